@@ -1,0 +1,52 @@
+// Takes each piece of the middle frame, less its own mean, and stores it column by column in the chunks that
+// `correlate` reads. A lane takes a column, and a workgroup as many pieces as fit.
+
+var<workgroup> column_sums: array<f32, LANES>;
+var<workgroup> column_squares: array<f32, LANES>;
+
+@compute @workgroup_size(LANES)
+fn main(it: Invocation) {
+    let per_group = LANES / sizes.piece_width;
+    let x = it.lane % sizes.piece_width;
+    let wanted = group_number(it.group, it.groups) * per_group + it.lane / sizes.piece_width;
+    let item = min(wanted, job.columns * job.rows - 1u);
+    let is_working = wanted == item && it.lane < per_group * sizes.piece_width;
+    let first_lane = select(0u, it.lane - x, is_working);
+    let start = start_of(item);
+    let first = middle[start];
+
+    var sum = 0.0;
+    for (var y = 0u; y < sizes.piece_height; y++) {
+        sum += middle[start + y * sizes.stride + x] - first;
+    }
+    column_sums[it.lane] = sum;
+    workgroupBarrier();
+    sum = 0.0;
+    for (var n = 0u; n < sizes.piece_width; n++) {
+        sum += column_sums[first_lane + n];
+    }
+    let shift = sum / f32(sizes.piece_width * sizes.piece_height);
+
+    var squares = 0.0;
+    let column = sizes.first_quad + (item * sizes.piece_width + x) * sizes.chunks * QUADS;
+    for (var quad = 0u; quad < sizes.chunks * QUADS; quad++) {
+        let in_chunk = quad % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
+        let y = quad / QUADS * CHUNK + in_chunk;
+        let at = start + min(y, vec4u(sizes.piece_height - 1u)) * sizes.stride + x;
+        let pixels = vec4f(middle[at.x], middle[at.y], middle[at.z], middle[at.w]);
+        let is_real = (in_chunk < vec4u(CHUNK)) & (y < vec4u(sizes.piece_height));
+        let values = select(vec4f(), pixels - first - shift, is_real);
+        squares += dot(values, values);
+        if is_working {
+            centred[column + quad] = values;
+        }
+    }
+    column_squares[it.lane] = squares;
+    workgroupBarrier();
+    if is_working && x == 0u {
+        for (var n = 1u; n < sizes.piece_width; n++) {
+            squares += column_squares[it.lane + n];
+        }
+        piece_moments[lattice_index(sizes.shape, item % job.columns, item / job.columns)] = vec2f(first + shift, squares);
+    }
+}

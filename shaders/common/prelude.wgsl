@@ -1,0 +1,71 @@
+// What every kernel shares.
+//
+// Frames arrive shifted to their level and scaled to within 2^30 of zero. A missing pixel, and everything
+// outside the frame, is the finite value MISSING, so no kernel has to test for NaN.
+
+// What changes from one dispatch to the next.
+struct Job {
+    // The items to cover: targets, pieces or pixels, as the kernel has it.
+    columns: u32,
+    rows: u32,
+    // Where the first item starts in the bound frames.
+    origin: u32,
+    leg: u32,
+    // The share of a target's offsets that this dispatch scores.
+    first_slot: u32,
+    end_slot: u32,
+    // What was taken from the searched frames.
+    levels: vec2f,
+    middle_level: f32,
+}
+
+// Dispatches are two-dimensional only to get past the limit of one axis.
+struct Invocation {
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+fn group_number(group: vec3u, groups: vec3u) -> u32 {
+    return group.y * groups.x + group.x;
+}
+
+// Where an item of the job starts in the frames.
+fn start_of(item: u32) -> u32 {
+    return job.origin + (item / job.columns * sizes.stride + item % job.columns) * sizes.step;
+}
+
+// One over the root of a box's centred sum of squares, or zero if the box is flat or touches a missing pixel.
+fn inverse_norm(mean: f32, squares: f32, level: f32) -> f32 {
+    let floor = FLAT_SHARE * f32(sizes.target_box) * max(abs(mean + level), abs(level));
+    return select(0.0, inverseSqrt(squares), squares > floor * floor && squares < MISSING_SQUARES);
+}
+
+// A score and the number of its offset in row order.
+struct Peak {
+    score: f32,
+    index: u32,
+}
+
+const NO_PEAK = Peak(UNSCORED, 0xffffu);
+
+fn beats(a: Peak, b: Peak) -> bool {
+    return a.score > b.score || (a.score == b.score && a.index < b.index);
+}
+
+fn higher(a: Peak, b: Peak) -> Peak {
+    if beats(a, b) {
+        return a;
+    }
+    return b;
+}
+
+// Bits that compare as unsigned integers the way the scores do.
+fn ordered_bits(score: f32) -> u32 {
+    let bits = bitcast<u32>(score);
+    return select(bits | 0x80000000u, ~bits, bits >= 0x80000000u);
+}
+
+fn score_of_bits(bits: u32) -> f32 {
+    return bitcast<f32>(select(~bits, bits & 0x7fffffffu, bits >= 0x80000000u));
+}

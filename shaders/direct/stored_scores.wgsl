@@ -1,0 +1,26 @@
+// Scores for `peaks`, from a stored surface whose best peak is already known.
+
+var<private> surface_start: u32;
+
+fn open_target(item: u32) -> vec2f {
+    surface_start = surface_number(item, job.leg) * offset_count();
+    return target_moments[item];
+}
+
+// Both boxes were centred on their own means, which leaves no error worth bounding.
+fn own_error() -> f32 {
+    return 0.0;
+}
+
+fn score_at(dx: u32, dy: u32) -> vec2f {
+    return vec2f(surfaces[surface_start + dy * sizes.span + dx], 0.0);
+}
+
+fn best_peak(ballot: u32, item: u32, mine: Peak) -> Peak {
+    let best = bests[surface_number(item, job.leg)];
+    // A target that was not searched has no surface, and whatever was found in its place means nothing.
+    if best.index >= offset_count() {
+        return NO_PEAK;
+    }
+    return best;
+}

@@ -1,0 +1,68 @@
+//! Medians, and whether two sets of times really differ.
+
+use std::fmt;
+
+const RESAMPLES: usize = 1000;
+
+/// The value below which `share` of them lie. NaN if there are none.
+pub fn quantile(values: &[f64], share: f64) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
+    let place = share * last as f64;
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    if below == above { below } else { below + place.fract() * (above - below) }
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    quantile(values, 0.5)
+}
+
+/// Whether the last two times agree to 3 %.
+pub fn has_settled(times: &[f64]) -> bool {
+    times.last_chunk().is_some_and(|[before, last]| (before - last).abs() <= 0.03 * last)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Comparison {
+    TooFewSamples,
+    NoClearDifference,
+    /// The baseline's median over the candidate's.
+    SpeedUp(f64),
+}
+
+impl Comparison {
+    /// A difference is clear if the bootstrap's 95 % interval on the ratio of medians leaves out 1.
+    pub fn of(candidate: &[f64], baseline: &[f64]) -> Self {
+        if candidate.len().min(baseline.len()) < 3 {
+            return Self::TooFewSamples;
+        }
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut resampled = |times: &[f64]| median(&times.iter().map(|_| times[random.usize(..times.len())]).collect::<Vec<_>>());
+        let ratios: Vec<f64> = (0..RESAMPLES).map(|_| resampled(baseline) / resampled(candidate)).collect();
+        let (ratio, interval) = (median(baseline) / median(candidate), quantile(&ratios, 0.025)..=quantile(&ratios, 0.975));
+        // Timestamps can be steady enough to resolve differences that do not survive a second run.
+        if interval.contains(&1.0) || (ratio - 1.0).abs() < 0.01 { Self::NoClearDifference } else { Self::SpeedUp(ratio) }
+    }
+
+    pub fn is_faster(self) -> bool {
+        matches!(self, Self::SpeedUp(ratio) if ratio > 1.0)
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::TooFewSamples => out.pad("too few samples"),
+            Self::NoClearDifference => out.pad("no clear difference"),
+            Self::SpeedUp(ratio) if ratio > 1.0 => out.pad(&format!("{}x faster", three_figures(ratio))),
+            Self::SpeedUp(ratio) => out.pad(&format!("{}x slower", three_figures(1.0 / ratio))),
+        }
+    }
+}
+
+/// To three significant figures, or to the unit if it is larger.
+pub fn three_figures(value: f64) -> String {
+    let decimals = if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 9.0) };
+    format!("{value:.*}", decimals as usize)
+}

@@ -1,0 +1,124 @@
+//! The arguments that several commands share.
+
+use crate::error::{Error, Result};
+use crate::read::{ReadOptions, Sequence};
+use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::settings::keys::{Group, KEYS, Key, Values};
+use crate::synth::{BuiltIn, HEADLINE_SIDE};
+use clap::{Arg, ArgMatches, Command};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Input {
+    /// Image files, or a folder of them
+    #[arg(value_name = "INPUT")]
+    pub paths: Vec<PathBuf>,
+    /// A built-in simulated scene, in place of files
+    #[arg(long, value_enum, conflicts_with = "paths", help_heading = "Reading")]
+    pub scene: Option<BuiltIn>,
+    /// Side of the headline scene, in pixels
+    #[arg(long, value_name = "N", default_value_t = HEADLINE_SIDE as u16, value_parser = clap::value_parser!(u16).range(32..=22_000), help_heading = "Reading")]
+    pub scene_size: u16,
+    /// Seed of anything simulated
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Reading")]
+    pub seed: u16,
+    /// Which triplet of a longer sequence, counted from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Reading")]
+    pub triplet: Option<u32>,
+    #[command(flatten)]
+    pub reading: ReadOptions,
+}
+
+impl Input {
+    /// `otherwise` is the scene to use if neither files nor a scene are named.
+    pub fn scene(&self, otherwise: Option<BuiltIn>) -> Result<Scene> {
+        if self.paths.is_empty() {
+            let nothing = || Error::Settings("name two or three image files, a folder, or --scene cyclone".into());
+            return Ok(self.scene.or(otherwise).ok_or_else(nothing)?.generate(self.scene_size.into(), self.seed.into()));
+        }
+        let Some(triplet) = self.triplet else { return Scene::open(&self.paths, &self.reading) };
+        let sequence = Sequence::list(&self.paths, &self.reading)?;
+        if triplet as usize > sequence.scene_count() {
+            sequence.first_fault()?;
+            return Err(Error::Settings(format!("there is no triplet {triplet}: the input holds {}", sequence.scene_count())));
+        }
+        sequence.scene(triplet as usize - 1)
+    }
+}
+
+/// A flag for every setting, made from the table of keys.
+#[derive(Default)]
+pub struct SettingFlags {
+    preset: Option<PathBuf>,
+    given: Vec<(&'static str, String)>,
+}
+
+impl SettingFlags {
+    pub fn is_empty(&self) -> bool {
+        self.preset.is_none() && self.given.is_empty()
+    }
+
+    /// Removes a flag that this command reads as a list.
+    pub fn take_list(&mut self, key: &str) -> Option<Vec<String>> {
+        let place = self.given.iter().position(|given| given.0 == key)?;
+        Some(self.given.remove(place).1.split(',').map(|item| item.trim().to_owned()).collect())
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = self.preset.as_ref().map_or_else(|| Ok(Settings::default()), Settings::preset)?;
+        self.given.iter().try_for_each(|(key, text)| settings.set_text(key, text))?;
+        Ok(settings)
+    }
+}
+
+fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>) -> Arg {
+    let default = defaults.get(key.name).filter(|value| !value.is_null()).map(|value| format!(" [default: {}]", value.to_string().trim_matches('"')));
+    let heading = match key.group {
+        Group::Search => "Search",
+        Group::Quality => "Quality (a threshold of \"off\" skips its test)",
+        Group::Winds => "Winds",
+        Group::Engine | Group::Knob => "Engine and schedule",
+    };
+    let flag = Arg::new(key.name).long(key.flag()).help(format!("{}{}", key.help, default.unwrap_or_default())).help_heading(heading);
+    let flag = if key.name.contains('_') { flag.alias(key.name) } else { flag };
+    match key.values {
+        Values::Whole(..) | Values::Real(..) => flag.value_name("N").allow_negative_numbers(true),
+        Values::OneOf(names) => flag.value_name("NAME").value_parser(names.to_vec()),
+        Values::Switch => flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Values::Other(name) => flag.value_name(name).allow_negative_numbers(true),
+    }
+}
+
+impl clap::Args for SettingFlags {
+    fn augment_args(command: Command) -> Command {
+        let names: Vec<_> = crate::settings::presets::PRESETS.iter().map(|preset| preset.name).collect();
+        let help = format!("Settings to start from, which flags override: {}, or a saved preset or result", names.join(", "));
+        let preset = Arg::new("preset").long("preset").value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
+        let defaults = Settings::default().to_map();
+        let command = command.arg(preset.help(help).help_heading("Search")).args(KEYS.iter().map(|key| flag(key, &defaults)));
+        command.mut_arg("step", |step| step.conflicts_with("overlap"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for SettingFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = KEYS.iter().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?.clone())));
+        Ok(Self { preset: matches.get_one("preset").cloned(), given: given.collect() })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.01 to 86400".into())
+}

@@ -1,0 +1,85 @@
+//! The command line: a file for each command, each a thin caller of the library.
+
+mod arguments;
+mod batch;
+mod bench;
+mod devices;
+mod explain;
+mod info;
+mod terminal;
+mod track;
+mod tune;
+mod window;
+
+use crate::error::{Error, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  nephoscope                                      the window, on a simulated cyclone
+  nephoscope a.nc b.nc c.nc                       the window, on three frames
+  nephoscope track a.nc b.nc c.nc --csv winds.csv --png winds.png
+  nephoscope track 1.png 2.png 3.png --dt 600 --pixel-size 4000 --json -
+  nephoscope batch archive/ --out winds/          every triplet of a sequence
+  nephoscope bench --schedule forum,shared-cells  time two schedules
+
+Exit status: 0 done, 1 failed, 2 wrong usage.";
+
+/// Measures cloud motion in three consecutive images. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "nephoscope", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true, max_term_width = 120)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Track two or three frames, and write the vectors
+    Track(track::Arguments),
+    /// Track every triplet of a sequence
+    Batch(batch::Arguments),
+    /// Time schedules against each other, after verifying them
+    Bench(bench::Arguments),
+    /// Find and remember the fastest schedule for this adapter and geometry
+    Tune(tune::Arguments),
+    /// Say what a schedule will do, without running it
+    Explain(explain::Arguments),
+    /// Describe an image file
+    Info(info::Arguments),
+    /// List the adapters and the CPU engine
+    Devices,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the program on the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, window } = Arguments::parse();
+    let outcome = match command {
+        None => window::run(window),
+        Some(Command::Track(arguments)) => track::run(arguments),
+        Some(Command::Batch(arguments)) => batch::run(arguments),
+        Some(Command::Bench(arguments)) => bench::run(arguments),
+        Some(Command::Tune(arguments)) => tune::run(arguments),
+        Some(Command::Explain(arguments)) => explain::run(arguments),
+        Some(Command::Info(arguments)) => info::run(arguments),
+        Some(Command::Devices) => devices::run(),
+        Some(Command::Completions { shell }) => completions(shell),
+    };
+    outcome.map_or_else(fail, |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: Error) -> ExitCode {
+    terminal::tell(format!("error: {error}"));
+    ExitCode::from(if matches!(error, Error::Settings(_)) { 2 } else { 1 })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "nephoscope", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))
+}

@@ -1,0 +1,67 @@
+use super::arguments::{Input, SettingFlags};
+use super::terminal;
+use crate::error::{Error, Result};
+use crate::export::{self, Format};
+use crate::render::{MapStyle, figure};
+use crate::tracker::Tracker;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "An output of - is standard output. With no output, only a summary is printed.\n\n\
+                        Example:\n  nephoscope track a.nc b.nc c.nc --sbox 32 --bbox 72 --netcdf winds.nc --png winds.png")]
+pub struct Arguments {
+    /// Write the result as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write a CSV row for every target
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write a GeoJSON point for every target
+    #[arg(long, value_name = "FILE")]
+    geojson: Option<PathBuf>,
+    /// Write CF NetCDF on the grid of targets
+    #[arg(long, value_name = "FILE")]
+    netcdf: Option<PathBuf>,
+    /// Draw a figure
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// The figure's size in pixels
+    #[arg(long, visible_alias = "png-size", value_name = "WIDTHxHEIGHT", default_value = "1600x1200", value_parser = figure::parse_size)]
+    size: [usize; 2],
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    settings: SettingFlags,
+    #[command(flatten)]
+    style: MapStyle,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let data = [(Format::Json, &arguments.json), (Format::Csv, &arguments.csv), (Format::Netcdf, &arguments.netcdf), (Format::Geojson, &arguments.geojson)];
+    let outputs: Vec<&PathBuf> = data.iter().map(|output| output.1).chain([&arguments.png]).flatten().collect();
+    if let Some(shared) = outputs.iter().enumerate().find_map(|(n, path)| outputs[..n].contains(path).then_some(path)) {
+        return Err(Error::Settings(format!("two outputs are both to be written to {}", shared.display())));
+    }
+    let settings = arguments.settings.settings()?;
+    settings.spec()?;
+    let scene = arguments.input.scene(None)?;
+    let tracking = terminal::with_progress(|progress| Tracker::new().track_with(&scene, &settings, progress))?;
+    terminal::warn(tracking.warnings());
+
+    // One output that fails does not cost the others.
+    let mut written: Vec<_> = data.iter().filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?))).collect();
+    written.extend(arguments.png.iter().map(|path| figure::save(&tracking, &arguments.style, arguments.size, path)));
+    written.into_iter().collect::<Result<()>>()?;
+
+    let fastest = match tracking.fastest() {
+        (pixels, Some(speed)) => format!("{pixels} px a frame, {speed:.0} m/s at the centre"),
+        (pixels, None) => format!("{pixels} px a frame"),
+    };
+    let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);
+    let summary = format!("{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}", tracking.summary());
+    if outputs.is_empty() {
+        return terminal::print(summary);
+    }
+    terminal::tell(summary);
+    Ok(())
+}

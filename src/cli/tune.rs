@@ -1,0 +1,32 @@
+use super::arguments::{Input, SettingFlags, parse_seconds};
+use super::terminal;
+use crate::bench::tune::tune;
+use crate::error::Result;
+use crate::synth::BuiltIn;
+use crate::tracker::Tracker;
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// How long to search
+    #[arg(long, value_name = "N", default_value = "10", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Write the results as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    settings: SettingFlags,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let settings = arguments.settings.settings()?;
+    settings.spec()?;
+    let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
+    let tuned = terminal::with_progress(|progress| tune(&mut tracker, &scene, &settings, arguments.seconds, progress))?;
+    terminal::warn(tracker.tuning.take_warnings());
+    let text = format!("{}\n{}\nRemembered for auto in {}", tuned.report.table(None), tuned.summary(), tracker.tuning.path.display());
+    terminal::report(text, arguments.json.as_deref(), &tuned)
+}

@@ -1,0 +1,73 @@
+//! What a result records about how it was made: enough to repeat it, and to know when that is needless.
+
+use crate::read::ReadOptions;
+use crate::settings::to_map;
+use crate::tracking::Tracking;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Input {
+    pub name: String,
+    pub hash: String,
+    pub time: Option<Timestamp>,
+    #[serde(default)]
+    pub paths: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Provenance {
+    pub version: String,
+    pub command: String,
+    pub inputs: Vec<Input>,
+    pub reading: ReadOptions,
+    pub settings: Map<String, Value>,
+}
+
+impl Provenance {
+    pub fn of(tracking: &Tracking) -> Self {
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into_owned();
+        let input = |frame: &std::sync::Arc<crate::frame::Frame>| Input {
+            name: frame.name.clone(),
+            hash: frame.hash.clone(),
+            time: frame.metadata.time,
+            paths: frame.paths.iter().map(absolute).collect(),
+        };
+        Self {
+            version: env!("CARGO_PKG_VERSION").into(),
+            command: command_line(tracking),
+            inputs: tracking.scene.frames.iter().map(input).collect(),
+            reading: tracking.scene.options.clone(),
+            settings: tracking.settings.to_map(),
+        }
+    }
+}
+
+/// A POSIX shell command that gives the same vectors.
+pub fn command_line(tracking: &Tracking) -> String {
+    let scene = &tracking.scene;
+    let mut paths: Vec<&PathBuf> = scene.frames.iter().flat_map(|frame| &frame.paths).collect();
+    paths.dedup();
+    let mut words = vec!["nephoscope".to_owned(), "track".to_owned()];
+    words.extend(scene.arguments.iter().cloned());
+    // A name that begins with a dash must not be taken for a flag.
+    words.extend(paths.iter().map(|path| path.to_string_lossy()).map(|path| if path.starts_with('-') { format!("./{path}") } else { path.into() }));
+    for (name, value) in to_map(&scene.options) {
+        let flag = format!("--{}", name.replace('_', "-"));
+        words.extend(match value {
+            Value::Null | Value::Bool(false) => None,
+            Value::Bool(true) => Some(flag),
+            Value::String(text) => Some(format!("{flag}={text}")),
+            number => Some(format!("{flag}={number}")),
+        });
+    }
+    words.extend(tracking.settings.flags());
+    let quote = |word: &str| shlex::Quoter::new().allow_nul(true).quote(word).map_or(String::new(), String::from);
+    let quoted = |word: &String| match word.split_once('=').filter(|_| word.starts_with("--")) {
+        Some((flag, value)) => format!("{flag}={}", quote(value)),
+        None => quote(word),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}

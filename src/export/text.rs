@@ -1,0 +1,65 @@
+//! CSV and GeoJSON: a row or a point for every target.
+
+use super::columns::COLUMNS;
+use super::{command_line, json};
+use crate::motion::Vector;
+use crate::tracking::Tracking;
+use serde::Serialize;
+use serde::ser::SerializeMap;
+use std::io::{self, Write};
+
+/// The command stands in the first row of the last column, since a comment line would trip plain readers.
+pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
+    // The csv crate hides the kind of an I/O error, which a closed pipe is known by.
+    let plain = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let names = ["x", "y", "status"].into_iter().chain(COLUMNS.iter().map(|column| column.name)).chain(["command"]);
+    writer.write_record(names).map_err(plain)?;
+    let mut command = Some(command_line(tracking));
+    for vector in tracking.vectors() {
+        let values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(vector)).collect();
+        writer.serialize((vector.x, vector.y, vector.status, values, command.take())).map_err(plain)?;
+    }
+    writer.flush()
+}
+
+struct Properties<'a>(&'a Vector);
+
+impl Serialize for Properties<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (vector, mut map) = (self.0, serializer.serialize_map(None)?);
+        map.serialize_entry("x", &vector.x)?;
+        map.serialize_entry("y", &vector.y)?;
+        map.serialize_entry("status", &vector.status)?;
+        for column in COLUMNS {
+            (column.value)(vector).map_or(Ok(()), |value| map.serialize_entry(column.name, &value))?;
+        }
+        map.end()
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct Point {
+    coordinates: [f32; 2],
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct Feature<'a> {
+    /// Null for a target in space.
+    geometry: Option<Point>,
+    properties: Properties<'a>,
+}
+
+pub fn write_geojson(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
+    let mut header = serde_json::Map::from_iter([("type".into(), "FeatureCollection".into())]);
+    header.extend(json::header(tracking));
+    json::write_with_list(&header, "features", tracking.vectors(), out, |vector, text| {
+        let geometry = vector.lon.zip(vector.lat).map(|(lon, lat)| Point { coordinates: [lon, lat] });
+        serde_json::to_writer(text, &Feature { geometry, properties: Properties(vector) })
+    })
+}

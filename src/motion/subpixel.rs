@@ -1,0 +1,29 @@
+//! Places a peak between pixels from the nine scores around it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subpixel {
+    None,
+    Parabola,
+    /// Has the cross term that a slanting ridge needs, which is what a cloud edge gives.
+    Quadric,
+}
+
+impl Subpixel {
+    pub fn offset(self, &[up_left, up, up_right, left, peak, right, down_left, down, down_right]: &[f32; 9]) -> [f32; 2] {
+        let (slope_x, slope_y) = ((right - left) / 2.0, (down - up) / 2.0);
+        let (bend_x, bend_y) = (2.0 * peak - left - right, 2.0 * peak - up - down);
+        let twist = (up_right + down_left - up_left - down_right) / 4.0;
+        let determinant = bend_x * bend_y - twist * twist;
+        let jointly = [(bend_y * slope_x - twist * slope_y) / determinant, (bend_x * slope_y - twist * slope_x) / determinant];
+        // An unscored neighbour is NaN, which fails each comparison.
+        let alone = |slope: f32, bend: f32| if bend > 0.0 { (slope / bend).clamp(-0.5, 0.5) } else { 0.0 };
+        match self {
+            Self::None => [0.0; 2],
+            Self::Quadric if determinant > 0.0 && jointly.iter().all(|offset| offset.abs() <= 1.0) => jointly,
+            _ => [alone(slope_x, bend_x), alone(slope_y, bend_y)],
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Colour maps, and the labelled scales that they are read by.
+
+use super::Rgba;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum ColourMap {
+    Grey,
+    /// Cold cloud is white
+    Infrared,
+    Viridis,
+    Inferno,
+    Turbo,
+    #[value(skip)]
+    Diverging,
+    /// For marks over imagery: never so dark or pale that it is lost on grey.
+    #[value(skip)]
+    Vivid,
+}
+
+impl ColourMap {
+    pub fn at(self, share: f32) -> Rgba {
+        let share = f64::from(share.clamp(0.0, 1.0));
+        let grey = |share: f64| [(255.0 * share).round() as u8; 3];
+        let [red, green, blue] = match self {
+            Self::Grey => grey(share),
+            Self::Infrared => grey(1.0 - share),
+            Self::Viridis => colorous::VIRIDIS.eval_continuous(share).as_array(),
+            Self::Inferno => colorous::INFERNO.eval_continuous(share).as_array(),
+            Self::Turbo => colorous::TURBO.eval_continuous(share).as_array(),
+            Self::Diverging => colorous::RED_BLUE.eval_continuous(1.0 - share).as_array(),
+            Self::Vivid => colorous::TURBO.eval_continuous(0.16 + 0.72 * share).as_array(),
+        };
+        [red, green, blue, 255]
+    }
+}
+
+/// Diagonal stripes of a colour that no map uses.
+pub fn missing_colour(x: usize, y: usize) -> Rgba {
+    if (x + y) % 8 < 2 { [84, 62, 92, 255] } else { [46, 34, 54, 255] }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ColourScale {
+    pub title: String,
+    pub map: ColourMap,
+    /// The values at the two ends of the map, in either order.
+    pub range: [f32; 2],
+}
+
+impl ColourScale {
+    fn share(&self, value: f32) -> f32 {
+        if self.range[0] == self.range[1] { 0.5 } else { (value - self.range[0]) / (self.range[1] - self.range[0]) }
+    }
+
+    pub fn colour(&self, value: f32) -> Rgba {
+        self.map.at(self.share(value))
+    }
+
+    /// The same as `colour`, for many values, with nothing for NaN.
+    pub fn table(&self) -> impl Fn(f32) -> Option<Rgba> + Sync + '_ {
+        let colours: [Rgba; 256] = std::array::from_fn(|n| self.map.at(n as f32 / 255.0));
+        move |value| (!value.is_nan()).then(|| colours[usize::from((self.share(value) * 255.0 + 0.5) as u8)])
+    }
+}
+
+/// The least of 1, 2 or 5 times a power of ten that is no smaller.
+pub fn round_up(value: f32) -> f32 {
+    let power = 10f32.powf(value.max(1e-30).log10().floor());
+    [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&nice| nice >= 0.999 * value).unwrap_or(10.0 * power)
+}
+
+/// With no more digits than it needs, and at most four.
+pub fn short(value: f32) -> String {
+    let rounded: f32 = format!("{value:.3e}").parse().unwrap_or(value);
+    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { (rounded + 0.0).to_string() } else { format!("{rounded:e}") }
+}
+
+/// A round end for a scale that most of the values fit under.
+pub fn scale_end(values: impl Iterator<Item = f32>) -> f32 {
+    let mut sizes: Vec<f32> = values.filter(|value| value.is_finite()).map(f32::abs).collect();
+    let Some(last) = sizes.len().checked_sub(1) else { return 1.0 };
+    let high = *sizes.select_nth_unstable_by(last * 98 / 100, f32::total_cmp).1;
+    if high > 0.0 { (high / round_up(high / 8.0)).ceil() * round_up(high / 8.0) } else { 1.0 }
+}

@@ -1,0 +1,74 @@
+//! A number for each target, drawn as a heatmap over the image.
+
+use super::{ColourMap, ColourScale, Layer, Rgba, scale_end};
+use crate::motion::derived::divergence_and_vorticity;
+use crate::tracking::Tracking;
+use rayon::prelude::*;
+
+#[derive(Debug, Clone)]
+pub struct Field {
+    pub size: [usize; 2],
+    /// The rectangle of the image that its cells cover.
+    pub extent: [[f64; 2]; 2],
+    /// NaN in a hole.
+    pub values: Vec<f32>,
+    pub scale: ColourScale,
+}
+
+impl Field {
+    /// The image shows through.
+    pub const OPACITY: u8 = 200;
+
+    pub fn of(tracking: &Tracking, layer: Layer) -> Option<Self> {
+        let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| -> Vec<f32> {
+            (0..tracking.vectors().len()).into_par_iter().map(|target| value(target).unwrap_or(f32::NAN)).collect()
+        };
+        Some(match layer {
+            Layer::None => return None,
+            Layer::Score => {
+                let values = each(&|target| tracking.vectors()[target].score());
+                let low = (1.0 - scale_end(values.iter().map(|score| 1.0 - score))).max(-1.0);
+                Self::over(tracking, values, ColourScale { title: "Peak score".into(), map: ColourMap::Viridis, range: [low, 1.0] })
+            }
+            Layer::Error => {
+                tracking.scene.truth?;
+                Self::of_distances(tracking, each(&|target| tracking.error(target)), "Error from the true motion, px")
+            }
+            Layer::Divergence | Layer::Vorticity => {
+                let (factor, units) = if tracking.scales.has_winds() { (1e5, "1e-5 /s") } else { (1.0, "/frame") };
+                let which = usize::from(layer == Layer::Vorticity);
+                let values = each(&|target| Some((factor * divergence_and_vorticity(tracking, target)?[which]) as f32));
+                let end = scale_end(values.iter().copied());
+                Self::over(tracking, values, ColourScale { title: format!("{layer:?}, {units}"), map: ColourMap::Diverging, range: [-end, end] })
+            }
+        })
+    }
+
+    pub fn of_distances(tracking: &Tracking, values: Vec<f32>, title: &str) -> Self {
+        let range = [0.0, scale_end(values.iter().copied())];
+        Self::over(tracking, values, ColourScale { title: title.into(), map: ColourMap::Inferno, range })
+    }
+
+    fn over(tracking: &Tracking, values: Vec<f32>, scale: ColourScale) -> Self {
+        let (motion, grid) = (&tracking.motion, tracking.motion.grid);
+        let half_step = grid.step as f64 / 2.0;
+        let extent = [motion.centre(0).map(|at| at - half_step), motion.centre(grid.count() - 1).map(|at| at + half_step)];
+        Self { size: [grid.columns, grid.rows], extent, values, scale }
+    }
+
+    pub fn at(&self, position: [f64; 2]) -> Option<f32> {
+        let cell = |axis: usize| {
+            let share = (position[axis] - self.extent[0][axis]) / (self.extent[1][axis] - self.extent[0][axis]);
+            (0.0..1.0).contains(&share).then(|| (share * self.size[axis] as f64) as usize)
+        };
+        Some(self.values[cell(1)? * self.size[0] + cell(0)?]).filter(|value| !value.is_nan())
+    }
+
+    /// The cells' colours, with every nth cell if a side would pass `max_side`.
+    pub fn colours(&self, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
+        let (size, colour) = (self.size.map(|side| side.min(max_side)), self.scale.table());
+        let cell = |n: usize| self.values[n / size[0] * self.size[1] / size[1] * self.size[0] + n % size[0] * self.size[0] / size[0]];
+        let translucent = |[red, green, blue, _]: Rgba| [red, green, blue, Self::OPACITY];
+        (size, (0..size[0] * size[1]).map(|n| colour(cell(n)).map_or([0; 4], translucent)).collect())
+    }
+}

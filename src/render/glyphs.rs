@@ -1,0 +1,137 @@
+//! Vectors as arrows or wind barbs, thinned so that they never crowd.
+
+use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_up, scale_end, short};
+use crate::motion::{Vector, length};
+use crate::tracking::Tracking;
+
+pub const REJECTED: Rgba = [255, 90, 200, 255];
+const UNKNOWN: Rgba = [200, 200, 200, 255];
+/// Keeps a mark legible on white cloud.
+const HALO: Rgba = [0, 0, 0, 150];
+const METRES_PER_SECOND_TO_KNOTS: f32 = 3600.0 / 1852.0;
+
+/// How one result's vectors are drawn. It does not depend on the view.
+#[derive(Debug, Clone)]
+pub struct Glyphs {
+    pub glyph: Glyph,
+    pub scale: ColourScale,
+    pub show_rejected: bool,
+    colour_of: fn(&Vector) -> Option<f32>,
+    speed_of: fn(&Vector) -> Option<f32>,
+    /// The speed of a full-length arrow.
+    top_speed: f32,
+    speed_units: &'static str,
+}
+
+fn along(from: Point, [x, y]: Point, ahead: f32, right: f32) -> Point {
+    [from[0] + x * ahead - y * right, from[1] + y * ahead + x * right]
+}
+
+impl Glyphs {
+    /// What the result cannot show (barbs without m/s, height without kelvin) falls back to arrows and speed.
+    pub fn of(tracking: &Tracking, style: &MapStyle) -> Self {
+        let has_winds = tracking.scales.has_winds();
+        let accepted = || tracking.vectors().iter().filter(|vector| vector.is_ok());
+        let (speed_of, speed_units): (fn(&Vector) -> _, _) = if has_winds { (|v| v.speed, "m/s") } else { (Vector::pixels, "px/frame") };
+        let top_speed = scale_end(accepted().filter_map(speed_of));
+        let (colour_of, title, range): (fn(&Vector) -> _, String, _) = match style.colour_by {
+            ColourBy::Height if accepted().any(|v| v.pressure.is_some()) => (|v| v.pressure, "Approximate pressure, hPa".into(), [1000.0, 200.0]),
+            ColourBy::Quality if accepted().any(|v| v.qi.is_some()) => (|v| v.qi, "Quality index".into(), [0.5, 1.0]),
+            ColourBy::Score => (Vector::score, "Vector's score".into(), [0.5, 1.0]),
+            _ => (speed_of, format!("Speed, {speed_units}"), [0.0, top_speed]),
+        };
+        let glyph = if style.glyph == Glyph::Barbs && !has_winds { Glyph::Arrows } else { style.glyph };
+        let scale = ColourScale { title, map: ColourMap::Vivid, range };
+        Self { glyph, scale, show_rejected: style.show_rejected, colour_of, speed_of, top_speed, speed_units }
+    }
+
+    /// Every how many targets one is drawn, and the length of the longest arrow. `unit` scales all sizes.
+    fn spacing(&self, tracking: &Tracking, view: &View, unit: f32) -> (usize, f32) {
+        let least = unit * if self.glyph == Glyph::Barbs { 30.0 } else { 16.0 };
+        let between = (tracking.motion.grid.step as f64 * view.zoom) as f32;
+        let every = (least / between).ceil().max(1.0);
+        (every as usize, (1.45 * every * between).min(64.0 * unit))
+    }
+
+    pub fn draw(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, unit: f32) {
+        let (grid, first, (every, longest)) = (tracking.motion.grid, tracking.motion.centre(0), self.spacing(tracking, view, unit));
+        let in_sight = |axis: usize, count: usize| {
+            let [low, high] = view.visible().map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
+            (low.saturating_sub(2) * every..count.min((high + 3) * every)).step_by(every)
+        };
+        let shown = in_sight(1, grid.rows).flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
+        for vector in shown.map(|target| &tracking.vectors()[target]).filter(|vector| vector.is_ok() || self.show_rejected) {
+            let at = view.screen_from_image(vector.position());
+            let colour = if vector.is_ok() { (self.colour_of)(vector).map_or(UNKNOWN, |value| self.scale.colour(value)) } else { REJECTED };
+            let Some((speed, [dx, dy])) = (self.speed_of)(vector).zip(vector.displacement()) else {
+                cross(canvas, at, unit, colour);
+                continue;
+            };
+            let drawn = view.orientation.apply([dx.into(), dy.into()]).map(|pixels| pixels as f32);
+            let heading = if length(drawn) > 0.0 { drawn.map(|part| part / length(drawn)) } else { [1.0, 0.0] };
+            match self.glyph {
+                Glyph::Arrows => arrow(canvas, at, heading, longest * (speed / self.top_speed).min(1.5), unit, colour),
+                Glyph::Barbs => barb(canvas, at, heading, speed, vector.lat.is_some_and(|lat| lat < 0.0), unit, colour),
+                Glyph::None => {}
+            }
+        }
+    }
+
+    /// Draws a sample glyph from `at`, and returns its caption.
+    pub fn draw_key(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, at: Point, unit: f32, colour: Rgba) -> String {
+        if self.glyph == Glyph::Barbs {
+            barb(canvas, [at[0] + 24.0 * unit, at[1] + 4.0 * unit], [1.0, 0.0], 65.0 / METRES_PER_SECOND_TO_KNOTS, false, unit, colour);
+            return "50+10+5 kt".into();
+        }
+        let speed = round_up(self.top_speed / 2.5);
+        let length = self.spacing(tracking, view, unit).1 * speed / self.top_speed;
+        arrow(canvas, [at[0] + length / 2.0, at[1]], [1.0, 0.0], length, unit, colour);
+        format!("{} {}", short(speed), self.speed_units)
+    }
+}
+
+fn cross(canvas: &mut dyn Canvas, at: Point, unit: f32, colour: Rgba) {
+    for heading in [[1.0, 1.0], [1.0, -1.0]] {
+        canvas.line(&[along(at, heading, -2.0 * unit, 0.0), along(at, heading, 2.0 * unit, 0.0)], unit, colour);
+    }
+}
+
+/// Centred on its target. One too short to have a direction is a dot.
+fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: f32, colour: Rgba) {
+    let head = (0.45 * length + unit).min(6.0 * unit);
+    for (grown, colour) in [(0.7 * unit, HALO), (0.0, colour)] {
+        let point = |ahead: f32, right: f32| along(at, heading, ahead, right);
+        if length < 1.5 * unit {
+            canvas.line(&[point(-unit - grown, 0.0), point(unit + grown, 0.0)], 2.0 * (unit + grown), colour);
+            continue;
+        }
+        let (neck, half_width) = (length / 2.0 - head, 0.45 * head + 1.4 * grown);
+        canvas.line(&[point(-length / 2.0 - grown, 0.0), point(neck + 0.5 * unit, 0.0)], 1.4 * unit + 2.0 * grown, colour);
+        canvas.triangle([point(length / 2.0 + 2.0 * grown, 0.0), point(neck - grown, half_width), point(neck - grown, -half_width)], colour);
+    }
+}
+
+/// The staff points upwind, and the feathers towards low pressure: a pennant is 50 knots, a feather 10, a half 5.
+fn barb(canvas: &mut dyn Canvas, at: Point, heading: Point, speed: f32, is_southern: bool, unit: f32, colour: Rgba) {
+    let fives = ((speed * METRES_PER_SECOND_TO_KNOTS / 5.0).round() as usize).min(59);
+    let side = if is_southern { -1.0 } else { 1.0 };
+    let point = |upwind: f32, out: f32| along(at, heading.map(|part| -part), upwind * unit, side * out * unit);
+    for (width, colour) in [(2.6 * unit, HALO), (1.2 * unit, colour)] {
+        if fives == 0 {
+            let ring: Vec<Point> = (0..=12).map(|n| (n as f32 * std::f32::consts::TAU / 12.0).sin_cos()).map(|(x, y)| point(3.0 * x, 3.0 * y)).collect();
+            canvas.line(&ring, width, colour);
+            continue;
+        }
+        canvas.line(&[at, point(22.0, 0.0)], width, colour);
+        // A lone half feather is set in from the end, to tell it from a whole one.
+        let mut place = if fives == 1 { 18.5 } else { 22.0 };
+        for _ in 0..fives / 10 {
+            canvas.triangle([point(place, 0.0), point(place, 9.0), point(place - 4.5, 0.0)], colour);
+            place -= 5.5;
+        }
+        for share in std::iter::repeat_n(1.0, fives % 10 / 2).chain((fives % 2 == 1).then_some(0.5)) {
+            canvas.line(&[point(place, 0.0), point(place + 3.0 * share, 9.0 * share)], width, colour);
+            place -= 3.2;
+        }
+    }
+}

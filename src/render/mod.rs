@@ -1,0 +1,24 @@
+//! The map, drawn the same in the window and in a figure that needs no display.
+
+mod canvas;
+mod colours;
+mod field;
+pub mod figure;
+mod glyphs;
+mod legend;
+mod outlines;
+mod pixmap;
+mod pyramid;
+mod style;
+mod view;
+
+pub use canvas::{Anchor, Canvas, Point, Rgba};
+pub use colours::{ColourMap, ColourScale, missing_colour, round_up, scale_end, short};
+pub use field::Field;
+pub use glyphs::{Glyphs, REJECTED};
+pub use legend::{LEGEND_HEIGHT, draw_bar, draw_legend};
+pub use outlines::Outlines;
+pub use pixmap::Picture;
+pub use pyramid::Pyramid;
+pub use style::{ColourBy, Glyph, Layer, MapStyle};
+pub use view::View;

@@ -1,0 +1,49 @@
+//! An image at halving sizes, so that a large one is drawn without aliasing or reading all of it.
+
+use crate::frame::Frame;
+use crate::raster::Raster;
+use std::sync::Arc;
+
+const SMALLEST_SIDE: usize = 256;
+
+pub struct Pyramid {
+    frame: Arc<Frame>,
+    reduced: Vec<Raster>,
+}
+
+impl Pyramid {
+    pub fn of(frame: Arc<Frame>) -> Self {
+        let mut pyramid = Self { frame, reduced: Vec::new() };
+        loop {
+            let last = pyramid.level(pyramid.reduced.len());
+            if last.width().max(last.height()) <= SMALLEST_SIDE {
+                return pyramid;
+            }
+            pyramid.reduced.push(last.halved());
+        }
+    }
+
+    pub fn level(&self, level: usize) -> &Raster {
+        level.checked_sub(1).map_or(&self.frame.raster, |n| &self.reduced[n])
+    }
+
+    /// The smallest level that still has a pixel for each of the screen's.
+    pub fn level_for(&self, zoom: f64) -> usize {
+        ((-zoom.log2()).floor().max(0.0) as usize).min(self.reduced.len())
+    }
+
+    /// Pixels are sharp when magnified and blended otherwise. `None` outside the image, and NaN where missing.
+    pub fn sample(&self, position: [f64; 2], zoom: f64) -> Option<f32> {
+        let size = self.frame.size();
+        if (0..2).any(|axis| position[axis] < -0.5 || position[axis] >= size[axis] as f64 - 0.5) {
+            return None;
+        }
+        let level = self.level_for(zoom);
+        let (raster, [x, y]) = (self.level(level), position.map(|at| (at + 0.5) / f64::from(1 << level) - 0.5));
+        let nearest = raster.at((x + 0.5) as isize, (y + 0.5) as isize);
+        let (left, top, across, down) = (x.floor() as isize, y.floor() as isize, (x - x.floor()) as f32, (y - y.floor()) as f32);
+        let along = |row: isize| raster.at(left, row) * (1.0 - across) + raster.at(left + 1, row) * across;
+        let blended = along(top) * (1.0 - down) + along(top + 1) * down;
+        Some(if zoom >= 3.0 || blended.is_nan() { nearest } else { blended })
+    }
+}

@@ -1,0 +1,101 @@
+//! The CPU engine: shared cells, in blocks of targets spread over the cores.
+//!
+//! Everything under `with_simd` is inlined into it, so that it is compiled once for each instruction set.
+
+mod block;
+mod correlate;
+mod lanes;
+mod peaks;
+mod windows;
+
+use super::cells::Cells;
+use super::{Block, Matches, Search, SearchTimings, conditioning};
+use crate::error::Result;
+use crate::progress::Progress;
+use block::{BlockSearch, Found, Scratch};
+use rayon::prelude::*;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
+
+/// Wide enough that little is computed twice at the seams, narrow enough for a core's cache.
+const BLOCK_PIXELS: usize = 384;
+const MAX_BLOCK_TARGETS: usize = 96;
+/// What one thread may keep of products.
+const PRODUCT_BYTES: usize = 32 << 20;
+const ACCESS_COST: f64 = 5.0;
+
+pub fn description() -> String {
+    let instructions = match pulp::Arch::new() {
+        #[cfg(target_arch = "x86_64")]
+        pulp::Arch::V4(_) => "AVX-512",
+        #[cfg(target_arch = "x86_64")]
+        pulp::Arch::V3(_) => "AVX2",
+        #[cfg(target_arch = "aarch64")]
+        pulp::Arch::Neon(_) => "NEON",
+        _ => "scalar",
+    };
+    format!("CPU, {} threads, {instructions}", rayon::current_num_threads())
+}
+
+pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+    run_with(pulp::Arch::new(), search, progress)
+}
+
+pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+    let started = Instant::now();
+    let room = PRODUCT_BYTES / (4 * search.spec.offsets());
+    let cells = Cells::cheapest(&search.spec, &search.grid, room, ACCESS_COST);
+    let blocks = blocks(search, &cells, room);
+    let gathered = Mutex::new((Matches::blank(search), Vec::new()));
+    let next = AtomicUsize::new(0);
+    // One task a thread, so that each allocates its scratch once.
+    (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
+        let mut scratch = Scratch::default();
+        loop {
+            let taken = next.fetch_add(1, Ordering::Relaxed);
+            let Some(&block) = blocks.get(taken) else { return Ok(()) };
+            progress.advance(taken, blocks.len())?;
+            let found = instructions.dispatch(BlockSearch { search, cells, block, scratch: &mut scratch, progress })?;
+            let (matches, doubtful) = &mut *gathered.lock().expect("no thread panics while gathering");
+            gather(&block, found, matches, doubtful);
+        }
+    })?;
+    let (mut matches, doubtful) = gathered.into_inner().expect("no thread panics while gathering");
+    let mut timings = SearchTimings::default();
+    timings.add_host_work("cpu search", started);
+    conditioning::recheck(search, &doubtful, (&mut matches, &mut timings), progress)?;
+    Ok((matches, timings))
+}
+
+fn gather(block: &Block, found: Found, matches: &mut Matches, doubtful: &mut Vec<(usize, usize)>) {
+    let (grid, count) = (matches.grid, found.textures.len());
+    for (nth, texture) in found.textures.into_iter().enumerate() {
+        matches.textures[grid.target_in(block, nth)] = texture;
+    }
+    for (n, (result, is_doubtful)) in found.legs.into_iter().enumerate() {
+        let (target, leg) = (grid.target_in(block, n % count), n / count);
+        matches.legs[leg][target] = result;
+        if is_doubtful {
+            doubtful.push((target, leg));
+        }
+    }
+}
+
+fn blocks(search: &Search, cells: &Cells, room: usize) -> Vec<Block> {
+    let (grid, halo) = (search.grid, cells.halo());
+    let side = (BLOCK_PIXELS / grid.step).clamp(1, MAX_BLOCK_TARGETS);
+    let widest = (room / cells.shapes().len() / (halo + 1)).saturating_sub(halo).clamp(1, side);
+    let across = grid.columns.div_ceil(widest);
+    // A small image is cut finer, to give every thread work.
+    let down = grid.rows.div_ceil(side).max(rayon::current_num_threads().div_ceil(across)).min(grid.rows);
+    let cut = |count: usize, parts: usize, part: usize| {
+        let first = count * part / parts;
+        (first, count * (part + 1) / parts - first)
+    };
+    let block = |n: usize| {
+        let ((column, columns), (row, rows)) = (cut(grid.columns, across, n % across), cut(grid.rows, down, n / across));
+        Block { column, row, columns, rows }
+    };
+    (0..across * down).map(block).collect()
+}

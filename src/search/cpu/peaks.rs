@@ -1,0 +1,147 @@
+//! From the products of a target's pieces to its two highest peaks.
+
+use super::correlate::column_length;
+use super::lanes::{MAX_LANES, Plane, load, store};
+use crate::search::conditioning::{MAX_DOUBT, UNSCORED};
+use crate::search::{Match, Peak};
+use pulp::Simd;
+
+const LANE_NUMBERS: [f32; MAX_LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+/// Rows scored at a time.
+const TILE: usize = 4;
+
+/// One piece's share of a target's covariances.
+pub struct Term<'a> {
+    pub products: &'a [f32],
+    /// The searched frame's means under the piece, from the first offset on.
+    pub means: (&'a [f32], usize),
+    /// The piece's area times its mean's distance from the target's.
+    pub lift: f32,
+}
+
+pub struct Target<'a> {
+    pub terms: &'a [Term<'a>],
+    pub inverse_norms: (&'a [f32], usize),
+    pub inverse_norm: f32,
+    /// The error of a score is at most this times the candidate's mean and inverse norm ...
+    pub error_scale: f32,
+    /// ... plus this, from the target's own rounding.
+    pub own_error: f32,
+}
+
+/// A target's scores inside a border of unscored offsets.
+#[derive(Default)]
+pub struct Surface {
+    scores: Plane,
+    span: usize,
+}
+
+impl Surface {
+    pub fn reshape(&mut self, span: usize) {
+        self.span = span;
+        self.scores.reshape([span + MAX_LANES, span + TILE + 2]);
+        self.scores.values.fill(UNSCORED);
+    }
+
+    /// The match, and whether rounding may have changed it.
+    #[inline(always)]
+    pub fn search<S: Simd>(&mut self, simd: S, target: &Target) -> (Option<Match>, bool) {
+        let highest_possible = self.score(simd, target) + target.own_error;
+        let [best, runner_up] = self.two_maxima(simd);
+        if best.0 == UNSCORED {
+            return (None, false);
+        }
+        let span = self.span;
+        let around = std::array::from_fn(|n| {
+            let score = self.scores.from([best.1 % span + n % 3, best.1 / span + n / 3])[0];
+            if score == UNSCORED { f32::NAN } else { score }
+        });
+        let at = |(values, stride): (&[f32], usize)| values[runner_up.1 / span * stride + runner_up.1 % span];
+        let runner_up_error = target.error_scale * at(target.terms[0].means).abs() * at(target.inverse_norms);
+        let is_doubtful = (highest_possible - best.0).max(runner_up_error + target.own_error) > MAX_DOUBT;
+        let peak = |(score, index): (f32, usize)| Peak::at(index, span, score);
+        let runner_up = (runner_up.0 > UNSCORED).then(|| peak(runner_up));
+        (Some(Match { best: peak(best), around, runner_up }), is_doubtful)
+    }
+
+    /// Returns the highest that any score could be without the candidates' rounding error.
+    #[inline(always)]
+    fn score<S: Simd>(&mut self, simd: S, target: &Target) -> f32 {
+        let (span, lanes, stride) = (self.span, S::F32_LANES, self.scores.stride);
+        let (zero, unscored) = (simd.splat_f32s(0.0), simd.splat_f32s(UNSCORED));
+        let (first_means, norms) = (target.terms[0].means, target.inverse_norms);
+        let mut highest = unscored;
+        for dx in (0..span).step_by(lanes) {
+            let inside = simd.greater_than_f32s(simd.splat_f32s((span - dx) as f32), load::<S>(&LANE_NUMBERS, 0));
+            let column = dx / lanes * column_length(span, lanes);
+            for top in (0..span).step_by(TILE) {
+                let mut sums = [zero; TILE];
+                for term in target.terms {
+                    let products = &term.products[column + top * lanes..][..TILE * lanes];
+                    for (d, sum) in sums.iter_mut().enumerate() {
+                        let mean = load::<S>(term.means.0, (top + d).min(span - 1) * term.means.1 + dx);
+                        let share = simd.mul_add_e_f32s(simd.splat_f32s(term.lift), mean, load::<S>(products, d * lanes));
+                        *sum = simd.add_f32s(*sum, share);
+                    }
+                }
+                for (dy, sum) in (top..span).zip(sums) {
+                    let norm = simd.select_f32s(inside, load::<S>(norms.0, dy * norms.1 + dx), zero);
+                    let score = simd.mul_f32s(simd.mul_f32s(sum, norm), simd.splat_f32s(target.inverse_norm));
+                    let score = simd.select_f32s(simd.greater_than_f32s(norm, zero), score, unscored);
+                    store::<S>(&mut self.scores.values, (dy + 1) * stride + dx + 1, score);
+                    let distance = simd.mul_f32s(simd.abs_f32s(load::<S>(first_means.0, dy * first_means.1 + dx)), norm);
+                    highest = simd.max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
+                }
+            }
+        }
+        simd.reduce_max_f32s(highest)
+    }
+
+    /// Each lane keeps the two highest local maxima of its column, and then the lanes are compared.
+    #[inline(always)]
+    fn two_maxima<S: Simd>(&self, simd: S) -> [(f32, usize); 2] {
+        let (span, scores, stride) = (self.span, &self.scores.values[..], self.scores.stride);
+        let unscored = simd.splat_f32s(UNSCORED);
+        let mut two = [(UNSCORED, 0); 2];
+        for dx in (0..span).step_by(S::F32_LANES) {
+            let mut index = simd.add_f32s(load::<S>(&LANE_NUMBERS, 0), simd.splat_f32s(dx as f32));
+            let (mut first, mut second) = ((unscored, index), (unscored, index));
+            let (mut above, mut here) = (unscored, three::<S>(scores, stride + dx));
+            for dy in 0..span {
+                let below = three::<S>(scores, (dy + 2) * stride + dx);
+                let earlier = simd.max_f32s(above, here[0]);
+                let later = simd.max_f32s(simd.max_f32s(here[2], below[0]), simd.max_f32s(below[1], below[2]));
+                let peak = simd.select_f32s(simd.greater_than_f32s(here[1], earlier), here[1], unscored);
+                let peak = simd.select_f32s(simd.greater_than_f32s(later, peak), unscored, peak);
+                let (is_first, is_second) = (simd.greater_than_f32s(peak, first.0), simd.greater_than_f32s(peak, second.0));
+                second.1 = simd.select_f32s(is_first, first.1, simd.select_f32s(is_second, index, second.1));
+                second.0 = simd.max_f32s(second.0, simd.min_f32s(first.0, peak));
+                first = (simd.max_f32s(first.0, peak), simd.select_f32s(is_first, index, first.1));
+                above = simd.max_f32s(simd.max_f32s(here[0], here[1]), here[2]);
+                here = below;
+                index = simd.add_f32s(index, simd.splat_f32s(span as f32));
+            }
+            for _ in 0..2 {
+                let score = simd.reduce_max_f32s(first.0);
+                let winners = simd.equal_f32s(first.0, simd.splat_f32s(score));
+                let index = simd.reduce_min_f32s(simd.select_f32s(winners, first.1, simd.splat_f32s(f32::MAX)));
+                let taken = simd.equal_f32s(first.1, simd.splat_f32s(index));
+                first = (simd.select_f32s(taken, second.0, first.0), simd.select_f32s(taken, second.1, first.1));
+                let entry = (score, index as usize);
+                let beats = |other: (f32, usize)| score > other.0 || (score == other.0 && entry.1 < other.1);
+                if beats(two[0]) {
+                    two = [entry, two[0]];
+                } else if beats(two[1]) {
+                    two[1] = entry;
+                }
+            }
+        }
+        two
+    }
+}
+
+/// A vector of scores between its left and right neighbours.
+#[inline(always)]
+fn three<S: Simd>(scores: &[f32], at: usize) -> [S::f32s; 3] {
+    [load::<S>(scores, at), load::<S>(scores, at + 1), load::<S>(scores, at + 2)]
+}

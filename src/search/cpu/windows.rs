@@ -1,0 +1,110 @@
+//! The mean and centred sum of squares of a window at every pixel, and from them each candidate's norm.
+//!
+//! Sums are of differences from the window's first value, never running sums, which lose a faint texture.
+
+use super::lanes::{Plane, load, store};
+use crate::search::FLAT_SHARE;
+use crate::search::cells::{Piece, Shape};
+use crate::search::conditioning::MISSING_SQUARES;
+use pulp::Simd;
+
+#[derive(Default)]
+pub struct Moments {
+    pub means: Plane,
+    pub squares: Plane,
+}
+
+impl Moments {
+    fn reshape(&mut self, size: [usize; 2]) {
+        self.means.reshape(size);
+        self.squares.reshape(size);
+    }
+
+    /// Measures `positions` windows of one shape. `rows` is working space.
+    #[inline(always)]
+    pub fn measure<S: Simd>(&mut self, simd: S, pixels: &Plane, shape: &Shape, positions: [usize; 2], rows: &mut Self) {
+        let [width, height] = shape.size;
+        self.reshape(positions);
+        // A ring of the last `height` rows, each stored twice so that every window is contiguous.
+        rows.reshape([positions[0], 2 * height]);
+        let stride = rows.means.stride;
+        for y in 0..positions[1] + height - 1 {
+            let line = pixels.from([shape.origin[0], shape.origin[1] + y]);
+            let (newest, oldest) = (y % height * stride, (y + 1) % height * stride);
+            for x in (0..positions[0]).step_by(S::F32_LANES) {
+                let (mean, squares) = spread(simd, &line[x..], 1, width);
+                for at in [newest + x, newest + height * stride + x] {
+                    store::<S>(&mut rows.means.values, at, mean);
+                    store::<S>(&mut rows.squares.values, at, squares);
+                }
+            }
+            let Some(top) = (y + 1).checked_sub(height) else { continue };
+            for x in (0..positions[0]).step_by(S::F32_LANES) {
+                let (mean, between) = spread(simd, &rows.means.values[oldest + x..], stride, height);
+                let mut squares = simd.mul_f32s(between, simd.splat_f32s(width as f32));
+                for row in 0..height {
+                    squares = simd.add_f32s(squares, load::<S>(&rows.squares.values, oldest + row * stride + x));
+                }
+                store::<S>(&mut self.means.values, top * stride + x, mean);
+                store::<S>(&mut self.squares.values, top * stride + x, squares);
+            }
+        }
+    }
+}
+
+/// Mean and centred sum of squares of `count` vectors that lie `stride` apart.
+#[inline(always)]
+fn spread<S: Simd>(simd: S, values: &[f32], stride: usize, count: usize) -> (S::f32s, S::f32s) {
+    let first = load::<S>(values, 0);
+    let (mut sum, mut squares) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
+    for n in 1..count {
+        let difference = simd.sub_f32s(load::<S>(values, n * stride), first);
+        sum = simd.add_f32s(sum, difference);
+        squares = simd.mul_add_e_f32s(difference, difference, squares);
+    }
+    let shift = simd.mul_f32s(sum, simd.splat_f32s(1.0 / count as f32));
+    (simd.add_f32s(first, shift), simd.negate_mul_add_e_f32s(shift, sum, squares))
+}
+
+/// One over the root of each candidate's sum of squares, or zero where it is flat or touches a missing pixel.
+#[inline(always)]
+pub fn inverse_norms<S: Simd>(
+    simd: S,
+    (moments, pieces, step): (&[Moments], &[Piece], usize),
+    level: f32,
+    positions: [usize; 2],
+    out: &mut Plane,
+) {
+    let area = pieces.iter().map(|piece| piece.area).sum::<usize>() as f32;
+    let (zero, level) = (simd.splat_f32s(0.0), simd.splat_f32s(level));
+    let mut lines = Vec::with_capacity(pieces.len());
+    out.reshape(positions);
+    for y in 0..positions[1] {
+        lines.clear();
+        for piece in pieces {
+            let (of_shape, at) = (&moments[piece.shape], [piece.lattice[0] * step, piece.lattice[1] * step + y]);
+            lines.push((of_shape.means.from(at), of_shape.squares.from(at), piece.area as f32));
+        }
+        for x in (0..positions[0]).step_by(S::F32_LANES) {
+            let first = load::<S>(lines[0].0, x);
+            let (mut sum, mut squares) = (zero, zero);
+            for &(means, within, area) in &lines {
+                let difference = simd.sub_f32s(load::<S>(means, x), first);
+                let weighted = simd.mul_f32s(difference, simd.splat_f32s(area));
+                sum = simd.add_f32s(sum, weighted);
+                squares = simd.add_f32s(squares, simd.mul_add_e_f32s(weighted, difference, load::<S>(within, x)));
+            }
+            let shift = simd.mul_f32s(sum, simd.splat_f32s(1.0 / area));
+            let squares = simd.negate_mul_add_e_f32s(shift, sum, squares);
+            let mean = simd.add_f32s(simd.add_f32s(first, shift), level);
+            let magnitude = simd.max_f32s(simd.abs_f32s(mean), simd.abs_f32s(level));
+            let floor = simd.mul_f32s(magnitude, simd.splat_f32s(FLAT_SHARE as f32 * area.sqrt()));
+            let usable = simd.and_m32s(
+                simd.greater_than_f32s(squares, simd.mul_f32s(floor, floor)),
+                simd.greater_than_f32s(simd.splat_f32s(MISSING_SQUARES), squares),
+            );
+            let inverse = simd.div_f32s(simd.splat_f32s(1.0), simd.sqrt_f32s(squares));
+            store::<S>(&mut out.values, y * out.stride + x, simd.select_f32s(usable, inverse, zero));
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The GPU engine. A [`Schedule`] and the adapter's [`Limits`] give a [`Plan`], which [`Gpu`] runs in slices.
+
+mod compiler;
+mod device;
+mod execute;
+mod limits;
+mod pace;
+pub mod plan;
+mod probe;
+mod record;
+mod resident;
+pub mod schedule;
+mod shader;
+mod timer;
+
+pub use compiler::Compiler;
+pub use device::{AdapterInfo, adapters};
+pub use limits::{Limits, format_bytes};
+pub use plan::{Plan, Workload};
+pub use probe::Rates;
+pub use schedule::Schedule;
+
+use super::{Block, Matches, Search, SearchSpec, SearchTimings, conditioning, milliseconds_since, verify};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::raster::Raster;
+use device::Device;
+use execute::{Execution, Pool};
+use pace::Pace;
+use resident::ResidentFrames;
+use schedule::{Residency, Sizes};
+use std::time::Instant;
+use timer::Timer;
+
+pub struct Gpu {
+    pub info: AdapterInfo,
+    pub limits: Limits,
+    pub compiler: Compiler,
+    device: Device,
+    timer: Option<Timer>,
+    frames: ResidentFrames,
+    pool: Pool,
+    pace: Pace,
+    rates: Option<Rates>,
+}
+
+impl Gpu {
+    pub fn open_best() -> Result<Self> {
+        let none = || Error::Gpu("no GPU adapter was found; install a Vulkan driver or use --engine cpu".into());
+        Self::open(adapters().first().ok_or_else(none)?)
+    }
+
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let (device, info) = (Device::open(adapter)?, AdapterInfo::of(adapter));
+        let mut limits = Limits::of(&device.raw.limits(), adapter.get_info().device_type);
+        limits.loop_iterations = probe::loop_cap(&device)?.unwrap_or(limits.loop_iterations);
+        let mut gpu = Self {
+            limits,
+            compiler: Compiler::new(device.clone()),
+            timer: Timer::new(&device),
+            frames: ResidentFrames::default(),
+            pool: Pool::default(),
+            pace: Pace::new(info.software),
+            rates: None,
+            info,
+            device,
+        };
+        gpu.check_known_answer()?;
+        Ok(gpu)
+    }
+
+    /// Keeps a faulty driver from producing vectors. It also compiles the kernels that serve any geometry.
+    fn check_known_answer(&mut self) -> Result<()> {
+        let frame = |shift: usize| Raster::from_fn(20, 20, |x, y| ((x + shift).pow(3) * (y + 3).pow(2) % 101) as f32);
+        let (first, second) = (frame(1), frame(0));
+        let search = Search::of(&[&first, &second], SearchSpec { target_box: 8, search_box: 14, step: 4 })?;
+        let (matches, _) = self.run(&search, Schedule { sizes: Sizes::RunTime, ..Schedule::default() }, &Progress::default())?;
+        if verify::Sample::all(&search).judge(&matches).passed() {
+            return Ok(());
+        }
+        Err(Error::Gpu(format!("{} gives wrong answers to a known problem; update its driver", self.info.name)))
+    }
+
+    pub fn plan(&self, search: &Search, schedule: Schedule) -> Result<Plan> {
+        Plan::new(Workload::of(search), schedule, &self.limits)
+    }
+
+    pub fn run(&mut self, search: &Search, schedule: Schedule, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+        self.run_plan(search, &self.plan(search, schedule)?, progress)
+    }
+
+    pub fn run_plan(&mut self, search: &Search, plan: &Plan, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+        let mut timings = SearchTimings::default();
+        let started = Instant::now();
+        let pipelines = self.compiler.compile(plan)?;
+        timings.compile_ms = milliseconds_since(started);
+
+        let started = Instant::now();
+        if plan.schedule.residency == Residency::Upload {
+            self.frames.clear();
+        }
+        let frames = self.frames.keep(&self.device, &[&[search.middle], &search.others[..]].concat())?;
+        timings.upload_ms = milliseconds_since(started);
+
+        self.pool.provide(&self.device, plan, self.limits.scratch_bytes);
+        let mut execution = Execution {
+            device: &self.device,
+            timer: self.timer.as_ref(),
+            pool: &mut self.pool,
+            plan,
+            pipelines: &pipelines,
+            search,
+            frames: &frames,
+            groups_per_axis: self.limits.groups_per_axis,
+        };
+        let (grid, mut matches, mut doubtful) = (search.grid, Matches::blank(search), Vec::new());
+        let mut row = 0;
+        while row < grid.rows {
+            let (rows, mut column) = (self.pace.slice(plan, grid.rows - row)[1], 0);
+            while column < grid.columns {
+                progress.advance(row * grid.columns + column * rows, grid.count())?;
+                let columns = self.pace.slice(plan, rows)[0].min(grid.columns - column);
+                let before_ms = timings.search_ms;
+                doubtful.extend(execution.run(&Block { column, row, columns, rows }, &mut matches, &mut timings)?);
+                self.pace.record(plan, [columns, rows], timings.search_ms - before_ms);
+                column += columns;
+            }
+            row += rows;
+        }
+        conditioning::recheck(search, &doubtful, (&mut matches, &mut timings), progress)?;
+        Ok((matches, timings))
+    }
+
+    /// Makes sure that the next result owes nothing to an earlier one.
+    pub fn wipe_scratch(&self) -> Result<()> {
+        self.pool.wipe(&self.device)
+    }
+
+    pub fn rates(&mut self) -> Result<Rates> {
+        let bytes = if self.info.software { 16 << 20 } else { self.limits.binding_bytes.min(self.limits.scratch_bytes / 4) };
+        let rates = self.rates.map_or_else(|| probe::rates(&self.device, self.timer.as_ref(), bytes), Ok)?;
+        Ok(*self.rates.insert(rates))
+    }
+
+    /// Loses the device as a driver reset would.
+    pub fn destroyer(&self) -> impl Fn() + Send + use<> {
+        let device = self.device.raw.clone();
+        move || device.destroy()
+    }
+}

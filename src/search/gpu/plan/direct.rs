@@ -1,0 +1,232 @@
+//! Plans the forum's loop nest and its variations: moments, (copy), score, (a peak search), peaks.
+
+use super::{Cover, Kernel, Plan, Planner, Scratch};
+use crate::error::{Error, Result};
+use crate::search::SearchSpec;
+use crate::search::gpu::limits::format_bytes;
+use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Staging};
+use crate::search::gpu::shader::{Shader, Wgsl, wgsl};
+
+const HELPER_LANES: usize = 64;
+/// Loop turns for staging's bookkeeping and the reductions at the end of a kernel.
+const SPARE_ITERATIONS: usize = 64;
+
+struct DirectPlanner<'a>(&'a Planner);
+
+pub(super) fn plan(planner: &Planner) -> Result<Plan> {
+    let this = DirectPlanner(planner);
+    this.check()?;
+    let mut plan = planner.sliced(|slice| this.scratch(slice))?;
+    let mut kernels = vec![this.moments(&plan)];
+    if planner.schedule.staging == Staging::Private {
+        kernels.push(this.copy(&plan));
+    }
+    kernels.push(this.score(&plan));
+    match planner.schedule.peak {
+        PeakSearch::TwoPass => kernels.extend([this.pass(&plan, "maximum", false), this.pass(&plan, "locate", true)]),
+        PeakSearch::Serial => kernels.push(this.serial(&plan)),
+        PeakSearch::OnePass | PeakSearch::Atomic | PeakSearch::Host => {}
+    }
+    if planner.schedule.peak != PeakSearch::Host {
+        let shader = this.shader(&[wgsl!("direct/stored_scores.wgsl")], &[]);
+        kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0));
+    }
+    plan.kernels = kernels;
+    Ok(plan)
+}
+
+impl DirectPlanner<'_> {
+    fn legs_at_once(&self) -> usize {
+        if self.0.schedule.legs == Legs::Fused { self.0.workload.legs } else { 1 }
+    }
+
+    fn staged_bytes(&self, spec: &SearchSpec) -> usize {
+        match self.0.schedule.staging {
+            Staging::Target => 4 * spec.area(),
+            Staging::Both => 4 * (spec.area() + self.legs_at_once() * spec.searched_side().pow(2)),
+            Staging::None | Staging::Private => 0,
+        }
+    }
+
+    fn reduction_bytes(&self) -> usize {
+        let schedule = self.0.schedule;
+        let sums = if schedule.mapping == Mapping::Workers { 16 * schedule.lanes() } else { 0 };
+        sums + match schedule.peak {
+            PeakSearch::OnePass => 8 * schedule.lanes(),
+            PeakSearch::Atomic => 8,
+            _ => 0,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let (schedule, spec, limit) = (self.0.schedule, self.0.workload.spec, self.0.limits.workgroup_bytes);
+        let refuse = |why: &str| Err(Error::Refused(why.into()));
+        if schedule.mapping == Mapping::Threads && self.staged_bytes(&spec) > 0 {
+            return refuse("with a thread per target a workgroup has no one target to stage; use staging none or private");
+        }
+        if schedule.mapping == Mapping::Threads && schedule.peak == PeakSearch::Atomic {
+            return refuse("with a thread per target no lanes contend for a peak; use another peak search");
+        }
+        let needs = |spec: &SearchSpec| self.staged_bytes(spec) + self.reduction_bytes();
+        if self.staged_bytes(&spec) == 0 || needs(&spec) <= limit {
+            return Ok(());
+        }
+        let mut smaller = (spec.target_box..spec.search_box).rev();
+        let remedy = match smaller.find(|&search_box| needs(&SearchSpec { search_box, ..spec }) <= limit) {
+            Some(search_box) => format!("the largest search box that fits is {search_box} px, or stage less"),
+            None => "use a smaller target box, or stage less".into(),
+        };
+        let (needed, limit) = (format_bytes(needs(&spec) as u64), format_bytes(limit as u64));
+        refuse(&format!("staging needs {needed} of workgroup memory, and this adapter has {limit}; {remedy}"))
+    }
+
+    fn scratch(&self, slice: [usize; 2]) -> Vec<Scratch> {
+        let (planner, targets) = (self.0, slice[0] * slice[1]);
+        let (spec, legs) = (planner.workload.spec, planner.workload.legs);
+        let mut scratch = vec![
+            planner.buffer("target_moments", "vec2f", targets),
+            planner.buffer("surfaces", "f32", targets * legs * spec.offsets()),
+        ];
+        if planner.schedule.peak != PeakSearch::Host {
+            scratch.extend([planner.buffer("bests", "Peak", targets * legs), planner.records(slice)]);
+        }
+        if planner.schedule.staging == Staging::Private {
+            scratch.push(planner.buffer("copies", "f32", targets * (spec.area() + legs * spec.searched_side().pow(2))));
+        }
+        scratch
+    }
+
+    fn shader(&self, files: &[Wgsl], constants: &[(&'static str, usize)]) -> Shader {
+        Shader {
+            files: [&[wgsl!("direct/layout.wgsl")], files].concat(),
+            constants: constants.to_vec(),
+            switches: vec![("DOWN_COLUMNS", self.0.schedule.lane_order == LaneOrder::Columns)],
+            ..Shader::default()
+        }
+    }
+
+    fn moments(&self, plan: &Plan) -> Kernel {
+        let spec = self.0.workload.spec;
+        let shader = self.shader(&[wgsl!("direct/moments.wgsl")], &[("LANES", HELPER_LANES)]);
+        Kernel {
+            iterations: passes_over_box(&spec),
+            operations: (10 * spec.area()) as f64,
+            requested_bytes: (8 * spec.area()) as f64,
+            ..self.0.kernel(plan, "moments", shader, &["middle"], &["target_moments"])
+        }
+    }
+
+    fn copy(&self, plan: &Plan) -> Kernel {
+        let spec = self.0.workload.spec;
+        let pixels = spec.area() + spec.searched_side().pow(2);
+        let shader = self.shader(&[wgsl!("direct/copy.wgsl")], &[("LANES", HELPER_LANES)]);
+        Kernel {
+            cover: Cover::items_per_group(1),
+            legs: self.0.workload.legs,
+            iterations: pixels / HELPER_LANES + 4,
+            requested_bytes: (8 * pixels) as f64,
+            ..self.0.kernel(plan, "copy", shader, &["middle", "frame"], &["copies"])
+        }
+    }
+
+    fn score_files(&self) -> Vec<Wgsl> {
+        let schedule = self.0.schedule;
+        let is_fused = self.legs_at_once() == 2;
+        let mut files = vec![if is_fused { wgsl!("direct/legs/fused.wgsl") } else { wgsl!("direct/legs/apart.wgsl") }];
+        let (staged_target, unstaged_search) =
+            (wgsl!("direct/staging/target_in_workgroup.wgsl"), wgsl!("direct/staging/search_in_frame.wgsl"));
+        files.extend(match schedule.staging {
+            Staging::None => vec![wgsl!("direct/staging/target_in_frame.wgsl"), unstaged_search],
+            Staging::Target => vec![staged_target, unstaged_search],
+            Staging::Both => vec![staged_target, wgsl!("direct/staging/search_in_workgroup.wgsl")],
+            Staging::Private => vec![wgsl!("direct/staging/private.wgsl")],
+        });
+        files.push(wgsl!("direct/record.wgsl"));
+        let in_kernel = wgsl!("direct/peak/in_kernel.wgsl");
+        files.extend(match schedule.peak {
+            PeakSearch::OnePass => vec![wgsl!("common/tree.wgsl"), in_kernel],
+            PeakSearch::Atomic => vec![wgsl!("common/election.wgsl"), wgsl!("direct/peak/atomic.wgsl"), in_kernel],
+            _ => vec![wgsl!("direct/peak/later.wgsl")],
+        });
+        let has_workers = schedule.mapping == Mapping::Workers;
+        files.push(if has_workers { wgsl!("direct/score_with_workers.wgsl") } else { wgsl!("direct/score.wgsl") });
+        files
+    }
+
+    fn score(&self, plan: &Plan) -> Kernel {
+        let (schedule, spec, at_once) = (self.0.schedule, self.0.workload.spec, self.legs_at_once());
+        let (lanes, vector_length) = (schedule.lanes(), schedule.vector_length);
+        // Lanes that share a target, offsets that they take in a turn, and a lane's loop turns for one offset.
+        let (team, per_turn, per_offset) = match schedule.mapping {
+            Mapping::Threads => (1, 1, passes_over_box(&spec)),
+            Mapping::Workers => (lanes, schedule.workers, 2 * (spec.area().div_ceil(vector_length) + 16)),
+            _ => (lanes, lanes, passes_over_box(&spec)),
+        };
+        let slots_per_row = if schedule.collapse { spec.span() } else { spec.span().next_multiple_of(per_turn) };
+        let slots = slots_per_row * spec.span();
+        let fixed_iterations = self.staged_bytes(&spec) / 4 / lanes + SPARE_ITERATIONS;
+        let turns = (self.0.limits.loop_iterations.saturating_sub(fixed_iterations) / per_offset).max(1);
+
+        let mut constants = vec![("LANES", lanes), ("TEAM", team), ("VECTOR_LENGTH", vector_length), ("BALLOTS", 1)];
+        if self.staged_bytes(&spec) > 0 {
+            constants.extend([("TARGET_ROOM", spec.area()), ("SEARCH_ROOM", spec.searched_side().pow(2))]);
+        }
+        let mut shader = self.shader(&self.score_files(), &constants);
+        shader.sizes.push(("slots_per_row", slots_per_row));
+        let mut reads = [&super::FRAMES[..=at_once], &["target_moments"]].concat();
+        reads.extend((schedule.staging == Staging::Private).then_some("copies"));
+        let finds_peak = matches!(schedule.peak, PeakSearch::OnePass | PeakSearch::Atomic);
+        let writes = if finds_peak { &["surfaces", "bests"][..] } else { &["surfaces"] };
+
+        let visits = (spec.offsets() * spec.area()) as f64;
+        let loads_per_visit = match schedule.staging {
+            Staging::None | Staging::Private => 2 * at_once + 1,
+            Staging::Target => 2 * at_once,
+            Staging::Both => 0,
+        };
+        let pixel_lanes = if schedule.mapping == Mapping::Workers { vector_length } else { 1 };
+        let busy = |work: usize, lanes: usize, turns_over: usize| work as f64 / turns_over.next_multiple_of(lanes) as f64;
+        Kernel {
+            cover: Cover::Flat { shares: team, per_group: lanes },
+            legs: self.0.workload.legs / at_once,
+            slots: (0..slots).step_by(turns * per_turn).map(|first| first..slots.min(first + turns * per_turn)).collect(),
+            workgroup_bytes: self.staged_bytes(&spec) + self.reduction_bytes(),
+            iterations: turns.min(slots.div_ceil(per_turn)) * per_offset + fixed_iterations,
+            operations: visits * (7 * at_once + 1) as f64,
+            requested_bytes: visits * (4 * loads_per_visit) as f64 + (self.staged_bytes(&spec) + 4 * at_once * spec.offsets()) as f64,
+            lanes_busy: busy(spec.offsets(), per_turn, slots) * busy(spec.area(), pixel_lanes, spec.area()),
+            ..self.0.kernel(plan, "score", shader, &reads, writes)
+        }
+    }
+
+    /// A kernel that reads every stored score once, `team` lanes to a surface.
+    fn scan(&self, plan: &Plan, name: &'static str, shader: Shader, team: usize) -> Kernel {
+        let (offsets, legs) = (self.0.workload.spec.offsets(), self.0.workload.legs);
+        Kernel {
+            cover: Cover::Flat { shares: legs * team, per_group: self.0.schedule.vector_length },
+            iterations: offsets.div_ceil(team) + SPARE_ITERATIONS,
+            operations: (legs * offsets) as f64,
+            requested_bytes: (4 * legs * offsets) as f64,
+            lanes_busy: offsets as f64 / offsets.next_multiple_of(team) as f64,
+            ..self.0.kernel(plan, name, shader, &["surfaces"], &["bests"])
+        }
+    }
+
+    fn pass(&self, plan: &Plan, name: &'static str, is_locating: bool) -> Kernel {
+        let lanes = self.0.schedule.vector_length;
+        let files = [wgsl!("common/tree.wgsl"), wgsl!("direct/peak/two_pass.wgsl")];
+        let mut shader = self.shader(&files, &[("LANES", lanes), ("TEAM", lanes)]);
+        shader.switches.push(("LOCATING", is_locating));
+        Kernel { workgroup_bytes: 8 * lanes, ..self.scan(plan, name, shader, lanes) }
+    }
+
+    fn serial(&self, plan: &Plan) -> Kernel {
+        let shader = self.shader(&[wgsl!("direct/peak/serial.wgsl")], &[("LANES", self.0.schedule.vector_length)]);
+        self.scan(plan, "serial", shader, 1)
+    }
+}
+
+/// Loop turns for two passes over a box. A loop's last test counts as a turn.
+fn passes_over_box(spec: &SearchSpec) -> usize {
+    2 * (spec.target_box + 2).pow(2) + 4
+}

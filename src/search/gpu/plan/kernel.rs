@@ -1,0 +1,123 @@
+//! One kernel of a plan, and how it is launched over a slice of targets.
+
+use crate::error::{Error, Result};
+use crate::search::gpu::limits::{Limits, format_bytes};
+use crate::search::gpu::schedule::Sizes;
+use crate::search::gpu::shader::{Binding, Shader};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The rectangle of items that a kernel covers for a slice of targets.
+#[derive(Debug, Clone, Copy)]
+pub struct Extent {
+    /// Pixels from the slice's first target to the first item.
+    pub origin: [isize; 2],
+    /// Items from one target to the next.
+    pub spacing: usize,
+    /// Items for a single target.
+    pub single: [usize; 2],
+}
+
+impl Extent {
+    pub const TARGETS: Self = Self { origin: [0, 0], spacing: 1, single: [1, 1] };
+
+    pub fn size(&self, targets: [usize; 2]) -> [usize; 2] {
+        [0, 1].map(|axis| (targets[axis] - 1) * self.spacing + self.single[axis])
+    }
+}
+
+/// How items are dealt to workgroups.
+#[derive(Debug, Clone, Copy)]
+pub enum Cover {
+    /// In row order: this many `shares` to an item, and `per_group` shares to a workgroup.
+    Flat { shares: usize, per_group: usize },
+    Tiles([usize; 2]),
+}
+
+impl Cover {
+    pub fn items_per_group(per_group: usize) -> Self {
+        Self::Flat { shares: 1, per_group }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Kernel {
+    /// Also the label of its time. Neighbours of one name run in one pass.
+    pub name: &'static str,
+    pub source: Arc<str>,
+    pub sizes: Vec<u32>,
+    pub bindings: Vec<Binding>,
+    pub lanes: usize,
+    pub extent: Extent,
+    pub cover: Cover,
+    /// It is dispatched for legs 0 up to this.
+    pub legs: usize,
+    /// And for each of these shares of the offsets.
+    pub slots: Vec<Range<usize>>,
+    pub workgroup_bytes: usize,
+    /// An upper bound on one invocation's loop turns.
+    pub iterations: usize,
+    /// Modelled floating-point operations for one item and leg.
+    pub operations: f64,
+    /// Modelled bytes that lanes ask of global memory for one item and leg, cached or not.
+    pub requested_bytes: f64,
+    /// The share of lanes that have work in the main loop.
+    pub lanes_busy: f64,
+}
+
+impl Kernel {
+    pub(super) fn new(name: &'static str, shader: Shader, sizes: Sizes) -> Self {
+        let (source, sizes) = shader.compose(sizes);
+        let lanes = shader.constants.iter().find(|(name, _)| *name == "LANES").map_or(1, |(_, lanes)| *lanes);
+        Self {
+            name,
+            source: source.into(),
+            sizes,
+            bindings: shader.bindings,
+            lanes,
+            extent: Extent::TARGETS,
+            cover: Cover::items_per_group(lanes),
+            legs: 1,
+            slots: vec![Range::default()],
+            workgroup_bytes: 0,
+            iterations: 0,
+            operations: 0.0,
+            requested_bytes: 0.0,
+            lanes_busy: 1.0,
+        }
+    }
+
+    /// Items in all its dispatches for a slice.
+    pub fn items(&self, targets: [usize; 2]) -> usize {
+        self.extent.size(targets).iter().product::<usize>() * self.legs
+    }
+
+    /// Workgroups in one dispatch.
+    pub fn groups(&self, targets: [usize; 2]) -> usize {
+        let [columns, rows] = self.extent.size(targets);
+        match self.cover {
+            Cover::Flat { shares, per_group } => (columns * rows * shares).div_ceil(per_group),
+            Cover::Tiles([width, height]) => columns.div_ceil(width) * rows.div_ceil(height),
+        }
+    }
+
+    /// wgpu checks neither of these, and an adapter that is overrun gives wrong answers silently.
+    pub(super) fn check(&self, limits: &Limits) -> Result<()> {
+        if self.workgroup_bytes > limits.workgroup_bytes {
+            return Err(Error::Refused(format!(
+                "the {} kernel needs {} of workgroup memory, and this adapter has {}; lower the vector length",
+                self.name,
+                format_bytes(self.workgroup_bytes as u64),
+                format_bytes(limits.workgroup_bytes as u64)
+            )));
+        }
+        if self.iterations > limits.loop_iterations {
+            return Err(Error::Refused(format!(
+                "a lane of the {} kernel would loop {} times, and this adapter stops at {}; \
+                 raise the vector length or use smaller boxes",
+                self.name, self.iterations, limits.loop_iterations
+            )));
+        }
+        Ok(())
+    }
+}

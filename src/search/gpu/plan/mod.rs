@@ -1,0 +1,178 @@
+//! A search described as data: buffers, kernels, slices and costs, or a refusal. No GPU is touched here.
+
+mod cells;
+mod direct;
+mod kernel;
+mod peaks;
+
+pub use kernel::{Cover, Extent, Kernel};
+
+use super::limits::{Limits, format_bytes};
+use super::resident::FrameLayout;
+use super::schedule::Schedule;
+use super::shader::{Binding, Shader};
+use crate::error::{Error, Result};
+use crate::search::cells::Cells;
+use crate::search::{Grid, Search, SearchSpec};
+
+/// The names under which kernels see the frames.
+pub const FRAMES: [&str; 3] = ["middle", "frame", "later_frame"];
+
+/// A search without its pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Workload {
+    pub image: [usize; 2],
+    pub legs: usize,
+    pub spec: SearchSpec,
+    pub grid: Grid,
+}
+
+impl Workload {
+    pub fn of(search: &Search) -> Self {
+        let image = [search.middle.width(), search.middle.height()];
+        Self { image, legs: search.others.len(), spec: search.spec, grid: search.grid }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Scratch {
+    pub name: &'static str,
+    pub element: &'static str,
+    pub bytes: u64,
+    /// One for each leg, so that their dispatches do not wait for each other, or one for all.
+    pub copies: usize,
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    pub workload: Workload,
+    pub schedule: Schedule,
+    pub layout: FrameLayout,
+    /// The most targets, across and down, that the scratch buffers hold.
+    pub slice: [usize; 2],
+    pub scratch: Vec<Scratch>,
+    /// What the scratch would take if the search were not sliced.
+    pub unsliced_bytes: u64,
+    pub kernels: Vec<Kernel>,
+    /// How targets are cut, for the mappings that cut them.
+    pub cells: Option<Cells>,
+}
+
+impl Plan {
+    pub fn new(workload: Workload, schedule: Schedule, limits: &Limits) -> Result<Self> {
+        if schedule.lanes() > limits.lanes {
+            return Err(Error::Refused(format!(
+                "a workgroup of {} lanes is past this adapter's {}; lower the vector length or the workers",
+                schedule.lanes(),
+                limits.lanes
+            )));
+        }
+        let layout = FrameLayout::of(workload.image);
+        if layout.bytes() > limits.buffer_bytes {
+            return Err(Error::Refused(format!(
+                "a frame takes {}, and this adapter's largest buffer is {}; use the CPU engine",
+                format_bytes(layout.bytes()),
+                format_bytes(limits.buffer_bytes)
+            )));
+        }
+        let planner = Planner { workload, schedule, limits: *limits, layout };
+        let plan = if schedule.mapping.is_direct() { direct::plan(&planner) } else { cells::plan(&planner) }?;
+        plan.kernels.iter().try_for_each(|kernel| kernel.check(limits))?;
+        Ok(plan)
+    }
+
+    pub fn scratch_bytes(&self) -> u64 {
+        total_bytes(&self.scratch)
+    }
+
+    /// The fewest slices that memory allows. A slow adapter takes more, to stay responsive.
+    pub fn slice_count(&self) -> usize {
+        self.workload.grid.columns.div_ceil(self.slice[0]) * self.workload.grid.rows.div_ceil(self.slice[1])
+    }
+
+    pub fn workgroup_bytes(&self) -> usize {
+        self.kernels.iter().map(|kernel| kernel.workgroup_bytes).max().unwrap_or(0)
+    }
+
+    /// Modelled floating-point operations for a block of targets.
+    pub fn operations(&self, targets: [usize; 2]) -> f64 {
+        self.kernels.iter().map(|kernel| kernel.operations * kernel.items(targets) as f64).sum()
+    }
+
+    pub fn all_targets(&self) -> [usize; 2] {
+        [self.workload.grid.columns, self.workload.grid.rows]
+    }
+}
+
+fn total_bytes(scratch: &[Scratch]) -> u64 {
+    scratch.iter().map(|buffer| buffer.bytes * buffer.copies as u64).sum()
+}
+
+/// What both families of schedule plan from.
+struct Planner {
+    workload: Workload,
+    schedule: Schedule,
+    limits: Limits,
+    layout: FrameLayout,
+}
+
+impl Planner {
+    /// A plan with no kernels yet, sliced until the buffers that `scratch_for` asks for fit.
+    fn sliced(&self, scratch_for: impl Fn([usize; 2]) -> Vec<Scratch>) -> Result<Plan> {
+        let Self { workload, schedule, limits, layout } = *self;
+        let whole = [workload.grid.columns, workload.grid.rows];
+        let mut parts = [1, 1];
+        loop {
+            let slice = [0, 1].map(|axis| whole[axis].div_ceil(parts[axis]));
+            let scratch = scratch_for(slice);
+            let band = layout.band_bytes(&workload.spec, slice[1]);
+            let largest = scratch.iter().map(|buffer| buffer.bytes).max().unwrap_or(0).max(band);
+            let is_in_budget = total_bytes(&scratch) <= limits.scratch_bytes || slice == [1, 1];
+            if largest <= limits.binding_bytes && is_in_budget {
+                let unsliced_bytes = total_bytes(&scratch_for(whole));
+                return Ok(Plan { workload, schedule, layout, slice, scratch, unsliced_bytes, kernels: vec![], cells: None });
+            }
+            let axis = usize::from(band > limits.binding_bytes || slice[1] >= slice[0]);
+            if slice[axis] == 1 {
+                return Err(Error::Refused(format!(
+                    "even the smallest slice needs a buffer of {}, and this adapter binds at most {}; \
+                     use a smaller search box or the CPU engine",
+                    format_bytes(largest),
+                    format_bytes(limits.binding_bytes)
+                )));
+            }
+            parts[axis] += 1 + parts[axis] / 8;
+        }
+    }
+
+    fn buffer(&self, name: &'static str, element: &'static str, count: usize) -> Scratch {
+        let element_bytes = match element {
+            "vec4f" => 16,
+            "vec2f" | "Peak" => 8,
+            _ => 4,
+        };
+        Scratch { name, element, bytes: count as u64 * element_bytes, copies: 1 }
+    }
+
+    fn buffer_per_leg(&self, name: &'static str, element: &'static str, count: usize) -> Scratch {
+        Scratch { copies: self.workload.legs, ..self.buffer(name, element, count) }
+    }
+
+    /// Completes a shader with the sizes that all share and with its buffers, and makes it a kernel.
+    fn kernel(&self, plan: &Plan, name: &'static str, mut shader: Shader, reads: &[&'static str], writes: &[&'static str]) -> Kernel {
+        let spec = self.workload.spec;
+        shader.sizes.extend([
+            ("target_box", spec.target_box),
+            ("span", spec.span()),
+            ("step", spec.step),
+            ("stride", self.layout.stride),
+            ("legs", self.workload.legs),
+        ]);
+        let bind = |&name: &&'static str| {
+            let element = plan.scratch.iter().find(|buffer| buffer.name == name).map_or("f32", |buffer| buffer.element);
+            Binding { name, element, is_written: writes.contains(&name) }
+        };
+        shader.bindings = reads.iter().chain(writes).map(bind).collect();
+        Kernel::new(name, shader, self.schedule.sizes)
+    }
+}

@@ -1,0 +1,23 @@
+//! Zero-mean normalised cross-correlation of every target box at every offset in its search box.
+//!
+//! A [`Search`] says what to compute. Three engines answer it alike: [`reference`], [`cpu`] and [`gpu`].
+
+pub mod cells;
+pub mod conditioning;
+pub mod cpu;
+pub mod gpu;
+mod matches;
+pub mod reference;
+mod spec;
+mod timings;
+pub mod verify;
+
+pub use matches::{Match, Matches, Peak, Texture};
+pub use spec::{Block, Grid, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
+pub use timings::{Clock, KernelTime, SearchTimings, milliseconds_since};
+
+/// Every engine's scores are this near the reference's.
+pub const TOLERANCE: f64 = 1e-3;
+
+/// A box whose standard deviation is no more than this share of its level holds only rounding error.
+pub const FLAT_SHARE: f64 = 1e-6;

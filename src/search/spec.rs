@@ -1,0 +1,133 @@
+//! What to search for: everything here changes the answer.
+
+use crate::error::{Error, Result};
+use crate::raster::Raster;
+use std::ops::RangeInclusive;
+
+pub const TARGET_BOXES: RangeInclusive<usize> = 4..=128;
+pub const MAX_SEARCH_BOX: usize = 256;
+
+/// Enough for every pixel of a 4 km full disk.
+const MAX_TARGETS: usize = 8_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SearchSpec {
+    pub target_box: usize,
+    pub search_box: usize,
+    pub step: usize,
+}
+
+impl SearchSpec {
+    /// Pixels searched each way.
+    pub fn reach(&self) -> usize {
+        (self.search_box - self.target_box) / 2
+    }
+
+    /// Offsets along one axis.
+    pub fn span(&self) -> usize {
+        2 * self.reach() + 1
+    }
+
+    pub fn offsets(&self) -> usize {
+        self.span().pow(2)
+    }
+
+    pub fn area(&self) -> usize {
+        self.target_box.pow(2)
+    }
+
+    /// Side of the square that a target's candidates cover.
+    pub fn searched_side(&self) -> usize {
+        self.target_box + 2 * self.reach()
+    }
+
+    /// From a box's first pixel to its centre.
+    pub fn half_box(&self) -> f64 {
+        (self.target_box - 1) as f64 / 2.0
+    }
+}
+
+/// Where the targets start. They are numbered in row order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Grid {
+    pub origin: [usize; 2],
+    pub columns: usize,
+    pub rows: usize,
+    pub step: usize,
+}
+
+/// A rectangle of targets that an engine works on at one time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Block {
+    pub column: usize,
+    pub row: usize,
+    pub columns: usize,
+    pub rows: usize,
+}
+
+impl Grid {
+    /// Every target that fits in a rectangle of pixels.
+    pub fn within(spec: &SearchSpec, origin: [usize; 2], [width, height]: [usize; 2]) -> Result<Self> {
+        if width.min(height) < spec.target_box {
+            return Err(Error::Frames(format!(
+                "a target box of {} px does not fit in {width} x {height} px; choose a smaller one",
+                spec.target_box
+            )));
+        }
+        let count = |size: usize| (size - spec.target_box) / spec.step + 1;
+        let grid = Self { origin, columns: count(width), rows: count(height), step: spec.step };
+        if grid.count() > MAX_TARGETS {
+            return Err(Error::Frames(format!(
+                "a step of {} px gives {} targets, past the limit of {MAX_TARGETS}; choose a larger step",
+                spec.step,
+                grid.count()
+            )));
+        }
+        Ok(grid)
+    }
+
+    pub fn count(&self) -> usize {
+        self.columns * self.rows
+    }
+
+    pub fn start(&self, target: usize) -> [usize; 2] {
+        [self.origin[0] + target % self.columns * self.step, self.origin[1] + target / self.columns * self.step]
+    }
+
+    /// The grid's number for the `nth` target of a block.
+    pub fn target_in(&self, block: &Block, nth: usize) -> usize {
+        (block.row + nth / block.columns) * self.columns + block.column + nth % block.columns
+    }
+
+    /// The other targets in a square `radius` deep, taking every `spacing`th one.
+    pub fn around(&self, target: usize, radius: usize, spacing: usize) -> impl Iterator<Item = usize> + use<> {
+        let line = move |at: usize, count: usize| {
+            let (before, after) = (radius.min(at / spacing), radius.min((count - 1 - at) / spacing));
+            (0..before + after + 1).map(move |n| at + n * spacing - before * spacing)
+        };
+        let (columns, across) = (self.columns, line(target % self.columns, self.columns));
+        line(target / columns, self.rows)
+            .flat_map(move |row| across.clone().map(move |column| row * columns + column))
+            .filter(move |&other| other != target)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Search<'a> {
+    /// The frame that the targets come from.
+    pub middle: &'a Raster,
+    /// The frame searched by each leg, in time order.
+    pub others: Vec<&'a Raster>,
+    pub spec: SearchSpec,
+    pub grid: Grid,
+}
+
+impl<'a> Search<'a> {
+    /// The whole of a pair or a triplet of one size, in time order.
+    pub fn of(frames: &[&'a Raster], spec: SearchSpec) -> Result<Self> {
+        let mut others = frames.to_vec();
+        let middle = others.remove(frames.len() - 2);
+        let grid = Grid::within(&spec, [0, 0], [middle.width(), middle.height()])?;
+        Ok(Self { middle, others, spec, grid })
+    }
+}

@@ -1,0 +1,61 @@
+//! Where the time of one search went.
+
+use serde::{Deserialize, Serialize};
+use std::time::Instant;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    GpuTimestamps,
+    #[default]
+    Wall,
+}
+
+impl Clock {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::GpuTimestamps => "GPU timestamps",
+            Self::Wall => "wall clock",
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct KernelTime {
+    pub name: &'static str,
+    pub ms: f64,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct SearchTimings {
+    /// From frames in the engine's memory to peaks, gaps between kernels included.
+    pub search_ms: f64,
+    pub clock: Clock,
+    pub kernels: Vec<KernelTime>,
+    pub compile_ms: f64,
+    pub upload_ms: f64,
+    /// The rest of the round trip: launching, copying back and unpacking.
+    pub readback_ms: f64,
+    /// Legs scored again in float64 because float32 could not vouch for them.
+    pub rechecked: usize,
+}
+
+impl SearchTimings {
+    pub fn add_kernel(&mut self, name: &'static str, ms: f64) {
+        match self.kernels.iter_mut().find(|kernel| kernel.name == name) {
+            Some(kernel) => kernel.ms += ms,
+            None => self.kernels.push(KernelTime { name, ms }),
+        }
+    }
+
+    /// Counts work on the host, from `started` until now, as part of the search.
+    pub fn add_host_work(&mut self, name: &'static str, started: Instant) {
+        let ms = milliseconds_since(started);
+        self.add_kernel(name, ms);
+        self.search_ms += ms;
+    }
+}
+
+pub fn milliseconds_since(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}

@@ -1,0 +1,123 @@
+//! Checks an engine's matches against the float64 reference on a seeded sample of targets.
+
+use super::{Match, Matches, Peak, Search, TOLERANCE, Texture, reference};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// The reference's answers for some targets, computed once for any number of engines.
+pub struct Sample {
+    span: usize,
+    targets: Vec<Expected>,
+}
+
+struct Expected {
+    target: usize,
+    texture: Texture,
+    surfaces: Vec<Vec<f64>>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Verdict {
+    pub checked: usize,
+    pub worst_score_error: f64,
+    /// The numbers of the targets that disagree.
+    pub wrong: Vec<usize>,
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        self.wrong.is_empty()
+    }
+}
+
+impl Sample {
+    pub fn all(search: &Search) -> Self {
+        Self::of(search, (0..search.grid.count()).collect())
+    }
+
+    /// About `count` targets: the corners, some along the edges, some near missing pixels, and the rest anywhere.
+    pub fn seeded(search: &Search, count: usize) -> Self {
+        let (grid, mut random) = (search.grid, fastrand::Rng::with_seed(1));
+        if grid.count() <= count {
+            return Self::all(search);
+        }
+        let last_row = grid.count() - grid.columns;
+        let mut targets = vec![0, grid.columns - 1, last_row, grid.count() - 1];
+        for _ in 0..count / 24 {
+            let (column, row_start) = (random.usize(..grid.columns), random.usize(..grid.rows) * grid.columns);
+            targets.extend([column, last_row + column, row_start, row_start + grid.columns - 1]);
+        }
+        let is_missing = |target: usize| {
+            let [x, y] = grid.start(target).map(|start| (start + search.spec.target_box / 2) as isize);
+            search.others.iter().chain([&search.middle]).any(|frame| frame.at(x, y).is_nan())
+        };
+        let borders_missing = |&target: &usize| !is_missing(target) && grid.around(target, 2, 1).any(is_missing);
+        targets.extend(random.choose_multiple((0..grid.count()).filter(borders_missing), count / 6));
+        targets.extend((targets.len()..count).map(|_| random.usize(..grid.count())));
+        targets.sort_unstable();
+        targets.dedup();
+        Self::of(search, targets)
+    }
+
+    fn of(search: &Search, targets: Vec<usize>) -> Self {
+        let expect = |target: usize| Expected {
+            target,
+            texture: reference::texture(search, target),
+            surfaces: (0..search.others.len()).map(|leg| reference::surface(search, target, leg)).collect(),
+        };
+        Self { span: search.spec.span(), targets: targets.into_par_iter().map(expect).collect() }
+    }
+
+    pub fn judge(&self, matches: &Matches) -> Verdict {
+        let mut verdict = Verdict { checked: self.targets.len(), ..Verdict::default() };
+        for expected in &self.targets {
+            let legs = expected.surfaces.iter().zip(&matches.legs);
+            let error = legs.map(|(surface, found)| self.error(surface, found[expected.target])).fold(0.0, f64::max);
+            let has_same_texture = match (expected.texture, matches.textures[expected.target]) {
+                (Texture::Contrast(a), Texture::Contrast(b)) => (a - b).abs() <= 0.01 * a,
+                (a, b) => a == b,
+            };
+            verdict.worst_score_error = verdict.worst_score_error.max(error);
+            if error > TOLERANCE || !has_same_texture {
+                verdict.wrong.push(expected.target);
+            }
+        }
+        verdict
+    }
+
+    /// The largest error in a match. Another peak than the reference's is wrong by how much lower it scores.
+    fn error(&self, surface: &[f64], found: Option<Match>) -> f64 {
+        /// The whole range of a score, for an answer of the wrong kind.
+        const MISMATCH: f64 = 2.0;
+        let (expected, found) = match (reference::peaks(surface, self.span), found) {
+            (Some(expected), Some(found)) => (expected, found),
+            (None, None) => return 0.0,
+            _ => return MISMATCH,
+        };
+        let near = |peak: Peak, n: usize| {
+            let place = |offset: i16, shift: usize| (offset as isize + (self.span / 2 + shift) as isize - 1) as usize;
+            let (x, y) = (place(peak.dx, n % 3), place(peak.dy, n / 3));
+            if x < self.span && y < self.span { surface[y * self.span + x] } else { f64::NAN }
+        };
+        let gap = |a: f32, b: f64| match (a.is_nan(), b.is_nan()) {
+            (true, true) => 0.0,
+            (false, false) => (f64::from(a) - b).abs(),
+            _ => MISMATCH,
+        };
+        // By how much a peak stands above its highest neighbour.
+        let margin = |peak: Peak| near(peak, 4) - (0..9).filter(|&n| n != 4).map(|n| near(peak, n)).fold(-1.0, f64::max);
+
+        let mut errors: Vec<f64> = (0..9).map(|n| gap(found.around[n], near(found.best, n))).collect();
+        errors.extend([gap(found.best.score, near(found.best, 4)), gap(expected.best.score, near(found.best, 4))]);
+        if let Some(runner_up) = found.runner_up {
+            let is_best_again = (runner_up.dx, runner_up.dy) == (found.best.dx, found.best.dy);
+            errors.extend([gap(runner_up.score, near(runner_up, 4)), if is_best_again { MISMATCH } else { -margin(runner_up) }]);
+        }
+        // A maximum that rounding could flatten away may be passed over.
+        if let Some(runner_up) = expected.runner_up {
+            let shortfall = found.runner_up.map_or(MISMATCH, |found| f64::from(runner_up.score - found.score));
+            errors.push(shortfall.min(margin(runner_up)));
+        }
+        errors.into_iter().fold(0.0, f64::max)
+    }
+}

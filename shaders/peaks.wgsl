@@ -1,93 +1,111 @@
 // Describes each target's surface: its best peak, the scores around that, and the runner-up.
 //
-// A team of lanes takes a target and scores a strip of rows at a time into workgroup memory, inside a border
-// of unscored offsets. The file before this one says where scores come from: it gives `open_target`,
-// `score_at` and `best_peak`.
+// A team takes a target, and each lane a column of its surface, which it walks down HELD quads at a time in
+// registers. Lanes exchange only the highest of each three rows, to tell their local maxima. The file before
+// this one says where scores come from: it gives `open_target`, `scores_at`, `own_error` and `best_peak`.
 
-var<workgroup> strips: array<f32, TEAMS * STRIP_ROOM>;
+// Four rows of one column, which begin `sizes.lead` rows before the first offset.
+struct Scores {
+    values: vec4f,
+    // Bounds on their rounding errors.
+    errors: vec4f,
+}
 
-// The two highest local maxima that this lane has met.
+var<workgroup> exchanged: array<vec4f, HELD * LANES>;
+
+// The highest that any of this lane's scores could be without rounding error.
+var<private> highest_possible: vec4f;
+// This lane's two highest local maxima.
 var<private> first: Peak;
 var<private> second: Peak;
-// The highest that any of this lane's scores could be without rounding error.
-var<private> highest_possible: f32;
 
-// One border column serves the rows on both sides of it.
-fn strip_index(team: u32, row: u32, column: u32) -> u32 {
-    return team * STRIP_ROOM + row * (sizes.span + 1u) + column;
+// Outside the surface there are no scores.
+fn bordered(dx: u32, quad: u32) -> vec4f {
+    if quad >= sizes.quads {
+        return vec4f(UNSCORED);
+    }
+    let scores = scores_at(min(dx, sizes.span - 1u), quad);
+    let dy = 4u * quad + vec4u(0u, 1u, 2u, 3u) - sizes.lead;
+    let is_inside = (dy < vec4u(sizes.span)) & vec4<bool>(dx < sizes.span);
+    highest_possible = select(highest_possible, max(highest_possible, scores.values + scores.errors), is_inside);
+    return select(vec4f(UNSCORED), scores.values, is_inside);
 }
 
-fn draw_border(team: u32, rank: u32) {
-    for (var column = rank; column <= sizes.span + 1u; column += TEAM) {
-        strips[strip_index(team, 0u, column)] = UNSCORED;
-        strips[strip_index(team, sizes.strip_rows + 1u, column)] = UNSCORED;
-    }
-    for (var row = rank; row < sizes.strip_rows; row += TEAM) {
-        strips[strip_index(team, row + 1u, 0u)] = UNSCORED;
-    }
+// Rows come in order, so of equal scores the first stays ahead.
+fn note_row(two: ptr<function, array<Peak, 2>>, score: f32, highest_around: f32, row: u32) {
+    let peak = select(UNSCORED, score, score >= highest_around);
+    let best = (*two)[0];
+    let next = (*two)[1];
+    let next_row = select(select(next.index, row, peak > next.score), best.index, peak > best.score);
+    (*two)[1] = Peak(max(next.score, min(best.score, peak)), next_row);
+    (*two)[0] = Peak(max(best.score, peak), select(best.index, row, peak > best.score));
 }
 
-// A lane takes a run of rows in one column, so that neighbouring lanes read neighbouring values.
-fn score_strip(team: u32, rank: u32, top: u32) {
-    for (var run = rank; run < sizes.runs * sizes.span; run += TEAM) {
-        let dx = run % sizes.span;
-        let first_row = min(run / sizes.span * sizes.run_rows, sizes.strip_rows - sizes.run_rows);
-        for (var n = 0u; n < sizes.run_rows; n++) {
-            let scored = score_at(dx, top + first_row + n);
-            strips[strip_index(team, first_row + n + 1u, dx + 1u)] = scored.x;
-            highest_possible = max(highest_possible, scored.x + scored.y);
+// The two highest local maxima of a column, with their rows. Every lane of the workgroup must call it.
+fn walk_column(lane: u32, dx: u32) -> array<Peak, 2> {
+    var two = array(NO_PEAK, NO_PEAK);
+    var above = UNSCORED;
+    var held: array<vec4f, HELD + 1u>;
+    held[HELD] = bordered(dx, 0u);
+    for (var top = 0u; top < sizes.quads; top += HELD) {
+        held[0] = held[HELD];
+        for (var n = 1u; n <= HELD; n++) {
+            held[n] = bordered(dx, top + n);
+        }
+        var of_three: array<vec4f, HELD>;
+        workgroupBarrier();
+        for (var n = 0u; n < HELD; n++) {
+            of_three[n] = max(held[n], max(vec4f(above, held[n].xyz), vec4f(held[n].yzw, held[n + 1u].x)));
+            exchanged[n * LANES + lane] = of_three[n];
+            above = held[n].w;
+        }
+        workgroupBarrier();
+        for (var n = 0u; n < HELD; n++) {
+            let left = exchanged[n * LANES + (lane + LANES - 1u) % LANES];
+            let of_nine = max(of_three[n], max(left, exchanged[n * LANES + (lane + 1u) % LANES]));
+            let row = 4u * (top + n);
+            note_row(&two, held[n].x, of_nine.x, row);
+            note_row(&two, held[n].y, of_nine.y, row + 1u);
+            note_row(&two, held[n].z, of_nine.z, row + 2u);
+            note_row(&two, held[n].w, of_nine.w, row + 3u);
         }
     }
+    return two;
 }
 
-fn three_at(index: u32) -> vec3f {
-    return vec3f(strips[index], strips[index + 1u], strips[index + 2u]);
-}
-
-fn highest_of(three: vec3f) -> f32 {
-    return max(max(three.x, three.y), three.z);
-}
-
-// Finds the local maxima whose row of offsets lies in `owned`. Of equal neighbours, the first counts.
-fn find_maxima(team: u32, rank: u32, top: u32, owned: vec2u) {
-    for (var run = rank; run < sizes.runs * sizes.span; run += TEAM) {
-        let dx = run % sizes.span;
-        let own_row = run / sizes.span * sizes.run_rows;
-        let first_row = min(own_row, sizes.strip_rows - sizes.run_rows);
-        var above = highest_of(three_at(strip_index(team, first_row, dx)));
-        var here = three_at(strip_index(team, first_row + 1u, dx));
-        for (var n = 0u; n < sizes.run_rows; n++) {
-            let below = three_at(strip_index(team, first_row + n + 2u, dx));
-            if here.y > max(above, here.x) && here.y >= max(here.z, highest_of(below)) && here.y >= second.score {
-                let dy = top + first_row + n;
-                if dy >= max(owned.x, top + own_row) && dy < owned.y {
-                    note_maximum(Peak(here.y, dy * sizes.span + dx));
-                }
-            }
-            above = highest_of(here);
-            here = below;
-        }
-    }
-}
-
-fn note_maximum(peak: Peak) {
-    if beats(peak, first) {
-        second = first;
-        first = peak;
-    } else {
+fn note_maximum(in_column: Peak, dx: u32) {
+    if in_column.score > UNSCORED {
+        let peak = Peak(in_column.score, (in_column.index - sizes.lead) * sizes.span + dx);
         second = higher(peak, second);
+        if beats(peak, first) {
+            second = first;
+            first = peak;
+        }
     }
+}
+
+fn offset_of(index: u32) -> vec2u {
+    return vec2u(index % sizes.span, index / sizes.span);
+}
+
+// A maximum that ties with the best and touches it is the same peak.
+fn unless_part_of(best: Peak, peak: Peak) -> Peak {
+    if all(offset_of(peak.index) + 1u - offset_of(best.index) < vec2u(3u)) {
+        return NO_PEAK;
+    }
+    return peak;
 }
 
 // The layout is that of `Record` on the host. Each of the first ten lanes looks at one offset.
 fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, runner_up: Peak, doubt: f32) {
     let record = item * RECORD_WORDS;
     let index = select(best.index, runner_up.index, rank == 9u);
-    let shift = select(vec2u(rank % 3u, rank / 3u), vec2u(1u), rank == 9u);
-    let at = vec2u(index % sizes.span, index / sizes.span) + shift - 1u;
+    let at = offset_of(index) + select(vec2u(rank % 3u, rank / 3u), vec2u(1u), rank == 9u) - 1u;
     var scored = vec2f(UNSCORED, 0.0);
     if index != NO_PEAK.index && all(at < vec2u(sizes.span)) {
-        scored = score_at(at.x, at.y);
+        let row = at.y + sizes.lead;
+        let scores = scores_at(at.x, row / 4u);
+        scored = vec2f(scores.values[row % 4u], scores.errors[row % 4u]);
     }
     records[record + rank] = bitcast<u32>(select(scored.x, best.score, rank == 4u));
     if rank == 9u {
@@ -101,43 +119,32 @@ fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, runner_up: Pea
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
     // Lanes left over from whole teams only keep the barriers company.
-    let team = min(it.lane / TEAM, TEAMS - 1u);
-    let rank = it.lane - team * TEAM;
-    let wanted = group_number(it.group, it.groups) * TEAMS + team;
+    let teams = LANES / sizes.team;
+    let team = min(it.lane / sizes.team, teams - 1u);
+    let rank = it.lane - team * sizes.team;
+    let wanted = group_number(it.group, it.groups) * teams + team;
     let item = min(wanted, job.columns * job.rows - 1u);
-    let is_member = rank < TEAM && wanted == item;
     let moments = open_target(item);
-    let is_searching = is_member && inverse_norm(moments.x, moments.y, job.middle_level) > 0.0;
 
     first = NO_PEAK;
     second = NO_PEAK;
-    highest_possible = UNSCORED;
-    if is_searching {
-        draw_border(team, rank);
-    }
+    highest_possible = vec4f(UNSCORED);
     clear_ballots(it.lane);
-    // Strips overlap by two rows, so that every row is seen once between its neighbours.
-    for (var strip = 0u; strip < sizes.strips; strip++) {
-        let start = strip * sizes.strip_advance;
-        let top = min(start, sizes.span - sizes.strip_rows);
-        let end = select(start + sizes.strip_rows - 1u, sizes.span, strip + 1u == sizes.strips);
-        if is_searching {
-            score_strip(team, rank, top);
+    // A team's first lane is a border. A surface wider than the team takes passes that overlap by two columns.
+    for (var turn = 0u; turn < sizes.passes; turn++) {
+        let dx = turn * (sizes.team - 2u) + rank - 1u;
+        let two = walk_column(it.lane, dx);
+        if sizes.passes == 1u || (rank > 0u && rank + 1u < sizes.team) {
+            note_maximum(two[0], dx);
+            note_maximum(two[1], dx);
         }
-        workgroupBarrier();
-        if is_searching {
-            find_maxima(team, rank, top, vec2u(select(start + 1u, 0u, strip == 0u), end));
-        }
-        workgroupBarrier();
     }
 
-    atomicMax(&ballots[3u * team + 2u].score, ordered_bits(highest_possible));
+    let highest = max(highest_possible.xy, highest_possible.zw);
+    atomicMax(&ballots[3u * team + 2u].score, ordered_bits(max(highest.x, highest.y)));
     let best = best_peak(3u * team, item, first);
-    if first.index == best.index {
-        first = second;
-    }
-    let runner_up = elect(3u * team + 1u, first);
-    if is_member && rank < 10u {
+    let runner_up = elect(3u * team + 1u, higher(unless_part_of(best, first), unless_part_of(best, second)));
+    if wanted == item && rank < 10u {
         let doubt = score_of_bits(atomicLoad(&ballots[3u * team + 2u].score)) - best.score;
         write_record(item, rank, moments, best, runner_up, doubt);
     }

@@ -48,11 +48,10 @@ pub struct Outcome {
 impl Batch<'_> {
     pub fn run(&self, tracker: &mut Tracker, progress: &Progress) -> Result<Outcome> {
         std::fs::create_dir_all(self.folder).map_err(|cause| Error::file(self.folder, cause))?;
-        let (stems, gaps, mut outcome) = (self.stems(), self.sequence.gaps(), Outcome::default());
+        let (stems, mut outcome) = (self.stems(), Outcome::default());
         let mut wanted = Vec::new();
         for scene in self.shard.of(self.sequence.scene_count()) {
-            let frames = self.sequence.frames_of(scene);
-            if gaps[frames.start..frames.end - 1].contains(&true) {
+            if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
             } else if self.is_done(scene, &stems[scene]) {
                 outcome.already_done += 1;
@@ -62,17 +61,20 @@ impl Batch<'_> {
         }
 
         // Each stage waits for the next to take its work, so memory does not grow with the sequence.
-        let ((to_search, scenes), (to_write, results)) = (mpsc::sync_channel(0), mpsc::sync_channel::<(usize, Result<Tracking>)>(0));
+        let ((to_search, scenes), (to_write, results)) =
+            (mpsc::sync_channel(0), mpsc::sync_channel::<(usize, Result<Tracking>)>(0));
         std::thread::scope(|scope| {
             let wanted = &wanted;
-            scope.spawn(move || wanted.iter().try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok()));
+            scope
+                .spawn(move || wanted.iter().try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok()));
             scope.spawn(move || {
                 let mut track = |scene: Result<_>| tracker.track_with(&scene?, self.settings, &progress.part());
                 scenes.into_iter().try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
             });
             let mut warned = HashSet::new();
             for (done, (nth, tracking)) in results.into_iter().enumerate() {
-                let warnings = tracking.iter().flat_map(Tracking::warnings).filter(|warning| warned.insert(warning.clone()));
+                let warnings =
+                    tracking.iter().flat_map(Tracking::warnings).filter(|warning| warned.insert(warning.clone()));
                 warnings.for_each(|warning| progress.announce(format!("warning: {warning}")));
                 match tracking.and_then(|tracking| self.write(&tracking, &stems[nth])) {
                     Ok(()) => outcome.written += 1,
@@ -94,13 +96,18 @@ impl Batch<'_> {
     fn stems(&self) -> Vec<String> {
         let stem = |scene: usize| {
             let (file, page) = self.name(scene).rsplit_once(" #").unwrap_or((self.name(scene), ""));
-            let stem = Path::new(file.trim_end_matches(".gz").trim_end_matches(".bz2")).file_stem().unwrap_or_default().to_string_lossy();
+            let stem = Path::new(file.trim_end_matches(".gz").trim_end_matches(".bz2"))
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
             if page.is_empty() { stem.into() } else { format!("{stem}-{page:0>4}") }
         };
         let stems: Vec<String> = (0..self.sequence.scene_count()).map(stem).collect();
         let mut uses = HashMap::<String, usize>::new();
         stems.iter().for_each(|stem| *uses.entry(stem.to_lowercase()).or_default() += 1);
-        let unique = |(n, stem): (usize, &String)| if uses[&stem.to_lowercase()] > 1 { format!("{stem}.{:04}", n + 1) } else { stem.clone() };
+        let unique = |(n, stem): (usize, &String)| {
+            if uses[&stem.to_lowercase()] > 1 { format!("{stem}.{:04}", n + 1) } else { stem.clone() }
+        };
         stems.iter().enumerate().map(unique).collect()
     }
 
@@ -118,7 +125,10 @@ impl Batch<'_> {
     fn is_done(&self, scene: usize, stem: &str) -> bool {
         let entries = &self.sequence.entries[self.sequence.frames_of(scene)];
         let is_the_same = |made: Provenance| {
-            made.inputs.iter().map(|input| (&input.hash, input.time)).eq(entries.iter().map(|entry| (&entry.hash, entry.time)))
+            made.inputs
+                .iter()
+                .map(|input| (&input.hash, input.time))
+                .eq(entries.iter().map(|entry| (&entry.hash, entry.time)))
                 && made.settings == self.settings.to_map()
                 && made.reading == self.sequence.options
                 && made.version == env!("CARGO_PKG_VERSION")

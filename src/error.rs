@@ -36,6 +36,9 @@ pub enum Error {
     /// There is no usable adapter, or it failed.
     #[error("{0}")]
     Gpu(String),
+    /// A download failed.
+    #[error("{0}")]
+    Network(String),
     /// The caller asked the work to stop.
     #[error("cancelled")]
     Cancelled,

@@ -30,7 +30,9 @@ impl Metadata {
     }
 
     pub fn is_kelvin(&self) -> bool {
-        self.units.as_ref().is_some_and(|units| ["k", "kelvin", "degk", "deg_k"].contains(&units.to_lowercase().as_str()))
+        self.units
+            .as_ref()
+            .is_some_and(|units| ["k", "kelvin", "degk", "deg_k"].contains(&units.to_lowercase().as_str()))
     }
 }
 

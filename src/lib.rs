@@ -27,6 +27,7 @@ mod bench;
 mod cli;
 mod error;
 mod export;
+mod fetch;
 mod frame;
 mod geo;
 #[cfg(feature = "gui")]
@@ -39,7 +40,9 @@ mod render;
 mod scene;
 mod search;
 mod settings;
+mod spline;
 mod storage;
+mod study;
 mod synth;
 mod tracker;
 mod tracking;

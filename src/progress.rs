@@ -1,8 +1,8 @@
 //! The link between long work and whoever waits for it.
 
 use crate::error::{Error, Result};
-use std::sync::{Arc, Mutex};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 #[derive(Debug, Default)]
 pub struct Progress {

@@ -1,7 +1,7 @@
 //! Pixels. NaN marks a missing one on the host.
 
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// Above any real imagery: a 500 m full disk is 22,000 px across.
 pub const MAX_SIDE: usize = 32_768;
@@ -15,8 +15,12 @@ pub struct Raster {
     width: usize,
     height: usize,
     values: Vec<f32>,
-    identity: u64,
+    identity: Arc<()>,
+    /// Made when first needed, and then kept for every search of this frame.
+    halved: OnceLock<Box<Raster>>,
+    spline: OnceLock<Box<Raster>>,
     level: f32,
+    has_missing: bool,
     range: Option<(f32, f32)>,
 }
 
@@ -37,22 +41,31 @@ pub fn check_size(width: usize, height: usize) -> Result<(), String> {
 impl Raster {
     /// `values` holds `height` rows of `width`.
     pub fn new(width: usize, height: usize, mut values: Vec<f32>) -> Self {
-        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
         assert_eq!(values.len(), width * height);
         let empty = || (f32::INFINITY, f32::NEG_INFINITY);
         let (low, high) = values
             .par_chunks_mut(1 << 16)
             .map(|chunk| {
                 chunk.iter_mut().for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
-                chunk.iter().fold(empty(), |(low, high), &v| {
-                    (if v < low { v } else { low }, if v > high { v } else { high })
-                })
+                chunk
+                    .iter()
+                    .fold(empty(), |(low, high), &v| (if v < low { v } else { low }, if v > high { v } else { high }))
             })
             .reduce(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let has_missing = values.par_chunks(1 << 16).any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
         let range = (low <= high).then_some((low, high));
         let level = textured_median(&values).or(range.map(|r| r.0)).unwrap_or(0.0);
-        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        Self { width, height, values, identity, level, range }
+        Self {
+            width,
+            height,
+            values,
+            identity: Arc::default(),
+            halved: OnceLock::new(),
+            spline: OnceLock::new(),
+            level,
+            range,
+            has_missing,
+        }
     }
 
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> f32 + Sync) -> Self {
@@ -86,12 +99,36 @@ impl Raster {
     }
 
     /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
-    pub fn halved(&self) -> Self {
-        Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), |x, y| {
-            let four = [0, 1, 2, 3].map(|n| self.at(2 * x as isize + n % 2, 2 * y as isize + n / 2));
-            let (sum, count) = four.iter().filter(|v| !v.is_nan()).fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
+    pub fn halved(&self) -> &Self {
+        let pixel = |x: usize, y: usize| {
+            let (rows, columns) = ([2 * y, (2 * y + 1).min(self.height - 1)], [2 * x, (2 * x + 1).min(self.width - 1)]);
+            let four = [0, 1, 2, 3].map(|n| self.values[rows[n / 2] * self.width + columns[n % 2]]);
+            let (sum, count) =
+                four.iter().filter(|v| !v.is_nan()).fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
             sum / count
-        })
+        };
+        derived(&self.halved, || Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), pixel))
+    }
+
+    /// Halved `times` times.
+    pub fn reduced(&self, times: usize) -> &Self {
+        (0..times).fold(self, |raster, _| raster.halved())
+    }
+
+    pub fn spline(&self) -> &Self {
+        derived(&self.spline, || crate::spline::coefficients(self))
+    }
+
+    /// Whether a rectangle, given by its first and last pixel, leaves the image or holds a missing pixel.
+    pub fn is_incomplete(&self, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
+        let has_gap = |y: isize| {
+            self.row(y as usize)[left as usize..=right as usize].iter().fold(false, |any, v| any | v.is_nan())
+        };
+        left < 0
+            || top < 0
+            || right >= self.width as isize
+            || bottom >= self.height as isize
+            || (self.has_missing && (top..=bottom).any(has_gap))
     }
 
     pub fn valid_count(&self) -> usize {
@@ -109,8 +146,8 @@ impl Raster {
     }
 
     /// Equal identities mean equal pixels, which lets a device keep its copy.
-    pub fn identity(&self) -> u64 {
-        self.identity
+    pub fn identity(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity)
     }
 
     /// The values below which the given shares of a sample of valid pixels lie.
@@ -121,6 +158,14 @@ impl Raster {
         let last = sample.len().checked_sub(1)?;
         Some(shares.map(|share| sample[(share * last as f32) as usize]))
     }
+}
+
+/// Two threads may both compute it, but neither waits: a thread that waits inside rayon can deadlock.
+fn derived(slot: &OnceLock<Box<Raster>>, make: impl FnOnce() -> Raster) -> &Raster {
+    slot.get().unwrap_or_else(|| {
+        let made = Box::new(make());
+        slot.get_or_init(|| made)
+    })
 }
 
 /// Odd, so that a sample does not keep to a few columns of a power-of-two image.

@@ -38,9 +38,17 @@ impl Scene {
         check_size(width, height).map_err(Error::Frames)?;
         let frame = |(n, values): (usize, Vec<f32>)| {
             if values.len() != width * height {
-                return Err(Error::Frames(format!("frame {} has {} values, not {width} x {height}", n + 1, values.len())));
+                return Err(Error::Frames(format!(
+                    "frame {} has {} values, not {width} x {height}",
+                    n + 1,
+                    values.len()
+                )));
             }
-            Ok(Arc::new(Frame::in_memory(format!("frame {}", n + 1), Raster::new(width, height, values), Metadata::default())))
+            Ok(Arc::new(Frame::in_memory(
+                format!("frame {}", n + 1),
+                Raster::new(width, height, values),
+                Metadata::default(),
+            )))
         };
         Self::new(frames.into_iter().enumerate().map(frame).collect::<Result<_>>()?, ReadOptions::default())
     }
@@ -84,7 +92,8 @@ impl Scene {
 
     /// Seconds between the frames, if the files say.
     pub(crate) fn intervals(&self) -> Option<Vec<f64>> {
-        let between = |pair: &[Arc<Frame>]| Some(pair[1].metadata.time?.duration_since(pair[0].metadata.time?).as_secs_f64());
+        let between =
+            |pair: &[Arc<Frame>]| Some(pair[1].metadata.time?.duration_since(pair[0].metadata.time?).as_secs_f64());
         self.frames.windows(2).map(between).collect()
     }
 
@@ -94,7 +103,8 @@ impl Scene {
         let times: Option<Vec<_>> = self.frames.iter().map(|frame| frame.metadata.time).collect();
         let when = match times {
             Some(times) => {
-                let is_rapid = self.intervals().is_some_and(|intervals| intervals.iter().any(|&seconds| seconds < 60.0));
+                let is_rapid =
+                    self.intervals().is_some_and(|intervals| intervals.iter().any(|&seconds| seconds < 60.0));
                 let clock = if is_rapid { "%H:%M:%S" } else { "%H:%M" };
                 let clocks: Vec<_> = times.iter().map(|time| time.strftime(clock).to_string()).collect();
                 format!("{} {} UTC", times[0].strftime("%Y-%m-%d"), clocks.join(" > "))
@@ -110,7 +120,9 @@ fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
     let (name_a, name_b, about_a, about_b) = (&a.name, &b.name, &a.metadata, &b.metadata);
     if a.size() != b.size() {
         let ([width_a, height_a], [width_b, height_b]) = (a.size(), b.size());
-        return Err(format!("the frames differ in size: {name_a} is {width_a} x {height_a} px, but {name_b} is {width_b} x {height_b} px"));
+        return Err(format!(
+            "the frames differ in size: {name_a} is {width_a} x {height_a} px, but {name_b} is {width_b} x {height_b} px"
+        ));
     }
     if let (Some(channel_a), Some(channel_b)) = (&about_a.channel, &about_b.channel)
         && channel_a != channel_b
@@ -120,12 +132,18 @@ fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
     if let (Some(grid_a), Some(grid_b)) = (&about_a.navigation, &about_b.navigation) {
         let shift = grid_a.distance_from(grid_b, a.size());
         if shift > MAX_GRID_SHIFT_PX {
-            let how = if shift.is_finite() { format!("the same place is {shift:.1} px apart") } else { "they show different places".into() };
+            let how = if shift.is_finite() {
+                format!("the same place is {shift:.1} px apart")
+            } else {
+                "they show different places".into()
+            };
             return Err(format!("{name_a} and {name_b} are on different grids: {how}"));
         }
     }
     match (about_a.time, about_b.time) {
-        (Some(time_a), Some(time_b)) if time_a == time_b => Err(format!("{name_a} and {name_b} have the same time, {time_a}")),
+        (Some(time_a), Some(time_b)) if time_a == time_b => {
+            Err(format!("{name_a} and {name_b} have the same time, {time_a}"))
+        }
         _ => Ok(()),
     }
 }

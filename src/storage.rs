@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use std::path::{Path, PathBuf};
 
 fn folder(variable: &str, platform: Option<PathBuf>) -> PathBuf {
-    std::env::var_os(variable).map_or_else(|| platform.unwrap_or_else(std::env::temp_dir).join("nephoscope"), PathBuf::from)
+    std::env::var_os(variable)
+        .map_or_else(|| platform.unwrap_or_else(std::env::temp_dir).join("nephoscope"), PathBuf::from)
 }
 
 pub fn cache_folder() -> PathBuf {
@@ -23,9 +24,11 @@ pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T, String> {
     if !path.exists() {
         return Ok(T::default());
     }
-    let parsed = export::read_json(path).and_then(|file| serde_json::from_value(file.into()).map_err(|cause| Error::file(path, cause)));
+    let parsed = export::read_json(path)
+        .and_then(|file| serde_json::from_value(file.into()).map_err(|cause| Error::file(path, cause)));
     parsed.map_err(|cause| {
-        let mut names = (1..).map(|n| path.with_extension(if n == 1 { "damaged".into() } else { format!("damaged-{n}") }));
+        let mut names =
+            (1..).map(|n| path.with_extension(if n == 1 { "damaged".into() } else { format!("damaged-{n}") }));
         let aside = names.find(|name| !name.exists()).unwrap_or_default();
         match std::fs::rename(path, &aside) {
             Ok(()) => format!("{cause}; it was set aside as {}", aside.display()),

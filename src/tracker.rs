@@ -2,11 +2,11 @@
 
 use crate::bench::cache::TuningCache;
 use crate::error::{Error, Result};
-use crate::motion::{Motion, Scales};
+use crate::motion::Motion;
 use crate::progress::Progress;
 use crate::scene::Scene;
 use crate::search::gpu::{self, AdapterInfo, Gpu, Schedule};
-use crate::search::{Matches, Search, SearchTimings, cpu, milliseconds_since, reference};
+use crate::search::{Backend, Search, SearchTimings, Searcher, milliseconds_since};
 use crate::settings::{AUTO, Engine, Settings};
 use crate::tracking::{Run, Tracking};
 use std::time::Instant;
@@ -33,16 +33,23 @@ impl Tracker {
     }
 
     pub(crate) fn track_with(&mut self, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Tracking> {
-        self.track_search(scene, &scene.search(settings.spec()?)?, settings, progress)
+        self.measure(scene, settings, (progress, false))
     }
 
-    /// `search` may cover only a part of the scene.
-    pub(crate) fn track_search(&mut self, scene: &Scene, search: &Search, settings: &Settings, progress: &Progress) -> Result<Tracking> {
-        Scales::of(scene, &settings.0)?;
-        let (matches, mut run) = self.search(search, settings, progress)?;
-        let started = Instant::now();
-        let motion = Motion::of(scene, search, &matches, settings.0.subpixel);
-        run.fit_ms = milliseconds_since(started);
+    /// For a slider, which must not wait for a shader compiler. The result lists what would have made it faster.
+    pub(crate) fn track_without_compiling(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        progress: &Progress,
+    ) -> Result<Tracking> {
+        self.measure(scene, settings, (progress, true))
+    }
+
+    fn measure(&mut self, scene: &Scene, settings: &Settings, haste: (&Progress, bool)) -> Result<Tracking> {
+        let search = scene.search(settings.spec()?)?;
+        let (motion, run) = self
+            .on_engine(&search, settings, haste, |searcher| Motion::measure(searcher, scene, &search, &settings.0))?;
         Tracking::new(scene.clone(), settings.clone(), motion.into(), run)
     }
 
@@ -63,37 +70,75 @@ impl Tracker {
         Ok((settings.schedule(tuned), tuned.is_some()))
     }
 
-    pub(crate) fn search(&mut self, search: &Search, settings: &Settings, progress: &Progress) -> Result<(Matches, Run)> {
-        let on_host = |engine: Engine, (matches, timings): (Matches, SearchTimings), warnings: Vec<String>| {
-            (matches, Run { engine, timings, warnings, ..Run::default() })
-        };
+    /// Does some work on the engine that the settings ask for, and again on the CPU if the GPU lets it down.
+    pub(crate) fn on_engine<T>(
+        &mut self,
+        search: &Search,
+        settings: &Settings,
+        (progress, skips_compiling): (&Progress, bool),
+        work: impl Fn(&mut Searcher) -> Result<T>,
+    ) -> Result<(T, Run)> {
         if settings.0.engine == Engine::Reference {
-            return Ok(on_host(Engine::Reference, reference::run(search, progress)?, Vec::new()));
+            return timed(
+                Searcher::new(Backend::Reference, progress),
+                Run { engine: Engine::Reference, ..Run::default() },
+                work,
+            );
         }
         let is_left_to_us = settings.0.engine == Engine::Auto;
         let is_default_schedule = settings.0.schedule == AUTO && settings.0.knobs.is_empty();
         let mut warnings = Vec::new();
         if Self::wants_gpu(settings) {
-            match self.search_on_gpu(search, settings, progress) {
-                Err(Error::Gpu(why)) if is_left_to_us || self.is_gpu_lost => warnings.push(format!("{why}; using the CPU engine")),
-                Err(Error::Refused(why)) if is_left_to_us && is_default_schedule => warnings.push(format!("{why}; using the CPU engine")),
+            match self.on_gpu(search, settings, (progress, skips_compiling), &work) {
+                Err(Error::Gpu(why)) if is_left_to_us || self.is_gpu_lost => {
+                    warnings.push(format!("{why}; using the CPU engine"))
+                }
+                Err(Error::Refused(why)) if is_left_to_us && is_default_schedule => {
+                    warnings.push(format!("{why}; using the CPU engine"))
+                }
                 other => return other,
             }
         } else if !is_default_schedule {
-            warnings.push("the schedule has no effect on the CPU engine; the gpu engine accepts a software adapter".into());
+            warnings
+                .push("the schedule has no effect on the CPU engine; the gpu engine accepts a software adapter".into());
         }
-        Ok(on_host(Engine::Cpu, cpu::run(search, progress)?, warnings))
+        timed(Searcher::new(Backend::Cpu, progress), Run { engine: Engine::Cpu, warnings, ..Run::default() }, work)
     }
 
-    fn search_on_gpu(&mut self, search: &Search, settings: &Settings, progress: &Progress) -> Result<(Matches, Run)> {
+    fn on_gpu<T>(
+        &mut self,
+        search: &Search,
+        settings: &Settings,
+        (progress, skips_compiling): (&Progress, bool),
+        work: impl Fn(&mut Searcher) -> Result<T>,
+    ) -> Result<(T, Run)> {
         let (schedule, is_tuned) = self.schedule(search, settings)?;
+        let (warnings, uncompiled) = (self.tuning.take_warnings(), skips_compiling.then(Vec::new));
         let gpu = self.gpu()?;
-        let (adapter, outcome) = (Some(gpu.info.clone()), gpu.run(search, schedule, progress));
+        let run = Run {
+            engine: Engine::Gpu,
+            adapter: Some(gpu.info.clone()),
+            schedule: Some(schedule),
+            is_tuned,
+            warnings,
+            ..Run::default()
+        };
+        let mut searcher = Searcher::new(Backend::Gpu(gpu, schedule), progress);
+        searcher.uncompiled = uncompiled;
+        let outcome = timed(searcher, run, work);
         if let Err(fault @ Error::Gpu(_)) = &outcome {
             (self.gpu, self.is_gpu_lost) = (Some(Err(fault.clone())), true);
         }
-        let (matches, timings) = outcome?;
-        let warnings = self.tuning.take_warnings();
-        Ok((matches, Run { engine: Engine::Gpu, adapter, schedule: Some(schedule), is_tuned, timings, warnings, ..Run::default() }))
+        outcome
     }
+}
+
+fn timed<T>(mut searcher: Searcher, run: Run, work: impl Fn(&mut Searcher) -> Result<T>) -> Result<(T, Run)> {
+    let started = Instant::now();
+    let (done, timings) = (work(&mut searcher)?, searcher.timings);
+    let SearchTimings { search_ms, refine_ms, compile_ms, prepare_ms, upload_ms, readback_ms, .. } = timings;
+    let fit_ms =
+        (milliseconds_since(started) - search_ms - refine_ms - compile_ms - prepare_ms - upload_ms - readback_ms)
+            .max(0.0);
+    Ok((done, Run { timings, fit_ms, uncompiled: searcher.uncompiled.unwrap_or_default(), ..run }))
 }

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::motion::{Motion, Scales, Status, Vector};
 use crate::scene::Scene;
-use crate::search::gpu::{AdapterInfo, Schedule};
+use crate::search::gpu::{AdapterInfo, Compiler, Plan, Schedule};
 use crate::search::{SearchTimings, cpu, milliseconds_since};
 use crate::settings::{Engine, Fields, Settings};
 use std::path::Path;
@@ -17,8 +17,10 @@ pub struct Run {
     pub adapter: Option<AdapterInfo>,
     pub schedule: Option<Schedule>,
     pub is_tuned: bool,
+    /// Plans that would have been faster, had they been compiled.
+    pub uncompiled: Vec<(Compiler, Plan)>,
     pub timings: SearchTimings,
-    /// Sub-pixel fits and temperatures.
+    /// The host's work between and after the kernels: sub-pixel fits, choosing retries, and temperatures.
     pub fit_ms: f64,
     /// Navigation and quality.
     pub vectors_ms: f64,
@@ -28,7 +30,9 @@ pub struct Run {
 impl Run {
     pub fn engine_label(&self) -> String {
         match (&self.adapter, self.engine) {
-            (Some(adapter), _) => format!("{} ({}{})", adapter.name, adapter.backend, if adapter.software { ", software" } else { "" }),
+            (Some(adapter), _) => {
+                format!("{} ({}{})", adapter.name, adapter.backend, if adapter.software { ", software" } else { "" })
+            }
             (None, Engine::Reference) => "float64 reference".into(),
             (None, _) => cpu::description(),
         }
@@ -44,6 +48,7 @@ pub struct Tracking {
     pub(crate) scales: Scales,
     pub(crate) run: Run,
     vectors: Vec<Vector>,
+    counts: [(Status, usize); Status::ALL.len()],
 }
 
 impl Tracking {
@@ -51,7 +56,9 @@ impl Tracking {
         let (started, scales) = (Instant::now(), Scales::of(&scene, &settings.0)?);
         let vectors = motion.vectors(&scales, settings.0.profile.as_ref(), &settings.0.thresholds);
         run.vectors_ms = milliseconds_since(started);
-        Ok(Self { scene, settings, motion, scales, run, vectors })
+        let mut counts = Status::ALL.map(|status| (status, 0));
+        vectors.iter().for_each(|vector| counts[vector.status as usize].1 += 1);
+        Ok(Self { scene, settings, motion, scales, run, vectors, counts })
     }
 
     /// One for every target, in row order, rejected ones included.
@@ -67,7 +74,7 @@ impl Tracking {
             warnings.extend(frame.raster.range().is_none().then(|| format!("{}: every pixel is missing", frame.name)));
         }
         let commonest = self.counts().into_iter().max_by_key(|count| count.1).map(|count| count.0);
-        if let Some(reason) = commonest.filter(|_| !self.vectors.iter().any(Vector::is_ok)) {
+        if let Some(reason) = commonest.filter(|_| self.counts[0].1 == 0) {
             warnings.push(format!("no vector passed; the commonest reason is {}", reason.name()));
         }
         warnings
@@ -81,7 +88,13 @@ impl Tracking {
     /// The same search under other thresholds, scales or profile, if that is all that differs.
     pub(crate) fn rejudged(&self, scene: &Scene, settings: &Settings) -> Option<Result<Self>> {
         let (old, new) = (&self.settings.0, settings.0.clone());
-        let with_old_judgement = Fields { thresholds: old.thresholds, dt: old.dt.clone(), pixel_size: old.pixel_size, profile: old.profile.clone(), ..new };
+        let with_old_judgement = Fields {
+            thresholds: old.thresholds,
+            dt: old.dt.clone(),
+            pixel_size: old.pixel_size,
+            profile: old.profile.clone(),
+            ..new
+        };
         let is_same_search = self.scene.is_same_as(scene) && with_old_judgement == *old;
         is_same_search.then(|| Self::new(scene.clone(), settings.clone(), self.motion.clone(), self.run.clone()))
     }
@@ -95,20 +108,22 @@ impl Tracking {
 
     /// Targets of each status, in the order of the tests.
     pub(crate) fn counts(&self) -> [(Status, usize); Status::ALL.len()] {
-        let mut counts = Status::ALL.map(|status| (status, 0));
-        self.vectors.iter().for_each(|vector| counts[vector.status as usize].1 += 1);
-        counts
+        self.counts
     }
 
     /// The fastest motion whose peak is inside the search, in pixels and, at the image's centre, in m/s.
     pub(crate) fn fastest(&self) -> (usize, Option<f64>) {
-        let pixels = self.motion.spec.reach().saturating_sub(1);
+        let pixels = crate::motion::pyramid::fastest(&self.motion.spec, self.settings.0.levels);
         (pixels, self.scales.speed_of(pixels as f64, self.scene.middle().size().map(|side| side as f64 / 2.0)))
     }
 
     pub(crate) fn summary(&self) -> String {
         let [(_, ok), rejected @ ..] = self.counts();
-        let reasons: Vec<_> = rejected.iter().filter(|count| count.1 > 0).map(|(status, count)| format!("{count} {}", status.name())).collect();
+        let reasons: Vec<_> = rejected
+            .iter()
+            .filter(|count| count.1 > 0)
+            .map(|(status, count)| format!("{count} {}", status.name()))
+            .collect();
         let reasons = if reasons.is_empty() { String::new() } else { format!(" ({})", reasons.join(", ")) };
         format!("{ok} of {} targets ok{reasons}", self.vectors.len())
     }

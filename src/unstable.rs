@@ -1,4 +1,50 @@
 //! What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
 #![allow(missing_docs)]
 
+pub use crate::bench::statistics;
 pub use crate::cli::main;
+pub use crate::geo::{Geostationary, LatLon, travel};
+#[cfg(feature = "gui")]
+pub use crate::gui::{App, Launch, Source};
+pub use crate::motion::derived::divergence_and_vorticity;
+pub use crate::progress::Progress;
+pub use crate::raster::Raster;
+pub use crate::read::Sequence;
+pub use crate::search::{Grid, Matches, Search, SearchSpec, Texture, cpu, gpu, reference, verify};
+pub use crate::settings::{keys, presets};
+pub use crate::study::known_motion::Errors;
+pub use crate::synth::{BuiltIn, FlowKind};
+
+use crate::error::Result;
+use crate::synth::{Flow, moved_by};
+use crate::tracking::Run;
+use crate::{Scene, Settings, Tracker, Tracking};
+
+pub fn rasters(scene: &Scene) -> Vec<&Raster> {
+    scene.rasters()
+}
+
+/// The scene's middle frame, moved by a known flow.
+pub fn moved(scene: &Scene, kind: FlowKind, noise: f32, seed: u32) -> Scene {
+    moved_by(scene.middle(), Flow::new(kind, scene.middle().size(), seed), noise, seed)
+}
+
+pub fn run_of(tracking: &Tracking) -> &Run {
+    &tracking.run
+}
+
+pub fn gpu_of(tracker: &mut Tracker) -> Result<&mut gpu::Gpu> {
+    tracker.gpu()
+}
+
+/// A tracker whose tuning cache is this file, not the user's.
+pub fn tracker_with_cache(path: std::path::PathBuf) -> Tracker {
+    let mut tracker = Tracker::new();
+    tracker.tuning.path = path;
+    tracker
+}
+
+/// As the window tracks when a slider moves.
+pub fn track_live(tracker: &mut Tracker, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Tracking> {
+    tracker.track_without_compiling(scene, settings, progress)
+}

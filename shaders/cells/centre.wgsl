@@ -4,6 +4,11 @@
 var<workgroup> column_sums: array<f32, LANES>;
 var<workgroup> column_squares: array<f32, LANES>;
 
+fn pixel(corner: vec2u, x: u32, y: u32) -> f32 {
+    let row = corner.y + y;
+    return middle[(row / 4u * sizes.stride + corner.x + x) * 4u + row % 4u];
+}
+
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
     let per_group = LANES / sizes.piece_width;
@@ -12,12 +17,12 @@ fn main(it: Invocation) {
     let item = min(wanted, job.columns * job.rows - 1u);
     let is_working = wanted == item && it.lane < per_group * sizes.piece_width;
     let first_lane = select(0u, it.lane - x, is_working);
-    let start = start_of(item);
-    let first = middle[start];
+    let corner = corner_of(item);
+    let first = pixel(corner, 0u, 0u);
 
     var sum = 0.0;
     for (var y = 0u; y < sizes.piece_height; y++) {
-        sum += middle[start + y * sizes.stride + x] - first;
+        sum += pixel(corner, x, y) - first;
     }
     column_sums[it.lane] = sum;
     workgroupBarrier();
@@ -32,8 +37,8 @@ fn main(it: Invocation) {
     for (var quad = 0u; quad < sizes.chunks * QUADS; quad++) {
         let in_chunk = quad % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
         let y = quad / QUADS * CHUNK + in_chunk;
-        let at = start + min(y, vec4u(sizes.piece_height - 1u)) * sizes.stride + x;
-        let pixels = vec4f(middle[at.x], middle[at.y], middle[at.z], middle[at.w]);
+        let at = min(y, vec4u(sizes.piece_height - 1u));
+        let pixels = vec4f(pixel(corner, x, at.x), pixel(corner, x, at.y), pixel(corner, x, at.z), pixel(corner, x, at.w));
         let is_real = (in_chunk < vec4u(CHUNK)) & (y < vec4u(sizes.piece_height));
         let values = select(vec4f(), pixels - first - shift, is_real);
         squares += dot(values, values);

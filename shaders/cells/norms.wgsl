@@ -1,19 +1,33 @@
-// The inverse norm of the candidate box at every pixel, merged from the windows under its pieces.
+// The inverse norm of the candidate box at every pixel, merged from the windows under its pieces by the
+// differences of their means.
 
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
-    let item = group_number(it.group, it.groups) * LANES + it.lane;
-    if item >= job.columns * job.rows {
+    let tiles_across = (job.columns + TILE_WIDTH - 1u) / TILE_WIDTH;
+    let tile = group_number(it.group, it.groups);
+    let quad = tile / tiles_across * (LANES / TILE_WIDTH) + it.lane / TILE_WIDTH;
+    let at = vec2u(tile % tiles_across * TILE_WIDTH + it.lane % TILE_WIDTH, 4u * quad);
+    if at.x >= job.columns || at.y >= job.rows {
         return;
     }
-    let at = plane_index(0u, item % job.columns, item / job.columns);
-    let first_mean = window_means[at];
-    var sums = vec2f();
-    for (var n = 0u; n < piece_count(); n++) {
+    let first_means = window_means[plane_index(0u, at)];
+    var sum = vec4f();
+    var squares = window_squares[plane_index(0u, at)];
+    for (var n = 1u; n < piece_count(); n++) {
         let piece = nth_piece(n);
-        let under = at + plane_offset(piece);
-        sums = merge(sums, piece, vec2f(window_means[under], window_squares[under]), first_mean);
+        let index = plane_index(piece.shape, at + piece.corner);
+        let within = from_row(piece.corner.y, window_squares[index], window_squares[index + sizes.plane_width]);
+        let difference = means_at(piece.shape, at + piece.corner) - first_means;
+        sum += piece.area * difference;
+        squares += within + piece.area * difference * difference;
     }
-    let whole = merged(sums);
-    inverse_norms[at] = inverse_norm(first_mean + whole.x, whole.y, job.levels.x);
+    let shift = sum / f32(sizes.target_box * sizes.target_box);
+    let means = first_means + shift;
+    squares -= shift * sum;
+    inverse_norms[plane_index(0u, at)] = vec4f(
+        inverse_norm(means.x, squares.x, job.levels.x),
+        inverse_norm(means.y, squares.y, job.levels.x),
+        inverse_norm(means.z, squares.z, job.levels.x),
+        inverse_norm(means.w, squares.w, job.levels.x),
+    );
 }

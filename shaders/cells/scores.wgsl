@@ -5,7 +5,7 @@
 
 var<private> lifts: array<f32, MAX_PIECES>;
 var<private> in_lattice: u32;
-var<private> in_plane: u32;
+var<private> in_plane: vec2u;
 var<private> target_inverse_norm: f32;
 var<private> target_mean: f32;
 
@@ -13,46 +13,48 @@ var<private> target_mean: f32;
 fn open_target(item: u32) -> vec2f {
     let place = vec2u(item % job.columns, item / job.columns);
     in_lattice = lattice_index(0u, place.x, place.y);
-    in_plane = plane_index(0u, place.x * sizes.step, place.y * sizes.step);
+    in_plane = place * sizes.step + vec2u(0u, job.origin.y % 4u - sizes.lead);
     let first_mean = piece_moments[in_lattice].x;
     var sums = vec2f();
     for (var n = 0u; n < piece_count(); n++) {
         let piece = nth_piece(n);
         let moments = piece_moments[in_lattice + lattice_offset(piece)];
-        sums = merge(sums, piece, moments, first_mean);
         lifts[n] = moments.x - first_mean;
+        sums += vec2f(piece.area * lifts[n], moments.y + piece.area * lifts[n] * lifts[n]);
     }
-    let whole = merged(sums);
+    let shift = sums.x / f32(sizes.target_box * sizes.target_box);
+    let squares = sums.y - shift * sums.x;
     for (var n = 0u; n < piece_count(); n++) {
-        lifts[n] = nth_piece(n).area * (lifts[n] - whole.x);
+        lifts[n] = nth_piece(n).area * (lifts[n] - shift);
     }
-    target_mean = first_mean + whole.x;
-    target_inverse_norm = inverse_norm(target_mean, whole.y, job.middle_level);
-    return vec2f(target_mean, whole.y);
+    target_mean = first_mean + shift;
+    target_inverse_norm = inverse_norm(target_mean, squares, job.middle_level);
+    return vec2f(target_mean, squares);
 }
 
 // Rounding error grows with the number of standard deviations between a box and the frame's level.
-fn rounding_error(mean: f32, inverse: f32) -> f32 {
-    return abs(mean) * inverse * (f32(sizes.error_scale_billionths) * 1e-9);
+fn error_scale() -> f32 {
+    return f32(sizes.error_scale_billionths) * 1e-9;
 }
 
 fn own_error() -> f32 {
-    return rounding_error(target_mean, target_inverse_norm) / 4.0;
+    return abs(target_mean) * target_inverse_norm * error_scale() / 4.0;
 }
 
-// The score, and a bound on its error.
-fn score_at(dx: u32, dy: u32) -> vec2f {
-    let at = in_plane + dy * sizes.plane_width + dx;
-    let product = (in_lattice * sizes.span + dy) * sizes.product_width + dx;
-    var covariance = 0.0;
-    for (var n = 0u; n < piece_count(); n++) {
+fn scores_at(dx: u32, quad: u32) -> Scores {
+    let at = in_plane + vec2u(dx, 4u * quad);
+    let product = (in_lattice * sizes.quads + quad) * sizes.product_width + dx;
+    let first_means = means_at(0u, at);
+    var covariance = fma(vec4f(lifts[0]), first_means, products[product]);
+    for (var n = 1u; n < piece_count(); n++) {
         let piece = nth_piece(n);
-        let own = products[product + lattice_offset(piece) * sizes.span * sizes.product_width];
-        covariance += fma(lifts[n], window_means[at + plane_offset(piece)], own);
+        let own = products[product + lattice_offset(piece) * sizes.quads * sizes.product_width];
+        covariance += fma(vec4f(lifts[n]), means_at(piece.shape, at + piece.corner), own);
     }
-    let inverse = inverse_norms[at];
-    let score = select(UNSCORED, covariance * inverse * target_inverse_norm, inverse > 0.0);
-    return vec2f(score, rounding_error(window_means[at], inverse));
+    let index = plane_index(0u, at);
+    let inverse = from_row(at.y, inverse_norms[index], inverse_norms[index + sizes.plane_width]);
+    let values = select(vec4f(UNSCORED), covariance * inverse * target_inverse_norm, inverse > vec4f());
+    return Scores(values, abs(first_means) * inverse * error_scale());
 }
 
 fn best_peak(ballot: u32, item: u32, mine: Peak) -> Peak {

@@ -1,66 +1,72 @@
 // The mean and centred sum of squares of a piece-sized window at every pixel of the searched frame: first
 // along rows, then down columns. Sums are of differences from the first value, which keeps a faint texture.
 
-// Windows that a lane sums at a time, reading each row once.
-const RUN = 4u;
+struct Moments {
+    means: vec4f,
+    squares: vec4f,
+}
 
-var<workgroup> rows: array<vec2f, ROOM>;
+var<workgroup> row_means: array<vec4f, ROOM>;
+var<workgroup> row_squares: array<vec4f, ROOM>;
 
-fn row_moments(start: u32) -> vec2f {
+fn along_rows(start: u32) -> Moments {
     let first = frame[start];
-    var sum = 0.0;
-    var squares = 0.0;
+    var sum = vec4f();
+    var squares = vec4f();
     for (var x = 1u; x < sizes.piece_width; x++) {
         let difference = frame[start + x] - first;
         sum += difference;
         squares = fma(difference, difference, squares);
     }
     let shift = sum * (1.0 / f32(sizes.piece_width));
-    return vec2f(first + shift, squares - shift * sum);
+    return Moments(first + shift, squares - shift * sum);
 }
 
-fn window_moments(top: u32) -> vec2f {
-    let first = rows[top];
-    var sum = 0.0;
-    var between = 0.0;
-    var within = first.y;
-    for (var y = 1u; y < sizes.piece_height; y++) {
-        let row = rows[top + y * sizes.tile_width];
-        let difference = row.x - first.x;
-        sum += difference;
-        between = fma(difference, difference, between);
-        within += row.y;
+fn down_columns(top: u32) -> Moments {
+    var here = Moments(row_means[top], row_squares[top]);
+    let first = here.means;
+    var sum = vec4f();
+    var between = vec4f();
+    var within = vec4f();
+    for (var y = 0u; y < sizes.piece_height; y += 4u) {
+        let below = top + (y / 4u + 1u) * sizes.tile_width;
+        let next = Moments(row_means[below], row_squares[below]);
+        for (var n = 0u; n < 4u; n++) {
+            if y + n < sizes.piece_height {
+                let difference = shifted(here.means, next.means, n) - first;
+                sum += difference;
+                between = fma(difference, difference, between);
+                within += shifted(here.squares, next.squares, n);
+            }
+        }
+        here = next;
     }
     let shift = sum * (1.0 / f32(sizes.piece_height));
-    return vec2f(first.x + shift, within + f32(sizes.piece_width) * (between - shift * sum));
+    return Moments(first + shift, within + f32(sizes.piece_width) * (between - shift * sum));
 }
 
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
     let tiles_across = (job.columns + sizes.tile_width - 1u) / sizes.tile_width;
     let tile = group_number(it.group, it.groups);
-    let column = it.lane % sizes.tile_width;
-    let x = min(tile % tiles_across * sizes.tile_width + column, job.columns - 1u);
-    let top = tile / tiles_across * sizes.tile_height;
-    let first_row = it.lane / sizes.tile_width;
-    let rows_at_once = LANES / sizes.tile_width;
+    let x = min(tile % tiles_across * sizes.tile_width + it.lane % sizes.tile_width, job.columns - 1u);
+    let top = tile / tiles_across * sizes.tile_quads;
+    let last_read = (job.rows + sizes.piece_height) / 4u + 1u;
 
-    for (var row = first_row; row < sizes.tile_height + sizes.piece_height - 1u; row += rows_at_once) {
-        let y = min(top + row, job.rows + sizes.piece_height - 2u);
-        rows[row * sizes.tile_width + column] = row_moments(job.origin + y * sizes.stride + x);
+    for (var turn = 0u; turn < ROOM / LANES; turn++) {
+        let slot = turn * LANES + it.lane;
+        let quad = job.origin.y / 4u + min(top + slot / sizes.tile_width, last_read);
+        let moments = along_rows(quad * sizes.stride + job.origin.x + x);
+        row_means[slot] = moments.means;
+        row_squares[slot] = moments.squares;
     }
     workgroupBarrier();
-    for (var row = first_row * RUN; row < sizes.tile_height; row += rows_at_once * RUN) {
-        var moments: array<vec2f, RUN>;
-        for (var n = 0u; n < RUN; n++) {
-            moments[n] = window_moments((row + n) * sizes.tile_width + column);
-        }
-        for (var n = 0u; n < RUN; n++) {
-            if top + row + n < job.rows {
-                let at = plane_index(sizes.shape, x, top + row + n);
-                window_means[at] = moments[n].x;
-                window_squares[at] = moments[n].y;
-            }
+    for (var slot = it.lane; slot < sizes.tile_quads * sizes.tile_width; slot += LANES) {
+        let y = 4u * (top + slot / sizes.tile_width);
+        if y < job.rows {
+            let moments = down_columns(slot);
+            window_means[plane_index(sizes.shape, vec2u(x, y))] = moments.means;
+            window_squares[plane_index(sizes.shape, vec2u(x, y))] = moments.squares;
         }
     }
 }

@@ -8,15 +8,15 @@ struct Job {
     // The items to cover: targets, pieces or pixels, as the kernel has it.
     columns: u32,
     rows: u32,
-    // Where the first item starts in the bound frames.
-    origin: u32,
+    // The column and row at which the first item starts in the bound frames.
+    origin: vec2u,
     leg: u32,
     // The share of a target's offsets that this dispatch scores.
     first_slot: u32,
     end_slot: u32,
-    // What was taken from the searched frames.
-    levels: vec2f,
+    // What was taken from the middle frame, and from the searched ones.
     middle_level: f32,
+    levels: vec2f,
 }
 
 // Dispatches are two-dimensional only to get past the limit of one axis.
@@ -31,8 +31,8 @@ fn group_number(group: vec3u, groups: vec3u) -> u32 {
 }
 
 // Where an item of the job starts in the frames.
-fn start_of(item: u32) -> u32 {
-    return job.origin + (item / job.columns * sizes.stride + item % job.columns) * sizes.step;
+fn corner_of(item: u32) -> vec2u {
+    return job.origin + vec2u(item % job.columns, item / job.columns) * sizes.step;
 }
 
 // One over the root of a box's centred sum of squares, or zero if the box is flat or touches a missing pixel.

@@ -13,6 +13,10 @@ fn searched_side() -> u32 {
     return sizes.target_box + sizes.span - 1u;
 }
 
+fn start_of(item: u32) -> u32 {
+    return corner_of(item).y * sizes.stride + corner_of(item).x;
+}
+
 // The job's origin is the first target's; its search box starts up and to the left.
 fn search_start_of(item: u32) -> u32 {
     return start_of(item) - sizes.span / 2u * (sizes.stride + 1u);

@@ -12,8 +12,9 @@ fn own_error() -> f32 {
     return 0.0;
 }
 
-fn score_at(dx: u32, dy: u32) -> vec2f {
-    return vec2f(surfaces[surface_start + dy * sizes.span + dx], 0.0);
+fn scores_at(dx: u32, quad: u32) -> Scores {
+    let at = surface_start + min(4u * quad + vec4u(0u, 1u, 2u, 3u), vec4u(sizes.span - 1u)) * sizes.span + dx;
+    return Scores(vec4f(surfaces[at.x], surfaces[at.y], surfaces[at.z], surfaces[at.w]), vec4f());
 }
 
 fn best_peak(ballot: u32, item: u32, mine: Peak) -> Peak {

@@ -54,18 +54,30 @@ fn shader_hash(search: &Search, schedule: Schedule, limits: &Limits) -> Option<S
 
 impl TuningCache {
     fn file(&mut self) -> &mut File {
-        self.file.get_or_insert_with(|| storage::load(&self.path).map_err(|why| self.warnings.push(why)).unwrap_or_default())
+        self.file
+            .get_or_insert_with(|| storage::load(&self.path).map_err(|why| self.warnings.push(why)).unwrap_or_default())
     }
 
     pub fn winner(&mut self, adapter: &AdapterInfo, limits: &Limits, search: &Search) -> Option<Schedule> {
-        let winner = self.file().winners.iter().find(|winner| winner.adapter == *adapter && winner.geometry == geometry(search))?;
+        let winner = self
+            .file()
+            .winners
+            .iter()
+            .find(|winner| winner.adapter == *adapter && winner.geometry == geometry(search))?;
         (shader_hash(search, winner.schedule, limits)? == winner.shaders).then_some(winner.schedule)
     }
 
-    pub fn remember(&mut self, adapter: &AdapterInfo, limits: &Limits, search: &Search, schedule: Schedule) -> Result<()> {
+    pub fn remember(
+        &mut self,
+        adapter: &AdapterInfo,
+        limits: &Limits,
+        search: &Search,
+        schedule: Schedule,
+    ) -> Result<()> {
         // Another run may have added winners since the file was read.
         self.file = None;
-        let (path, geometry, shaders) = (self.path.clone(), geometry(search), shader_hash(search, schedule, limits).unwrap_or_default());
+        let (path, geometry, shaders) =
+            (self.path.clone(), geometry(search), shader_hash(search, schedule, limits).unwrap_or_default());
         let file = self.file();
         file.format = FORMAT;
         file.winners.retain(|winner| winner.adapter != *adapter || winner.geometry != geometry);

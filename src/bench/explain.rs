@@ -46,7 +46,10 @@ impl KernelCost {
         let slices = (targets[0] * targets[1]) as f64 / (plan.slice[0] * plan.slice[1]) as f64;
         let bytes_of = |name: &str| match plan.scratch.iter().find(|buffer| buffer.name == name) {
             Some(buffer) => slices * buffer.bytes as f64 * buffer.copies as f64,
-            None => (4 * plan.workload.image[0] * plan.workload.image[1] * if name == FRAMES[0] { 1 } else { first.legs }) as f64,
+            None => {
+                (4 * plan.workload.image[0] * plan.workload.image[1] * if name == FRAMES[0] { 1 } else { first.legs })
+                    as f64
+            }
         };
         let dispatches = |kernel: &Kernel| kernel.legs * kernel.slots.len();
         let mut sources: Vec<&str> = pass.iter().map(|kernel| &*kernel.source).collect();
@@ -60,7 +63,9 @@ impl KernelCost {
             operations: sum(|kernel| kernel.operations),
             requested_bytes: sum(|kernel| kernel.requested_bytes),
             least_bytes: first.bindings.iter().map(|binding| bytes_of(binding.name)).sum(),
-            measured_ms: timings.and_then(|timings| timings.kernels.iter().find(|time| time.name == first.name)).map(|time| time.ms),
+            measured_ms: timings
+                .and_then(|timings| timings.kernels.iter().find(|time| time.name == first.name))
+                .map(|time| time.ms),
             wgsl: sources.join("\n// ======== the same kernel for the next shape of piece\n"),
         }
     }
@@ -82,15 +87,32 @@ impl Rates {
 }
 
 impl Explanation {
-    pub const KERNEL_HEADINGS: [&str; 10] =
-        ["kernel", "dispatches", "workgroups", "lanes", "busy", "GFLOP", "GB asked", "GB least", "ms measured", "of the roof"];
+    pub const KERNEL_HEADINGS: [&str; 10] = [
+        "kernel",
+        "dispatches",
+        "workgroups",
+        "lanes",
+        "busy",
+        "GFLOP",
+        "GB asked",
+        "GB least",
+        "ms measured",
+        "of the roof",
+    ];
 
     pub fn of(plan: &Plan, limits: &Limits, timings: Option<&SearchTimings>, rates: Option<Rates>) -> Self {
-        let idle = KEYS.iter().filter(|key| key.group == Group::Knob).filter_map(|key| Some((key.name.into(), plan.schedule.why_idle(key.name)?.into())));
+        let idle = KEYS
+            .iter()
+            .filter(|key| key.group == Group::Knob)
+            .filter_map(|key| Some((key.name.into(), plan.schedule.why_idle(key.name)?.into())));
         Self {
             loops: loops(plan),
             memory: memory(plan, limits),
-            kernels: plan.kernels.chunk_by(|a, b| a.name == b.name).map(|pass| KernelCost::of(plan, pass, timings)).collect(),
+            kernels: plan
+                .kernels
+                .chunk_by(|a, b| a.name == b.name)
+                .map(|pass| KernelCost::of(plan, pass, timings))
+                .collect(),
             idle_knobs: idle.collect(),
             openacc: openacc(plan),
             rates,
@@ -99,7 +121,10 @@ impl Explanation {
 
     pub fn kernel_cells(&self, kernel: &KernelCost) -> [String; 10] {
         let percent = |share: f64| format!("{:.0} %", 100.0 * share);
-        let of_roof = self.rates.zip(kernel.gflops()).map(|(rates, gflops)| gflops / rates.roof_gflops(kernel.operations_per_byte()));
+        let of_roof = self
+            .rates
+            .zip(kernel.gflops())
+            .map(|(rates, gflops)| gflops / rates.roof_gflops(kernel.operations_per_byte()));
         [
             kernel.name.into(),
             kernel.dispatches.to_string(),
@@ -116,8 +141,11 @@ impl Explanation {
 
     pub fn rates_text(&self) -> Option<String> {
         let rates = self.rates?;
-        let [gflops, bandwidth, launch] = [rates.gflops, rates.gigabytes_per_second, rates.launch_ms].map(three_figures);
-        Some(format!("Measured on this device: {gflops} GFLOP/s, {bandwidth} GB/s, and {launch} ms for an empty launch"))
+        let [gflops, bandwidth, launch] =
+            [rates.gflops, rates.gigabytes_per_second, rates.launch_ms].map(three_figures);
+        Some(format!(
+            "Measured on this device: {gflops} GFLOP/s, {bandwidth} GB/s, and {launch} ms for an empty launch"
+        ))
     }
 
     pub fn text(&self) -> String {
@@ -131,7 +159,10 @@ impl Explanation {
         [
             section("Loops", &self.loops),
             section("Memory", &self.memory),
-            format!("Kernels (modelled, unless marked measured)\n{headings}{kernels}{}", self.rates_text().map(|text| text + "\n").unwrap_or_default()),
+            format!(
+                "Kernels (modelled, unless marked measured)\n{headings}{kernels}{}",
+                self.rates_text().map(|text| text + "\n").unwrap_or_default()
+            ),
             section("Knobs with no effect here", &self.idle_knobs),
             format!("The same idea in OpenACC (illustrative)\n{}", self.openacc),
         ]
@@ -152,16 +183,24 @@ fn loops(plan: &Plan) -> Vec<(String, String)> {
         (_, Some(cells)) => [
             match cells.across {
                 1 => "each is one piece, and nothing is shared".into(),
-                across => format!("cut into {across} x {across} cells of {} px, with {} px left over; each piece is correlated once for all targets that hold it", cells.side, cells.rest),
+                across => format!(
+                    "cut into {across} x {across} cells of {} px, with {} px left over; each piece is correlated once for all targets that hold it",
+                    cells.side, cells.rest
+                ),
             },
             "dx over lanes; dy in a tile of registers in each lane".into(),
             "sequential, once; window statistics are computed once for each pixel, not for each offset".into(),
         ],
-        (Mapping::Threads, _) => [format!("a thread each, {order}, {lanes} to a workgroup"), "sequential".into(), twice],
+        (Mapping::Threads, _) => {
+            [format!("a thread each, {order}, {lanes} to a workgroup"), "sequential".into(), twice]
+        }
         (Mapping::Workers, _) => [
             "a workgroup each".into(),
             dealt(schedule.workers, "workers"),
-            format!("{order} over {lanes} lanes, {:.1} each, with two sums across lanes for every offset", spec.area() as f64 / lanes as f64),
+            format!(
+                "{order} over {lanes} lanes, {:.1} each, with two sums across lanes for every offset",
+                spec.area() as f64 / lanes as f64
+            ),
         ],
         _ => ["a workgroup each".into(), format!("{order}, {}", dealt(lanes, "lanes")), twice],
     };
@@ -189,13 +228,21 @@ fn memory(plan: &Plan, limits: &Limits) -> Vec<(String, String)> {
         1 => "in one slice".into(),
         count => format!("for each of {count} slices; {} if it were not sliced", format_bytes(plan.unsliced_bytes)),
     };
-    let residency = if plan.schedule.residency == Residency::Keep { "kept on the device" } else { "uploaded for each run" };
+    let residency =
+        if plan.schedule.residency == Residency::Keep { "kept on the device" } else { "uploaded for each run" };
     let mut rows = vec![
-        ("frames".into(), format!("{} x {}, {residency}, bound read-only", plan.workload.legs + 1, format_bytes(plan.layout.bytes()))),
+        (
+            "frames".into(),
+            format!("{} x {}, {residency}, bound read-only", plan.workload.legs + 1, format_bytes(plan.layout.bytes())),
+        ),
         ("workgroup".into(), format!("{used} of {limit}")),
         ("scratch".into(), format!("{} {sliced}", format_bytes(plan.scratch_bytes()))),
     ];
-    rows.extend(plan.scratch.iter().map(|buffer| (format!("  {}", buffer.name), format_bytes(buffer.bytes * buffer.copies as u64))));
+    rows.extend(
+        plan.scratch
+            .iter()
+            .map(|buffer| (format!("  {}", buffer.name), format_bytes(buffer.bytes * buffer.copies as u64))),
+    );
     rows
 }
 
@@ -217,7 +264,11 @@ fn openacc(plan: &Plan) -> String {
     let collapse = if schedule.collapse { " collapse(2)" } else { "" };
     let (outer, middle, inner) = match schedule.mapping {
         Mapping::Threads => ("gang vector".into(), "seq".into(), "seq"),
-        Mapping::Workers => (format!("gang num_workers({})", schedule.workers), format!("worker{collapse}"), "vector collapse(2) reduction(+:sums)"),
+        Mapping::Workers => (
+            format!("gang num_workers({})", schedule.workers),
+            format!("worker{collapse}"),
+            "vector collapse(2) reduction(+:sums)",
+        ),
         _ => ("gang".into(), format!("vector{collapse}"), "seq"),
     };
     let peak = match schedule.peak {

@@ -56,7 +56,13 @@ impl Candidate {
 }
 
 /// Times each candidate on the scene. If that cannot be done in about `budget`, it times a part of the scene.
-pub fn compare(tracker: &mut Tracker, scene: &Scene, candidates: &[Candidate], budget: Duration, progress: &Progress) -> Result<Report> {
+pub fn compare(
+    tracker: &mut Tracker,
+    scene: &Scene,
+    candidates: &[Candidate],
+    budget: Duration,
+    progress: &Progress,
+) -> Result<Report> {
     let mut laboratory = Laboratory::new(tracker, scene);
     let mut trials: Vec<Trial> = candidates.iter().cloned().map(Trial::new).collect();
     let mut round_seconds = 0.0;
@@ -67,7 +73,11 @@ pub fn compare(tracker: &mut Tracker, scene: &Scene, candidates: &[Candidate], b
     }
     laboratory.share = (budget.as_secs_f64() / (LEAST_RUNS * round_seconds)).min(1.0);
     let expected = (round_seconds * laboratory.share * (SAMPLES + 2) as f64).min(budget.as_secs_f64()).ceil();
-    let part = if laboratory.share < 1.0 { format!(", on {:.2} % of the scene to fit the time", 100.0 * laboratory.share) } else { String::new() };
+    let part = if laboratory.share < 1.0 {
+        format!(", on {:.2} % of the scene to fit the time", 100.0 * laboratory.share)
+    } else {
+        String::new()
+    };
     progress.announce(format!("Timing {} candidates{part}: about {expected} s", candidates.len()));
 
     let deadline = Instant::now() + budget;

@@ -66,7 +66,9 @@ impl Row {
             (!times.is_empty()).then(|| median(&times))
         };
         let kernel = |name: &str| {
-            let time = |timings: &SearchTimings, _| timings.kernels.iter().find(|kernel| kernel.name == name).map_or(0.0, |kernel| kernel.ms);
+            let time = |timings: &SearchTimings, _| {
+                timings.kernels.iter().find(|kernel| kernel.name == name).map_or(0.0, |kernel| kernel.ms)
+            };
             KernelMedian { name: name.into(), median_ms: over_samples(&time).unwrap_or_default() }
         };
         let (first, samples_ms) = (trial.samples.first().map(|sample| &sample.0), trial.times_ms());
@@ -115,12 +117,24 @@ impl Row {
 impl Report {
     pub(super) fn new(scene: &Scene, adapter: Option<AdapterInfo>, share_of_scene: f64, schedules: Vec<Row>) -> Self {
         let ([width, height], version) = (scene.middle().size(), env!("CARGO_PKG_VERSION").into());
-        Self { format: FORMAT, version, scene: scene.title(), width, height, share_of_scene, adapter, cpu: cpu::description(), schedules }
+        Self {
+            format: FORMAT,
+            version,
+            scene: scene.title(),
+            width,
+            height,
+            share_of_scene,
+            adapter,
+            cpu: cpu::description(),
+            schedules,
+        }
     }
 
     pub fn load(path: &Path) -> Result<Self> {
         let report = serde_json::from_value::<Self>(export::read_json(path)?.into()).ok();
-        report.filter(|report| !report.schedules.is_empty()).ok_or_else(|| Error::file(path, "it is not a saved benchmark"))
+        report
+            .filter(|report| !report.schedules.is_empty())
+            .ok_or_else(|| Error::file(path, "it is not a saved benchmark"))
     }
 
     pub fn row(&self, name: &str) -> Option<&Row> {
@@ -128,7 +142,9 @@ impl Report {
     }
 
     pub fn machine(&self) -> String {
-        self.adapter.as_ref().map_or(self.cpu.clone(), |adapter| format!("{} ({}, {})", adapter.name, adapter.backend, adapter.driver))
+        self.adapter
+            .as_ref()
+            .map_or(self.cpu.clone(), |adapter| format!("{} ({}, {})", adapter.name, adapter.backend, adapter.driver))
     }
 
     /// Each row is set against its namesake in `saved`, or else against the forum's schedule or the first.
@@ -136,11 +152,18 @@ impl Report {
         let own_baseline = self.row("forum").or(self.schedules.iter().find(|row| row.verified));
         let against = saved.map_or(own_baseline.map_or(String::new(), |row| row.name.clone()), Self::machine);
         let width = self.schedules.iter().map(|row| row.name.len()).max().unwrap_or(0).max(8);
-        let part = if self.share_of_scene < 1.0 { format!(", {:.2} % of it", 100.0 * self.share_of_scene) } else { String::new() };
+        let part = if self.share_of_scene < 1.0 {
+            format!(", {:.2} % of it", 100.0 * self.share_of_scene)
+        } else {
+            String::new()
+        };
         let mut lines = vec![
             format!("{}, {} x {} px{part}", self.scene, self.width, self.height),
             format!("{}; ratios are against {against}", self.machine()),
-            format!("{:width$}  median ms  quartiles        n  end to end  error    {:19}  kernels, ms", "schedule", "ratio"),
+            format!(
+                "{:width$}  median ms  quartiles        n  end to end  error    {:19}  kernels, ms",
+                "schedule", "ratio"
+            ),
         ];
         for row in &self.schedules {
             let (Some(median), Some(quartiles)) = (row.median_ms, row.quartiles_ms) else {
@@ -151,7 +174,11 @@ impl Report {
                 Some(baseline) if std::ptr::eq(baseline, row) => "baseline".into(),
                 baseline => baseline.map(|baseline| row.against(baseline)).unwrap_or_default(),
             };
-            let kernels: Vec<_> = row.kernels.iter().map(|kernel| format!("{} {}", kernel.name, three_figures(kernel.median_ms))).collect();
+            let kernels: Vec<_> = row
+                .kernels
+                .iter()
+                .map(|kernel| format!("{} {}", kernel.name, three_figures(kernel.median_ms)))
+                .collect();
             lines.push(format!(
                 "{:width$}  {:>9}  {:14} {:>3}  {:>10}  {:<7.1e}  {ratio:19}  {}",
                 row.name,
@@ -163,7 +190,8 @@ impl Report {
                 kernels.join(", ")
             ));
         }
-        lines.push("Every timed row was verified against the float64 reference; error is its worst score error.".into());
+        lines
+            .push("Every timed row was verified against the float64 reference; error is its worst score error.".into());
         lines.join("\n")
     }
 }

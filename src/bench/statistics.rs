@@ -38,11 +38,17 @@ impl Comparison {
             return Self::TooFewSamples;
         }
         let mut random = fastrand::Rng::with_seed(1);
-        let mut resampled = |times: &[f64]| median(&times.iter().map(|_| times[random.usize(..times.len())]).collect::<Vec<_>>());
+        let mut resampled =
+            |times: &[f64]| median(&times.iter().map(|_| times[random.usize(..times.len())]).collect::<Vec<_>>());
         let ratios: Vec<f64> = (0..RESAMPLES).map(|_| resampled(baseline) / resampled(candidate)).collect();
-        let (ratio, interval) = (median(baseline) / median(candidate), quantile(&ratios, 0.025)..=quantile(&ratios, 0.975));
+        let (ratio, interval) =
+            (median(baseline) / median(candidate), quantile(&ratios, 0.025)..=quantile(&ratios, 0.975));
         // Timestamps can be steady enough to resolve differences that do not survive a second run.
-        if interval.contains(&1.0) || (ratio - 1.0).abs() < 0.01 { Self::NoClearDifference } else { Self::SpeedUp(ratio) }
+        if interval.contains(&1.0) || (ratio - 1.0).abs() < 0.01 {
+            Self::NoClearDifference
+        } else {
+            Self::SpeedUp(ratio)
+        }
     }
 
     pub fn is_faster(self) -> bool {

@@ -37,7 +37,17 @@ pub struct Trial {
 
 impl Trial {
     pub fn new(candidate: Candidate) -> Self {
-        Self { candidate, schedule: None, refused: None, verdict: None, wrong_at: vec![], targets: 0, compile_ms: 0.0, samples: vec![], plan: None }
+        Self {
+            candidate,
+            schedule: None,
+            refused: None,
+            verdict: None,
+            wrong_at: vec![],
+            targets: 0,
+            compile_ms: 0.0,
+            samples: vec![],
+            plan: None,
+        }
     }
 
     pub fn is_verified(&self) -> bool {
@@ -131,7 +141,11 @@ impl<'a> Laboratory<'a> {
             let (matches, spec) = (self.run(trial, &search, progress)?.0, search.spec);
             let count = (REFERENCE_WORK / (spec.area() * spec.offsets())).clamp(12, 400);
             let verdict = self.samples.entry(spec).or_insert_with(|| Sample::seeded(&search, count)).judge(&matches);
-            trial.wrong_at = verdict.wrong.iter().map(|&target| search.grid.start(target).map(|start| start as f64 + spec.half_box())).collect();
+            trial.wrong_at = verdict
+                .wrong
+                .iter()
+                .map(|&target| search.grid.start(target).map(|start| start as f64 + spec.half_box()))
+                .collect();
             (trial.verdict, trial.targets) = (Some(verdict), search.grid.count());
             Ok(())
         };
@@ -155,7 +169,13 @@ impl<'a> Laboratory<'a> {
     }
 
     /// Adds up to `rounds` samples to each verified trial, and no fewer than show a spread.
-    pub fn sample(&mut self, trials: &mut [Trial], rounds: usize, deadline: Instant, progress: &Progress) -> Result<()> {
+    pub fn sample(
+        &mut self,
+        trials: &mut [Trial],
+        rounds: usize,
+        deadline: Instant,
+        progress: &Progress,
+    ) -> Result<()> {
         let (mut order, mut random): (Vec<_>, _) = ((0..trials.len()).collect(), fastrand::Rng::with_seed(1));
         for round in (0..rounds).take_while(|&round| round < LEAST_SAMPLES || Instant::now() < deadline) {
             progress.advance(rounds + round, 2 * rounds)?;

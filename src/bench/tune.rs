@@ -20,10 +20,10 @@ const FINALISTS: usize = 3;
 
 /// One knob at a time, from the best so far, in order of what usually matters.
 const MOVES: [(&str, &[&str]); 4] = [
-    ("vector_length", &["64", "256", "32", "512"]),
+    ("vector_length", &["128", "512", "64"]),
     ("tile_rows", &["16", "8", "64"]),
     ("mapping", &["register-tiles"]),
-    ("vector_length", &["64", "128", "256"]),
+    ("vector_length", &["128", "256", "512"]),
 ];
 
 #[derive(Debug, Clone, Serialize)]
@@ -40,18 +40,28 @@ pub struct Tuned {
 impl Tuned {
     pub fn summary(&self) -> String {
         let Self { winner, median_ms, default_ms, report, .. } = self;
-        format!("{winner} is the fastest of {} tried: {median_ms:.3} ms, against {default_ms:.3} ms untuned", report.schedules.len())
+        format!(
+            "{winner} is the fastest of {} tried: {median_ms:.3} ms, against {default_ms:.3} ms untuned",
+            report.schedules.len()
+        )
     }
 }
 
 /// Also remembers the winner, for `auto`.
-pub fn tune(tracker: &mut Tracker, scene: &Scene, settings: &Settings, budget: Duration, progress: &Progress) -> Result<Tuned> {
+pub fn tune(
+    tracker: &mut Tracker,
+    scene: &Scene,
+    settings: &Settings,
+    budget: Duration,
+    progress: &Progress,
+) -> Result<Tuned> {
     tracker.gpu()?;
     let (started, mut base) = (Instant::now(), settings.clone());
     base.0.knobs.clear();
     let mut laboratory = Laboratory::new(tracker, scene);
     let mut default = Trial::new(Candidate::named("shared-cells", &base)?);
-    laboratory.share = (budget.as_secs_f64() / RUNS_IN_BUDGET / laboratory.estimate_seconds(&mut default, progress)?).min(1.0);
+    laboratory.share =
+        (budget.as_secs_f64() / RUNS_IN_BUDGET / laboratory.estimate_seconds(&mut default, progress)?).min(1.0);
 
     let mut trials = Vec::new();
     let mut explore = |mut trial: Trial, trials: &mut Vec<Trial>| {
@@ -66,7 +76,12 @@ pub fn tune(tracker: &mut Tracker, scene: &Scene, settings: &Settings, budget: D
         let best = trials[ranking(&trials).first().copied().unwrap_or(0)].candidate.clone();
         for value in values.iter().take_while(|_| started.elapsed() < budget.mul_f64(EXPLORING_SHARE)) {
             let mut candidate = best.with(key, value)?;
-            let knobs = candidate.settings.0.knobs.iter().map(|(key, value)| format!(" {key}={}", value.to_string().trim_matches('"')));
+            let knobs = candidate
+                .settings
+                .0
+                .knobs
+                .iter()
+                .map(|(key, value)| format!(" {key}={}", value.to_string().trim_matches('"')));
             candidate.name = format!("shared-cells{}", knobs.collect::<String>());
             if trials.iter().all(|tried| tried.schedule != Some(candidate.settings.schedule(None))) {
                 explore(Trial::new(candidate), &mut trials)?;
@@ -83,7 +98,9 @@ pub fn tune(tracker: &mut Tracker, scene: &Scene, settings: &Settings, budget: D
     finalists.iter_mut().for_each(|trial| trial.samples.clear());
     laboratory.sample(&mut finalists, 25, started + budget, &progress.part())?;
 
-    let nothing = || Error::Refused(finalists[0].refused.clone().unwrap_or("no schedule could be verified on this adapter".into()));
+    let nothing = || {
+        Error::Refused(finalists[0].refused.clone().unwrap_or("no schedule could be verified on this adapter".into()))
+    };
     let (default, fastest) = (&finalists[0], &finalists[*ranking(&finalists).first().ok_or_else(nothing)?]);
     let is_better = !default.is_verified() || Comparison::of(&fastest.times_ms(), &default.times_ms()).is_faster();
     let winner = if is_better { fastest } else { default };

@@ -37,13 +37,20 @@ impl Input {
     pub fn scene(&self, otherwise: Option<BuiltIn>) -> Result<Scene> {
         if self.paths.is_empty() {
             let nothing = || Error::Settings("name two or three image files, a folder, or --scene cyclone".into());
-            return Ok(self.scene.or(otherwise).ok_or_else(nothing)?.generate(self.scene_size.into(), self.seed.into()));
+            return Ok(self
+                .scene
+                .or(otherwise)
+                .ok_or_else(nothing)?
+                .generate(self.scene_size.into(), self.seed.into()));
         }
         let Some(triplet) = self.triplet else { return Scene::open(&self.paths, &self.reading) };
         let sequence = Sequence::list(&self.paths, &self.reading)?;
         if triplet as usize > sequence.scene_count() {
             sequence.first_fault()?;
-            return Err(Error::Settings(format!("there is no triplet {triplet}: the input holds {}", sequence.scene_count())));
+            return Err(Error::Settings(format!(
+                "there is no triplet {triplet}: the input holds {}",
+                sequence.scene_count()
+            )));
         }
         sequence.scene(triplet as usize - 1)
     }
@@ -75,14 +82,20 @@ impl SettingFlags {
 }
 
 fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>) -> Arg {
-    let default = defaults.get(key.name).filter(|value| !value.is_null()).map(|value| format!(" [default: {}]", value.to_string().trim_matches('"')));
+    let default = defaults
+        .get(key.name)
+        .filter(|value| !value.is_null())
+        .map(|value| format!(" [default: {}]", value.to_string().trim_matches('"')));
     let heading = match key.group {
         Group::Search => "Search",
         Group::Quality => "Quality (a threshold of \"off\" skips its test)",
         Group::Winds => "Winds",
         Group::Engine | Group::Knob => "Engine and schedule",
     };
-    let flag = Arg::new(key.name).long(key.flag()).help(format!("{}{}", key.help, default.unwrap_or_default())).help_heading(heading);
+    let flag = Arg::new(key.name)
+        .long(key.flag())
+        .help(format!("{}{}", key.help, default.unwrap_or_default()))
+        .help_heading(heading);
     let flag = if key.name.contains('_') { flag.alias(key.name) } else { flag };
     match key.values {
         Values::Whole(..) | Values::Real(..) => flag.value_name("N").allow_negative_numbers(true),
@@ -95,10 +108,13 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
 impl clap::Args for SettingFlags {
     fn augment_args(command: Command) -> Command {
         let names: Vec<_> = crate::settings::presets::PRESETS.iter().map(|preset| preset.name).collect();
-        let help = format!("Settings to start from, which flags override: {}, or a saved preset or result", names.join(", "));
-        let preset = Arg::new("preset").long("preset").value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
+        let help =
+            format!("Settings to start from, which flags override: {}, or a saved preset or result", names.join(", "));
+        let preset =
+            Arg::new("preset").long("preset").value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
         let defaults = Settings::default().to_map();
-        let command = command.arg(preset.help(help).help_heading("Search")).args(KEYS.iter().map(|key| flag(key, &defaults)));
+        let command =
+            command.arg(preset.help(help).help_heading("Search")).args(KEYS.iter().map(|key| flag(key, &defaults)));
         command.mut_arg("step", |step| step.conflicts_with("overlap"))
     }
 

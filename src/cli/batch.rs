@@ -8,8 +8,10 @@ use crate::tracker::Tracker;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "A result is named after its middle frame. A rerun skips those already made from the same inputs and settings.\n\n\
-                        Example:\n  parallel nephoscope batch archive/ --out winds/ --shard {}/4 ::: 1 2 3 4")]
+#[command(
+    after_help = "A result is named after its middle frame. A rerun skips those already made from the same inputs and settings.\n\n\
+                        Example:\n  parallel nephoscope batch archive/ --out winds/ --shard {}/4 ::: 1 2 3 4"
+)]
 pub struct Arguments {
     /// Image files, or a folder of them
     #[arg(value_name = "INPUT", required = true)]
@@ -31,8 +33,11 @@ pub struct Arguments {
 
 fn parse_shard(text: &str) -> Result<Shard, String> {
     let number = |text: &str| text.parse::<u32>().ok().map(|number| number as usize);
-    let shard = text.split_once('/').and_then(|(index, count)| Some(Shard { index: number(index)?, count: number(count)? }));
-    shard.filter(|shard| (1..=shard.count).contains(&shard.index)).ok_or("give I/N with I from 1 to N, as in 2/8".into())
+    let shard =
+        text.split_once('/').and_then(|(index, count)| Some(Shard { index: number(index)?, count: number(count)? }));
+    shard
+        .filter(|shard| (1..=shard.count).contains(&shard.index))
+        .ok_or("give I/N with I from 1 to N, as in 2/8".into())
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -42,12 +47,29 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if sequence.scene_count() == 0 || sequence.entries.iter().all(|entry| entry.fault.is_some()) {
         sequence.check_is_one_scene()?;
     }
-    let batch = Batch { sequence: &sequence, settings: &settings, folder: &arguments.out, extra_formats: &arguments.also, shard: arguments.shard };
+    let batch = Batch {
+        sequence: &sequence,
+        settings: &settings,
+        folder: &arguments.out,
+        extra_formats: &arguments.also,
+        shard: arguments.shard,
+    };
     let outcome = terminal::with_progress(|progress| batch.run(&mut Tracker::new(), progress))?;
 
-    terminal::warn(outcome.across_gaps.iter().map(|name| format!("the triplet around {name} spans a gap in time, and was not tracked")));
-    outcome.failed.iter().for_each(|(name, error)| terminal::tell(format!("failed: the triplet around {name}: {error}")));
+    terminal::warn(
+        outcome
+            .across_gaps
+            .iter()
+            .map(|name| format!("the triplet around {name} spans a gap in time, and was not tracked")),
+    );
+    outcome
+        .failed
+        .iter()
+        .for_each(|(name, error)| terminal::tell(format!("failed: the triplet around {name}: {error}")));
     let (written, done, failed) = (outcome.written, outcome.already_done, outcome.failed.len());
-    terminal::tell(format!("{written} written to {}, {done} skipped as already done, {failed} failed", arguments.out.display()));
+    terminal::tell(format!(
+        "{written} written to {}, {done} skipped as already done, {failed} failed",
+        arguments.out.display()
+    ));
     if failed > 0 { Err(Error::Frames(format!("{failed} of the triplets could not be tracked"))) } else { Ok(()) }
 }

@@ -40,15 +40,22 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         None => Candidate::all(&settings)?,
     };
     for variation in &arguments.vary {
-        let (key, values) = variation.split_once('=').ok_or(Error::Settings(format!("--vary {variation} is not of the form KEY=A,B")))?;
-        candidates = candidates.iter().flat_map(|base| values.split(',').map(|value| base.with(key, value))).collect::<Result<_>>()?;
+        let (key, values) = variation
+            .split_once('=')
+            .ok_or(Error::Settings(format!("--vary {variation} is not of the form KEY=A,B")))?;
+        candidates = candidates
+            .iter()
+            .flat_map(|base| values.split(',').map(|value| base.with(key, value)))
+            .collect::<Result<_>>()?;
     }
     if arguments.vary.is_empty() {
         settings.spec()?;
     }
     let baseline = arguments.baseline.as_deref().map(Report::load).transpose()?;
     let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
-    let report = terminal::with_progress(|progress| bench::compare(&mut tracker, &scene, &candidates, arguments.seconds, progress))?;
+    let report = terminal::with_progress(|progress| {
+        bench::compare(&mut tracker, &scene, &candidates, arguments.seconds, progress)
+    })?;
     terminal::warn(tracker.tuning.take_warnings());
     terminal::report(report.table(baseline.as_ref()), arguments.json.as_deref(), &report)?;
     match report.schedules.iter().find(|row| row.is_wrong()) {

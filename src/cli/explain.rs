@@ -29,7 +29,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
-    let (spec, scene, mut tracker) = (settings.spec()?, arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
+    let (spec, scene, mut tracker) =
+        (settings.spec()?, arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
     let search = scene.search(spec)?;
     let (schedule, is_tuned) = tracker.schedule(&search, &settings).unwrap_or((settings.schedule(None), false));
     terminal::warn(tracker.tuning.take_warnings());

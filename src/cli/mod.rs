@@ -5,7 +5,9 @@ mod batch;
 mod bench;
 mod devices;
 mod explain;
+mod fetch;
 mod info;
+mod sweep;
 mod terminal;
 mod track;
 mod tune;
@@ -46,6 +48,10 @@ enum Command {
     Bench(bench::Arguments),
     /// Find and remember the fastest schedule for this adapter and geometry
     Tune(tune::Arguments),
+    /// Find which boxes suit this imagery
+    Sweep(sweep::Arguments),
+    /// Download GOES frames from NOAA
+    Fetch(fetch::Arguments),
     /// Say what a schedule will do, without running it
     Explain(explain::Arguments),
     /// Describe an image file
@@ -66,6 +72,8 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(arguments)) => bench::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(arguments),
+        Some(Command::Sweep(arguments)) => sweep::run(arguments),
+        Some(Command::Fetch(arguments)) => fetch::run(arguments),
         Some(Command::Info(arguments)) => info::run(arguments),
         Some(Command::Devices) => devices::run(),
         Some(Command::Completions { shell }) => completions(shell),

@@ -33,10 +33,12 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
     let (progress, (finished, waiting)) = (&Progress::default(), mpsc::channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let style = ProgressStyle::with_template("{bar:30} {percent:>3} % {wide_msg}").expect("the template is valid");
+            let style =
+                ProgressStyle::with_template("{bar:30} {percent:>3} % {wide_msg}").expect("the template is valid");
             let bar = ProgressBar::new(1000).with_style(style);
             loop {
-                let is_running = waiting.recv_timeout(Duration::from_millis(250)) == Err(mpsc::RecvTimeoutError::Timeout);
+                let is_running =
+                    waiting.recv_timeout(Duration::from_millis(250)) == Err(mpsc::RecvTimeoutError::Timeout);
                 progress.take_announcements().into_iter().for_each(|text| bar.suspend(|| tell(text)));
                 if !is_running {
                     return bar.finish_and_clear();

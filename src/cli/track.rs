@@ -3,6 +3,7 @@ use super::terminal;
 use crate::error::{Error, Result};
 use crate::export::{self, Format};
 use crate::render::{MapStyle, figure};
+use crate::study::collocation::ReferenceWinds;
 use crate::tracker::Tracker;
 use std::path::PathBuf;
 
@@ -28,6 +29,9 @@ pub struct Arguments {
     /// The figure's size in pixels
     #[arg(long, visible_alias = "png-size", value_name = "WIDTHxHEIGHT", default_value = "1600x1200", value_parser = figure::parse_size)]
     size: [usize; 2],
+    /// Compare with winds from a CSV file or an earlier export
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -37,19 +41,26 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let data = [(Format::Json, &arguments.json), (Format::Csv, &arguments.csv), (Format::Netcdf, &arguments.netcdf), (Format::Geojson, &arguments.geojson)];
+    let data = [
+        (Format::Json, &arguments.json),
+        (Format::Csv, &arguments.csv),
+        (Format::Netcdf, &arguments.netcdf),
+        (Format::Geojson, &arguments.geojson),
+    ];
     let outputs: Vec<&PathBuf> = data.iter().map(|output| output.1).chain([&arguments.png]).flatten().collect();
     if let Some(shared) = outputs.iter().enumerate().find_map(|(n, path)| outputs[..n].contains(path).then_some(path)) {
         return Err(Error::Settings(format!("two outputs are both to be written to {}", shared.display())));
     }
     let settings = arguments.settings.settings()?;
     settings.spec()?;
+    let reference = arguments.reference.as_deref().map(ReferenceWinds::read).transpose()?;
     let scene = arguments.input.scene(None)?;
     let tracking = terminal::with_progress(|progress| Tracker::new().track_with(&scene, &settings, progress))?;
     terminal::warn(tracking.warnings());
 
     // One output that fails does not cost the others.
-    let mut written: Vec<_> = data.iter().filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?))).collect();
+    let mut written: Vec<_> =
+        data.iter().filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?))).collect();
     written.extend(arguments.png.iter().map(|path| figure::save(&tracking, &arguments.style, arguments.size, path)));
     written.into_iter().collect::<Result<()>>()?;
 
@@ -58,7 +69,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (pixels, None) => format!("{pixels} px a frame"),
     };
     let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);
-    let summary = format!("{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}", tracking.summary());
+    let mut summary =
+        format!("{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}", tracking.summary());
+    for (label, value) in reference.iter().flat_map(|winds| winds.collocate(&tracking).rows()) {
+        summary += &format!("\n{label}: {value}");
+    }
     if outputs.is_empty() {
         return terminal::print(summary);
     }

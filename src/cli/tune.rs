@@ -27,6 +27,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
     let tuned = terminal::with_progress(|progress| tune(&mut tracker, &scene, &settings, arguments.seconds, progress))?;
     terminal::warn(tracker.tuning.take_warnings());
-    let text = format!("{}\n{}\nRemembered for auto in {}", tuned.report.table(None), tuned.summary(), tracker.tuning.path.display());
+    let text = format!(
+        "{}\n{}\nRemembered for auto in {}",
+        tuned.report.table(None),
+        tuned.summary(),
+        tracker.tuning.path.display()
+    );
     terminal::report(text, arguments.json.as_deref(), &tuned)
 }

@@ -28,7 +28,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     use crate::gui::{Launch, Source};
     let Arguments { screenshot, window_size, select, input, settings, style } = arguments;
     let source = match input.paths.is_empty() {
-        true => Source::BuiltIn(input.scene.unwrap_or(crate::synth::BuiltIn::Cyclone), input.scene_size.into(), input.seed.into()),
+        true => Source::BuiltIn(
+            input.scene.unwrap_or(crate::synth::BuiltIn::Cyclone),
+            input.scene_size.into(),
+            input.seed.into(),
+        ),
         false => Source::Files(input.paths, input.reading),
     };
     let given = if settings.is_empty() { None } else { Some(settings.settings()?) };
@@ -37,8 +41,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     // A screenshot must not depend on what the user did last, nor change what they find next.
     let memory = screenshot.is_none().then(|| crate::storage::config_folder().join("window.json"));
     let triplet = input.triplet.map_or(0, |triplet| triplet as usize - 1);
-    crate::gui::run(Launch { source, triplet, settings: given, style, select, screenshot, memory }, window_size)
-        .map_err(|why| if let Error::Gpu(why) = why { Error::Gpu(format!("{why}\n{WITHOUT_WINDOW}")) } else { why })
+    crate::gui::run(
+        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::Tracker::new() },
+        window_size,
+    )
+    .map_err(|why| if let Error::Gpu(why) = why { Error::Gpu(format!("{why}\n{WITHOUT_WINDOW}")) } else { why })
 }
 
 #[cfg(not(feature = "gui"))]

@@ -1,6 +1,6 @@
 //! A vector as a flat row of numbers, for the formats that cannot nest.
 
-use crate::motion::Vector;
+use crate::motion::{Placed, Vector};
 
 pub struct Column {
     pub name: &'static str,
@@ -11,11 +11,21 @@ pub struct Column {
     pub value: fn(&Vector) -> Option<f32>,
 }
 
-const fn column(name: &'static str, units: &'static str, long_name: &'static str, value: fn(&Vector) -> Option<f32>) -> Column {
+const fn column(
+    name: &'static str,
+    units: &'static str,
+    long_name: &'static str,
+    value: fn(&Vector) -> Option<f32>,
+) -> Column {
     Column { name, units: Some(units), standard_name: None, long_name, value }
 }
 
-const fn standard(name: &'static str, units: &'static str, standard_name: &'static str, value: fn(&Vector) -> Option<f32>) -> Column {
+const fn standard(
+    name: &'static str,
+    units: &'static str,
+    standard_name: &'static str,
+    value: fn(&Vector) -> Option<f32>,
+) -> Column {
     Column { standard_name: Some(standard_name), ..column(name, units, standard_name, value) }
 }
 
@@ -32,6 +42,12 @@ pub const COLUMNS: &[Column] = &[
     column("qi", "1", "quality index without forecast or pressure test", |v| v.qi),
     column("temperature", "K", "brightness temperature of the pixels that drove the match", |v| v.temperature),
     column("pressure", "hPa", "approximate pressure, from that temperature alone", |v| v.pressure),
+    column("sigma_x", "1", "standard deviation of dx", |v| Some(v.uncertainty?.sigma_x)),
+    column("sigma_y", "1", "standard deviation of dy", |v| Some(v.uncertainty?.sigma_y)),
+    column("correlation", "1", "correlation of the errors in dx and dy", |v| Some(v.uncertainty?.correlation)),
+    column("unrefined_legs", "1", "legs whose refinement diverged, so that the peak stands", |v| {
+        v.legs().map(|leg| Some(f32::from(leg.placed? == Placed::Peak))).reduce(|a, b| Some(a? + b?))?
+    }),
     column("backward_dx", "1", "pixels along a row from the earlier frame", |v| Some(v.backward?.dx)),
     column("backward_dy", "1", "pixels down a column from the earlier frame", |v| Some(v.backward?.dy)),
     column("backward_score", "1", "correlation with the earlier frame", |v| Some(v.backward?.score)),

@@ -14,7 +14,8 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
     let (run, grid, middle) = (&tracking.run, tracking.motion.grid, tracking.scene.middle());
     let mut timings = to_map(&run.timings);
     timings.extend(to_map(&json!({ "fit_ms": run.fit_ms, "vectors_ms": run.vectors_ms })));
-    let counts: Map<_, _> = tracking.counts().iter().map(|(status, count)| (status.name().to_owned(), json!(count))).collect();
+    let counts: Map<_, _> =
+        tracking.counts().iter().map(|(status, count)| (status.name().to_owned(), json!(count))).collect();
     let mut header = to_map(&json!({ "format": FORMAT }));
     header.extend(to_map(&Provenance::of(tracking)));
     header.extend(to_map(&json!({
@@ -38,7 +39,9 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
 }
 
 pub fn write(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
-    write_with_list(&header(tracking), "vectors", tracking.vectors(), out, |vector, text| serde_json::to_writer(text, vector))
+    write_with_list(&header(tracking), "vectors", tracking.vectors(), out, |vector, text| {
+        serde_json::to_writer(text, vector)
+    })
 }
 
 /// Writes an object whose last member is a long list, an item to a line.

@@ -32,9 +32,14 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
     let dimensions = [file.add_dimension("y", grid.rows as u64)?, file.add_dimension("x", grid.columns as u64)?];
     let rows: Vec<f32> = vectors.iter().step_by(grid.columns).map(|vector| vector.y).collect();
     let columns: Vec<f32> = vectors[..grid.columns].iter().map(|vector| vector.x).collect();
-    for (dimension, (name, what, values)) in dimensions.into_iter().zip([("y", "row", rows), ("x", "column", columns)]) {
+    for (dimension, (name, what, values)) in dimensions.into_iter().zip([("y", "row", rows), ("x", "column", columns)])
+    {
         let variable = file.add_variable::<f32>(name, &[dimension])?;
-        describe(&mut file, variable, &[("long_name", &format!("image {what} of the target's centre")), ("units", "1")])?;
+        describe(
+            &mut file,
+            variable,
+            &[("long_name", &format!("image {what} of the target's centre")), ("units", "1")],
+        )?;
         file.write_variable(variable, &values)?;
     }
     let mut coordinates = if vectors.iter().any(|vector| vector.lat.is_some()) { vec!["lat", "lon"] } else { vec![] };
@@ -48,8 +53,16 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
 
     let status = file.add_variable::<i8>("status", &dimensions)?;
     let meanings = Status::ALL.map(Status::name).join(" ");
-    describe(&mut file, status, &[("long_name", "first test failed"), ("flag_meanings", &meanings), ("coordinates", &coordinates)])?;
-    file.add_variable_attribute(status, "flag_values", NcAttrValue::Bytes(Status::ALL.map(|status| status as i8).into()))?;
+    describe(
+        &mut file,
+        status,
+        &[("long_name", "first test failed"), ("flag_meanings", &meanings), ("coordinates", &coordinates)],
+    )?;
+    file.add_variable_attribute(
+        status,
+        "flag_values",
+        NcAttrValue::Bytes(Status::ALL.map(|status| status as i8).into()),
+    )?;
     file.write_variable(status, &vectors.iter().map(|vector| vector.status as i8).collect::<Vec<_>>())?;
 
     for column in COLUMNS.iter().filter(|column| vectors.iter().any(|v| (column.value)(v).is_some())) {
@@ -62,7 +75,10 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
             ("coordinates", if ["lat", "lon"].contains(&column.name) { "" } else { &coordinates }),
         ];
         describe(&mut file, variable, &attributes)?;
-        file.write_variable(variable, &vectors.iter().map(|vector| (column.value)(vector).unwrap_or(FILL)).collect::<Vec<_>>())?;
+        file.write_variable(
+            variable,
+            &vectors.iter().map(|vector| (column.value)(vector).unwrap_or(FILL)).collect::<Vec<_>>(),
+        )?;
     }
     file.write(out, NcWriteOptions::offset64()).map(drop)
 }

@@ -13,7 +13,8 @@ pub struct LatLon {
 impl LatLon {
     /// The Earth-centred position, and the unit vectors east, north and up.
     fn frame(self) -> [[f64; 3]; 4] {
-        let ((sin_lat, cos_lat), (sin_lon, cos_lon)) = (self.lat.to_radians().sin_cos(), self.lon.to_radians().sin_cos());
+        let ((sin_lat, cos_lat), (sin_lon, cos_lon)) =
+            (self.lat.to_radians().sin_cos(), self.lon.to_radians().sin_cos());
         let radius = EQUATORIAL_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt();
         let up = [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat];
         [

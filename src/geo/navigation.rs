@@ -24,7 +24,8 @@ impl Axis {
         }
         // Coordinates stored in float32 jitter about their even steps, which would jitter the winds.
         let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
-        let is_even = values.iter().enumerate().all(|(n, v)| (v - values[0] - n as f64 * step).abs() < 0.02 * step.abs());
+        let is_even =
+            values.iter().enumerate().all(|(n, v)| (v - values[0] - n as f64 * step).abs() < 0.02 * step.abs());
         Ok(if is_even { Self::regular(values[0], step) } else { Self { values } })
     }
 
@@ -57,7 +58,10 @@ pub struct Geostationary {
 impl Geostationary {
     pub fn definition(&self) -> String {
         let Self { longitude, height_m, radii_m: [a, b], sweeps_x } = self;
-        format!("+proj=geos +lon_0={longitude} +h={height_m} +a={a} +b={b} +sweep={}", if *sweeps_x { "x" } else { "y" })
+        format!(
+            "+proj=geos +lon_0={longitude} +h={height_m} +a={a} +b={b} +sweep={}",
+            if *sweeps_x { "x" } else { "y" }
+        )
     }
 
     /// The grid of the CGMS convention: `factor` is 2^16 times the pixels to a degree, and `centre` the
@@ -111,7 +115,8 @@ impl Navigation {
 
     /// From a PROJ string, with axes in its units.
     pub fn new(definition: &str, axes: [Axis; 2]) -> Result<Self, String> {
-        let unknown = |cause: proj4rs::errors::Error| format!("the projection \"{definition}\" is not supported ({cause})");
+        let unknown =
+            |cause: proj4rs::errors::Error| format!("the projection \"{definition}\" is not supported ({cause})");
         if axes.iter().any(|axis| !(axis.values[1] - axis.values[0]).is_normal()) {
             return Err("the pixels have no size on the map".into());
         }
@@ -120,7 +125,8 @@ impl Navigation {
         let degrees = Proj::from_proj_string(&format!("+proj=longlat +a={a} +b={b}")).map_err(unknown)?;
         let satellite = (map.projname() == "geos").then(|| {
             let height = definition.split_whitespace().find_map(|word| word.strip_prefix("+h=")?.parse::<f64>().ok());
-            let (distance, (sin, cos)) = (EQUATORIAL_RADIUS_M + height.unwrap_or(0.0), map.longitude_of_origin().sin_cos());
+            let (distance, (sin, cos)) =
+                (EQUATORIAL_RADIUS_M + height.unwrap_or(0.0), map.longitude_of_origin().sin_cos());
             [distance * cos, distance * sin, 0.0]
         });
         let projection = (!map.is_latlong()).then_some((map, degrees));
@@ -140,7 +146,9 @@ impl Navigation {
         let pixel = self.swapped(pixel);
         let (x, y) = (self.axes[0].at(pixel[0]), self.axes[1].at(pixel[1]));
         let (lon, lat) = match &self.projection {
-            Some((map, degrees)) => transform_xy(map, degrees, x, y).map(|(x, y)| (x.to_degrees(), y.to_degrees())).ok()?,
+            Some((map, degrees)) => {
+                transform_xy(map, degrees, x, y).map(|(x, y)| (x.to_degrees(), y.to_degrees())).ok()?
+            }
             None => (x, y),
         };
         (lat.abs() <= 90.0 && lon.is_finite()).then(|| LatLon { lat, lon: (lon + 180.0).rem_euclid(360.0) - 180.0 })
@@ -180,7 +188,9 @@ impl Navigation {
 
     /// How far apart two navigations put the same pixels, at most, in pixels.
     pub fn distance_from(&self, other: &Self, size: [usize; 2]) -> f64 {
-        let probes = (0..25).map(|n| [n % 5, n / 5]).map(|n| [0, 1].map(|axis| (n[axis] as f64 + 0.5) / 5.0 * size[axis] as f64));
+        let probes = (0..25)
+            .map(|n| [n % 5, n / 5])
+            .map(|n| [0, 1].map(|axis| (n[axis] as f64 + 0.5) / 5.0 * size[axis] as f64));
         let apart = |pixel: [f64; 2]| {
             let there = other.pixel(self.locate(pixel)?).unwrap_or([f64::INFINITY; 2]);
             Some((there[0] - pixel[0]).hypot(there[1] - pixel[1]))

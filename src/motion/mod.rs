@@ -2,21 +2,29 @@
 
 pub mod derived;
 mod height;
+pub mod pyramid;
 mod quality;
 mod quality_index;
+mod refinement;
 mod subpixel;
+mod uncertainty;
 mod vector;
 mod winds;
 
 pub use height::Profile;
-pub use quality::{Check, Thresholds, median};
+pub use quality::{Thresholds, median};
 pub use subpixel::Subpixel;
-pub use vector::{Leg, Status, Vector};
+pub use uncertainty::Uncertainty;
+pub use vector::{Leg, Placed, Status, Vector};
 pub use winds::Scales;
 
+use crate::error::Result;
 use crate::scene::Scene;
-use crate::search::{Grid, Matches, Search, SearchSpec, Texture};
+use crate::search::refine::Refine;
+use crate::search::{Grid, Match, Search, SearchSpec, Searcher, Texture};
+use crate::settings::Fields;
 use rayon::prelude::*;
+use refinement::Refinement;
 
 /// The motion of every target in pixels: all that needs the images, and so is kept while thresholds change.
 #[derive(Debug, Clone)]
@@ -41,20 +49,46 @@ pub fn leg_direction(search: &Search, leg: usize) -> f32 {
 }
 
 impl Motion {
-    pub fn of(scene: &Scene, search: &Search, matches: &Matches, fit: Subpixel) -> Self {
-        let (is_kelvin, forward) = (scene.middle().metadata.is_kelvin(), search.others.len() - 1);
+    pub fn measure(searcher: &mut Searcher, scene: &Scene, search: &Search, settings: &Fields) -> Result<Self> {
+        let (scales, forward) = (Scales::of(scene, settings)?, search.others.len() - 1);
+        let intervals: Vec<f32> = (0..=forward).map(|leg| scales.to_mean_interval(leg).recip()).collect();
+        let matches = pyramid::search(searcher, search, settings.levels, &intervals)?;
+        let fitted = |(leg, found): (usize, &Vec<Option<Match>>)| -> Vec<Option<Leg>> {
+            let (direction, area) = (leg_direction(search, leg), search.spec.area());
+            found.par_iter().map(|found| Some(Leg::of(found.as_ref()?, settings.subpixel, direction, area))).collect()
+        };
+        let mut legs: Vec<_> = matches.legs.iter().enumerate().map(fitted).collect();
+        if settings.refine != Refine::None || settings.retry {
+            let mut refinement = Refinement::new(searcher, search, settings.refine, &intervals, &mut legs);
+            if settings.refine != Refine::None {
+                refinement.refine_all()?;
+            }
+            if settings.retry {
+                refinement.retry()?;
+            }
+        }
+
+        let is_kelvin = scene.middle().metadata.is_kelvin();
         let track = |target: usize| {
-            let leg = |leg: usize| matches.legs[leg][target].map(|found| Leg::of(&found, fit, leg_direction(search, leg)));
-            let is_blocked = |leg: usize| matches.legs[leg][target].is_none() && has_missing_pixel(search, target, leg);
+            let is_blocked = |leg: usize| legs[leg][target].is_none() && has_missing_pixel(search, target, leg);
             let texture = match matches.textures[target] {
                 Texture::Contrast(_) if (0..=forward).any(is_blocked) => Texture::Missing,
                 texture => texture,
             };
-            let matched = matches.legs[forward][target].filter(|_| is_kelvin);
-            let temperature = matched.and_then(|found| height::driving_temperature(search, target, found.best));
-            Tracked { texture, backward: if forward > 0 { leg(0) } else { None }, forward: leg(forward), temperature }
+            let matched = legs[forward][target].filter(|_| is_kelvin);
+            let temperature = matched.and_then(|leg| height::driving_temperature(search, target, leg.motion()));
+            Tracked {
+                texture,
+                backward: legs[0][target].filter(|_| forward > 0),
+                forward: legs[forward][target],
+                temperature,
+            }
         };
-        Self { spec: search.spec, grid: search.grid, targets: (0..search.grid.count()).into_par_iter().map(track).collect() }
+        Ok(Self {
+            spec: search.spec,
+            grid: search.grid,
+            targets: (0..search.grid.count()).into_par_iter().map(track).collect(),
+        })
     }
 
     pub fn centre(&self, target: usize) -> [f64; 2] {
@@ -73,18 +107,32 @@ impl Motion {
         vectors
     }
 
-    /// The targets around one, `radius` deep, at about half a box apart however fine the grid is.
-    /// Nearer ones would share nearly all of its pixels, and so its mistakes.
     pub fn neighbours(&self, target: usize, radius: usize) -> impl Iterator<Item = usize> + use<> {
-        self.grid.around(target, radius, (self.spec.target_box / 2 / self.grid.step).max(1))
+        self.grid.around(target, radius, neighbour_spacing(&self.spec))
+    }
+
+    /// The target whose centre is nearest to a position.
+    pub fn nearest(&self, position: [f64; 2]) -> usize {
+        let (first, step) = (self.centre(0), self.grid.step as f64);
+        let place = |axis: usize, count: usize| {
+            (((position[axis] - first[axis]) / step).round().max(0.0) as usize).min(count - 1)
+        };
+        place(1, self.grid.rows) * self.grid.columns + place(0, self.grid.columns)
     }
 }
 
+/// Neighbours are about half a box apart, however fine the grid is. Nearer ones would share a target's mistakes.
+fn neighbour_spacing(spec: &SearchSpec) -> usize {
+    (spec.target_box / 2 / spec.step).max(1)
+}
+
 fn has_missing_pixel(search: &Search, target: usize, leg: usize) -> bool {
-    let (frame, spec) = (search.others[leg], search.spec);
-    let within = |start: usize, size: usize| start.saturating_sub(spec.reach())..(start + spec.target_box + spec.reach()).min(size);
-    let [x, y] = search.grid.start(target);
-    within(y, frame.height()).any(|y| frame.row(y)[within(x, frame.width())].iter().any(|value| value.is_nan()))
+    let (frame, spec, start) = (search.others[leg], search.spec, search.grid.start(target));
+    let last = |axis: usize, size: usize| (start[axis] + spec.target_box + spec.reach()).min(size) as isize - 1;
+    frame.is_incomplete(
+        start.map(|at| at.saturating_sub(spec.reach()) as isize),
+        [last(0, frame.width()), last(1, frame.height())],
+    )
 }
 
 pub fn length([x, y]: [f32; 2]) -> f32 {

@@ -1,7 +1,7 @@
 //! The tests that give each vector its status. They read no pixels, so thresholds can change live.
 
 use super::vector::QualityParts;
-use super::{Motion, Scales, Status, Vector, length};
+use super::{Motion, Placed, Scales, Status, Vector, length};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 const MEDIAN_NOISE_PX: f32 = 0.2;
 /// Neighbours that disagree among themselves by more than this excuse no more.
 const MAX_MEDIAN_SPREAD_PX: f32 = 1.0;
+/// Beyond this motion, the legs may differ in proportion to it.
+const FAST_PX: f32 = 10.0;
 const MIN_NEIGHBOURS: usize = 3;
 /// In half boxes: about a degree for 24 px boxes of 4 km pixels.
 const QUALITY_INDEX_RADIUS: usize = 2;
@@ -40,7 +42,9 @@ pub struct Check {
 
 impl Check {
     pub fn fails(&self) -> bool {
-        let is_past = |(value, threshold): (f32, f64)| if self.is_minimum { value < threshold as f32 } else { value > threshold as f32 };
+        let is_past = |(value, threshold): (f32, f64)| {
+            if self.is_minimum { value < threshold as f32 } else { value > threshold as f32 }
+        };
         self.value.zip(self.threshold).is_some_and(is_past)
     }
 }
@@ -48,19 +52,32 @@ impl Check {
 impl Thresholds {
     /// In the order of their statuses.
     pub fn checks(&self, vector: &Vector) -> [Check; 9] {
-        let at_least = |label, rejection, value, threshold| Check { label, rejection, value, threshold, is_minimum: true };
-        let at_most = |label, rejection, value, threshold| Check { label, rejection, value, threshold, is_minimum: false };
+        let at_least =
+            |label, rejection, value, threshold| Check { label, rejection, value, threshold, is_minimum: true };
+        let at_most =
+            |label, rejection, value, threshold| Check { label, rejection, value, threshold, is_minimum: false };
+        let haste = f64::from(vector.pixels().unwrap_or(0.0) / FAST_PX).max(1.0);
         let legs_at_edge = vector.score().map(|_| vector.legs().filter(|leg| leg.is_at_edge).count() as f32);
         [
             at_least("Contrast", Status::NoTexture, vector.contrast, self.min_contrast),
             at_most("Peaks at the edge", Status::SearchEdge, legs_at_edge, Some(0.0)),
             at_least("Score", Status::LowScore, vector.score(), self.min_score),
-            at_most("Leg difference, px", Status::LegsDisagree, vector.leg_difference, self.max_leg_difference),
+            at_most(
+                "Leg difference, px",
+                Status::LegsDisagree,
+                vector.leg_difference,
+                self.max_leg_difference.map(|most| most * haste),
+            ),
             at_most("Satellite zenith, °", Status::HighZenith, vector.zenith, self.max_zenith),
             at_least("Peak ratio", Status::AmbiguousPeak, vector.peak_ratio, self.min_peak_ratio),
             at_most("Median residual", Status::Outlier, vector.median_residual, self.max_median_residual),
             at_least("Quality index", Status::LowQuality, vector.qi, self.min_qi),
-            at_least("Motion, px", Status::Stationary, vector.pixels(), self.reject_stationary.then_some(self.stationary_below)),
+            at_least(
+                "Motion, px",
+                Status::Stationary,
+                vector.pixels(),
+                self.reject_stationary.then_some(self.stationary_below),
+            ),
         ]
     }
 
@@ -90,7 +107,12 @@ pub(super) fn judge(vectors: &mut [Vector], motion: &Motion, scales: &Scales, th
         .collect();
     let winds: Vec<_> = (vectors.par_iter_mut().enumerate())
         .map(|(target, vector)| {
-            vector.median_residual = median_residual(motion, &displacements, target);
+            if let Some((residual, spread)) = median_test(motion, &displacements, target) {
+                vector.median_residual = Some(residual);
+                if vector.legs().any(|leg| matches!(leg.placed, None | Some(Placed::Peak))) {
+                    vector.uncertainty = vector.uncertainty.map(|uncertainty| uncertainty.sheared(spread));
+                }
+            }
             vector.status = thresholds.status(vector, scales);
             vector.wind().filter(|_| trusted(vector))
         })
@@ -111,11 +133,16 @@ pub fn median(values: &mut [f32]) -> f32 {
 }
 
 /// The normalised median test of Westerweel and Scarano (2005): 3 x 3, the centre left out.
-fn median_residual(motion: &Motion, displacements: &[Option<([f32; 2], bool)>], target: usize) -> Option<f32> {
+/// Also returns how much the neighbours differ among themselves along each axis.
+fn median_test(motion: &Motion, displacements: &[Option<([f32; 2], bool)>], target: usize) -> Option<(f32, [f32; 2])> {
     let (own, _) = displacements[target]?;
     let gather = |only_trusted: bool| {
         let (mut components, mut count) = ([[0.0; 8]; 2], 0);
-        for ([dx, dy], _) in motion.neighbours(target, 1).filter_map(|other| displacements[other]).filter(|other| other.1 || !only_trusted) {
+        for ([dx, dy], _) in motion
+            .neighbours(target, 1)
+            .filter_map(|other| displacements[other])
+            .filter(|other| other.1 || !only_trusted)
+        {
             (components[0][count], components[1][count]) = (dx, dy);
             count += 1;
         }
@@ -123,10 +150,12 @@ fn median_residual(motion: &Motion, displacements: &[Option<([f32; 2], bool)>], 
     };
     // Among rejected neighbours a vector must still agree with them, or a lone chance match would pass untested.
     let (mut components, count) = gather(true).or_else(|| gather(false))?;
-    Some(length([0, 1].map(|axis| {
+    let [x, y] = [0, 1].map(|axis| {
         let around = &mut components[axis][..count];
         let middle = median(around);
         around.iter_mut().for_each(|value| *value = (*value - middle).abs());
-        (own[axis] - middle) / (median(around).min(MAX_MEDIAN_SPREAD_PX) + MEDIAN_NOISE_PX)
-    })))
+        let spread = median(around);
+        ((own[axis] - middle) / (spread.min(MAX_MEDIAN_SPREAD_PX) + MEDIAN_NOISE_PX), spread)
+    });
+    Some((length([x.0, y.0]), [x.1, y.1]))
 }

@@ -12,8 +12,10 @@ impl QualityParts {
     pub fn of([first, second]: [[f32; 2]; 2], neighbours: impl Iterator<Item = [f32; 2]>) -> Self {
         let mean = |a: [f32; 2], b: [f32; 2]| [(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0];
         let (speed, wind) = ((length(first) + length(second)) / 2.0, mean(first, second));
-        let turn = (first[0] * second[1] - first[1] * second[0]).atan2(first[0] * second[0] + first[1] * second[1] + 0.0);
-        let nearest = neighbours.map(|other| distance(wind, other) / (0.2 * length(mean(wind, other)) + 1.0)).reduce(f32::min);
+        let turn =
+            (first[0] * second[1] - first[1] * second[0]).atan2(first[0] * second[0] + first[1] * second[1] + 0.0);
+        let nearest =
+            neighbours.map(|other| distance(wind, other) / (0.2 * length(mean(wind, other)) + 1.0)).reduce(f32::min);
         Self {
             speed: agreement((length(first) - length(second)).abs(), 0.2 * speed + 1.0, 3),
             direction: agreement(turn.abs().to_degrees(), 20.0 * (-speed / 10.0).exp() + 10.0, 4),

@@ -1,6 +1,8 @@
 //! The result for one target. The field names are those of every export.
 
-use super::{Subpixel, Tracked};
+use super::uncertainty::{Covariance, Uncertainty};
+use super::{Subpixel, Tracked, subpixel};
+use crate::search::refine::Fit;
 use crate::search::{Match, Texture};
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +39,19 @@ pub enum Status {
 impl Status {
     pub(crate) const ALL: [Self; 11] = {
         use Status::*;
-        [Ok, MissingData, NoTexture, SearchEdge, LowScore, LegsDisagree, HighZenith, AmbiguousPeak, Outlier, LowQuality, Stationary]
+        [
+            Ok,
+            MissingData,
+            NoTexture,
+            SearchEdge,
+            LowScore,
+            LegsDisagree,
+            HighZenith,
+            AmbiguousPeak,
+            Outlier,
+            LowQuality,
+            Stationary,
+        ]
     };
 
     /// As written in exports, such as `low_score`.
@@ -74,11 +88,29 @@ pub struct Leg {
     pub score: f32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) runner_up: Option<RunnerUp>,
+    /// Only if refinement was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) placed: Option<Placed>,
+    #[serde(skip)]
+    pub(crate) peak_ratio: Option<f32>,
+    #[serde(skip)]
+    pub(crate) covariance: Option<Covariance>,
     #[serde(skip)]
     pub(crate) is_at_edge: bool,
     /// Eastward and northward, in m/s.
     #[serde(skip)]
     pub(crate) wind: Option<[f32; 2]>,
+}
+
+/// Where a leg's motion came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placed {
+    /// The refinement diverged, so this is the correlation peak.
+    Peak,
+    Refined,
+    /// Refined from another start than the best peak.
+    Retried,
 }
 
 /// The second highest peak, in whole pixels forward in time.
@@ -91,17 +123,37 @@ pub struct RunnerUp {
 
 impl Leg {
     /// `direction` is -1 for a match in the earlier frame.
-    pub(super) fn of(found: &Match, fit: Subpixel, direction: f32) -> Self {
+    pub(super) fn of(found: &Match, fit: Subpixel, direction: f32, area: usize) -> Self {
         let ([x, y], sign) = (fit.offset(&found.around), direction as i16);
         Self {
             // Adding zero turns -0 into 0.
             dx: direction * (f32::from(found.best.dx) + x) + 0.0,
             dy: direction * (f32::from(found.best.dy) + y) + 0.0,
             score: found.best.score,
-            runner_up: found.runner_up.map(|peak| RunnerUp { dx: sign * peak.dx, dy: sign * peak.dy, score: peak.score }),
+            runner_up: found.runner_up.map(|peak| RunnerUp {
+                dx: sign * peak.dx,
+                dy: sign * peak.dy,
+                score: peak.score,
+            }),
+            placed: None,
+            // A runner-up that does not correlate at all is no rival.
+            peak_ratio: found.runner_up.filter(|other| other.score > 0.01).map(|other| found.best.score / other.score),
+            covariance: Covariance::of_peak(subpixel::bends(&found.around), found.best.score, area)
+                .filter(|_| fit != Subpixel::None),
             is_at_edge: found.is_at_edge(),
             wind: None,
         }
+    }
+
+    /// A converged fit is a maximum in its own right, wherever the search ended.
+    pub(super) fn take(&mut self, fit: &Fit, direction: f32, placed: Placed) {
+        [self.dx, self.dy] = fit.warp[0].map(|pixels| direction * pixels + 0.0);
+        (self.score, self.placed, self.is_at_edge) = (fit.score.min(1.0), Some(placed), false);
+        self.covariance = Covariance::of_refinement(fit);
+    }
+
+    pub(crate) fn motion(&self) -> [f32; 2] {
+        [self.dx, self.dy]
     }
 }
 
@@ -152,6 +204,7 @@ pub struct Vector {
     pub temperature: Option<f32>,
     /// An approximate pressure from that temperature, in hPa.
     pub pressure: Option<f32>,
+    pub(crate) uncertainty: Option<Uncertainty>,
     pub(crate) contrast: Option<f32>,
     pub(crate) leg_difference: Option<f32>,
     pub(crate) zenith: Option<f32>,
@@ -169,9 +222,7 @@ impl Vector {
         };
         let Tracked { backward, forward, temperature, .. } = *tracked;
         let mut vector = Self { x: x as f32, y: y as f32, backward, forward, contrast, temperature, ..Self::default() };
-        // A runner-up that does not correlate at all is no rival.
-        let ratio = |leg: &Leg| leg.runner_up.filter(|other| other.score > 0.01).map(|other| leg.score / other.score);
-        vector.peak_ratio = vector.legs().filter_map(ratio).reduce(f32::min);
+        vector.peak_ratio = vector.legs().filter_map(|leg| leg.peak_ratio).reduce(f32::min);
         vector
     }
 

@@ -1,5 +1,6 @@
 //! From pixels a frame to metres a second.
 
+use super::uncertainty::Covariance;
 use super::{Leg, Vector, distance, length};
 use crate::error::{Error, Result};
 use crate::geo::{LatLon, Navigation, travel};
@@ -21,7 +22,8 @@ pub struct Scales {
 impl Scales {
     /// What the files say comes first.
     pub fn of(scene: &Scene, settings: &Fields) -> Result<Self> {
-        let (legs, navigation, mut warnings) = (scene.frames.len() - 1, scene.middle().metadata.navigation.clone(), Vec::new());
+        let (legs, navigation, mut warnings) =
+            (scene.frames.len() - 1, scene.middle().metadata.navigation.clone(), Vec::new());
         if settings.dt.as_ref().is_some_and(|dt| dt.len() > legs) {
             return Err(Error::Settings("dt gives two intervals, but a pair of frames has one".into()));
         }
@@ -31,7 +33,8 @@ impl Scales {
         if settings.pixel_size.is_some() && navigation.is_some() {
             warnings.push("the files give their own projection, so pixel_size is not used".into());
         }
-        let intervals_s = scene.intervals().or(settings.dt.as_ref().map(|dt| dt.iter().copied().cycle().take(legs).collect()));
+        let intervals_s =
+            scene.intervals().or(settings.dt.as_ref().map(|dt| dt.iter().copied().cycle().take(legs).collect()));
         Ok(Self { navigation, pixel_size_m: settings.pixel_size, intervals_s, legs, warnings })
     }
 
@@ -57,7 +60,8 @@ impl Scales {
 
     /// What turns a leg's pixels into pixels in the mean interval.
     pub fn to_mean_interval(&self, leg: usize) -> f32 {
-        self.intervals_s.as_ref().map_or(1.0, |seconds| seconds.iter().sum::<f64>() / self.legs as f64 / seconds[leg]) as f32
+        self.intervals_s.as_ref().map_or(1.0, |seconds| seconds.iter().sum::<f64>() / self.legs as f64 / seconds[leg])
+            as f32
     }
 
     /// `direction` is -1 for the backward leg, whose far end is where the cloud was.
@@ -83,11 +87,20 @@ impl Scales {
         let legs = [(&mut vector.backward, 0, -1.0), (&mut vector.forward, self.legs - 1, 1.0)];
         for ((leg, number, direction), rescaled) in legs.into_iter().zip(&mut rescaled) {
             let Some(leg) = leg else { continue };
-            leg.wind = self.intervals_s.as_ref().and_then(|seconds| self.wind(position, place, leg, direction, seconds[number]));
+            leg.wind = self
+                .intervals_s
+                .as_ref()
+                .and_then(|seconds| self.wind(position, place, leg, direction, seconds[number]));
             *rescaled = Some([leg.dx, leg.dy].map(|pixels| pixels * self.to_mean_interval(number)));
         }
         vector.leg_difference = rescaled[0].zip(rescaled[1]).map(|(backward, forward)| distance(backward, forward));
         (vector.dx, vector.dy) = mean(rescaled).map(|[dx, dy]| (dx, dy)).unzip();
+
+        let legs = [(vector.backward, 0), (vector.forward, self.legs - 1)]
+            .into_iter()
+            .filter_map(|(leg, number)| Some((leg?, number)));
+        vector.uncertainty =
+            Covariance::of_mean(legs.map(|(leg, number)| Some((leg.covariance?, self.to_mean_interval(number)))));
 
         if let Some([u, v]) = mean([vector.backward, vector.forward].map(|leg| leg?.wind)) {
             let speed = length([u, v]);

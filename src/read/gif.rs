@@ -38,7 +38,10 @@ fn decode(bytes: &[u8], nth: usize) -> Result<Image, Fault> {
         let unchanged = frame.transparent.filter(|_| keeps_previous);
         for (y, row) in frame.buffer.chunks(usize::from(frame.width).max(1)).enumerate() {
             let out = &mut values[(usize::from(frame.top) + y) * width + usize::from(frame.left)..];
-            out.iter_mut().zip(row).filter(|(_, index)| Some(**index) != unchanged).for_each(|(out, &index)| *out = index.into());
+            out.iter_mut()
+                .zip(row)
+                .filter(|(_, index)| Some(**index) != unchanged)
+                .for_each(|(out, &index)| *out = index.into());
         }
         keeps_previous = frame.dispose != gif::DisposalMethod::Background;
     }

@@ -60,10 +60,12 @@ pub(super) fn open(bytes: Vec<u8>) -> Result<Container, Fault> {
     let (mut blocks, data) = blocks(&bytes)?;
     let basic = &mut blocks[0];
     basic.take::<3>()?;
-    let (satellite, _centre, area, _other) = (basic.text::<16>()?, basic.text::<16>()?, basic.text::<4>()?, basic.u16()?);
+    let (satellite, _centre, area, _other) =
+        (basic.text::<16>()?, basic.text::<16>()?, basic.text::<4>()?, basic.u16()?);
     let (timeline, start_day) = (basic.u16()?, basic.f64()?);
     let since_1970 = SignedDuration::try_from_secs_f64((start_day - UNIX_EPOCH_MJD) * 86_400.0);
-    let time = since_1970.and_then(Timestamp::from_duration).map_err(|_| "the HSD header's start time is impossible")?;
+    let time =
+        since_1970.and_then(Timestamp::from_duration).map_err(|_| "the HSD header's start time is impossible")?;
 
     let (bits, width, height) = (blocks[1].u16()?, usize::from(blocks[1].u16()?), usize::from(blocks[1].u16()?));
     if bits != 16 || blocks[1].take()? != [0] {
@@ -122,7 +124,9 @@ fn calibration(block: &mut Fields, band: u16, wavelength_um: f64) -> Result<Vec<
         let to_albedo = block.f64()?;
         Box::new(move |radiance| radiance * to_albedo)
     };
-    let value = |count: u16| if special.contains(&count) { f32::NAN } else { of_radiance(gain * f64::from(count) + offset) as f32 };
+    let value = |count: u16| {
+        if special.contains(&count) { f32::NAN } else { of_radiance(gain * f64::from(count) + offset) as f32 }
+    };
     Ok((0..=u16::MAX).map(value).collect())
 }
 

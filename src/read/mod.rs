@@ -13,6 +13,7 @@ pub mod table;
 mod tiff;
 
 pub use options::ReadOptions;
+pub use samples::SampleType;
 pub use sequence::Sequence;
 
 use crate::error::{Error, Result};
@@ -44,7 +45,10 @@ struct Container {
 }
 
 impl Container {
-    fn new(times: Vec<Option<Timestamp>>, decode: impl Fn(usize) -> Result<Image, Fault> + Send + Sync + 'static) -> Self {
+    fn new(
+        times: Vec<Option<Timestamp>>,
+        decode: impl Fn(usize) -> Result<Image, Fault> + Send + Sync + 'static,
+    ) -> Self {
         Self { times, decode: Box::new(decode), segment: None }
     }
 }
@@ -70,8 +74,10 @@ impl Fault {
             (_, _, []) => Err("it holds no two-dimensional array of numbers".into()),
             (Some(wanted), ..) => {
                 let wanted = wanted.trim_start_matches('/');
-                let by_last_part = names.iter().filter(|name| name.rsplit('/').next() == Some(wanted)).collect::<Vec<_>>();
-                let found = names.iter().find(|name| *name == wanted).or((by_last_part.len() == 1).then(|| by_last_part[0]));
+                let by_last_part =
+                    names.iter().filter(|name| name.rsplit('/').next() == Some(wanted)).collect::<Vec<_>>();
+                let found =
+                    names.iter().find(|name| *name == wanted).or((by_last_part.len() == 1).then(|| by_last_part[0]));
                 found.cloned().ok_or_else(|| listed(format!("it has no image named \"{wanted}\"")))
             }
             (None, Some(name), _) | (None, None, [name]) => Ok(name.clone()),
@@ -96,7 +102,11 @@ fn read_limited(source: impl Read, expected_bytes: usize) -> Result<Vec<u8>, Fau
 }
 
 fn check_length(bytes: u64) -> Result<(), Fault> {
-    if bytes > MAX_FILE_BYTES { Err(format!("it is past the limit of {} GiB", MAX_FILE_BYTES >> 30).into()) } else { Ok(()) }
+    if bytes > MAX_FILE_BYTES {
+        Err(format!("it is past the limit of {} GiB", MAX_FILE_BYTES >> 30).into())
+    } else {
+        Ok(())
+    }
 }
 
 /// Returns the file's container and hash.
@@ -113,7 +123,9 @@ fn open(path: &Path, options: &ReadOptions) -> Result<(Container, blake3::Hash)>
         };
         let bytes = match bytes[..] {
             [0x1f, 0x8b, 8, ..] => read_limited(flate2::read::MultiGzDecoder::new(&bytes[..]), 0).map_err(cut_short)?,
-            [b'B', b'Z', b'h', ..] => read_limited(bzip2::read::MultiBzDecoder::new(&bytes[..]), 0).map_err(cut_short)?,
+            [b'B', b'Z', b'h', ..] => {
+                read_limited(bzip2::read::MultiBzDecoder::new(&bytes[..]), 0).map_err(cut_short)?
+            }
             _ => bytes,
         };
         Ok((recognise(bytes, options.clone())?, hash))

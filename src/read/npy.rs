@@ -7,10 +7,12 @@ use crate::raster::check_size;
 
 pub(super) fn open(bytes: Vec<u8>) -> Result<Container, Fault> {
     let mut rest = &bytes[..];
-    let header = npyz::NpyHeader::from_reader(&mut rest).map_err(|cause| format!("its header is truncated or damaged ({cause})"))?;
+    let header = npyz::NpyHeader::from_reader(&mut rest)
+        .map_err(|cause| format!("its header is truncated or damaged ({cause})"))?;
     let (start, is_fortran) = (bytes.len() - rest.len(), header.order() == npyz::Order::Fortran);
     let description = header.dtype().descr().replace('\'', "");
-    let (sample, is_big_endian) = sample_type(&description).ok_or(format!("its type {description} is not a real number type"))?;
+    let (sample, is_big_endian) =
+        sample_type(&description).ok_or(format!("its type {description} is not a real number type"))?;
     let shape: Vec<usize> = header.shape().iter().map(|&size| size as usize).collect();
     let (count, height, width, channels) = match shape[..] {
         [height, width] => (1, height, width, 1),

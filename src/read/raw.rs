@@ -13,7 +13,8 @@ pub(super) fn open(bytes: Vec<u8>, options: ReadOptions) -> Result<Container, Fa
     };
     check_size(width, height)?;
     let name = options.raw_type.as_deref().unwrap_or("f32");
-    let sample = SampleType::named(name).ok_or(format!("the raw type \"{name}\" is not one of {}", SampleType::NAMES.join(", ")))?;
+    let sample = SampleType::named(name)
+        .ok_or(format!("the raw type \"{name}\" is not one of {}", SampleType::NAMES.join(", ")))?;
     let image_bytes = width * height * sample.bytes;
 
     let markers = [(4, false), (4, true), (8, false), (8, true)];
@@ -24,7 +25,11 @@ pub(super) fn open(bytes: Vec<u8>, options: ReadOptions) -> Result<Container, Fa
     let (data, is_big_endian) = unwrapped.unwrap_or((bytes, options.big_endian));
     if !data.len().is_multiple_of(image_bytes) {
         let why = "check the shape and the type, or the file is truncated";
-        return Err(format!("it has {} bytes, but {width} x {height} of {name} takes {image_bytes}; {why}", data.len()).into());
+        return Err(format!(
+            "it has {} bytes, but {width} x {height} of {name} takes {image_bytes}; {why}",
+            data.len()
+        )
+        .into());
     }
     Ok(Container::new(vec![None; data.len() / image_bytes], move |nth| {
         let values = sample.decode(&data[nth * image_bytes..][..image_bytes], is_big_endian);

@@ -21,7 +21,11 @@ impl Packing {
     pub fn unpack(&self, stored: f64) -> f64 {
         // A float32 fill is often written down as the float64 nearest its decimal digits.
         let is_fill = self.fills.iter().any(|&fill| fill == stored || f64::from(fill as f32) == stored);
-        if is_fill || stored < self.valid[0] || stored > self.valid[1] { f64::NAN } else { stored * self.scale + self.offset }
+        if is_fill || stored < self.valid[0] || stored > self.valid[1] {
+            f64::NAN
+        } else {
+            stored * self.scale + self.offset
+        }
     }
 }
 
@@ -44,7 +48,9 @@ impl SampleType {
         macro_rules! all {
             ($type:ty) => {{
                 let samples = bytes.as_chunks().0.par_iter();
-                samples.map(|&b| if is_big_endian { <$type>::from_be_bytes(b) } else { <$type>::from_le_bytes(b) } as f32).collect()
+                samples
+                    .map(|&b| if is_big_endian { <$type>::from_be_bytes(b) } else { <$type>::from_le_bytes(b) } as f32)
+                    .collect()
             }};
         }
         match (self.kind, self.bytes) {
@@ -69,7 +75,11 @@ pub fn luma<T: Copy + Into<f64> + Sync>(samples: &[T], channels: usize) -> Vec<f
         if channels.is_multiple_of(2) && channel(channels - 1) == 0.0 {
             return f32::NAN;
         }
-        (if channels < 3 { channel(0) } else { (299.0 * channel(0) + 587.0 * channel(1) + 114.0 * channel(2)) / 1000.0 }) as f32
+        (if channels < 3 {
+            channel(0)
+        } else {
+            (299.0 * channel(0) + 587.0 * channel(1) + 114.0 * channel(2)) / 1000.0
+        }) as f32
     };
     samples.par_chunks_exact(channels).map(pixel).collect()
 }

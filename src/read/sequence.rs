@@ -37,6 +37,7 @@ pub struct Entry {
 pub struct Sequence {
     pub entries: Vec<Entry>,
     pub options: ReadOptions,
+    gaps: Vec<bool>,
     open_files: Mutex<Vec<(PathBuf, Arc<Container>)>>,
     /// The most recently used come last.
     kept_frames: Mutex<Vec<(usize, Arc<Frame>)>>,
@@ -53,11 +54,18 @@ impl Sequence {
         for input in inputs.iter().map(AsRef::as_ref) {
             paths.extend(if input.is_dir() { files_in(input)? } else { vec![input.to_owned()] });
         }
-        let mut sequence = Self { entries: vec![], options: options.clone(), open_files: Mutex::default(), kept_frames: Mutex::default() };
+        let mut sequence = Self {
+            entries: vec![],
+            options: options.clone(),
+            gaps: vec![],
+            open_files: Mutex::default(),
+            kept_frames: Mutex::default(),
+        };
         let keeps_open = paths.len() <= MAX_OPEN_FILES;
         let listed: Vec<_> = paths.par_iter().flat_map_iter(|path| sequence.entries_of(path, keeps_open)).collect();
         sequence.entries = join_segments(listed);
         order_by_time(&mut sequence.entries);
+        sequence.gaps = sequence.find_gaps();
         Ok(sequence)
     }
 
@@ -67,7 +75,15 @@ impl Sequence {
 
     fn entries_of(&self, path: &Path, keeps_open: bool) -> Vec<Entry> {
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        let blank = Entry { name, time: None, hash: String::new(), paths: vec![path.into()], fault: None, nth: 0, segment: None };
+        let blank = Entry {
+            name,
+            time: None,
+            hash: String::new(),
+            paths: vec![path.into()],
+            fault: None,
+            nth: 0,
+            segment: None,
+        };
         let (container, hash) = match super::open(path, &self.options) {
             Ok((container, _)) if container.times.is_empty() => {
                 return vec![Entry { fault: Some(Error::file(path, "it holds no image")), ..blank }];
@@ -76,7 +92,8 @@ impl Sequence {
             Err(fault) => return vec![Entry { fault: Some(fault), ..blank }],
         };
         let entry = |(nth, &time): (usize, &Option<Timestamp>)| {
-            let name = if container.times.len() > 1 { format!("{} #{}", blank.name, nth + 1) } else { blank.name.clone() };
+            let name =
+                if container.times.len() > 1 { format!("{} #{}", blank.name, nth + 1) } else { blank.name.clone() };
             Entry { name, time, hash: hash.to_string(), nth, segment: container.segment.clone(), ..blank.clone() }
         };
         let entries = container.times.iter().enumerate().map(entry).collect();
@@ -94,7 +111,9 @@ impl Sequence {
         self.first_fault()?;
         match self.entries.len() {
             2 | 3 => Ok(()),
-            count @ 0..2 => Err(Error::Settings(format!("tracking needs two or three frames, and the input holds {count}"))),
+            count @ 0..2 => {
+                Err(Error::Settings(format!("tracking needs two or three frames, and the input holds {count}")))
+            }
             count => Err(Error::Settings(format!(
                 "the input holds {count} frames, and one result takes two or three; `nephoscope batch` tracks a whole sequence"
             ))),
@@ -111,13 +130,20 @@ impl Sequence {
     }
 
     /// For each interval, whether it is too long to track across. A lone triplet is taken as it is.
-    pub fn gaps(&self) -> Vec<bool> {
+    fn find_gaps(&self) -> Vec<bool> {
         let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
         let intervals: Vec<_> = self.entries.windows(2).map(seconds).collect();
         let mut known: Vec<f64> = intervals.iter().flatten().copied().filter(|&seconds| seconds > 0.0).collect();
         known.sort_by(f64::total_cmp);
         let usual = known.get(known.len().saturating_sub(1) / 2).filter(|_| intervals.len() > 2);
-        intervals.iter().map(|interval| interval.zip(usual).is_some_and(|(seconds, usual)| seconds > GAP_FACTOR * usual)).collect()
+        intervals
+            .iter()
+            .map(|interval| interval.zip(usual).is_some_and(|(seconds, usual)| seconds > GAP_FACTOR * usual))
+            .collect()
+    }
+
+    pub fn spans_gap(&self, scene: usize) -> bool {
+        self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
     }
 
     pub fn scene(&self, nth: usize) -> Result<Scene> {
@@ -127,7 +153,9 @@ impl Sequence {
         let entries = &self.entries[self.frames_of(nth)];
         let is_in_its_files = |other: &&Entry| entries.iter().any(|entry| entry.paths == other.paths);
         if self.entries.iter().filter(is_in_its_files).count() > entries.len() {
-            scene.arguments.push(format!("--triplet={}", self.entries[..nth].iter().filter(is_in_its_files).count() + 1));
+            scene
+                .arguments
+                .push(format!("--triplet={}", self.entries[..nth].iter().filter(is_in_its_files).count() + 1));
         }
         Ok(scene)
     }
@@ -155,7 +183,11 @@ impl Sequence {
             return Ok(container);
         };
         // A file of one image is finished with once that is decoded.
-        Ok(if open_files[place].1.times.len() > 1 { open_files[place].1.clone() } else { open_files.swap_remove(place).1 })
+        Ok(if open_files[place].1.times.len() > 1 {
+            open_files[place].1.clone()
+        } else {
+            open_files.swap_remove(place).1
+        })
     }
 
     fn decode(&self, entry: &Entry) -> Result<Frame> {
@@ -166,9 +198,13 @@ impl Sequence {
             Ok((first_line, guarded(path, || (container.decode)(entry.nth))?))
         };
         let parts = entry.paths.par_iter().map(part).collect::<Result<_>>()?;
-        let Image { width, height, mut values, mut metadata } = hsd::join(parts).map_err(|why| Error::file(&entry.paths[0], why))?;
+        let Image { width, height, mut values, mut metadata } =
+            hsd::join(parts).map_err(|why| Error::file(&entry.paths[0], why))?;
         if values.len() != width * height {
-            return Err(Error::file(&entry.paths[0], format!("it holds {} values for {width} x {height} px", values.len())));
+            return Err(Error::file(
+                &entry.paths[0],
+                format!("it holds {} values for {width} x {height} px", values.len()),
+            ));
         }
         self.options.mask(&mut values);
         metadata.time = entry.time;
@@ -182,7 +218,8 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::file(folder, cause))?;
     paths.retain(|path| {
         let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_companion = path.extension().is_some_and(|ending| COMPANIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+        let is_companion =
+            path.extension().is_some_and(|ending| COMPANIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
         path.is_file() && !is_hidden && !is_companion
     });
     if paths.is_empty() {
@@ -197,7 +234,8 @@ fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {
     for entry in listed {
         let belongs = |scan: &&mut Vec<Entry>| {
             let (mine, theirs) = (entry.segment.as_ref(), scan[0].segment.as_ref());
-            mine.zip(theirs).is_some_and(|(a, b)| a.scan == b.scan) && scan.iter().all(|other| other.segment != entry.segment)
+            mine.zip(theirs).is_some_and(|(a, b)| a.scan == b.scan)
+                && scan.iter().all(|other| other.segment != entry.segment)
         };
         match entry.segment.as_ref().and_then(|_| scans.iter_mut().find(belongs)) {
             Some(scan) => scan.push(entry),

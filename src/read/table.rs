@@ -30,9 +30,11 @@ impl<'a> Table<'a> {
             let mut builder = csv::ReaderBuilder::new();
             builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
             let mut rows = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-            let is_header = |names: &Vec<String>| names.len() > 1 && names.iter().any(|name| key_column.contains(&name.as_str()));
+            let is_header =
+                |names: &Vec<String>| names.len() > 1 && names.iter().any(|name| key_column.contains(&name.as_str()));
             if let Some(names) = rows.by_ref().map(|row| row.iter().map(plain_name).collect()).find(is_header) {
-                let rows = rows.filter(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#')).collect();
+                let rows =
+                    rows.filter(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#')).collect();
                 return Ok(Self { path, names, rows, has_decimal_commas: delimiter != b',' });
             }
         }
@@ -54,20 +56,30 @@ impl<'a> Table<'a> {
 
     /// An empty cell is NaN.
     pub fn numbers(&self, names: &[&str]) -> Result<Vec<f64>> {
-        let cells = self.texts(names).ok_or_else(|| Error::file(self.path, format!("it has no column named {}", names.join(" or "))))?;
+        let cells = self
+            .texts(names)
+            .ok_or_else(|| Error::file(self.path, format!("it has no column named {}", names.join(" or "))))?;
         let number = |(cell, row): (&str, &csv::StringRecord)| {
             let line = row.position().map_or(0, csv::Position::line);
             if row.iter().skip(self.names.len()).any(|extra| !extra.is_empty()) {
                 return Err(Error::file(self.path, format!("line {line} has more cells than the header")));
             }
             let plain = if self.has_decimal_commas { cell.replace(',', ".") } else { cell.to_owned() };
-            let parsed = if cell.is_empty() || cell == "NA" { Ok(f64::NAN) } else { plain.replace('\u{2212}', "-").parse() };
-            parsed.map_err(|_| Error::file(self.path, format!("line {line}: {} \"{cell}\" is not a plain number", names[0])))
+            let parsed =
+                if cell.is_empty() || cell == "NA" { Ok(f64::NAN) } else { plain.replace('\u{2212}', "-").parse() };
+            parsed.map_err(|_| {
+                Error::file(self.path, format!("line {line}: {} \"{cell}\" is not a plain number", names[0]))
+            })
         };
         cells.into_iter().zip(&self.rows).map(number).collect()
     }
 }
 
 fn plain_name(name: &str) -> String {
-    name.split(['(', '[']).next().unwrap_or_default().trim_matches(|c: char| c == '#' || c.is_whitespace()).to_lowercase().replace(' ', "_")
+    name.split(['(', '['])
+        .next()
+        .unwrap_or_default()
+        .trim_matches(|c: char| c == '#' || c.is_whitespace())
+        .to_lowercase()
+        .replace(' ', "_")
 }

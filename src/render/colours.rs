@@ -74,7 +74,11 @@ pub fn round_up(value: f32) -> f32 {
 /// With no more digits than it needs, and at most four.
 pub fn short(value: f32) -> String {
     let rounded: f32 = format!("{value:.3e}").parse().unwrap_or(value);
-    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { (rounded + 0.0).to_string() } else { format!("{rounded:e}") }
+    if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) {
+        (rounded + 0.0).to_string()
+    } else {
+        format!("{rounded:e}")
+    }
 }
 
 /// A round end for a scale that most of the values fit under.

@@ -2,6 +2,8 @@
 
 use super::{ColourMap, ColourScale, Layer, Rgba, scale_end};
 use crate::motion::derived::divergence_and_vorticity;
+use crate::motion::{Vector, distance};
+use crate::search::{Grid, Matches, SearchSpec};
 use crate::tracking::Tracking;
 use rayon::prelude::*;
 
@@ -13,6 +15,11 @@ pub struct Field {
     /// NaN in a hole.
     pub values: Vec<f32>,
     pub scale: ColourScale,
+}
+
+fn score_scale(scores: &[f32], title: &str) -> ColourScale {
+    let low = (1.0 - scale_end(scores.iter().map(|score| 1.0 - score))).max(-1.0);
+    ColourScale { title: title.into(), map: ColourMap::Viridis, range: [low, 1.0] }
 }
 
 impl Field {
@@ -27,33 +34,62 @@ impl Field {
             Layer::None => return None,
             Layer::Score => {
                 let values = each(&|target| tracking.vectors()[target].score());
-                let low = (1.0 - scale_end(values.iter().map(|score| 1.0 - score))).max(-1.0);
-                Self::over(tracking, values, ColourScale { title: "Peak score".into(), map: ColourMap::Viridis, range: [low, 1.0] })
+                let scale = score_scale(&values, "Peak score");
+                Self::over(tracking, values, scale)
             }
             Layer::Error => {
                 tracking.scene.truth?;
-                Self::of_distances(tracking, each(&|target| tracking.error(target)), "Error from the true motion, px")
+                Self::of_distances(tracking, each(&|target| tracking.error(target)), "True error, px")
             }
             Layer::Divergence | Layer::Vorticity => {
                 let (factor, units) = if tracking.scales.has_winds() { (1e5, "1e-5 /s") } else { (1.0, "/frame") };
                 let which = usize::from(layer == Layer::Vorticity);
                 let values = each(&|target| Some((factor * divergence_and_vorticity(tracking, target)?[which]) as f32));
                 let end = scale_end(values.iter().copied());
-                Self::over(tracking, values, ColourScale { title: format!("{layer:?}, {units}"), map: ColourMap::Diverging, range: [-end, end] })
+                Self::over(
+                    tracking,
+                    values,
+                    ColourScale { title: format!("{layer:?}, {units}"), map: ColourMap::Diverging, range: [-end, end] },
+                )
             }
         })
     }
 
-    pub fn of_distances(tracking: &Tracking, values: Vec<f32>, title: &str) -> Self {
+    /// The lower of the legs' best scores.
+    pub fn of_scores(spec: &SearchSpec, matches: &Matches) -> Self {
+        let score = |target: usize| {
+            matches.legs.iter().filter_map(|leg| Some(leg[target]?.best.score)).fold(f32::NAN, f32::min)
+        };
+        let values: Vec<f32> = (0..matches.grid.count()).map(score).collect();
+        let scale = score_scale(&values, "Score at each pixel");
+        Self::on_grid(spec, &matches.grid, values, scale)
+    }
+
+    /// How far each accepted vector is from the nearest of another result's.
+    pub fn of_difference(tracking: &Tracking, other: &Tracking) -> Self {
+        let difference = |vector: &Vector| {
+            let theirs = Some(&other.vectors()[other.motion.nearest(vector.position())])
+                .filter(|theirs| theirs.is_ok() && vector.is_ok())?;
+            Some(distance(vector.displacement()?, theirs.displacement()?))
+        };
+        let values = tracking.vectors().iter().map(|vector| difference(vector).unwrap_or(f32::NAN)).collect();
+        Self::of_distances(tracking, values, "From the pinned, px")
+    }
+
+    fn of_distances(tracking: &Tracking, values: Vec<f32>, title: &str) -> Self {
         let range = [0.0, scale_end(values.iter().copied())];
         Self::over(tracking, values, ColourScale { title: title.into(), map: ColourMap::Inferno, range })
     }
 
     fn over(tracking: &Tracking, values: Vec<f32>, scale: ColourScale) -> Self {
-        let (motion, grid) = (&tracking.motion, tracking.motion.grid);
-        let half_step = grid.step as f64 / 2.0;
-        let extent = [motion.centre(0).map(|at| at - half_step), motion.centre(grid.count() - 1).map(|at| at + half_step)];
-        Self { size: [grid.columns, grid.rows], extent, values, scale }
+        Self::on_grid(&tracking.motion.spec, &tracking.motion.grid, values, scale)
+    }
+
+    fn on_grid(spec: &SearchSpec, grid: &Grid, values: Vec<f32>, scale: ColourScale) -> Self {
+        let edge = |target: usize, way: f64| {
+            grid.start(target).map(|start| start as f64 + spec.half_box() + way * grid.step as f64)
+        };
+        Self { size: [grid.columns, grid.rows], extent: [edge(0, -0.5), edge(grid.count() - 1, 0.5)], values, scale }
     }
 
     pub fn at(&self, position: [f64; 2]) -> Option<f32> {
@@ -67,7 +103,9 @@ impl Field {
     /// The cells' colours, with every nth cell if a side would pass `max_side`.
     pub fn colours(&self, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
         let (size, colour) = (self.size.map(|side| side.min(max_side)), self.scale.table());
-        let cell = |n: usize| self.values[n / size[0] * self.size[1] / size[1] * self.size[0] + n % size[0] * self.size[0] / size[0]];
+        let cell = |n: usize| {
+            self.values[n / size[0] * self.size[1] / size[1] * self.size[0] + n % size[0] * self.size[0] / size[0]]
+        };
         let translucent = |[red, green, blue, _]: Rgba| [red, green, blue, Self::OPACITY];
         (size, (0..size[0] * size[1]).map(|n| colour(cell(n)).map_or([0; 4], translucent)).collect())
     }

@@ -1,7 +1,10 @@
 //! A finished figure of an exact size, with title, key and colour bars.
 
 use super::pixmap::blend;
-use super::{Anchor, Canvas, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Outlines, Picture, Pyramid, Rgba, View, draw_legend, missing_colour};
+use super::{
+    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Outlines, Picture, Pyramid, Rgba, View,
+    draw_legend, missing_colour,
+};
 use crate::error::Result;
 use crate::tracking::Tracking;
 use rayon::prelude::*;
@@ -21,19 +24,33 @@ pub fn parse_size(text: &str) -> Result<[usize; 2], String> {
 }
 
 pub fn save(tracking: &Tracking, style: &MapStyle, size: [usize; 2], path: &Path) -> Result<()> {
-    crate::export::save_png(tracking, size, draw(tracking, style, &Glyphs::of(tracking, style), size).rgba(), path)
+    crate::export::save_png(
+        tracking,
+        size,
+        draw(tracking, style, (&Glyphs::of(tracking, style), &style.image_scale(tracking.scene.middle())), size).rgba(),
+        path,
+    )
 }
 
-/// `glyphs` is given so that the frames of a loop can share one scale.
-pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, size: [usize; 2]) -> Picture {
+/// The scales are given so that the frames of a loop can share them.
+pub fn draw(
+    tracking: &Tracking,
+    style: &MapStyle,
+    (glyphs, scale): (&Glyphs, &ColourScale),
+    size: [usize; 2],
+) -> Picture {
     let (scene, [width, height]) = (&tracking.scene, size.map(|side| side as f32));
     let unit = (width / 900.0).min(height / 640.0);
     let (margin, header, footer) = (12.0 * unit, 54.0 * unit, (LEGEND_HEIGHT + 10.0) * unit);
-    let mut view = View::fitting(scene.middle().size(), scene.orientation(), [[margin, header], [width - margin, height - footer]]);
+    let mut view = View::fitting(
+        scene.middle().size(),
+        scene.orientation(),
+        [[margin, header], [width - margin, height - footer]],
+    );
     let corners = view.corners([[-0.5; 2], scene.middle().size().map(|side| side as f64 - 0.5)]);
     view.bounds = [f32::min, f32::max].map(|end| [0, 1].map(|axis| end(corners[0][axis], corners[2][axis])));
 
-    let (scale, field) = (style.image_scale(scene.middle()), Field::of(tracking, style.layer));
+    let field = Field::of(tracking, style.layer);
     let (pyramid, image_colour) = (Pyramid::of(scene.frames[scene.middle_index()].clone()), scale.table());
     let field_colour = field.as_ref().map(|field| (field, field.scale.table()));
     let mut picture = Picture::new(size, PAPER);
@@ -52,17 +69,27 @@ pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, size: [usize
 
     // Trims what overhangs the map.
     let [[left, top], [right, bottom]] = view.bounds;
-    for edge in [[[0.0, 0.0], [width, top]], [[0.0, bottom], [width, height]], [[0.0, 0.0], [left, height]], [[right, 0.0], [width, height]]] {
+    for edge in [
+        [[0.0, 0.0], [width, top]],
+        [[0.0, bottom], [width, height]],
+        [[0.0, 0.0], [left, height]],
+        [[right, 0.0], [width, height]],
+    ] {
         picture.rectangle(edge, PAPER);
     }
     let (spec, ok) = (tracking.motion.spec, tracking.counts()[0].1);
     let credit = if scene.navigation().is_some() && !style.no_coastlines { ". Coastlines: Natural Earth" } else { "" };
-    let (boxes, targets) = (format!("Target box {} px, search box {} px, step {} px", spec.target_box, spec.search_box, spec.step), tracking.vectors().len());
-    for (text, size, above) in [(scene.title(), 18.0, 36.0), (format!("{boxes}. {ok} of {targets} targets accepted{credit}"), 12.0, 14.0)] {
+    let (boxes, targets) = (
+        format!("Target box {} px, search box {} px, step {} px", spec.target_box, spec.search_box, spec.step),
+        tracking.vectors().len(),
+    );
+    for (text, size, above) in
+        [(scene.title(), 18.0, 36.0), (format!("{boxes}. {ok} of {targets} targets accepted{credit}"), 12.0, 14.0)]
+    {
         let size = size * unit * ((width - 2.0 * margin) / Picture::text_width(size * unit, &text)).min(1.0);
         picture.text([width / 2.0, top - above * unit], Anchor::Centre, size, &text, INK);
     }
-    let scales: Vec<_> = field.iter().map(|field| &field.scale).chain([&scale]).collect();
+    let scales: Vec<_> = field.iter().map(|field| &field.scale).chain([scale]).collect();
     let indent = left.min((width - 640.0 * unit) / 2.0);
     let strip = [[indent, bottom + 6.0 * unit], [width - indent, height]];
     draw_legend(&mut picture, strip, (&view, Some((tracking, glyphs))), &scales, (0.85 * unit, INK));

@@ -32,10 +32,13 @@ impl Glyphs {
     pub fn of(tracking: &Tracking, style: &MapStyle) -> Self {
         let has_winds = tracking.scales.has_winds();
         let accepted = || tracking.vectors().iter().filter(|vector| vector.is_ok());
-        let (speed_of, speed_units): (fn(&Vector) -> _, _) = if has_winds { (|v| v.speed, "m/s") } else { (Vector::pixels, "px/frame") };
+        let (speed_of, speed_units): (fn(&Vector) -> _, _) =
+            if has_winds { (|v| v.speed, "m/s") } else { (Vector::pixels, "px/frame") };
         let top_speed = scale_end(accepted().filter_map(speed_of));
         let (colour_of, title, range): (fn(&Vector) -> _, String, _) = match style.colour_by {
-            ColourBy::Height if accepted().any(|v| v.pressure.is_some()) => (|v| v.pressure, "Approximate pressure, hPa".into(), [1000.0, 200.0]),
+            ColourBy::Height if accepted().any(|v| v.pressure.is_some()) => {
+                (|v| v.pressure, "Approximate pressure, hPa".into(), [1000.0, 200.0])
+            }
             ColourBy::Quality if accepted().any(|v| v.qi.is_some()) => (|v| v.qi, "Quality index".into(), [0.5, 1.0]),
             ColourBy::Score => (Vector::score, "Vector's score".into(), [0.5, 1.0]),
             _ => (speed_of, format!("Speed, {speed_units}"), [0.0, top_speed]),
@@ -54,15 +57,24 @@ impl Glyphs {
     }
 
     pub fn draw(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, unit: f32) {
-        let (grid, first, (every, longest)) = (tracking.motion.grid, tracking.motion.centre(0), self.spacing(tracking, view, unit));
+        let (grid, first, (every, longest)) =
+            (tracking.motion.grid, tracking.motion.centre(0), self.spacing(tracking, view, unit));
         let in_sight = |axis: usize, count: usize| {
-            let [low, high] = view.visible().map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
+            let [low, high] =
+                view.visible().map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
             (low.saturating_sub(2) * every..count.min((high + 3) * every)).step_by(every)
         };
-        let shown = in_sight(1, grid.rows).flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
-        for vector in shown.map(|target| &tracking.vectors()[target]).filter(|vector| vector.is_ok() || self.show_rejected) {
+        let shown = in_sight(1, grid.rows)
+            .flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
+        for vector in
+            shown.map(|target| &tracking.vectors()[target]).filter(|vector| vector.is_ok() || self.show_rejected)
+        {
             let at = view.screen_from_image(vector.position());
-            let colour = if vector.is_ok() { (self.colour_of)(vector).map_or(UNKNOWN, |value| self.scale.colour(value)) } else { REJECTED };
+            let colour = if vector.is_ok() {
+                (self.colour_of)(vector).map_or(UNKNOWN, |value| self.scale.colour(value))
+            } else {
+                REJECTED
+            };
             let Some((speed, [dx, dy])) = (self.speed_of)(vector).zip(vector.displacement()) else {
                 cross(canvas, at, unit, colour);
                 continue;
@@ -78,9 +90,25 @@ impl Glyphs {
     }
 
     /// Draws a sample glyph from `at`, and returns its caption.
-    pub fn draw_key(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, at: Point, unit: f32, colour: Rgba) -> String {
+    pub fn draw_key(
+        &self,
+        canvas: &mut dyn Canvas,
+        tracking: &Tracking,
+        view: &View,
+        at: Point,
+        unit: f32,
+        colour: Rgba,
+    ) -> String {
         if self.glyph == Glyph::Barbs {
-            barb(canvas, [at[0] + 24.0 * unit, at[1] + 4.0 * unit], [1.0, 0.0], 65.0 / METRES_PER_SECOND_TO_KNOTS, false, unit, colour);
+            barb(
+                canvas,
+                [at[0] + 24.0 * unit, at[1] + 4.0 * unit],
+                [1.0, 0.0],
+                65.0 / METRES_PER_SECOND_TO_KNOTS,
+                false,
+                unit,
+                colour,
+            );
             return "50+10+5 kt".into();
         }
         let speed = round_up(self.top_speed / 2.5);
@@ -106,8 +134,15 @@ fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: 
             continue;
         }
         let (neck, half_width) = (length / 2.0 - head, 0.45 * head + 1.4 * grown);
-        canvas.line(&[point(-length / 2.0 - grown, 0.0), point(neck + 0.5 * unit, 0.0)], 1.4 * unit + 2.0 * grown, colour);
-        canvas.triangle([point(length / 2.0 + 2.0 * grown, 0.0), point(neck - grown, half_width), point(neck - grown, -half_width)], colour);
+        canvas.line(
+            &[point(-length / 2.0 - grown, 0.0), point(neck + 0.5 * unit, 0.0)],
+            1.4 * unit + 2.0 * grown,
+            colour,
+        );
+        canvas.triangle(
+            [point(length / 2.0 + 2.0 * grown, 0.0), point(neck - grown, half_width), point(neck - grown, -half_width)],
+            colour,
+        );
     }
 }
 
@@ -118,7 +153,10 @@ fn barb(canvas: &mut dyn Canvas, at: Point, heading: Point, speed: f32, is_south
     let point = |upwind: f32, out: f32| along(at, heading.map(|part| -part), upwind * unit, side * out * unit);
     for (width, colour) in [(2.6 * unit, HALO), (1.2 * unit, colour)] {
         if fives == 0 {
-            let ring: Vec<Point> = (0..=12).map(|n| (n as f32 * std::f32::consts::TAU / 12.0).sin_cos()).map(|(x, y)| point(3.0 * x, 3.0 * y)).collect();
+            let ring: Vec<Point> = (0..=12)
+                .map(|n| (n as f32 * std::f32::consts::TAU / 12.0).sin_cos())
+                .map(|(x, y)| point(3.0 * x, 3.0 * y))
+                .collect();
             canvas.line(&ring, width, colour);
             continue;
         }

@@ -27,7 +27,8 @@ pub fn draw_legend(
     }
 
     let metres = vectors.and_then(|(tracking, _)| tracking.scales.pixel_metres(view.centre));
-    let (per_pixel, units) = metres.map_or((1.0, "px"), |metres| if metres >= 50.0 { (metres / 1e3, "km") } else { (metres, "m") });
+    let (per_pixel, units) =
+        metres.map_or((1.0, "px"), |metres| if metres >= 50.0 { (metres / 1e3, "km") } else { (metres, "m") });
     let per_point = (per_pixel / view.zoom) as f32;
     let distance = round_up(26.0 * unit * per_point);
     let (end, tick_y) = (x + distance / per_point, mark_y - 4.0 * unit);
@@ -50,7 +51,10 @@ pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, wid
     canvas.rectangle([[x - 1.0, y - half - 1.0], [x + width + 1.0, y + half + 1.0]], [128, 128, 128, 255]);
     for strip in 0..STRIPS {
         let share = strip as f32 / STRIPS as f32;
-        canvas.rectangle([[x + share * width, y - half], [x + width, y + half]], scale.map.at(share + 0.5 / STRIPS as f32));
+        canvas.rectangle(
+            [[x + share * width, y - half], [x + width, y + half]],
+            scale.map.at(share + 0.5 / STRIPS as f32),
+        );
     }
     // Enough digits to tell the ends apart, however far they are from zero.
     let precision = round_up((scale.range[1] - scale.range[0]).abs() / 200.0);

@@ -1,5 +1,7 @@
 //! The map, drawn the same in the window and in a figure that needs no display.
 
+pub mod animation;
+pub mod box_chart;
 mod canvas;
 mod colours;
 mod field;

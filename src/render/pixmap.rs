@@ -31,7 +31,8 @@ pub fn blend(under: Rgba, over: Rgba, opacity: f32) -> Rgba {
 
 impl Picture {
     pub fn new([width, height]: [usize; 2], paper: Rgba) -> Self {
-        let mut picture = Self(Pixmap::new(width.max(1) as u32, height.max(1) as u32).expect("figure sizes are limited"));
+        let mut picture =
+            Self(Pixmap::new(width.max(1) as u32, height.max(1) as u32).expect("figure sizes are limited"));
         picture.pixels_mut().fill(paper);
         picture
     }
@@ -84,7 +85,8 @@ impl Canvas for Picture {
             let Some(outline) = font.outline_glyph(glyph) else { continue };
             let corner = outline.px_bounds().min;
             outline.draw(|across, down, coverage| {
-                let (column, row) = ((corner.x as i64 + i64::from(across)) as usize, (corner.y as i64 + i64::from(down)) as usize);
+                let (column, row) =
+                    ((corner.x as i64 + i64::from(across)) as usize, (corner.y as i64 + i64::from(down)) as usize);
                 if column < width && row < height {
                     let pixel = &mut self.pixels_mut()[row * width + column];
                     // The font is a light one, and would look washed out at its true coverage.

@@ -8,28 +8,24 @@ const SMALLEST_SIDE: usize = 256;
 
 pub struct Pyramid {
     frame: Arc<Frame>,
-    reduced: Vec<Raster>,
+    levels: usize,
 }
 
 impl Pyramid {
+    /// Makes every level now, so that drawing never has to.
     pub fn of(frame: Arc<Frame>) -> Self {
-        let mut pyramid = Self { frame, reduced: Vec::new() };
-        loop {
-            let last = pyramid.level(pyramid.reduced.len());
-            if last.width().max(last.height()) <= SMALLEST_SIDE {
-                return pyramid;
-            }
-            pyramid.reduced.push(last.halved());
-        }
+        let is_small = |raster: &Raster| raster.width().max(raster.height()) <= SMALLEST_SIDE;
+        let levels = (0..).take_while(|&level| !is_small(frame.raster.reduced(level))).count();
+        Self { frame, levels }
     }
 
     pub fn level(&self, level: usize) -> &Raster {
-        level.checked_sub(1).map_or(&self.frame.raster, |n| &self.reduced[n])
+        self.frame.raster.reduced(level)
     }
 
     /// The smallest level that still has a pixel for each of the screen's.
     pub fn level_for(&self, zoom: f64) -> usize {
-        ((-zoom.log2()).floor().max(0.0) as usize).min(self.reduced.len())
+        ((-zoom.log2()).floor().max(0.0) as usize).min(self.levels)
     }
 
     /// Pixels are sharp when magnified and blended otherwise. `None` outside the image, and NaN where missing.
@@ -41,7 +37,8 @@ impl Pyramid {
         let level = self.level_for(zoom);
         let (raster, [x, y]) = (self.level(level), position.map(|at| (at + 0.5) / f64::from(1 << level) - 0.5));
         let nearest = raster.at((x + 0.5) as isize, (y + 0.5) as isize);
-        let (left, top, across, down) = (x.floor() as isize, y.floor() as isize, (x - x.floor()) as f32, (y - y.floor()) as f32);
+        let (left, top, across, down) =
+            (x.floor() as isize, y.floor() as isize, (x - x.floor()) as f32, (y - y.floor()) as f32);
         let along = |row: isize| raster.at(left, row) * (1.0 - across) + raster.at(left + 1, row) * across;
         let blended = along(top) * (1.0 - down) + along(top + 1) * down;
         Some(if zoom >= 3.0 || blended.is_nan() { nearest } else { blended })

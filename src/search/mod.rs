@@ -5,16 +5,19 @@
 pub mod cells;
 pub mod conditioning;
 pub mod cpu;
+mod engine;
 pub mod gpu;
 mod matches;
 pub mod reference;
+pub mod refine;
 mod spec;
 mod timings;
 pub mod verify;
 
+pub use engine::{Backend, Searcher};
 pub use matches::{Match, Matches, Peak, Texture};
-pub use spec::{Block, Grid, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
-pub use timings::{Clock, KernelTime, SearchTimings, milliseconds_since};
+pub use spec::{Block, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
+pub use timings::{Clock, SearchTimings, milliseconds_since};
 
 /// Every engine's scores are this near the reference's.
 pub const TOLERANCE: f64 = 1e-3;

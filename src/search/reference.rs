@@ -48,6 +48,7 @@ pub fn surface(search: &Search, target: usize, leg: usize) -> Vec<f64> {
     let Ok(wanted_squares) = centre(search.middle, [x, y], side, &mut wanted) else {
         return vec![f64::NAN; search.spec.offsets()];
     };
+    let [x, y] = [x + search.centres[leg][0], y + search.centres[leg][1]];
     let offsets = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy)));
     offsets
         .map(|(dx, dy)| match centre(search.others[leg], [x + dx, y + dy], side, &mut candidate) {

@@ -7,6 +7,9 @@ use std::ops::RangeInclusive;
 pub const TARGET_BOXES: RangeInclusive<usize> = 4..=128;
 pub const MAX_SEARCH_BOX: usize = 256;
 
+/// The farthest that any candidate lies from its target.
+pub const MAX_OFFSET: usize = MAX_SEARCH_BOX / 2;
+
 /// Enough for every pixel of a 4 km full disk.
 const MAX_TARGETS: usize = 8_000_000;
 
@@ -86,6 +89,15 @@ impl Grid {
         Ok(grid)
     }
 
+    /// A target centred on every pixel between two corners, as far as it fits in an image that holds at least one.
+    pub fn centred_in(spec: &SearchSpec, [a, b]: [[f64; 2]; 2], image: [usize; 2]) -> Self {
+        let start = |at: f64, axis: usize| {
+            ((at - spec.half_box()).round().max(0.0) as usize).min(image[axis] - spec.target_box)
+        };
+        let [first, last] = [f64::min, f64::max].map(|end| [0, 1].map(|axis| start(end(a[axis], b[axis]), axis)));
+        Self { origin: first, columns: last[0] - first[0] + 1, rows: last[1] - first[1] + 1, step: 1 }
+    }
+
     pub fn count(&self) -> usize {
         self.columns * self.rows
     }
@@ -97,6 +109,10 @@ impl Grid {
     /// The grid's number for the `nth` target of a block.
     pub fn target_in(&self, block: &Block, nth: usize) -> usize {
         (block.row + nth / block.columns) * self.columns + block.column + nth % block.columns
+    }
+
+    pub fn part(&self, block: &Block) -> Self {
+        Self { origin: self.start(self.target_in(block, 0)), columns: block.columns, rows: block.rows, step: self.step }
     }
 
     /// The other targets in a square `radius` deep, taking every `spacing`th one.
@@ -120,6 +136,9 @@ pub struct Search<'a> {
     pub others: Vec<&'a Raster>,
     pub spec: SearchSpec,
     pub grid: Grid,
+    /// The offset on which each leg's search is centred: a multiple of 4, and with the reach at most
+    /// [`MAX_OFFSET`]. Peaks are reported from there. Only shared cells and register tiles honour it on a GPU.
+    pub centres: [[isize; 2]; 2],
 }
 
 impl<'a> Search<'a> {
@@ -128,6 +147,6 @@ impl<'a> Search<'a> {
         let mut others = frames.to_vec();
         let middle = others.remove(frames.len() - 2);
         let grid = Grid::within(&spec, [0, 0], [middle.width(), middle.height()])?;
-        Ok(Self { middle, others, spec, grid })
+        Ok(Self { middle, others, spec, grid, centres: [[0; 2]; 2] })
     }
 }

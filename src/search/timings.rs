@@ -30,9 +30,13 @@ pub struct KernelTime {
 pub struct SearchTimings {
     /// From frames in the engine's memory to peaks, gaps between kernels included.
     pub search_ms: f64,
+    /// Refinement and retries, which come after the peaks.
+    pub refine_ms: f64,
     pub clock: Clock,
     pub kernels: Vec<KernelTime>,
     pub compile_ms: f64,
+    /// Halved frames and splines, which are made on the host once for each frame.
+    pub prepare_ms: f64,
     pub upload_ms: f64,
     /// The rest of the round trip: launching, copying back and unpacking.
     pub readback_ms: f64,
@@ -46,6 +50,20 @@ impl SearchTimings {
             Some(kernel) => kernel.ms += ms,
             None => self.kernels.push(KernelTime { name, ms }),
         }
+    }
+
+    /// Adds another search's times, under `label` or under its kernels' own names.
+    pub fn add(&mut self, other: &Self, label: Option<&'static str>) {
+        match label {
+            Some(label) => self.add_kernel(label, other.search_ms),
+            None => other.kernels.iter().for_each(|kernel| self.add_kernel(kernel.name, kernel.ms)),
+        }
+        self.clock = other.clock;
+        self.search_ms += other.search_ms;
+        self.compile_ms += other.compile_ms;
+        self.upload_ms += other.upload_ms;
+        self.readback_ms += other.readback_ms;
+        self.rechecked += other.rechecked;
     }
 
     /// Counts work on the host, from `started` until now, as part of the search.

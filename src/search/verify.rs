@@ -105,13 +105,17 @@ impl Sample {
             _ => MISMATCH,
         };
         // By how much a peak stands above its highest neighbour.
-        let margin = |peak: Peak| near(peak, 4) - (0..9).filter(|&n| n != 4).map(|n| near(peak, n)).fold(-1.0, f64::max);
+        let margin =
+            |peak: Peak| near(peak, 4) - (0..9).filter(|&n| n != 4).map(|n| near(peak, n)).fold(-1.0, f64::max);
 
         let mut errors: Vec<f64> = (0..9).map(|n| gap(found.around[n], near(found.best, n))).collect();
         errors.extend([gap(found.best.score, near(found.best, 4)), gap(expected.best.score, near(found.best, 4))]);
         if let Some(runner_up) = found.runner_up {
             let is_best_again = (runner_up.dx, runner_up.dy) == (found.best.dx, found.best.dy);
-            errors.extend([gap(runner_up.score, near(runner_up, 4)), if is_best_again { MISMATCH } else { -margin(runner_up) }]);
+            errors.extend([
+                gap(runner_up.score, near(runner_up, 4)),
+                if is_best_again { MISMATCH } else { -margin(runner_up) },
+            ]);
         }
         // A maximum that rounding could flatten away may be passed over.
         if let Some(runner_up) = expected.runner_up {

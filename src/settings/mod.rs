@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::motion::{Profile, Subpixel, Thresholds};
 use crate::search::SearchSpec;
 use crate::search::gpu::Schedule;
+use crate::search::refine::Refine;
 use keys::{Group, KEYS, Key, Values};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -37,6 +38,9 @@ pub struct Fields {
     pub overlap: f64,
     pub step: Option<usize>,
     pub subpixel: Subpixel,
+    pub levels: usize,
+    pub refine: Refine,
+    pub retry: bool,
     #[serde(flatten)]
     pub thresholds: Thresholds,
     pub dt: Option<Vec<f64>>,
@@ -84,7 +88,13 @@ impl Settings {
         } else {
             all.insert(key.name.into(), value.clone());
         }
-        let refusal = |cause| Error::Settings(if value.is_null() { format!("{} cannot be off", key.name) } else { format!("{}: {cause}", key.name) });
+        let refusal = |cause| {
+            Error::Settings(if value.is_null() {
+                format!("{} cannot be off", key.name)
+            } else {
+                format!("{}: {cause}", key.name)
+            })
+        };
         self.0 = serde_json::from_value(all.into()).map_err(refusal)?;
         Ok(self)
     }
@@ -120,7 +130,9 @@ impl Settings {
     pub(crate) fn spec(&self) -> Result<SearchSpec> {
         let Fields { sbox, bbox, overlap, step, .. } = self.0;
         if bbox < sbox {
-            return Err(Error::Settings(format!("bbox ({bbox}) must be at least sbox ({sbox}): the search box holds the target box")));
+            return Err(Error::Settings(format!(
+                "bbox ({bbox}) must be at least sbox ({sbox}): the search box holds the target box"
+            )));
         }
         let by_overlap = (sbox as f64 * (100.0 - overlap) / 100.0 + 1e-9) as usize;
         Ok(SearchSpec { target_box: sbox, search_box: bbox, step: step.unwrap_or(by_overlap.max(1)) })
@@ -147,7 +159,9 @@ impl Settings {
     /// The flags that give these settings, starting from the defaults.
     pub(crate) fn flags(&self) -> Vec<String> {
         let defaults = Self::default().to_map();
-        let is_needed = |name: &String, value: &Value| defaults.get(name) != Some(value) && !(name == "overlap" && self.0.step.is_some());
+        let is_needed = |name: &String, value: &Value| {
+            defaults.get(name) != Some(value) && !(name == "overlap" && self.0.step.is_some())
+        };
         let flag = |(name, value): (String, Value)| {
             let text = match value {
                 Value::Null => "off".into(),
@@ -185,14 +199,20 @@ fn checked(key: &Key, value: Value) -> Result<Value> {
             (whole.map(|number| (number as usize).into()), format!("a whole number from {low} to {high}"))
         }
         Values::Real(low, high) => {
-            let bounds = if high == f64::MAX { format!("of at least {low}") } else { format!("from {low:?} to {high:?}") };
+            let bounds =
+                if high == f64::MAX { format!("of at least {low}") } else { format!("from {low:?} to {high:?}") };
             (number.filter(|number| (low..=high).contains(number)).map(Value::from), format!("a number {bounds}"))
         }
-        Values::OneOf(names) => (names.iter().find(|name| value == **name).map(|&name| name.into()), format!("one of {}", names.join(", "))),
-        Values::Switch => (value.as_bool().or((value == "on").then_some(true)).map(Value::from), "true or false".into()),
+        Values::OneOf(names) => {
+            (names.iter().find(|name| value == **name).map(|&name| name.into()), format!("one of {}", names.join(", ")))
+        }
+        Values::Switch => {
+            (value.as_bool().or((value == "on").then_some(true)).map(Value::from), "true or false".into())
+        }
         Values::Other(_) if key.name == "dt" => {
             let list = value.as_array().cloned().unwrap_or(vec![value.clone()]);
-            let is_valid = (1..=2).contains(&list.len()) && list.iter().all(|seconds| seconds.as_f64().is_some_and(|s| s > 0.0));
+            let is_valid =
+                (1..=2).contains(&list.len()) && list.iter().all(|seconds| seconds.as_f64().is_some_and(|s| s > 0.0));
             (is_valid.then(|| list.into()), "one or two positive numbers of seconds".into())
         }
         Values::Other(_) if key.name == "schedule" => {

@@ -17,7 +17,7 @@ macro_rules! embed {
     };
 }
 
-pub const PRESETS: &[Preset] = embed!("": "default", "forum");
+pub const PRESETS: &[Preset] = embed!("": "default", "forum", "precise");
 
 pub const SCHEDULES: &[Preset] = embed!("schedules/":
     "shared-cells", "register-tiles", "forum", "as-posted", "tiled", "outer-loops-only", "thread-per-target",
@@ -64,7 +64,10 @@ pub(super) fn read(name_or_path: &Path) -> Result<Map<String, Value>> {
     }
     if name_or_path.extension().is_none() && !name_or_path.exists() {
         let (name, known) = (name_or_path.display(), PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>());
-        return Err(Error::Settings(format!("there is no preset named \"{name}\"; use {} or a JSON file", known.join(", "))));
+        return Err(Error::Settings(format!(
+            "there is no preset named \"{name}\"; use {} or a JSON file",
+            known.join(", ")
+        )));
     }
     export::read_json(name_or_path).map(settings_in)
 }

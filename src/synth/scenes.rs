@@ -33,7 +33,12 @@ impl BuiltIn {
 }
 
 fn metadata(what: &str, factor: f64, centre: [f64; 2]) -> Metadata {
-    let view = Geostationary { longitude: 135.0, height_m: 35_785_863.0, radii_m: [6_378_137.0, 6_356_752.3], sweeps_x: false };
+    let view = Geostationary {
+        longitude: 135.0,
+        height_m: 35_785_863.0,
+        radii_m: [6_378_137.0, 6_356_752.3],
+        sweeps_x: false,
+    };
     let mut metadata = Metadata {
         time: "2024-09-01T03:00:00Z".parse().ok(),
         units: Some("K".into()),
@@ -54,18 +59,28 @@ fn headline(side: usize, seed: u32) -> Scene {
         298.0 + 0.035 * (fractal(scaled(5.0), 1, 0.0, seed + 1) + white(x, y, seed + 2)) - 45.0 * cloud
     });
     // The whole image lies on the Earth, so that every target is worked on.
-    let metadata = metadata("benchmark scene", 2.0 * FACTOR_4_KM * side as f64 / HEADLINE_SIDE as f64, [(side - 1) as f64 / 2.0; 2]);
+    let metadata = metadata(
+        "benchmark scene",
+        2.0 * FACTOR_4_KM * side as f64 / HEADLINE_SIDE as f64,
+        [(side - 1) as f64 / 2.0; 2],
+    );
     let scene = triplet("simulated benchmark", &metadata, Flow::new(FlowKind::Uniform, [side; 2], seed), |time| {
         let (left, top) = ((3 - 3 * time) as usize, (2 + 2 * time) as usize);
-        Raster::from_fn(side, side, |x, y| still.row(top + y)[left + x] + 0.01 * white(x, y, seed.wrapping_add_signed(time + 4)))
+        Raster::from_fn(side, side, |x, y| {
+            still.row(top + y)[left + x] + 0.01 * white(x, y, seed.wrapping_add_signed(time + 4))
+        })
     });
-    Scene { arguments: vec!["--scene=headline".into(), format!("--scene-size={side}"), format!("--seed={seed}")], ..scene }
+    Scene {
+        arguments: vec!["--scene=headline".into(), format!("--scene-size={side}"), format!("--seed={seed}")],
+        ..scene
+    }
 }
 
 /// A typhoon south of Japan, a jet stream to its north, and trade cumulus over clear sea.
 fn cyclone(seed: u32) -> Scene {
     let flow = Flow::new(FlowKind::Weather, CYCLONE_SIZE, seed);
-    let still = Raster::from_fn(CYCLONE_SIZE[0], CYCLONE_SIZE[1], |x, y| temperature(&flow, [x as f32, y as f32], seed * 16));
+    let still =
+        Raster::from_fn(CYCLONE_SIZE[0], CYCLONE_SIZE[1], |x, y| temperature(&flow, [x as f32, y as f32], seed * 16));
     let metadata = metadata("cyclone", FACTOR_4_KM, [560.0, 1060.0]);
     let scene = triplet("simulated cyclone", &metadata, flow, |time| at_time(&still, &flow, time, 0.08, seed));
     Scene { arguments: vec!["--scene=cyclone".into(), format!("--seed={seed}")], ..scene }
@@ -79,7 +94,9 @@ fn ramp(low: f32, high: f32, value: f32) -> f32 {
 
 /// Each layer hides its share of what lies under it.
 fn temperature(flow: &Flow, [x, y]: [f32; 2], seed: u32) -> f32 {
-    let noise = |[x, y]: [f32; 2], width: f32, octaves: u32, gain: f32, layer: u32| fractal([x / width, y / width], octaves, gain, seed + layer);
+    let noise = |[x, y]: [f32; 2], width: f32, octaves: u32, gain: f32, layer: u32| {
+        fractal([x / width, y / width], octaves, gain, seed + layer)
+    };
     let cover = |below: f32, top: f32, opacity: f32| below + (top - below) * opacity;
     let (weather, grain) = (noise([x, y], 230.0, 4, 0.55, 0), noise([x, y], 22.0, 4, 0.6, 1));
     let mut kelvin = 289.0 + 12.0 * y / CYCLONE_SIZE[1] as f32;
@@ -102,10 +119,12 @@ fn temperature(flow: &Flow, [x, y]: [f32; 2], seed: u32) -> f32 {
         let (sin, cos) = (1.7 * (radius / 45.0).ln_1p()).sin_cos();
         let wound = [east * cos + south * sin, south * cos - east * sin];
         let bands = (2.0 * south.atan2(east) - 5.6 * (radius / 45.0).ln_1p()).cos() * ramp(40.0, 130.0, radius);
-        let depth = 2.9 * (-(radius / 112.0).powi(2)).exp() + 0.95 * bands + 0.5 * noise(wound, 55.0, 5, 0.6, 4) + 0.26 * grain;
+        let depth =
+            2.9 * (-(radius / 112.0).powi(2)).exp() + 0.95 * bands + 0.5 * noise(wound, 55.0, 5, 0.6, 4) + 0.26 * grain;
         let depth = depth + 0.55 - (radius / 240.0).powi(2);
         let top = 250.0 - 46.0 * ramp(0.2, 3.2, depth) + 2.2 * grain;
-        kelvin = cover(kelvin, top, ramp(-0.6, 1.2, depth) * ramp(4.0, 15.0, radius + grain) * ramp(400.0, 340.0, radius));
+        kelvin =
+            cover(kelvin, top, ramp(-0.6, 1.2, depth) * ramp(4.0, 15.0, radius + grain) * ramp(400.0, 340.0, radius));
     }
     kelvin
 }

@@ -21,13 +21,15 @@ fn weights(fraction: f32) -> [f32; TAPS] {
 fn sample(image: &Raster, [x, y]: [f64; 2]) -> f32 {
     let places = |position: f64, size: usize| -> [usize; TAPS] {
         let (first, period) = (position.floor() as isize - 3, (2 * size as isize - 2).max(1));
-        let mirrored = |n: isize| if (n as usize) < size { n } else { n.rem_euclid(period).min((-n).rem_euclid(period)) };
+        let mirrored =
+            |n: isize| if (n as usize) < size { n } else { n.rem_euclid(period).min((-n).rem_euclid(period)) };
         std::array::from_fn(|tap| mirrored(first + tap as isize) as usize)
     };
     let (columns, rows) = (places(x, image.width()), places(y, image.height()));
     let (across, down) = (weights((x - x.floor()) as f32), weights((y - y.floor()) as f32));
     let nearest = image.row(rows[3])[columns[3]];
-    let along = |row: usize| columns.iter().zip(across).map(|(&x, weight)| weight * (image.row(row)[x] - nearest)).sum::<f32>();
+    let along =
+        |row: usize| columns.iter().zip(across).map(|(&x, weight)| weight * (image.row(row)[x] - nearest)).sum::<f32>();
     nearest + rows.into_iter().zip(down).map(|(row, weight)| weight * along(row)).sum::<f32>()
 }
 
@@ -51,16 +53,27 @@ pub(super) fn at_time(image: &Raster, flow: &Flow, time: i32, noise: f32, seed: 
 /// Three frames of equal interval, the middle one at the metadata's time.
 pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: impl Fn(i32) -> Raster) -> Scene {
     let frame = |time: i32| {
-        let moment = metadata.time.and_then(|middle| middle.checked_add(jiff::SignedDuration::from_mins(10) * time).ok());
-        Arc::new(Frame::in_memory(format!("{name} {}", time + 2), raster_at(time), Metadata { time: moment, ..metadata.clone() }))
+        let moment =
+            metadata.time.and_then(|middle| middle.checked_add(jiff::SignedDuration::from_mins(10) * time).ok());
+        Arc::new(Frame::in_memory(
+            format!("{name} {}", time + 2),
+            raster_at(time),
+            Metadata { time: moment, ..metadata.clone() },
+        ))
     };
-    Scene { frames: [-1, 0, 1].map(frame).into(), truth: Some(truth), options: Default::default(), arguments: Vec::new() }
+    Scene {
+        frames: [-1, 0, 1].map(frame).into(),
+        truth: Some(truth),
+        options: Default::default(),
+        arguments: Vec::new(),
+    }
 }
 
 /// A triplet made from one frame. `noise` is a standard deviation in the frame's units.
 pub fn moved_by(frame: &Frame, flow: Flow, noise: f32, seed: u32) -> Scene {
     // With no times the answer stays in pixels, since the motion is not weather.
     let platform = Some(format!("Simulated {} on {}", format!("{:?}", flow.kind).to_lowercase(), frame.name));
-    let metadata = Metadata { time: None, platform, variables: Vec::new(), warnings: Vec::new(), ..frame.metadata.clone() };
+    let metadata =
+        Metadata { time: None, platform, variables: Vec::new(), warnings: Vec::new(), ..frame.metadata.clone() };
     triplet("moved", &metadata, flow, |time| at_time(&frame.raster, &flow, time, noise, seed))
 }

@@ -34,7 +34,8 @@ impl Calibration {
         }
         metadata.platform = dataset.root.text("platform_ID").map(|id| id.replacen('G', "GOES-", 1));
         if let Some(suffix) = path.strip_prefix("CMI").or(path.strip_prefix("Rad")) {
-            let [band, wavelength] = ["band_id", "band_wavelength"].map(|name| dataset.scalar(&format!("{name}{suffix}")));
+            let [band, wavelength] =
+                ["band_id", "band_wavelength"].map(|name| dataset.scalar(&format!("{name}{suffix}")));
             if let Some((band, wavelength)) = band.zip(wavelength) {
                 metadata.channel = Some(format!("band {band} ({wavelength:.1} µm)"));
             }
@@ -43,10 +44,18 @@ impl Calibration {
             return Ok(Self::None);
         }
         let constant = |name: &str| dataset.scalar(name).filter(|&value| value != -999.0);
-        let from_sun = || Some(std::f64::consts::PI * constant("earth_sun_distance_anomaly_in_AU")?.powi(2) / constant("esun")?);
+        let from_sun =
+            || Some(std::f64::consts::PI * constant("earth_sun_distance_anomaly_in_AU")?.powi(2) / constant("esun")?);
         let (calibration, units) = match ["planck_fk1", "planck_fk2", "planck_bc1", "planck_bc2"].map(constant) {
             [Some(fk1), Some(fk2), Some(bc1), Some(bc2)] => (Self::Planck([fk1, fk2, bc1, bc2]), "K"),
-            _ => (Self::Reflectance(from_sun().or(constant("kappa0")).ok_or("it has ABI radiances but no constants to calibrate them")?), "1"),
+            _ => (
+                Self::Reflectance(
+                    from_sun()
+                        .or(constant("kappa0"))
+                        .ok_or("it has ABI radiances but no constants to calibrate them")?,
+                ),
+                "1",
+            ),
         };
         metadata.units = Some(units.into());
         Ok(calibration)

@@ -39,7 +39,9 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     let mut metadata = Metadata {
         units: variable.text("units"),
         channel: Some(name),
-        platform: ["platform_ID", "platform_name", "satellite_identifier"].iter().find_map(|name| dataset.root.text(name)),
+        platform: ["platform_ID", "platform_name", "satellite_identifier"]
+            .iter()
+            .find_map(|name| dataset.root.text(name)),
         variables: if offered.len() > 1 { offered } else { Vec::new() },
         ..Metadata::default()
     };
@@ -51,7 +53,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     Ok(Container::new(times.unwrap_or(vec![None; count as usize]), move |nth| {
         let mut leading = layer.leading.clone();
         layer.sequence.iter().for_each(|&dimension| leading[dimension] = nth as u64);
-        let (width, height, values) = dataset.image(&layer.path, &leading, |stored| calibration.apply(packing.unpack(stored)))?;
+        let (width, height, values) =
+            dataset.image(&layer.path, &leading, |stored| calibration.apply(packing.unpack(stored)))?;
         Ok(Image { width, height, values, metadata: metadata.clone() })
     }))
 }
@@ -62,7 +65,8 @@ fn layers(dataset: &Dataset) -> (Vec<Layer>, Vec<String>) {
     let variables: Vec<_> = paths.iter().filter_map(|path| Some((path, dataset.variable(path)?))).collect();
     let references = ["coordinates", "bounds", "ancillary_variables"];
     let texts = variables.iter().flat_map(|(_, variable)| references.iter().filter_map(|name| variable.text(name)));
-    let referred_to: Vec<String> = texts.flat_map(|text| text.split_whitespace().map(String::from).collect::<Vec<_>>()).collect();
+    let referred_to: Vec<String> =
+        texts.flat_map(|text| text.split_whitespace().map(String::from).collect::<Vec<_>>()).collect();
 
     let (mut layers, mut offered) = (Vec::new(), Vec::new());
     for (path, variable) in variables.into_iter().filter(|(_, variable)| variable.ndim() >= 2) {
@@ -71,7 +75,8 @@ fn layers(dataset: &Dataset) -> (Vec<Layer>, Vec<String>) {
         let coordinate = |n: usize| dataset.variable(&dataset.resolve(path, &variable.dimensions[n].name)?);
         let sequence = (0..leading.len()).find(|&n| coordinate(n).is_some_and(is_time));
         let sequence = sequence.or((0..leading.len()).find(|&n| leading[n] > 1 && coordinate(n).is_none()));
-        let sizes: Vec<u64> = leading.iter().enumerate().map(|(n, &size)| if Some(n) == sequence { 1 } else { size }).collect();
+        let sizes: Vec<u64> =
+            leading.iter().enumerate().map(|(n, &size)| if Some(n) == sequence { 1 } else { size }).collect();
         let count = sizes.iter().fold(1u64, |count, &size| count.saturating_mul(size)).min(MAX_LAYERS);
         let is_offered = sides.iter().all(|&side| side >= MIN_SIDE)
             && !referred_to.contains(&variable.name)
@@ -99,7 +104,12 @@ fn times(dataset: &Dataset, layer: &Layer, variable: &NcVariable) -> Option<Vec<
     let decoded = |name: &str| {
         let path = dataset.resolve(&layer.path, name)?;
         let units = dataset.variable(&path)?.text("units")?;
-        dataset.list(&path).ok()?.into_iter().map(|value| time::decode(value, &units).map(Some)).collect::<Option<Vec<_>>>()
+        dataset
+            .list(&path)
+            .ok()?
+            .into_iter()
+            .map(|value| time::decode(value, &units).map(Some))
+            .collect::<Option<Vec<_>>>()
     };
     if let Some(dimension) = layer.sequence {
         return decoded(&variable.dimensions[dimension].name);
@@ -107,7 +117,8 @@ fn times(dataset: &Dataset, layer: &Layer, variable: &NcVariable) -> Option<Vec<
     let stated = [dataset.root.text("time_coverage_start"), variable.text("start_time")];
     let stated = stated.into_iter().flatten().find_map(|text| time::parse(&text)).map(|time| vec![Some(time)]);
     let coordinates = variable.text("coordinates").unwrap_or_default();
-    let standard = dataset.root.variables.iter().filter(|other| other.text("standard_name").is_some_and(|name| name == "time"));
+    let standard =
+        dataset.root.variables.iter().filter(|other| other.text("standard_name").is_some_and(|name| name == "time"));
     let names = standard.map(|other| other.name.as_str()).chain(["time"]).chain(coordinates.split_whitespace());
     stated.or_else(|| names.filter_map(decoded).find(|times| times.len() == 1))
 }

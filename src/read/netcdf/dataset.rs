@@ -3,7 +3,9 @@
 use crate::raster::check_size;
 use crate::read::Fault;
 use crate::read::samples::Packing;
-use netcdf_reader::{NcAttribute, NcFile, NcGroup, NcMetadataMode, NcOpenOptions, NcSliceInfo, NcSliceInfoElem, NcType, NcVariable};
+use netcdf_reader::{
+    NcAttribute, NcFile, NcGroup, NcMetadataMode, NcOpenOptions, NcSliceInfo, NcSliceInfoElem, NcType, NcVariable,
+};
 use rayon::prelude::*;
 
 /// Past the longest axis or calibration table.
@@ -18,7 +20,8 @@ pub trait Attributes {
     }
 
     fn numbers(&self, name: &str) -> Vec<f64> {
-        let numbers = self.all().iter().find(|attribute| attribute.name == name).and_then(|found| found.value.as_f64_vec());
+        let numbers =
+            self.all().iter().find(|attribute| attribute.name == name).and_then(|found| found.value.as_f64_vec());
         numbers.or_else(|| Some(vec![self.text(name)?.parse().ok()?])).unwrap_or_default()
     }
 
@@ -51,7 +54,8 @@ fn damaged(cause: netcdf_reader::Error) -> Fault {
 impl Dataset {
     pub fn open(bytes: Vec<u8>) -> Result<Self, Fault> {
         // Plain HDF5 names no dimensions, which the strict mode refuses.
-        let options = NcOpenOptions { metadata_mode: NcMetadataMode::Lossy, max_read_bytes: 4 << 30, ..NcOpenOptions::default() };
+        let options =
+            NcOpenOptions { metadata_mode: NcMetadataMode::Lossy, max_read_bytes: 4 << 30, ..NcOpenOptions::default() };
         let file = NcFile::from_owner(bytes, options).map_err(damaged)?;
         Ok(Self { root: file.root_group().map_err(damaged)?.clone(), file })
     }
@@ -59,7 +63,10 @@ impl Dataset {
     /// Of every variable of numbers, in every group.
     pub fn paths(&self) -> Vec<String> {
         fn gather(group: &NcGroup, prefix: &str, paths: &mut Vec<String>) {
-            let numeric = group.variables.iter().filter(|v| v.dtype.is_primitive() && !matches!(v.dtype, NcType::Char | NcType::String));
+            let numeric = group
+                .variables
+                .iter()
+                .filter(|v| v.dtype.is_primitive() && !matches!(v.dtype, NcType::Char | NcType::String));
             paths.extend(numeric.map(|variable| format!("{prefix}{}", variable.name)));
             group.groups.iter().for_each(|inner| gather(inner, &format!("{prefix}{}/", inner.name), paths));
         }
@@ -105,14 +112,21 @@ impl Dataset {
     }
 
     /// One image of a variable, at the given indices of its leading dimensions, as (width, height, values).
-    pub fn image(&self, path: &str, leading: &[u64], value_of: impl Fn(f64) -> f64 + Sync) -> Result<(usize, usize, Vec<f32>), Fault> {
+    pub fn image(
+        &self,
+        path: &str,
+        leading: &[u64],
+        value_of: impl Fn(f64) -> f64 + Sync,
+    ) -> Result<(usize, usize, Vec<f32>), Fault> {
         let variable = self.variable(path).ok_or(format!("it has no variable {path}"))?;
         let Some(&[height, width]) = variable.shape().get(leading.len()..) else {
             return Err(format!("its variable {path} is not an image").into());
         };
         check_size(width as usize, height as usize)?;
         let whole = [height, width].map(|end| NcSliceInfoElem::Slice { start: 0, end, step: 1 });
-        let selection = NcSliceInfo { selections: leading.iter().map(|&index| NcSliceInfoElem::Index(index)).chain(whole).collect() };
+        let selection = NcSliceInfo {
+            selections: leading.iter().map(|&index| NcSliceInfoElem::Index(index)).chain(whole).collect(),
+        };
         let value = |stored: f64| value_of(as_declared(variable, stored)) as f32;
         macro_rules! read {
             ($type:ty, $convert:expr) => {{
@@ -158,8 +172,10 @@ fn as_declared(variable: &NcVariable, stored: f64) -> f64 {
 
 /// A variable's packing, by the CF attributes.
 pub fn packing(variable: &NcVariable) -> Packing {
-    let stored = |name: &str| variable.numbers(name).into_iter().map(|value| as_declared(variable, value)).collect::<Vec<_>>();
-    let (scale, offset) = (variable.number("scale_factor").unwrap_or(1.0), variable.number("add_offset").unwrap_or(0.0));
+    let stored =
+        |name: &str| variable.numbers(name).into_iter().map(|value| as_declared(variable, value)).collect::<Vec<_>>();
+    let (scale, offset) =
+        (variable.number("scale_factor").unwrap_or(1.0), variable.number("add_offset").unwrap_or(0.0));
     let mut valid = match stored("valid_range")[..] {
         [low, high] => [low, high],
         _ => [*stored("valid_min").first().unwrap_or(&f64::MIN), *stored("valid_max").first().unwrap_or(&f64::MAX)],
@@ -169,7 +185,9 @@ pub fn packing(variable: &NcVariable) -> Packing {
         let value = variable.attribute(name).map(|attribute| &attribute.value);
         matches!(value, Some(netcdf_reader::NcAttrValue::Floats(_) | netcdf_reader::NcAttrValue::Doubles(_)))
     };
-    if !matches!(variable.dtype, NcType::Float | NcType::Double) && ["valid_range", "valid_min", "valid_max"].into_iter().any(is_float) {
+    if !matches!(variable.dtype, NcType::Float | NcType::Double)
+        && ["valid_range", "valid_min", "valid_max"].into_iter().any(is_float)
+    {
         valid = valid.map(|bound| ((bound - offset) / scale).round());
         valid.sort_by(f64::total_cmp);
     }

@@ -7,7 +7,10 @@ use netcdf_reader::NcVariable;
 
 /// CF's names for parameters, by their names in PROJ.
 const PARAMETERS: [(&str, &[&str]); 4] = [
-    ("lon_0", &["longitude_of_projection_origin", "longitude_of_central_meridian", "straight_vertical_longitude_from_pole"]),
+    (
+        "lon_0",
+        &["longitude_of_projection_origin", "longitude_of_central_meridian", "straight_vertical_longitude_from_pole"],
+    ),
     ("lat_0", &["latitude_of_projection_origin"]),
     ("k_0", &["scale_factor_at_projection_origin", "scale_factor_at_central_meridian"]),
     ("h", &["perspective_point_height"]),
@@ -43,7 +46,10 @@ impl Coordinate<'_> {
             "degree" => height.map(f64::to_radians),
             _ => None,
         };
-        metres.ok_or(format!("its axis {} is in units of \"{}\", which are not supported here", self.variable.name, self.units))
+        metres.ok_or(format!(
+            "its axis {} is in units of \"{}\", which are not supported here",
+            self.variable.name, self.units
+        ))
     }
 }
 
@@ -59,7 +65,11 @@ pub fn navigation(dataset: &Dataset, path: &str, image: &NcVariable) -> Result<O
     };
     let (Some(columns), Some(rows)) = (coordinate(1), coordinate(2)) else {
         let has_positions = image.text("coordinates").is_some_and(|names| names.contains("lat"));
-        return if mapping_name.is_some() || has_positions { Err("it has no axes along its rows and columns".into()) } else { Ok(None) };
+        return if mapping_name.is_some() || has_positions {
+            Err("it has no axes along its rows and columns".into())
+        } else {
+            Ok(None)
+        };
     };
     let unreadable = |_: Fault| "its axes cannot be read".to_owned();
     let (columns, rows) = (columns.map_err(unreadable)?, rows.map_err(unreadable)?);
@@ -75,18 +85,26 @@ pub fn navigation(dataset: &Dataset, path: &str, image: &NcVariable) -> Result<O
         let axes = [Axis::from_values(x.values)?, Axis::from_values(y.values)?];
         return Ok(Some(Navigation::new(Navigation::DEGREES, axes)?.transposed(is_transposed)));
     }
-    let as_text = mapping.and_then(|mapping| ["proj4", "proj4text", "proj4_params", "proj4string"].iter().find_map(|name| mapping.text(name)));
+    let as_text = mapping.and_then(|mapping| {
+        ["proj4", "proj4text", "proj4_params", "proj4string"].iter().find_map(|name| mapping.text(name))
+    });
     let as_text = as_text.or(dataset.root.text("gdal_projection"));
     let height = mapping.and_then(|mapping| mapping.number("perspective_point_height"));
     let metres = [x.metres(height)?, y.metres(height)?];
     let definition = match (mapping.zip(kind).map(|(mapping, kind)| definition(mapping, &kind, metres)), as_text) {
         (Some(Ok(definition)), _) => definition,
         // The axes are converted to metres here.
-        (_, Some(text)) => text.split_whitespace().filter(|word| !word.starts_with("+units=")).collect::<Vec<_>>().join(" "),
+        (_, Some(text)) => {
+            text.split_whitespace().filter(|word| !word.starts_with("+units=")).collect::<Vec<_>>().join(" ")
+        }
         (Some(Err(why)), None) => return Err(why),
-        (None, None) => return mapping_name.map_or(Ok(None), |name| Err(format!("its grid mapping {name} names no projection"))),
+        (None, None) => {
+            return mapping_name.map_or(Ok(None), |name| Err(format!("its grid mapping {name} names no projection")));
+        }
     };
-    let axis = |coordinate: Coordinate, metres: f64| Axis::from_values(coordinate.values.iter().map(|value| value * metres).collect());
+    let axis = |coordinate: Coordinate, metres: f64| {
+        Axis::from_values(coordinate.values.iter().map(|value| value * metres).collect())
+    };
     Ok(Some(Navigation::new(&definition, [axis(x, metres[0])?, axis(y, metres[1])?])?.transposed(is_transposed)))
 }
 
@@ -107,14 +125,19 @@ fn definition(mapping: &NcVariable, kind: &str, axis_metres: [f64; 2]) -> Result
     };
     let standard = mapping.numbers("standard_parallel");
     let mut numbers: Vec<(&str, f64)> = parallels.iter().copied().zip(standard.iter().copied().cycle()).collect();
-    numbers.extend(PARAMETERS.iter().filter_map(|(name, names)| Some((*name, names.iter().find_map(|name| mapping.number(name))?))));
+    numbers.extend(
+        PARAMETERS
+            .iter()
+            .filter_map(|(name, names)| Some((*name, names.iter().find_map(|name| mapping.number(name))?))),
+    );
     if kind == "polar_stereographic" && mapping.number("latitude_of_projection_origin").is_none() {
         numbers.push(("lat_0", 90f64.copysign(*standard.first().unwrap_or(&90.0))));
     }
     // These are in the axes' units.
     numbers.extend(mapping.number("false_easting").map(|offset| ("x_0", offset * axis_metres[0])));
     numbers.extend(mapping.number("false_northing").map(|offset| ("y_0", offset * axis_metres[1])));
-    let figure = ["semi_major_axis", "semi_minor_axis", "inverse_flattening", "earth_radius"].map(|name| mapping.number(name));
+    let figure =
+        ["semi_major_axis", "semi_minor_axis", "inverse_flattening", "earth_radius"].map(|name| mapping.number(name));
     numbers.extend(match figure {
         [Some(a), Some(b), ..] => vec![("a", a), ("b", b)],
         [Some(a), None, Some(flattening), _] if flattening > 0.0 => vec![("a", a), ("rf", flattening)],

@@ -21,18 +21,34 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     let mut names: Vec<String> = dataset.paths().into_iter().filter(|path| path.ends_with("/data")).collect();
     names.sort_by(|a, b| natord::compare(a, b));
     let quantity_of = |path: &str| descriptions(&dataset, path).iter().find_map(|what| what.text("quantity"));
-    let by_quantity = |wanted: &str| names.iter().find(|name| quantity_of(name).is_some_and(|quantity| quantity == wanted));
+    let by_quantity =
+        |wanted: &str| names.iter().find(|name| quantity_of(name).is_some_and(|quantity| quantity == wanted));
     let wanted = options.variable.as_deref().map(|wanted| by_quantity(wanted).map_or(wanted, String::as_str));
     let path = Fault::choose(&names, wanted, names.first())?;
 
     let (quantity, described) = (quantity_of(&path).unwrap_or_default(), descriptions(&dataset, &path));
     let number = |name: &str| described.iter().find_map(|what| what.number(name));
     let fills = number("nodata").into_iter().chain(options.fill).collect();
-    let packing = Packing { fills, scale: number("gain").unwrap_or(1.0), offset: number("offset").unwrap_or(0.0), ..Packing::default() };
+    let packing = Packing {
+        fills,
+        scale: number("gain").unwrap_or(1.0),
+        offset: number("offset").unwrap_or(0.0),
+        ..Packing::default()
+    };
     let is_decibels = quantity.starts_with("DBZ") || ["TH", "TV"].contains(&quantity.as_str());
-    let is_float = dataset.variable(&path).is_some_and(|variable| matches!(variable.dtype, NcType::Float | NcType::Double));
+    let is_float =
+        dataset.variable(&path).is_some_and(|variable| matches!(variable.dtype, NcType::Float | NcType::Double));
     // `undetect` is a measurement: the radar looked and saw no echo.
-    let (undetect, no_echo) = (number("undetect"), if !is_decibels { 0.0 } else if is_float { NO_ECHO_DBZ } else { packing.offset });
+    let (undetect, no_echo) = (
+        number("undetect"),
+        if !is_decibels {
+            0.0
+        } else if is_float {
+            NO_ECHO_DBZ
+        } else {
+            packing.offset
+        },
+    );
 
     let units = match quantity.as_str() {
         "RATE" => Some("mm/h"),
@@ -46,7 +62,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         ..Metadata::default()
     };
     metadata.navigate(navigation(&dataset).map(Some));
-    let start = dataset.group("what").and_then(|what| time::parse(&format!("{} {}", what.text("date")?, what.text("time")?)));
+    let start =
+        dataset.group("what").and_then(|what| time::parse(&format!("{} {}", what.text("date")?, what.text("time")?)));
     Ok(Container::new(vec![start], move |_| {
         let value = |stored: f64| if Some(stored) == undetect { no_echo } else { packing.unpack(stored) };
         let (width, height, values) = dataset.image(&path, &[], value)?;
@@ -60,7 +77,10 @@ fn navigation(dataset: &Dataset) -> Result<Navigation, String> {
     let number = |name: &str| place.number(name).ok_or_else(unplaced);
     let definition = place.text("projdef").ok_or_else(unplaced)?;
     let unit = Navigation::new(&definition, [Axis::regular(0.0, 1.0), Axis::regular(0.0, 1.0)])?;
-    let corner = |name: &str| unit.project(LatLon { lat: number(&format!("{name}_lat"))?, lon: number(&format!("{name}_lon"))? }).ok_or_else(unplaced);
+    let corner = |name: &str| {
+        unit.project(LatLon { lat: number(&format!("{name}_lat"))?, lon: number(&format!("{name}_lon"))? })
+            .ok_or_else(unplaced)
+    };
     // The corners are those of the outermost pixels, not their centres.
     let ([left, top], [right, bottom]) = (corner("UL")?, corner("LR")?);
     let (across, down) = ((right - left) / number("xsize")?, (bottom - top) / number("ysize")?);

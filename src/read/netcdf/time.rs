@@ -13,7 +13,9 @@ pub fn parse(text: &str) -> Option<Timestamp> {
         if is_compact {
             let digits = clock.trim();
             let tail = digits.get(4..).filter(|tail| !tail.is_empty()).map_or(Ok(0.0), str::parse::<f64>).ok()?;
-            return Some(digits.get(..2)?.parse::<f64>().ok()? * 3600.0 + digits.get(2..4)?.parse::<f64>().ok()? * 60.0 + tail);
+            return Some(
+                digits.get(..2)?.parse::<f64>().ok()? * 3600.0 + digits.get(2..4)?.parse::<f64>().ok()? * 60.0 + tail,
+            );
         }
         parts.map(|(part, scale)| Some(part.trim().parse::<f64>().ok()? * scale)).sum::<Option<f64>>()
     };

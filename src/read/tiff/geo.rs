@@ -67,9 +67,12 @@ fn navigation(decoder: &mut Decoder) -> Result<Option<Navigation>, String> {
     };
     let keys: HashMap<u16, f64> = directory.as_chunks().0.iter().skip(1).filter_map(key).collect();
 
-    let placement = (numbers(Tag::ModelPixelScaleTag), numbers(Tag::ModelTiepointTag), numbers(Tag::ModelTransformationTag));
+    let placement =
+        (numbers(Tag::ModelPixelScaleTag), numbers(Tag::ModelTiepointTag), numbers(Tag::ModelTransformationTag));
     let (corner, step) = match (&placement.0[..], &placement.1[..], &placement.2[..]) {
-        (&[across, down, ..], &[column, row, _, x, y, _], _) => ([x - column * across, y + row * down], [across, -down]),
+        (&[across, down, ..], &[column, row, _, x, y, _], _) => {
+            ([x - column * across, y + row * down], [across, -down])
+        }
         (_, _, &[across, 0.0, _, x, 0.0, down, _, y, ..]) => ([x, y], [across, down]),
         _ => return Err("its GeoTIFF grid is rotated or given by control points, which is not supported".into()),
     };
@@ -118,7 +121,10 @@ fn definition(keys: &HashMap<u16, f64>, citation: &str) -> Result<String, String
         [Some(a), Some(b), _] => format!("+a={a} +b={b}"),
         [Some(a), None, Some(flattening)] if *flattening > 0.0 => format!("+a={a} +rf={flattening}"),
         [Some(a), ..] => format!("+R={a}"),
-        _ => registered(GEOGRAPHIC_CODE).and_then(|text| text.strip_prefix("+proj=longlat")).unwrap_or("+ellps=WGS84").into(),
+        _ => registered(GEOGRAPHIC_CODE)
+            .and_then(|text| text.strip_prefix("+proj=longlat"))
+            .unwrap_or("+ellps=WGS84")
+            .into(),
     });
     let unit_metres = match keys.get(&LINEAR_UNITS).map(|&code| code as u16) {
         None | Some(9001) => 1.0,

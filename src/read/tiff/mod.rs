@@ -60,7 +60,8 @@ pub(super) fn open(bytes: Vec<u8>, options: ReadOptions) -> Result<Container, Fa
 
 fn decode(bytes: &[u8], directory: usize, options: &ReadOptions) -> Result<Image, Fault> {
     let mut decoder = decoder_at(bytes, directory)?;
-    let (width, height) = decoder.dimensions().map(|(width, height)| (width as usize, height as usize)).map_err(explain)?;
+    let (width, height) =
+        decoder.dimensions().map(|(width, height)| (width as usize, height as usize)).map_err(explain)?;
     check_size(width, height)?;
     let mut metadata = Metadata::default();
     let mut packing = geo::describe(&mut decoder, &mut metadata);
@@ -98,7 +99,12 @@ fn decode(bytes: &[u8], directory: usize, options: &ReadOptions) -> Result<Image
 }
 
 /// The one band that is the image, or `None` for colours that combine into luma.
-fn choose_band(decoder: &mut Decoder, channels: usize, options: &ReadOptions, metadata: &mut Metadata) -> Result<Option<usize>, Fault> {
+fn choose_band(
+    decoder: &mut Decoder,
+    channels: usize,
+    options: &ReadOptions,
+    metadata: &mut Metadata,
+) -> Result<Option<usize>, Fault> {
     let has_alpha = decoder.get_tag_u32(Tag::ExtraSamples).is_ok_and(|kind| kind > 0);
     match decoder.colortype().map_err(explain)? {
         ColorType::Gray(_) | ColorType::YCbCr(_) => Ok(Some(0)),
@@ -129,5 +135,8 @@ fn by_colour(indices: &[f32], palette: &[u16]) -> Vec<f32> {
     let count = palette.len() / 3;
     let colours: Vec<u16> = (0..3 * count).map(|n| palette[n % 3 * count + n / 3] >> 8).collect();
     let lumas = luma(&colours, 3);
-    indices.iter().map(|&index| if index.is_nan() { index } else { *lumas.get(index as usize).unwrap_or(&f32::NAN) }).collect()
+    indices
+        .iter()
+        .map(|&index| if index.is_nan() { index } else { *lumas.get(index as usize).unwrap_or(&f32::NAN) })
+        .collect()
 }

@@ -28,10 +28,15 @@ pub(super) fn for_decoder(bytes: &[u8], decoder: &mut Decoder) -> Result<Option<
     }
     if is_zstandard {
         let is_tiled = decoder.get_tag(Tag::TileOffsets).is_ok();
-        let tags = if is_tiled { [Tag::TileOffsets, Tag::TileByteCounts] } else { [Tag::StripOffsets, Tag::StripByteCounts] };
-        let (mut starts, mut lengths) = (decoder.get_tag_u64_vec(tags[0]).map_err(explain)?, decoder.get_tag_u64_vec(tags[1]).map_err(explain)?);
+        let tags =
+            if is_tiled { [Tag::TileOffsets, Tag::TileByteCounts] } else { [Tag::StripOffsets, Tag::StripByteCounts] };
+        let (mut starts, mut lengths) =
+            (decoder.get_tag_u64_vec(tags[0]).map_err(explain)?, decoder.get_tag_u64_vec(tags[1]).map_err(explain)?);
         for (start, length) in starts.iter_mut().zip(&mut lengths) {
-            let packed = bytes.get(*start as usize..).and_then(|rest| rest.get(..*length as usize)).ok_or("the TIFF is truncated")?;
+            let packed = bytes
+                .get(*start as usize..)
+                .and_then(|rest| rest.get(..*length as usize))
+                .ok_or("the TIFF is truncated")?;
             let plain = read_limited(ruzstd::decoding::StreamingDecoder::new(packed)?, 0)?;
             *start = file.bytes.len() as u64;
             let mut encoder = flate2::write::ZlibEncoder::new(&mut file.bytes, flate2::Compression::none());
@@ -56,7 +61,11 @@ struct File {
 
 impl File {
     fn encode(&self, value: u64, bytes: usize) -> Vec<u8> {
-        if self.is_big_endian { value.to_be_bytes()[8 - bytes..].to_vec() } else { value.to_le_bytes()[..bytes].to_vec() }
+        if self.is_big_endian {
+            value.to_be_bytes()[8 - bytes..].to_vec()
+        } else {
+            value.to_le_bytes()[..bytes].to_vec()
+        }
     }
 
     /// Gives a tag that the directory already has new values, each a word long.
@@ -67,7 +76,12 @@ impl File {
         let start = first_entry + nth.ok_or("the TIFF's directory is damaged")? * entry_bytes;
         let value = if let [only] = values { *only } else { self.bytes.len() as u64 };
         let type_code = if self.word == 8 { 16 } else { 4 };
-        let entry = [wanted, self.encode(type_code, 2), self.encode(values.len() as u64, self.word), self.encode(value, self.word)];
+        let entry = [
+            wanted,
+            self.encode(type_code, 2),
+            self.encode(values.len() as u64, self.word),
+            self.encode(value, self.word),
+        ];
         self.bytes[start..][..entry_bytes].copy_from_slice(&entry.concat());
         let array: Vec<u8> = values.iter().flat_map(|&value| self.encode(value, self.word)).collect();
         self.bytes.extend(array);

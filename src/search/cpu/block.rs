@@ -115,7 +115,10 @@ impl BlockSearch<'_> {
             lattice.centred.resize(count * chunks_in(shape), [0.0; CHUNK]);
             lattice.moments.clear();
             for (n, out) in lattice.centred.chunks_exact_mut(chunks_in(shape)).enumerate() {
-                let at = [shape.origin[0] + n % lattice.columns * spec.step, shape.origin[1] + n / lattice.columns * spec.step];
+                let at = [
+                    shape.origin[0] + n % lattice.columns * spec.step,
+                    shape.origin[1] + n / lattice.columns * spec.step,
+                ];
                 lattice.moments.push(centre(&self.scratch.pixels, at, shape.size, out));
             }
         }
@@ -138,7 +141,7 @@ impl BlockSearch<'_> {
     #[inline(always)]
     fn measure_windows<S: Simd>(&mut self, simd: S, leg: usize, shapes: &[Shape], pieces: &[Piece]) {
         let (spec, frame) = (self.search.spec, self.search.others[leg]);
-        let start = self.start().map(|v| v - spec.reach() as isize);
+        let start = [0, 1].map(|axis| self.start()[axis] + self.search.centres[leg][axis] - spec.reach() as isize);
         // The last register tile runs past the last offset.
         let extent = self.extent([spec.searched_side() + MAX_LANES, spec.searched_side() + MAX_TILE + CHUNK]);
         self.scratch.pixels.copy_from(frame, start, extent);
@@ -148,7 +151,13 @@ impl BlockSearch<'_> {
             moments[n].measure(simd, pixels, shape, positions, row_moments);
         }
         let (level, positions) = (Conditioning::of(frame).scaled_level(), self.extent([spec.span(); 2]));
-        inverse_norms(simd, (&self.scratch.moments, pieces, spec.step), level, positions, &mut self.scratch.inverse_norms);
+        inverse_norms(
+            simd,
+            (&self.scratch.moments, pieces, spec.step),
+            level,
+            positions,
+            &mut self.scratch.inverse_norms,
+        );
         self.scratch.surface.reshape(spec.span());
     }
 
@@ -191,7 +200,8 @@ impl BlockSearch<'_> {
                 terms.push(Term {
                     products: &lattice.products[(y % ring * lattice.columns + x) * length..],
                     means: (means.from([x * spec.step, y * spec.step]), means.stride),
-                    lift: piece.area as f32 * (lattice.moments_of(piece, [column, row]).0 - merged.first_mean - merged.shift),
+                    lift: piece.area as f32
+                        * (lattice.moments_of(piece, [column, row]).0 - merged.first_mean - merged.shift),
                 });
             }
             let inverse_norm = merged.squares.sqrt().recip();

@@ -38,7 +38,13 @@ pub fn centre(pixels: &Plane, at: [usize; 2], [width, height]: [usize; 2], out: 
 
 /// Writes the products for each vector of `dx`, one under the other for every `dy`.
 #[inline(always)]
-pub fn correlate<S: Simd>(simd: S, piece: (&[[f32; CHUNK]], usize), searched: (&[f32], usize), span: usize, out: &mut [f32]) {
+pub fn correlate<S: Simd>(
+    simd: S,
+    piece: (&[[f32; CHUNK]], usize),
+    searched: (&[f32], usize),
+    span: usize,
+    out: &mut [f32],
+) {
     if S::REGISTER_COUNT >= 32 {
         in_tiles::<S, MAX_TILE>(simd, piece, searched, span, out);
     } else {

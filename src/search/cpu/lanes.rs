@@ -6,6 +6,7 @@ use pulp::Simd;
 
 /// The widest vector, in floats.
 pub const MAX_LANES: usize = 16;
+pub const LANE_NUMBERS: [f32; MAX_LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 
 #[inline(always)]
 pub fn load<S: Simd>(values: &[f32], at: usize) -> S::f32s {

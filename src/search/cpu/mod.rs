@@ -6,7 +6,10 @@ mod block;
 mod correlate;
 mod lanes;
 mod peaks;
+mod refine;
 mod windows;
+
+pub use refine::refine;
 
 use super::cells::Cells;
 use super::{Block, Matches, Search, SearchTimings, conditioning};
@@ -94,7 +97,8 @@ fn blocks(search: &Search, cells: &Cells, room: usize) -> Vec<Block> {
         (first, count * (part + 1) / parts - first)
     };
     let block = |n: usize| {
-        let ((column, columns), (row, rows)) = (cut(grid.columns, across, n % across), cut(grid.rows, down, n / across));
+        let ((column, columns), (row, rows)) =
+            (cut(grid.columns, across, n % across), cut(grid.rows, down, n / across));
         Block { column, row, columns, rows }
     };
     (0..across * down).map(block).collect()

@@ -1,12 +1,11 @@
 //! From the products of a target's pieces to its two highest peaks.
 
 use super::correlate::column_length;
-use super::lanes::{MAX_LANES, Plane, load, store};
+use super::lanes::{LANE_NUMBERS, MAX_LANES, Plane, load, store};
 use crate::search::conditioning::{MAX_DOUBT, UNSCORED};
 use crate::search::{Match, Peak};
 use pulp::Simd;
 
-const LANE_NUMBERS: [f32; MAX_LANES] = [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
 /// Rows scored at a time.
 const TILE: usize = 4;
 
@@ -80,7 +79,8 @@ impl Surface {
                     let products = &term.products[column + top * lanes..][..TILE * lanes];
                     for (d, sum) in sums.iter_mut().enumerate() {
                         let mean = load::<S>(term.means.0, (top + d).min(span - 1) * term.means.1 + dx);
-                        let share = simd.mul_add_e_f32s(simd.splat_f32s(term.lift), mean, load::<S>(products, d * lanes));
+                        let share =
+                            simd.mul_add_e_f32s(simd.splat_f32s(term.lift), mean, load::<S>(products, d * lanes));
                         *sum = simd.add_f32s(*sum, share);
                     }
                 }
@@ -89,8 +89,10 @@ impl Surface {
                     let score = simd.mul_f32s(simd.mul_f32s(sum, norm), simd.splat_f32s(target.inverse_norm));
                     let score = simd.select_f32s(simd.greater_than_f32s(norm, zero), score, unscored);
                     store::<S>(&mut self.scores.values, (dy + 1) * stride + dx + 1, score);
-                    let distance = simd.mul_f32s(simd.abs_f32s(load::<S>(first_means.0, dy * first_means.1 + dx)), norm);
-                    highest = simd.max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
+                    let distance =
+                        simd.mul_f32s(simd.abs_f32s(load::<S>(first_means.0, dy * first_means.1 + dx)), norm);
+                    highest = simd
+                        .max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
                 }
             }
         }
@@ -113,7 +115,8 @@ impl Surface {
                 let later = simd.max_f32s(simd.max_f32s(here[2], below[0]), simd.max_f32s(below[1], below[2]));
                 let peak = simd.select_f32s(simd.greater_than_f32s(here[1], earlier), here[1], unscored);
                 let peak = simd.select_f32s(simd.greater_than_f32s(later, peak), unscored, peak);
-                let (is_first, is_second) = (simd.greater_than_f32s(peak, first.0), simd.greater_than_f32s(peak, second.0));
+                let (is_first, is_second) =
+                    (simd.greater_than_f32s(peak, first.0), simd.greater_than_f32s(peak, second.0));
                 second.1 = simd.select_f32s(is_first, first.1, simd.select_f32s(is_second, index, second.1));
                 second.0 = simd.max_f32s(second.0, simd.min_f32s(first.0, peak));
                 first = (simd.max_f32s(first.0, peak), simd.select_f32s(is_first, index, first.1));

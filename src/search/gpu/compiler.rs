@@ -13,7 +13,7 @@ const MAX_PIPELINES: usize = 512;
 
 type Pipelines = HashMap<(Arc<str>, bool), wgpu::ComputePipeline>;
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Compiler {
     device: Device,
     pipelines: Arc<Mutex<Pipelines>>,
@@ -37,13 +37,14 @@ impl Compiler {
         self.device.check().map(|()| pipelines)
     }
 
-    fn pipeline(&self, kernel: &Kernel, is_checked: bool) -> wgpu::ComputePipeline {
+    pub(super) fn pipeline(&self, kernel: &Kernel, is_checked: bool) -> wgpu::ComputePipeline {
         let key = (kernel.source.clone(), is_checked);
         if let Some(pipeline) = self.pipelines().get(&key) {
             return pipeline.clone();
         }
         let storage = kernel.bindings.iter().map(|b| wgpu::BufferBindingType::Storage { read_only: !b.is_written });
-        let kinds: Vec<_> = [wgpu::BufferBindingType::Uniform; FIRST_STORAGE_BINDING].into_iter().chain(storage).collect();
+        let kinds: Vec<_> =
+            [wgpu::BufferBindingType::Uniform; FIRST_STORAGE_BINDING].into_iter().chain(storage).collect();
         let pipeline = build(&self.device, &kernel.source, "main", &kinds, is_checked);
         let mut pipelines = self.pipelines();
         if pipelines.len() >= MAX_PIPELINES {
@@ -77,14 +78,18 @@ pub(super) fn build(
         count: None,
     };
     let entries: Vec<_> = bindings.iter().enumerate().map(entry).collect();
-    let group = device.raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+    let group =
+        device.raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
     let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
     device.raw.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: Some(&device.raw.create_pipeline_layout(&layout)),
         module: &module,
         entry_point: Some(entry_point),
-        compilation_options: wgpu::PipelineCompilationOptions { zero_initialize_workgroup_memory: false, ..Default::default() },
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
         cache: None,
     })
 }

@@ -50,7 +50,7 @@ pub fn adapters() -> &'static [wgpu::Adapter] {
     })
 }
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Device {
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
@@ -105,7 +105,8 @@ impl Device {
     }
 
     pub fn bind_group(&self, pipeline: &wgpu::ComputePipeline, buffers: Vec<wgpu::BufferBinding>) -> wgpu::BindGroup {
-        let entry = |(n, buffer)| wgpu::BindGroupEntry { binding: n as u32, resource: wgpu::BindingResource::Buffer(buffer) };
+        let entry =
+            |(n, buffer)| wgpu::BindGroupEntry { binding: n as u32, resource: wgpu::BindingResource::Buffer(buffer) };
         let entries: Vec<_> = buffers.into_iter().enumerate().map(entry).collect();
         let layout = pipeline.get_bind_group_layout(0);
         self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries })

@@ -2,6 +2,7 @@
 
 use super::device::Device;
 use super::plan::{FRAMES, Kernel, Plan};
+use super::pool::Pool;
 use super::record::{self, Record};
 use super::resident::Band;
 use super::schedule::PeakSearch;
@@ -9,66 +10,23 @@ use super::timer::Timer;
 use crate::error::Result;
 use crate::search::conditioning::Conditioning;
 use crate::search::{Block, Clock, Matches, Search, SearchTimings, milliseconds_since};
-use std::collections::HashMap;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::time::Instant;
 
 /// Uniform bindings may only start on multiples of this.
-const UNIFORM_BYTES: usize = 256;
+pub const UNIFORM_BYTES: usize = 256;
 
 /// `Job` in `shaders/common/prelude.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-struct Job {
-    size: [u32; 2],
-    origin: u32,
-    leg: u32,
-    slots: [u32; 2],
-    levels: [f32; 2],
-    middle_level: f32,
-}
-
-/// Buffers that outlive a search, so that the next one allocates nothing.
-#[derive(Default)]
-pub struct Pool {
-    scratch: HashMap<(&'static str, usize), wgpu::Buffer>,
-    uniforms: Option<wgpu::Buffer>,
-    readable: Option<wgpu::Buffer>,
-}
-
-impl Pool {
-    pub fn provide(&mut self, device: &Device, plan: &Plan, budget_bytes: u64) {
-        let wanted = || plan.scratch.iter().flat_map(|buffer| (0..buffer.copies).map(|leg| ((buffer.name, leg), buffer.bytes)));
-        self.scratch.retain(|key, buffer| wanted().all(|(name, bytes)| name != *key || bytes <= buffer.size()));
-        let kept: u64 = self.scratch.values().map(wgpu::Buffer::size).sum();
-        let added: u64 = wanted().filter(|(key, _)| !self.scratch.contains_key(key)).map(|(_, bytes)| bytes).sum();
-        if added > 0 && kept + added > 2 * budget_bytes {
-            self.scratch.clear();
-        }
-        for (key, bytes) in wanted() {
-            self.scratch.entry(key).or_insert_with(|| device.storage(key.0, bytes));
-        }
-    }
-
-    /// Overwrites what earlier searches left, so that it cannot pass for the next one's result.
-    pub fn wipe(&self, device: &Device) -> Result<()> {
-        let mut encoder = device.encoder();
-        self.scratch.values().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
-        device.queue.submit([encoder.finish()]);
-        device.wait()
-    }
-
-    fn scratch(&self, plan: &Plan, name: &'static str, leg: usize) -> wgpu::BufferBinding<'_> {
-        let planned = plan.scratch.iter().find(|buffer| buffer.name == name).expect("kernels bind planned buffers");
-        let buffer = &self.scratch[&(name, leg.min(planned.copies - 1))];
-        wgpu::BufferBinding { buffer, offset: 0, size: NonZeroU64::new(planned.bytes) }
-    }
-}
-
-fn at_least(slot: &mut Option<wgpu::Buffer>, bytes: u64, create: impl FnOnce() -> wgpu::Buffer) -> wgpu::Buffer {
-    slot.take_if(|buffer| buffer.size() < bytes);
-    slot.get_or_insert_with(create).clone()
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Job {
+    pub size: [u32; 2],
+    pub origin: [u32; 2],
+    pub leg: u32,
+    pub slots: [u32; 2],
+    pub middle_level: f32,
+    pub levels: [f32; 2],
 }
 
 pub struct Execution<'a> {
@@ -92,7 +50,12 @@ struct Dispatch<'a> {
 
 impl<'a> Execution<'a> {
     /// Returns the (target, leg) results that are in doubt.
-    pub fn run(&mut self, block: &Block, matches: &mut Matches, timings: &mut SearchTimings) -> Result<Vec<(usize, usize)>> {
+    pub fn run(
+        &mut self,
+        block: &Block,
+        matches: &mut Matches,
+        timings: &mut SearchTimings,
+    ) -> Result<Vec<(usize, usize)>> {
         let started = Instant::now();
         let mut encoder = self.device.encoder();
         let passes = self.encode_kernels(&mut encoder, block);
@@ -104,7 +67,13 @@ impl<'a> Execution<'a> {
         let doubtful = self.device.read(&readable, lengths.iter().sum(), |bytes| {
             if self.plan.schedule.peak == PeakSearch::Host && self.plan.cells.is_none() {
                 let (started, (moments, surfaces)) = (Instant::now(), bytes.split_at(lengths[0] as usize));
-                record::search_surfaces(self.search, block, bytemuck::cast_slice(moments), bytemuck::cast_slice(surfaces), matches);
+                record::search_surfaces(
+                    self.search,
+                    block,
+                    bytemuck::cast_slice(moments),
+                    bytemuck::cast_slice(surfaces),
+                    matches,
+                );
                 host_ms = milliseconds_since(started);
                 return Vec::new();
             }
@@ -145,10 +114,10 @@ impl<'a> Execution<'a> {
     fn job(&self, dispatch: &Dispatch, block: &Block, band: &Band) -> Job {
         let (extent, others) = (dispatch.kernel.extent, &self.search.others);
         let level = |leg: usize| Conditioning::of(others[leg.min(others.len() - 1)]).scaled_level();
-        let shift = extent.origin[1] * self.plan.layout.stride as isize + extent.origin[0];
+        let centre = if extent.is_searched { self.search.centres[dispatch.leg] } else { [0, 0] };
         Job {
             size: extent.size([block.columns, block.rows]).map(|count| count as u32),
-            origin: (band.first_target as isize + shift) as u32,
+            origin: [0, 1].map(|axis| (band.start[axis] as isize + extent.origin[axis] + centre[axis]) as u32),
             leg: dispatch.leg as u32,
             slots: [dispatch.slots.start as u32, dispatch.slots.end as u32],
             levels: [level(dispatch.leg), level(dispatch.leg + 1)],
@@ -159,18 +128,15 @@ impl<'a> Execution<'a> {
     /// Returns the name of each pass.
     fn encode_kernels(&mut self, encoder: &mut wgpu::CommandEncoder, block: &Block) -> Vec<&'static str> {
         let grid = self.search.grid;
-        let band = self.plan.layout.band(&self.search.spec, grid.start(grid.target_in(block, 0)), block.rows);
+        let band = self
+            .plan
+            .layout
+            .band(grid.start(grid.target_in(block, 0)), (block.rows - 1) * grid.step + self.search.spec.target_box);
         let dispatches = self.dispatches();
-        let mut values = vec![0u8; 2 * UNIFORM_BYTES * dispatches.len()];
-        for (dispatch, out) in dispatches.iter().zip(values.chunks_mut(2 * UNIFORM_BYTES)) {
-            out[..size_of::<Job>()].copy_from_slice(bytemuck::bytes_of(&self.job(dispatch, block, &band)));
-            out[UNIFORM_BYTES..][..4 * dispatch.kernel.sizes.len()].copy_from_slice(bytemuck::cast_slice(&dispatch.kernel.sizes));
-        }
-        let (bytes, usage) = (values.len() as u64, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST);
-        let uniforms = at_least(&mut self.pool.uniforms, bytes, || self.device.buffer("jobs", bytes, usage));
-        self.device.queue.write_buffer(&uniforms, 0, &values);
-
-        let mut blocks = (0..bytes).step_by(UNIFORM_BYTES).map(|offset| wgpu::BufferBinding {
+        let jobs: Vec<_> =
+            dispatches.iter().map(|dispatch| (self.job(dispatch, block, &band), dispatch.kernel)).collect();
+        let uniforms = self.pool.uniforms(self.device, jobs.into_iter());
+        let mut blocks = (0..).step_by(UNIFORM_BYTES).map(|offset| wgpu::BufferBinding {
             buffer: &uniforms,
             offset,
             size: NonZeroU64::new(UNIFORM_BYTES as u64),
@@ -180,7 +146,8 @@ impl<'a> Execution<'a> {
             let mut pass = Timer::begin_pass(self.timer, encoder, names.len());
             names.push(together[0].kernel.name);
             for dispatch in together {
-                let storage = dispatch.kernel.bindings.iter().map(|binding| self.bind(binding.name, dispatch.leg, &band));
+                let storage =
+                    dispatch.kernel.bindings.iter().map(|binding| self.bind(binding.name, dispatch.leg, &band));
                 let buffers = blocks.by_ref().take(2).chain(storage).collect();
                 pass.set_pipeline(dispatch.pipeline);
                 pass.set_bind_group(0, &self.device.bind_group(dispatch.pipeline, buffers), &[]);
@@ -210,7 +177,7 @@ impl<'a> Execution<'a> {
         };
         let lengths: Vec<u64> = parts.iter().map(|part| (targets * part.2) as u64).collect();
         let total = lengths.iter().sum();
-        let readable = at_least(&mut self.pool.readable, total, || self.device.readable(total));
+        let readable = self.pool.readable(self.device, total);
         let mut offset = 0;
         for ((name, leg, _), &length) in parts.into_iter().zip(&lengths) {
             encoder.copy_buffer_to_buffer(self.pool.scratch(self.plan, name, leg).buffer, 0, &readable, offset, length);

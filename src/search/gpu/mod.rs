@@ -6,8 +6,10 @@ mod execute;
 mod limits;
 mod pace;
 pub mod plan;
+mod pool;
 mod probe;
 mod record;
+pub mod refine;
 mod resident;
 pub mod schedule;
 mod shader;
@@ -25,8 +27,9 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::raster::Raster;
 use device::Device;
-use execute::{Execution, Pool};
+use execute::Execution;
 use pace::Pace;
+use pool::Pool;
 use resident::ResidentFrames;
 use schedule::{Residency, Sizes};
 use std::time::Instant;
@@ -74,7 +77,8 @@ impl Gpu {
         let frame = |shift: usize| Raster::from_fn(20, 20, |x, y| ((x + shift).pow(3) * (y + 3).pow(2) % 101) as f32);
         let (first, second) = (frame(1), frame(0));
         let search = Search::of(&[&first, &second], SearchSpec { target_box: 8, search_box: 14, step: 4 })?;
-        let (matches, _) = self.run(&search, Schedule { sizes: Sizes::RunTime, ..Schedule::default() }, &Progress::default())?;
+        let (matches, _) =
+            self.run(&search, Schedule { sizes: Sizes::RunTime, ..Schedule::default() }, &Progress::default())?;
         if verify::Sample::all(&search).judge(&matches).passed() {
             return Ok(());
         }
@@ -85,7 +89,12 @@ impl Gpu {
         Plan::new(Workload::of(search), schedule, &self.limits)
     }
 
-    pub fn run(&mut self, search: &Search, schedule: Schedule, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+    pub fn run(
+        &mut self,
+        search: &Search,
+        schedule: Schedule,
+        progress: &Progress,
+    ) -> Result<(Matches, SearchTimings)> {
         self.run_plan(search, &self.plan(search, schedule)?, progress)
     }
 
@@ -99,7 +108,8 @@ impl Gpu {
         if plan.schedule.residency == Residency::Upload {
             self.frames.clear();
         }
-        let frames = self.frames.keep(&self.device, &[&[search.middle], &search.others[..]].concat())?;
+        let frames =
+            self.frames.keep(&self.device, &[&[search.middle], &search.others[..]].concat(), plan.layout.packing)?;
         timings.upload_ms = milliseconds_since(started);
 
         self.pool.provide(&self.device, plan, self.limits.scratch_bytes);
@@ -137,7 +147,8 @@ impl Gpu {
     }
 
     pub fn rates(&mut self) -> Result<Rates> {
-        let bytes = if self.info.software { 16 << 20 } else { self.limits.binding_bytes.min(self.limits.scratch_bytes / 4) };
+        let bytes =
+            if self.info.software { 16 << 20 } else { self.limits.binding_bytes.min(self.limits.scratch_bytes / 4) };
         let rates = self.rates.map_or_else(|| probe::rates(&self.device, self.timer.as_ref(), bytes), Ok)?;
         Ok(*self.rates.insert(rates))
     }

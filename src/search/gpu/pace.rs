@@ -38,7 +38,8 @@ impl Pace {
         // Below this many lanes in its main kernel a smaller slice takes no less time.
         let fewest_lanes = if self.is_software { 512 } else { 32_768 };
         let main = plan.kernels.iter().max_by(|a, b| a.operations.total_cmp(&b.operations));
-        let can_shrink = |size: [usize; 2]| main.is_some_and(|kernel| kernel.groups(size) * kernel.lanes > fewest_lanes);
+        let can_shrink =
+            |size: [usize; 2]| main.is_some_and(|kernel| kernel.groups(size) * kernel.lanes > fewest_lanes);
         let mut size = [plan.slice[0], plan.slice[1].min(rows_left)];
         while size != [1, 1] && plan.operations(size) > affordable && can_shrink(size) {
             let longer = usize::from(size[1] >= size[0]);

@@ -36,7 +36,11 @@ fn launch(
     let mut encoder = device.encoder();
     let mut pass = Timer::begin_pass(timer, &mut encoder, 0);
     pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, &device.bind_group(pipeline, buffers.iter().map(|b| b.as_entire_buffer_binding()).collect()), &[]);
+    pass.set_bind_group(
+        0,
+        &device.bind_group(pipeline, buffers.iter().map(|b| b.as_entire_buffer_binding()).collect()),
+        &[],
+    );
     pass.dispatch_workgroups(groups as u32, 1, 1);
     drop(pass);
     timer.inspect(|timer| timer.resolve(&mut encoder, 1));

@@ -40,7 +40,7 @@ impl Default for Schedule {
     fn default() -> Self {
         Self {
             mapping: Mapping::SharedCells,
-            vector_length: 128,
+            vector_length: 256,
             tile_rows: 32,
             workers: 4,
             collapse: true,

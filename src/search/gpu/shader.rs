@@ -30,6 +30,7 @@ pub struct Shader {
     pub files: Vec<Wgsl>,
     /// Fixed when compiling, because they size arrays or workgroups.
     pub constants: Vec<(&'static str, usize)>,
+    pub reals: Vec<(&'static str, f32)>,
     pub switches: Vec<(&'static str, bool)>,
     /// Fixed when compiling or given at run time, as the schedule says.
     pub sizes: Vec<(&'static str, usize)>,
@@ -46,11 +47,9 @@ impl Shader {
         // Sizes that a kernel never reads are left out, so that changing them compiles nothing.
         let used: Vec<_> = self.sizes.iter().filter(|(name, _)| body.contains(&format!("sizes.{name}"))).collect();
 
-        let mut lines = vec![
-            format!("const UNSCORED = {UNSCORED:?}f;"),
-            format!("const FLAT_SHARE = {FLAT_SHARE:e}f;"),
-            format!("const MISSING_SQUARES = {MISSING_SQUARES:e}f;"),
-        ];
+        let shared = [("UNSCORED", UNSCORED), ("FLAT_SHARE", FLAT_SHARE as f32), ("MISSING_SQUARES", MISSING_SQUARES)];
+        let mut lines: Vec<_> =
+            shared.iter().chain(&self.reals).map(|(name, value)| format!("const {name} = {value:?}f;")).collect();
         lines.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;")));
         lines.extend(self.switches.iter().map(|(name, value)| format!("const {name} = {value};")));
         lines.push("struct Sizes {".into());

@@ -20,15 +20,24 @@ pub struct PassTimes {
 
 impl Timer {
     pub fn new(device: &Device) -> Option<Self> {
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES };
+        let descriptor =
+            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES };
         device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
             queries: device.raw.create_query_set(&descriptor),
-            resolved: device.buffer("timestamps", BYTES, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC),
+            resolved: device.buffer(
+                "timestamps",
+                BYTES,
+                wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+            ),
             readable: device.readable(BYTES),
         })
     }
 
-    pub fn begin_pass<'a>(timer: Option<&Self>, encoder: &'a mut wgpu::CommandEncoder, nth: usize) -> wgpu::ComputePass<'a> {
+    pub fn begin_pass<'a>(
+        timer: Option<&Self>,
+        encoder: &'a mut wgpu::CommandEncoder,
+        nth: usize,
+    ) -> wgpu::ComputePass<'a> {
         let timestamp_writes = timer.map(|timer| wgpu::ComputePassTimestampWrites {
             query_set: &timer.queries,
             beginning_of_pass_write_index: Some(2 * nth as u32),

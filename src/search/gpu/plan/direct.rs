@@ -29,7 +29,7 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     }
     if planner.schedule.peak != PeakSearch::Host {
         let shader = this.shader(&[wgsl!("direct/stored_scores.wgsl")], &[]);
-        kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0));
+        kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0, 0));
     }
     plan.kernels = kernels;
     Ok(plan)
@@ -62,7 +62,9 @@ impl DirectPlanner<'_> {
         let (schedule, spec, limit) = (self.0.schedule, self.0.workload.spec, self.0.limits.workgroup_bytes);
         let refuse = |why: &str| Err(Error::Refused(why.into()));
         if schedule.mapping == Mapping::Threads && self.staged_bytes(&spec) > 0 {
-            return refuse("with a thread per target a workgroup has no one target to stage; use staging none or private");
+            return refuse(
+                "with a thread per target a workgroup has no one target to stage; use staging none or private",
+            );
         }
         if schedule.mapping == Mapping::Threads && schedule.peak == PeakSearch::Atomic {
             return refuse("with a thread per target no lanes contend for a peak; use another peak search");
@@ -185,15 +187,20 @@ impl DirectPlanner<'_> {
             Staging::Both => 0,
         };
         let pixel_lanes = if schedule.mapping == Mapping::Workers { vector_length } else { 1 };
-        let busy = |work: usize, lanes: usize, turns_over: usize| work as f64 / turns_over.next_multiple_of(lanes) as f64;
+        let busy =
+            |work: usize, lanes: usize, turns_over: usize| work as f64 / turns_over.next_multiple_of(lanes) as f64;
         Kernel {
             cover: Cover::Flat { shares: team, per_group: lanes },
             legs: self.0.workload.legs / at_once,
-            slots: (0..slots).step_by(turns * per_turn).map(|first| first..slots.min(first + turns * per_turn)).collect(),
+            slots: (0..slots)
+                .step_by(turns * per_turn)
+                .map(|first| first..slots.min(first + turns * per_turn))
+                .collect(),
             workgroup_bytes: self.staged_bytes(&spec) + self.reduction_bytes(),
             iterations: turns.min(slots.div_ceil(per_turn)) * per_offset + fixed_iterations,
             operations: visits * (7 * at_once + 1) as f64,
-            requested_bytes: visits * (4 * loads_per_visit) as f64 + (self.staged_bytes(&spec) + 4 * at_once * spec.offsets()) as f64,
+            requested_bytes: visits * (4 * loads_per_visit) as f64
+                + (self.staged_bytes(&spec) + 4 * at_once * spec.offsets()) as f64,
             lanes_busy: busy(spec.offsets(), per_turn, slots) * busy(spec.area(), pixel_lanes, spec.area()),
             ..self.0.kernel(plan, "score", shader, &reads, writes)
         }

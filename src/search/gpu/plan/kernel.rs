@@ -16,10 +16,12 @@ pub struct Extent {
     pub spacing: usize,
     /// Items for a single target.
     pub single: [usize; 2],
+    /// Whether the items lie in the searched frame, and so move with a leg's centre.
+    pub is_searched: bool,
 }
 
 impl Extent {
-    pub const TARGETS: Self = Self { origin: [0, 0], spacing: 1, single: [1, 1] };
+    pub const TARGETS: Self = Self { origin: [0, 0], spacing: 1, single: [1, 1], is_searched: false };
 
     pub fn size(&self, targets: [usize; 2]) -> [usize; 2] {
         [0, 1].map(|axis| (targets[axis] - 1) * self.spacing + self.single[axis])
@@ -30,7 +32,10 @@ impl Extent {
 #[derive(Debug, Clone, Copy)]
 pub enum Cover {
     /// In row order: this many `shares` to an item, and `per_group` shares to a workgroup.
-    Flat { shares: usize, per_group: usize },
+    Flat {
+        shares: usize,
+        per_group: usize,
+    },
     Tiles([usize; 2]),
 }
 
@@ -66,7 +71,7 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub(super) fn new(name: &'static str, shader: Shader, sizes: Sizes) -> Self {
+    pub fn new(name: &'static str, shader: Shader, sizes: Sizes) -> Self {
         let (source, sizes) = shader.compose(sizes);
         let lanes = shader.constants.iter().find(|(name, _)| *name == "LANES").map_or(1, |(_, lanes)| *lanes);
         Self {

@@ -8,7 +8,7 @@ mod peaks;
 pub use kernel::{Cover, Extent, Kernel};
 
 use super::limits::{Limits, format_bytes};
-use super::resident::FrameLayout;
+use super::resident::{FrameLayout, Packing};
 use super::schedule::Schedule;
 use super::shader::{Binding, Shader};
 use crate::error::{Error, Result};
@@ -67,7 +67,8 @@ impl Plan {
                 limits.lanes
             )));
         }
-        let layout = FrameLayout::of(workload.image);
+        let layout =
+            FrameLayout::of(workload.image, if schedule.mapping.is_direct() { Packing::Rows } else { Packing::Quads });
         if layout.bytes() > limits.buffer_bytes {
             return Err(Error::Refused(format!(
                 "a frame takes {}, and this adapter's largest buffer is {}; use the CPU engine",
@@ -125,12 +126,21 @@ impl Planner {
         loop {
             let slice = [0, 1].map(|axis| whole[axis].div_ceil(parts[axis]));
             let scratch = scratch_for(slice);
-            let band = layout.band_bytes(&workload.spec, slice[1]);
+            let band = layout.band_bytes((slice[1] - 1) * workload.spec.step + workload.spec.target_box);
             let largest = scratch.iter().map(|buffer| buffer.bytes).max().unwrap_or(0).max(band);
             let is_in_budget = total_bytes(&scratch) <= limits.scratch_bytes || slice == [1, 1];
             if largest <= limits.binding_bytes && is_in_budget {
                 let unsliced_bytes = total_bytes(&scratch_for(whole));
-                return Ok(Plan { workload, schedule, layout, slice, scratch, unsliced_bytes, kernels: vec![], cells: None });
+                return Ok(Plan {
+                    workload,
+                    schedule,
+                    layout,
+                    slice,
+                    scratch,
+                    unsliced_bytes,
+                    kernels: vec![],
+                    cells: None,
+                });
             }
             let axis = usize::from(band > limits.binding_bytes || slice[1] >= slice[0]);
             if slice[axis] == 1 {
@@ -159,7 +169,14 @@ impl Planner {
     }
 
     /// Completes a shader with the sizes that all share and with its buffers, and makes it a kernel.
-    fn kernel(&self, plan: &Plan, name: &'static str, mut shader: Shader, reads: &[&'static str], writes: &[&'static str]) -> Kernel {
+    fn kernel(
+        &self,
+        plan: &Plan,
+        name: &'static str,
+        mut shader: Shader,
+        reads: &[&'static str],
+        writes: &[&'static str],
+    ) -> Kernel {
         let spec = self.workload.spec;
         shader.sizes.extend([
             ("target_box", spec.target_box),
@@ -169,7 +186,8 @@ impl Planner {
             ("legs", self.workload.legs),
         ]);
         let bind = |&name: &&'static str| {
-            let element = plan.scratch.iter().find(|buffer| buffer.name == name).map_or("f32", |buffer| buffer.element);
+            let pixel = if self.layout.packing == Packing::Quads && name != FRAMES[0] { "vec4f" } else { "f32" };
+            let element = plan.scratch.iter().find(|buffer| buffer.name == name).map_or(pixel, |buffer| buffer.element);
             Binding { name, element, is_written: writes.contains(&name) }
         };
         shader.bindings = reads.iter().chain(writes).map(bind).collect();

@@ -1,0 +1,116 @@
+//! What a user waits for, on the wall clock: a moved slider, a new geometry, a region map and a very large scene.
+//!
+//! `cargo bench --bench live` uses the engine that `auto` picks; add `-- cpu` for the CPU engine.
+
+use nephoscope::unstable::statistics::median;
+use nephoscope::unstable::verify::Sample;
+use nephoscope::unstable::{self, BuiltIn, Grid, Matches, Progress, Search, SearchSpec, cpu, gpu};
+use nephoscope::{Error, Scene, Settings, Tracker};
+use std::time::Instant;
+
+const HEADLINE: SearchSpec = SearchSpec { target_box: 24, search_box: 54, step: 12 };
+
+/// The median of the wall times in milliseconds, after one run to warm up, and the last result.
+fn timed<T>(runs: usize, mut work: impl FnMut() -> Result<T, Error>) -> Result<(f64, T), Error> {
+    let (mut times, mut last) = (Vec::new(), work()?);
+    for _ in 0..runs {
+        drop(last);
+        let started = Instant::now();
+        last = work()?;
+        times.push(started.elapsed().as_secs_f64() * 1e3);
+    }
+    Ok((median(&times), last))
+}
+
+struct Bench {
+    tracker: Tracker,
+    settings: Settings,
+    is_on_gpu: bool,
+}
+
+impl Bench {
+    /// Wall time and search time of a verified search.
+    fn search(&mut self, search: &Search, runs: usize) -> Result<(f64, f64), Error> {
+        let (wall_ms, (matches, timings)): (_, (Matches, _)) = timed(runs, || match self.is_on_gpu {
+            true => unstable::gpu_of(&mut self.tracker)?.run(search, gpu::Schedule::default(), &Progress::default()),
+            false => cpu::run(search, &Progress::default()),
+        })?;
+        assert!(Sample::seeded(search, 100).judge(&matches).passed(), "the search disagrees with the reference");
+        Ok((wall_ms, timings.search_ms))
+    }
+
+    fn sliders(&mut self, scene: &Scene) -> Result<(), Error> {
+        for preset in ["default", "precise"] {
+            let mut settings = Settings::preset(preset)?;
+            settings.set("engine", if self.is_on_gpu { "gpu" } else { "cpu" })?;
+            let (wall_ms, tracking) = timed(9, || self.tracker.track(scene, &settings))?;
+            let run = unstable::run_of(&tracking);
+            let kernels: Vec<_> =
+                run.timings.kernels.iter().map(|kernel| format!("{} {:.2}", kernel.name, kernel.ms)).collect();
+            println!(
+                "{preset}: {wall_ms:.1} ms to vectors; kernels {:.2} ({})",
+                run.timings.search_ms + run.timings.refine_ms,
+                kernels.join(", ")
+            );
+            println!(
+                "  read-back {:.1}, host fit {:.1}, winds and quality {:.1}",
+                run.timings.readback_ms, run.fit_ms, run.vectors_ms
+            );
+        }
+        for (sbox, bbox) in [(22, 52), (27, 61), (32, 72)] {
+            let (mut settings, started) = (self.settings.clone(), Instant::now());
+            unstable::track_live(
+                &mut self.tracker,
+                scene,
+                settings.set("sbox", sbox)?.set("bbox", bbox)?,
+                &Progress::default(),
+            )?;
+            println!("first answer at {sbox}/{bbox}/50: {:.1} ms", started.elapsed().as_secs_f64() * 1e3);
+        }
+        Ok(())
+    }
+
+    fn regions(&mut self, scene: &Scene) -> Result<(), Error> {
+        for target_box in [12, 24, 48] {
+            let mut search =
+                Search::of(&unstable::rasters(scene), SearchSpec { target_box, search_box: target_box + 30, step: 1 })?;
+            search.grid = Grid { origin: [1000, 1000], columns: 512, rows: 512, step: 1 };
+            let (wall_ms, search_ms) = self.search(&search, 3)?;
+            println!("512 x 512 at step 1, box {target_box}: {wall_ms:.1} ms ({search_ms:.1} searching)");
+        }
+        Ok(())
+    }
+
+    fn per_target(&mut self, label: &str, scene: &Scene) -> Result<(), Error> {
+        let search = Search::of(&unstable::rasters(scene), HEADLINE)?;
+        let (wall_ms, search_ms) = self.search(&search, 3)?;
+        let per_target = |ms: f64| ms * 1e6 / search.grid.count() as f64;
+        println!(
+            "{label}: {:.1} ns a target searching, {:.1} on the wall clock",
+            per_target(search_ms),
+            per_target(wall_ms)
+        );
+        Ok(())
+    }
+}
+
+fn main() -> Result<(), Error> {
+    let (mut tracker, mut settings) = (Tracker::new(), Settings::default());
+    settings.set("engine", if std::env::args().any(|word| word == "cpu") { "cpu" } else { "auto" })?;
+    let scene = BuiltIn::Headline.generate(2748, 1);
+    let first = tracker.track(&scene, &settings)?;
+    println!("{}", unstable::run_of(&first).engine_label());
+    let mut bench = Bench { tracker, settings, is_on_gpu: unstable::run_of(&first).adapter.is_some() };
+    bench.sliders(&scene)?;
+    bench.regions(&scene)?;
+    bench.per_target("2748 px", &scene)?;
+    drop((first, scene));
+
+    let large = BuiltIn::Headline.generate(10_848, 1);
+    bench.per_target("10848 px", &large)?;
+    if bench.is_on_gpu {
+        unstable::gpu_of(&mut bench.tracker)?.limits.binding_bytes = 128 << 20;
+        bench.per_target("10848 px in bindings of 128 MiB", &large)?;
+    }
+    Ok(())
+}

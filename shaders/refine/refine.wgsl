@@ -1,0 +1,170 @@
+// Gauss-Newton refinement of a match: a workgroup fits one warp of one box. `search/refine.rs` has the method.
+//
+// Parameter 2 b + a is the weight of basis function b along axis a.
+// The basis is 1, u, v, uu, uv, vv, with u and v running from -1 to 1 across the box.
+
+struct Task {
+    corner: vec2u,
+    warp: array<vec2f, 6>,
+}
+
+struct Fit {
+    warp: array<vec2f, 6>,
+    // The variances of x and y, and their covariance.
+    spread: array<f32, 3>,
+    score: f32,
+    has_converged: u32,
+}
+
+var<workgroup> verdict: u32;
+// The sums of gx gx, gx gy and gy gy times u^i v^j, at (3 i + product) * 5 + j.
+var<workgroup> moments: array<f32, 75>;
+
+// This lane's pixels of the target: slopes along x and y, and value.
+var<private> pixels: array<vec3f, PIXELS_PER_LANE>;
+var<private> task: Task;
+
+fn area() -> u32 {
+    return sizes.target_box * sizes.target_box;
+}
+
+fn place_of(n: u32) -> vec2u {
+    return vec2u(n % sizes.target_box, n / sizes.target_box);
+}
+
+fn half_box() -> f32 {
+    return f32(sizes.target_box - 1u) / 2.0;
+}
+
+fn normalised(place: vec2u) -> vec2f {
+    return vec2f(place) * (1.0 / half_box()) - 1.0;
+}
+
+// A slope times each basis function, in the order of the parameters.
+fn by_basis(slope: vec2f, at: vec2f, more: vec4f) -> Row {
+    let by_u = slope * at.x;
+    let by_v = slope * at.y;
+    return Row(vec4f(slope, by_u), vec4f(by_v, by_u * at.x), vec4f(by_u * at.y, by_v * at.y), more);
+}
+
+// The powers of u and v in a parameter's basis function.
+fn powers(parameter: u32) -> vec2u {
+    return (vec2u(0x184u, 0x910u) >> vec2u(parameter / 2u * 2u)) & vec2u(3u);
+}
+
+fn gather_moments(lane: u32) {
+    for (var i = 0u; i < 5u; i++) {
+        var sums = Row();
+        for (var n = 0u; n * LANES + lane < area(); n++) {
+            let at = normalised(place_of(n * LANES + lane));
+            let square = at * at;
+            let by_u = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u) * select(1.0, square.x * square.x, i == 4u);
+            let products = pixels[n].xxy * pixels[n].xyy * by_u;
+            let by_v = vec4f(1.0, at.y, square.y, square.y * at.y);
+            sums += Row(products.x * by_v, products.y * by_v, products.z * by_v, vec4f(products * square.y * square.y, 0.0));
+        }
+        _ = summed(lane, sums);
+        if lane < 15u {
+            let is_last = lane >= 12u;
+            moments[(3u * i + select(lane / 4u, lane - 12u, is_last)) * 5u + select(lane % 4u, 4u, is_last)] = totals[lane];
+        }
+    }
+    workgroupBarrier();
+}
+
+fn moment(a: u32, b: u32) -> f32 {
+    let power = powers(a) + powers(b);
+    return moments[(3u * power.x + a % 2u + b % 2u) * 5u + power.y];
+}
+
+fn four_moments(a: u32, first: u32) -> vec4f {
+    return vec4f(moment(a, first), moment(a, first + 1u), moment(a, first + 2u), moment(a, first + 3u));
+}
+
+@compute @workgroup_size(LANES)
+fn main(it: Invocation) {
+    let item = min(group_number(it.group, it.groups), job.columns - 1u);
+    let lane = it.lane;
+    task = tasks[item];
+    task.corner += job.origin;
+    let count = f32(area());
+
+    // The target, scaled to unit variance, and the sums of its slopes.
+    let level = middle[task.corner.y * sizes.stride + task.corner.x];
+    var sums = Row();
+    for (var n = 0u; n * LANES + lane < area(); n++) {
+        let place = place_of(n * LANES + lane);
+        pixels[n] = target_pixel(place, level);
+        sums += by_basis(pixels[n].xy, normalised(place), vec4f(pixels[n].z, pixels[n].z * pixels[n].z, 0.0, 0.0));
+    }
+    sums = summed(lane, sums);
+    let mean = sums[3].x / count;
+    let scale = inverseSqrt(sums[3].y / count - mean * mean);
+    let slopes = sums * scale;
+    sums = Row();
+    for (var n = 0u; n * LANES + lane < area(); n++) {
+        pixels[n] = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
+        sums += by_basis(pixels[n].xy * pixels[n].z, normalised(place_of(n * LANES + lane)), vec4f());
+    }
+    let slopes_by_value = summed(lane, sums);
+
+    // This lane's row of the Hessian, less what a change of brightness or contrast could explain.
+    gather_moments(lane);
+    let own = min(lane, PARAMETERS - 1u);
+    var hessian = Row(four_moments(own, 0u), four_moments(own, 4u), four_moments(own, 8u), vec4f());
+    let own_sums = vec2f(entry(slopes, own), entry(slopes_by_value, own));
+    hessian -= slopes * (own_sums.x / count) + slopes_by_value * (own_sums.y / count);
+    let stiffness = bitcast<f32>(select(select(sizes.stiffness_0, sizes.stiffness_1, own >= 2u), sizes.stiffness_2, own >= 6u));
+
+    var warp = task.warp;
+    var fit = Fit(warp, array<f32, 3>(), 0.0, 0u);
+    let base = searched_pixel(vec2u(sizes.target_box / 2u), warp[0]);
+    var gain = bitcast<f32>(sizes.gain) * scale;
+    for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
+        sums = Row();
+        for (var n = 0u; n * LANES + lane < area(); n++) {
+            let place = place_of(n * LANES + lane);
+            let at = normalised(place);
+            let moved = warp[0] + at.x * (warp[1] + at.x * warp[3] + at.y * warp[4]) + at.y * (warp[2] + at.y * warp[5]);
+            let difference = (searched_pixel(place, moved) - base) * gain - pixels[n].z;
+            sums += by_basis(pixels[n].xy * difference, at, vec4f(difference, difference * difference, difference * pixels[n].z, 0.0));
+        }
+        sums = summed(lane, sums) * (1.0 / count);
+        let offset = sums[3].x;
+        let excess = sums[3].z;
+        let contrast = 1.0 + excess;
+        let unexplained = max(sums[3].y - offset * offset - excess * excess, 0.0) / (contrast * contrast);
+        let variance = max(unexplained, MIN_VARIANCE);
+        let pull = (count * entry(sums, own) - offset * own_sums.x - excess * own_sums.y) / contrast;
+
+        var row = hessian + unit_row(own) * (variance * stiffness);
+        let held = select(entry(Row(vec4f(0.0, 0.0, warp[1]), vec4f(warp[2], warp[3]), vec4f(warp[4], warp[5]), vec4f()), own), 0.0, own < 2u);
+        row[3] = vec4f(pull + variance * stiffness * held, f32(own == 0u), f32(own == 1u), 0.0);
+        solve(lane, row);
+
+        // A step was found in the target's frame, so the warp's own strain carries it over.
+        let strain = mat2x2f(vec2f(1.0, 0.0) + warp[1] / half_box(), vec2f(0.0, 1.0) + warp[2] / half_box());
+        var change = 0.0;
+        var bend = vec2f();
+        for (var b = 0u; b < 6u; b++) {
+            let step = strain * vec2f(steps[2u * b].x, steps[2u * b + 1u].x);
+            warp[b] -= step;
+            change += dot(step, step) * select(SHAPE_WEIGHT, 1.0, b == 0u);
+            bend += select(abs(warp[b]), vec2f(), b == 0u);
+        }
+        let spread = array(variance * steps[0].y, variance * steps[1].z, variance * steps[0].z);
+        let is_sound = contrast > 0.0 && length(warp[0] - task.warp[0]) < MAX_WANDER && all(bend < vec2f(half_box()));
+        let has_converged = is_sound && change < max(SETTLED * SETTLED, SETTLED_SHARE * (spread[0] + spread[1]));
+        fit = Fit(warp, spread, inverseSqrt(1.0 + unexplained), u32(has_converged));
+        gain /= contrast;
+        if lane == 0u {
+            verdict = u32(has_converged || !is_sound);
+        }
+        if workgroupUniformLoad(&verdict) != 0u {
+            break;
+        }
+    }
+    if lane == 0u {
+        fits[item] = fit;
+    }
+}

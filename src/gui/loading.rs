@@ -1,0 +1,93 @@
+//! From what the user asked to open, to a scene that is ready to draw. It runs off the window's thread.
+
+use crate::error::{Error, Result};
+use crate::export::{self, Provenance};
+use crate::fetch;
+use crate::progress::Progress;
+use crate::read::{ReadOptions, Sequence};
+use crate::render::{Outlines, Pyramid};
+use crate::scene::Scene;
+use crate::settings::Settings;
+use crate::synth::BuiltIn;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+#[derive(Debug, Clone)]
+pub enum Source {
+    /// With the headline scene's side, and a seed.
+    BuiltIn(BuiltIn, usize, u32),
+    /// Frames, a folder, or one saved result or preset.
+    Files(Vec<PathBuf>, ReadOptions),
+    Download(fetch::Request),
+}
+
+#[derive(Clone)]
+pub struct Loaded {
+    pub source: Source,
+    pub scene: Scene,
+    /// With the place of the scene in it.
+    pub sequence: Option<(Arc<Sequence>, usize)>,
+    pub pyramids: Vec<Arc<Pyramid>>,
+    pub outlines: Arc<Outlines>,
+}
+
+/// A saved result brings settings as well as frames, and a preset only settings.
+pub type Opened = (Option<Loaded>, Option<Settings>);
+
+impl Loaded {
+    pub fn new(source: Source, scene: Scene, sequence: Option<(Arc<Sequence>, usize)>) -> Self {
+        let pyramids = scene.frames.iter().map(|frame| Arc::new(Pyramid::of(frame.clone()))).collect();
+        Self { source, pyramids, outlines: Outlines::of(scene.middle()).into(), scene, sequence }
+    }
+
+    pub fn of_triplet(source: Source, sequence: Arc<Sequence>, nth: usize) -> Result<Self> {
+        Ok(Self::new(source, sequence.scene(nth)?, Some((sequence, nth))))
+    }
+
+    pub fn spans_gap(&self) -> bool {
+        self.sequence.as_ref().is_some_and(|(sequence, nth)| sequence.spans_gap(*nth))
+    }
+}
+
+pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opened> {
+    let (paths, options) = match &source {
+        Source::BuiltIn(scene, side, seed) => {
+            return Ok((Some(Loaded::new(source.clone(), scene.generate(*side, *seed), None)), None));
+        }
+        Source::Download(request) => {
+            (fetch::fetch(request, &fetch::default_folder(), progress)?, ReadOptions::default())
+        }
+        Source::Files(paths, options) => match &paths[..] {
+            [path] if path.extension().is_some_and(|ending| ending == "json" || ending == "geojson") => {
+                return reopen(path);
+            }
+            _ => (paths.clone(), options.clone()),
+        },
+    };
+    let sequence = Sequence::list(&paths, &options)?;
+    if sequence.entries.len() <= 3 {
+        sequence.check_is_one_scene()?;
+    }
+    // A bad frame at the start of a long sequence should not keep the rest from opening.
+    let is_sound = |&nth: &usize| sequence.entries[sequence.frames_of(nth)].iter().all(|entry| entry.fault.is_none());
+    let nth = (triplet.min(sequence.scene_count() - 1)..sequence.scene_count()).find(is_sound).unwrap_or(0);
+    Ok((Some(Loaded::of_triplet(Source::Files(paths, options), sequence.into(), nth)?), None))
+}
+
+fn reopen(path: &Path) -> Result<Opened> {
+    let settings = Some(Settings::preset(path)?);
+    let Ok(made) = serde_json::from_value::<Provenance>(export::read_json(path)?.into()) else {
+        return Ok((None, settings));
+    };
+    let mut paths: Vec<PathBuf> = made.inputs.iter().flat_map(|input| &input.paths).map(PathBuf::from).collect();
+    paths.dedup();
+    if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
+        return Ok((None, settings));
+    }
+    let sequence = Sequence::list(&paths, &made.reading)?;
+    let is_first = |&nth: &usize| sequence.entries[nth].name == made.inputs[0].name;
+    let nth = (0..sequence.scene_count())
+        .find(is_first)
+        .ok_or_else(|| Error::file(path, "its frames are no longer in their files"))?;
+    Ok((Some(Loaded::of_triplet(Source::Files(paths, made.reading), sequence.into(), nth)?), settings))
+}

@@ -1,0 +1,71 @@
+//! What the window remembers between runs.
+
+use crate::export::FORMAT;
+use crate::fetch::Request;
+use crate::read::ReadOptions;
+use crate::render::MapStyle;
+use crate::settings::Settings;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::path::PathBuf;
+
+const MAX_RECENT: usize = 8;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Recent {
+    pub paths: Vec<PathBuf>,
+    pub reading: ReadOptions,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    format: u64,
+    #[serde(deserialize_with = "valid_settings")]
+    settings: Map<String, Value>,
+    pub style: MapStyle,
+    pub is_light: bool,
+    pub recent: Vec<Recent>,
+    pub download: Request,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self {
+            format: FORMAT,
+            settings: Map::new(),
+            style: MapStyle::default(),
+            is_light: false,
+            recent: Vec::new(),
+            download: Request::default(),
+        }
+    }
+}
+
+fn valid_settings<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Map<String, Value>, D::Error> {
+    let (keys, mut settings) = (Map::deserialize(deserializer)?, Settings::default());
+    settings.set_all(&keys).and_then(|()| settings.spec()).map(|_| keys).map_err(serde::de::Error::custom)
+}
+
+impl Memory {
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        _ = settings.set_all(&self.settings);
+        settings
+    }
+
+    /// An interval, a pixel size and a profile belong to one set of frames, and would give false winds for the next.
+    pub fn keep_settings(&mut self, settings: &Settings) {
+        self.settings = settings.to_map();
+        self.settings.retain(|key, _| !["dt", "pixel_size", "profile"].contains(&key.as_str()));
+    }
+
+    pub fn keep_recent(&mut self, paths: &[PathBuf], reading: &ReadOptions) {
+        // JSON cannot hold a name that is not Unicode.
+        let absolute = paths.iter().map(|path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some()));
+        let Some(paths) = absolute.collect::<Option<Vec<_>>>() else { return };
+        self.recent.retain(|recent| recent.paths != paths);
+        self.recent.insert(0, Recent { paths, reading: reading.clone() });
+        self.recent.truncate(MAX_RECENT);
+    }
+}

@@ -1,0 +1,49 @@
+//! The window. It holds no algorithm: panels show [`Session`]'s state and ask it for work, which other threads do.
+
+mod app;
+mod bars;
+mod commands;
+mod controls;
+mod dialogs;
+mod inspector;
+mod loading;
+mod map;
+mod memory;
+mod menu;
+mod painter;
+mod session;
+mod status;
+mod tabs;
+mod tasks;
+mod theme;
+mod tiles;
+mod toolbar;
+
+pub use app::{App, Launch};
+pub use loading::Source;
+
+use crate::error::{Error, Result};
+use session::Session;
+use std::sync::{Arc, OnceLock};
+
+pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size(size.unwrap_or([1440, 900]).map(|side| side as f32))
+        .with_min_inner_size([960.0, 600.0])
+        .with_app_id("nephoscope")
+        .with_icon(icon);
+    let (failure, options) = (Arc::new(OnceLock::new()), eframe::NativeOptions { viewport, ..Default::default() });
+    let create = |creation: &eframe::CreationContext| {
+        let mut app = App::new(&creation.egui_ctx, launch);
+        (app.failure, app.dialogs.uses_system) = (failure.clone(), true);
+        Ok(Box::new(app) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("Nephoscope", options, Box::new(create)).map_err(|cause| match cause {
+        eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => {
+            Error::Gpu("the window could not be opened: there is no display".into())
+        }
+        cause => Error::Gpu(format!("the window could not be opened: {cause}")),
+    })?;
+    failure.get().cloned().map_or(Ok(()), Err)
+}

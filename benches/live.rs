@@ -4,9 +4,13 @@
 
 use nephoscope::unstable::statistics::median;
 use nephoscope::unstable::verify::Sample;
-use nephoscope::unstable::{self, BuiltIn, Grid, Matches, Progress, Search, SearchSpec, cpu, gpu};
+use nephoscope::unstable::{self, BuiltIn, Grid, Progress, Search, SearchSpec, cpu, gpu};
 use nephoscope::{Error, Scene, Settings, Tracker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// As in the program itself.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const HEADLINE: SearchSpec = SearchSpec { target_box: 24, search_box: 54, step: 12 };
 
@@ -29,14 +33,28 @@ struct Bench {
 }
 
 impl Bench {
+    /// The median of some times that the work reports, each taken with the GPU's clock brought up.
+    fn at_full_clock(&mut self, mut work: impl FnMut(&mut Tracker) -> Result<f64, Error>) -> Result<f64, Error> {
+        let mut times = Vec::new();
+        for _ in 0..5 {
+            if self.is_on_gpu {
+                unstable::gpu_of(&mut self.tracker)?.warm_up(Duration::from_millis(300))?;
+            }
+            times.push(work(&mut self.tracker)?);
+        }
+        Ok(median(&times))
+    }
+
     /// Wall time and search time of a verified search.
     fn search(&mut self, search: &Search, runs: usize) -> Result<(f64, f64), Error> {
-        let (wall_ms, (matches, timings)): (_, (Matches, _)) = timed(runs, || match self.is_on_gpu {
-            true => unstable::gpu_of(&mut self.tracker)?.run(search, gpu::Schedule::default(), &Progress::default()),
+        let is_on_gpu = self.is_on_gpu;
+        let run = |tracker: &mut Tracker| match is_on_gpu {
+            true => unstable::gpu_of(tracker)?.run(search, gpu::Schedule::default(), &Progress::default()),
             false => cpu::run(search, &Progress::default()),
-        })?;
+        };
+        let (wall_ms, (matches, _)) = timed(runs, || run(&mut self.tracker))?;
         assert!(Sample::seeded(search, 100).judge(&matches).passed(), "the search disagrees with the reference");
-        Ok((wall_ms, timings.search_ms))
+        Ok((wall_ms, self.at_full_clock(|tracker| Ok(run(tracker)?.1.search_ms))?))
     }
 
     fn sliders(&mut self, scene: &Scene) -> Result<(), Error> {
@@ -44,14 +62,12 @@ impl Bench {
             let mut settings = Settings::preset(preset)?;
             settings.set("engine", if self.is_on_gpu { "gpu" } else { "cpu" })?;
             let (wall_ms, tracking) = timed(9, || self.tracker.track(scene, &settings))?;
+            let kernels_ms = self.at_full_clock(|tracker| {
+                let tracking = tracker.track(scene, &settings)?;
+                Ok(unstable::run_of(&tracking).timings.search_ms + unstable::run_of(&tracking).timings.refine_ms)
+            })?;
             let run = unstable::run_of(&tracking);
-            let kernels: Vec<_> =
-                run.timings.kernels.iter().map(|kernel| format!("{} {:.2}", kernel.name, kernel.ms)).collect();
-            println!(
-                "{preset}: {wall_ms:.1} ms to vectors; kernels {:.2} ({})",
-                run.timings.search_ms + run.timings.refine_ms,
-                kernels.join(", ")
-            );
+            println!("{preset}: {wall_ms:.1} ms to vectors; {kernels_ms:.2} ms of kernels");
             println!(
                 "  read-back {:.1}, host fit {:.1}, winds and quality {:.1}",
                 run.timings.readback_ms, run.fit_ms, run.vectors_ms

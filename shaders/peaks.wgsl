@@ -140,9 +140,11 @@ fn main(it: Invocation) {
         }
     }
 
-    let highest = max(highest_possible.xy, highest_possible.zw);
-    atomicMax(&ballots[3u * team + 2u].score, ordered_bits(max(highest.x, highest.y)));
     let best = best_peak(3u * team, item, first);
+    let highest = max(highest_possible.xy, highest_possible.zw);
+    if max(highest.x, highest.y) >= best.score {
+        atomicMax(&ballots[3u * team + 2u].score, ordered_bits(max(highest.x, highest.y)));
+    }
     let runner_up = elect(3u * team + 1u, higher(unless_part_of(best, first), unless_part_of(best, second)));
     if wanted == item && rank < 10u {
         let doubt = score_of_bits(atomicLoad(&ballots[3u * team + 2u].score)) - best.score;

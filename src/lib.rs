@@ -18,7 +18,6 @@
 //! assert!((accepted.u.unwrap() - 20.0).abs() < 0.5);
 //! # Ok::<(), nephoscope::Error>(())
 //! ```
-#![warn(missing_docs)]
 // Much of the drawing and measuring serves only the window.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 

@@ -1,5 +1,4 @@
 //! What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
-#![allow(missing_docs)]
 
 pub use crate::bench::statistics;
 pub use crate::cli::main;

@@ -11,7 +11,7 @@ use crate::search::{Matches, Search, SearchSpec, SearchTimings, cpu, millisecond
 use crate::settings::Engine;
 use crate::tracker::Tracker;
 use std::collections::HashMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Multiply-adds that the reference may spend on a sample: 400 targets of the headline workload.
 const REFERENCE_WORK: usize = 400 * 576 * 961;
@@ -73,11 +73,12 @@ pub struct Laboratory<'a> {
     /// The share of the scene's targets that is timed, about its centre.
     pub share: f64,
     samples: HashMap<SearchSpec, Sample>,
+    has_warmed_up: bool,
 }
 
 impl<'a> Laboratory<'a> {
     pub fn new(tracker: &'a mut Tracker, scene: &'a Scene) -> Self {
-        Self { tracker, scene, share: 1.0, samples: HashMap::new() }
+        Self { tracker, scene, share: 1.0, samples: HashMap::new(), has_warmed_up: false }
     }
 
     fn search(&self, trial: &Trial, share: f64) -> Result<Search<'a>> {
@@ -155,6 +156,10 @@ impl<'a> Laboratory<'a> {
 
     /// One sample. Short runs are repeated until two agree, since the clock sags while another candidate runs.
     fn time_once(&mut self, trial: &mut Trial, progress: &Progress) -> Result<()> {
+        if trial.plan.is_some() {
+            let is_first = !std::mem::replace(&mut self.has_warmed_up, true);
+            self.tracker.gpu()?.warm_up(Duration::from_millis(if is_first { 500 } else { 20 }))?;
+        }
         let (search, warming, mut times) = (self.search(trial, self.share)?, Instant::now(), Vec::new());
         loop {
             let is_warm = has_settled(&times) || times.len() == MAX_WARM_UP_RUNS;

@@ -9,6 +9,7 @@ use serde::ser::SerializeMap;
 use std::io::{self, Write};
 
 /// The command stands in the first row of the last column, since a comment line would trip plain readers.
+/// Dashes fill the rest, or pandas would warn of mixed types.
 pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     // The csv crate hides the kind of an I/O error, which a closed pipe is known by.
     let plain = |error: csv::Error| match error.into_kind() {
@@ -21,7 +22,9 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     let mut command = Some(command_line(tracking));
     for vector in tracking.vectors() {
         let values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(vector)).collect();
-        writer.serialize((vector.x, vector.y, vector.status, values, command.take())).map_err(plain)?;
+        writer
+            .serialize((vector.x, vector.y, vector.status, values, command.take().as_deref().unwrap_or("-")))
+            .map_err(plain)?;
     }
     writer.flush()
 }

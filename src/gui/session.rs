@@ -108,7 +108,7 @@ impl Session {
     /// Writes a file off the window's thread, and then says where it went.
     pub fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
         let said = format!("Saved {}", std::path::absolute(&path).unwrap_or(path.clone()).display());
-        let chore = self.workers.spawn("Saving", move |_| write(&path).map(|()| said));
+        let chore = self.workers.spawn("", move |_| write(&path).map(|()| said));
         self.keep(chore);
     }
 
@@ -126,6 +126,10 @@ impl Session {
         self.loaded.as_ref().map(|loaded| &loaded.scene)
     }
 
+    fn is_saving(&self) -> bool {
+        !self.chores.is_empty()
+    }
+
     pub fn is_loading(&self) -> bool {
         self.loading.is_some()
     }
@@ -140,7 +144,11 @@ impl Session {
         let is_waiting_to_compile = self.is_up_to_date()
             && !self.has_compiled
             && self.tracking.as_ref().is_some_and(|done| !done.run.uncompiled.is_empty());
-        !is_waiting_to_compile && self.compiling.is_none() && self.workers.running().is_empty() && !self.needs_search()
+        !is_waiting_to_compile
+            && !self.is_saving()
+            && self.compiling.is_none()
+            && self.workers.running().is_empty()
+            && !self.needs_search()
     }
 
     pub fn search_again(&mut self) {

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::read::table::{Table, read_text};
 use crate::search::Search;
+use pulp::Simd;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -66,34 +67,56 @@ pub fn pressure(profile: Option<&Profile>, kelvin: f32) -> f32 {
 /// The mean of the target's colder pixels, each weighted by its share of the forward leg's correlation.
 /// The warm ones also correlate, but they are the ground or the gaps, not the cloud that moved.
 pub fn driving_temperature(search: &Search, target: usize, motion: [f32; 2]) -> Option<f32> {
-    /// Separate sums, which the compiler can keep in one vector.
-    const LANES: usize = 4;
     let (side, later, [x, y]) = (search.spec.target_box, *search.others.last()?, search.grid.start(target));
     let moved = |start: usize, by: f32, size: usize| ((start as f32 + by + 0.5) as usize).min(size - side);
-    let (to_x, to_y) = (moved(x, motion[0], later.width()), moved(y, motion[1], later.height()));
-    let sum_over_box = |term: &dyn Fn(&mut [[f32; LANES]; 2], &[f32], &[f32])| {
-        let mut sums = [[0.0; LANES]; 2];
-        (0..side).for_each(|row| {
-            term(&mut sums, &search.middle.row(y + row)[x..x + side], &later.row(to_y + row)[to_x..to_x + side])
-        });
-        sums.map(|lanes| lanes.iter().sum::<f32>())
-    };
-    fn add(sums: &mut [[f32; LANES]; 2], a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> [f32; 2]) {
-        let ((a_groups, a_rest), (b_groups, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-        let mut local = *sums;
-        for (a, b) in a_groups.iter().zip(b_groups) {
-            local = [0, 1].map(|which| std::array::from_fn(|lane| local[which][lane] + term(a[lane], b[lane])[which]));
+    let (to_x, to_y, stride) = (moved(x, motion[0], later.width()), moved(y, motion[1], later.height()), later.width());
+    let boxes = [&search.middle.values()[y * stride + x..], &later.values()[to_y * stride + to_x..]];
+    Some(pulp::Arch::new().dispatch(MatchedBoxes { boxes, side, stride })).filter(|kelvin| kelvin.is_finite())
+}
+
+struct MatchedBoxes<'a> {
+    boxes: [&'a [f32]; 2],
+    side: usize,
+    stride: usize,
+}
+
+impl MatchedBoxes<'_> {
+    /// A vector of each box's pixels less its level, with zeros past the end of the row.
+    #[inline(always)]
+    fn centred<S: Simd>(&self, simd: S, [x, y]: [usize; 2], levels: [f32; 2]) -> [S::f32s; 2] {
+        let (count, mut pair) = (S::F32_LANES.min(self.side - x), [simd.splat_f32s(0.0); 2]);
+        let inside = simd.partial_load_f32s(&[1.0; 16][..count]);
+        for ((out, pixels), level) in pair.iter_mut().zip(self.boxes).zip(levels) {
+            let loaded = simd.partial_load_f32s(&pixels[y * self.stride + x..][..count]);
+            *out = simd.negate_mul_add_e_f32s(inside, simd.splat_f32s(level), loaded);
         }
-        for (&a, &b) in a_rest.iter().zip(b_rest) {
-            (0..2).for_each(|which| local[which][0] += term(a, b)[which]);
-        }
-        *sums = local;
+        pair
     }
-    let firsts = [search.middle.row(y)[x], later.row(to_y)[to_x]];
-    let sums = sum_over_box(&|sums, a, b| add(sums, a, b, |a, b| [a - firsts[0], b - firsts[1]]));
-    let means = [0, 1].map(|which| firsts[which] + sums[which] / search.spec.area() as f32);
-    let cold = |difference: f32| if difference < 0.0 { difference } else { 0.0 };
-    let weighted = |a: f32, b: f32| [1.0, a - means[0]].map(|factor| factor * cold(a - means[0]) * cold(b - means[1]));
-    let [weight, moment] = sum_over_box(&|sums, a, b| add(sums, a, b, weighted));
-    Some(if weight > 0.0 { means[0] + moment / weight } else { means[0] }).filter(|kelvin| kelvin.is_finite())
+}
+
+impl pulp::WithSimd for MatchedBoxes<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> f32 {
+        let (zero, firsts, area) = (simd.splat_f32s(0.0), self.boxes.map(|pixels| pixels[0]), self.side.pow(2) as f32);
+        let (mut sums, mut weights, mut moments) = ([zero; 2], zero, zero);
+        for x in (0..self.side).step_by(S::F32_LANES) {
+            for y in 0..self.side {
+                let [own, later] = self.centred(simd, [x, y], firsts);
+                sums = [simd.add_f32s(sums[0], own), simd.add_f32s(sums[1], later)];
+            }
+        }
+        let means =
+            [firsts[0] + simd.reduce_sum_f32s(sums[0]) / area, firsts[1] + simd.reduce_sum_f32s(sums[1]) / area];
+        for x in (0..self.side).step_by(S::F32_LANES) {
+            for y in 0..self.side {
+                let [own, later] = self.centred(simd, [x, y], means);
+                let weight = simd.mul_f32s(simd.min_f32s(own, zero), simd.min_f32s(later, zero));
+                (weights, moments) = (simd.add_f32s(weights, weight), simd.mul_add_e_f32s(weight, own, moments));
+            }
+        }
+        let weight = simd.reduce_sum_f32s(weights);
+        if weight > 0.0 { means[0] + simd.reduce_sum_f32s(moments) / weight } else { means[0] }
+    }
 }

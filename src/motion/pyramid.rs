@@ -132,9 +132,9 @@ fn merged(a: Match, b: Match) -> Match {
 impl Guide {
     fn of(search: &Search, matches: &Matches, intervals: &[f32]) -> Self {
         let (legs, grid) = (search.others.len(), search.grid);
-        let peak = |leg: usize, target: usize| {
-            matches.legs[leg][target].filter(|found| found.best.score >= MIN_COARSE_SCORE && !found.is_at_edge())
-        };
+        // A peak at the edge counts too: it points towards motion that the next level can reach.
+        let peak =
+            |leg: usize, target: usize| matches.legs[leg][target].filter(|found| found.best.score >= MIN_COARSE_SCORE);
         let velocity = |leg: usize, target: usize| {
             peak(leg, target).map(|found| {
                 [found.best.dx, found.best.dy]

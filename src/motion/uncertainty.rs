@@ -8,11 +8,11 @@ const CHI_SQUARED_95: f32 = 5.991;
 
 // These are calibrated on known motion.
 /// What multiplies a leg's formal variance, and the error in pixels that is left however clean the match.
-const REFINED: (f32, f32) = (1.0, 0.002);
+const REFINED: (f32, f32) = (0.8, 0.0016);
 const FITTED: (f32, f32) = (3.0, 0.03);
 /// The error for each pixel of strain and of curvature in a fitted warp, from the higher orders that it lacks.
-const PER_STRAIN: f32 = 0.004;
-const PER_CURVATURE: f32 = 0.02;
+const PER_STRAIN: f32 = 0.01;
+const PER_CURVATURE: f32 = 0.04;
 /// A rigid box in sheared flow reports the motion of wherever its texture is strongest.
 const PER_SHEAR: f32 = 0.5;
 
@@ -38,14 +38,10 @@ impl Covariance {
     }
 
     pub fn of_refinement(fit: &Fit) -> Option<Self> {
-        static T: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-            std::env::var("U").map_or(vec![REFINED.0, REFINED.1, PER_STRAIN, PER_CURVATURE], |v| {
-                v.split(',').map(|v| v.parse().unwrap()).collect()
-            })
-        });
         let squared = |terms: &[[f32; 2]]| terms.as_flattened().iter().map(|term| term * term).sum::<f32>();
-        let unmodelled = T[2].powi(2) * squared(&fit.warp[1..3]) + T[3].powi(2) * squared(&fit.warp[3..]);
-        Self::calibrated(fit.spread, (T[0], (T[1].powi(2) + unmodelled).sqrt()))
+        let unmodelled =
+            PER_STRAIN.powi(2) * squared(&fit.warp[1..3]) + PER_CURVATURE.powi(2) * squared(&fit.warp[3..]);
+        Self::calibrated(fit.spread, (REFINED.0, (REFINED.1.powi(2) + unmodelled).sqrt()))
     }
 
     /// From how sharp the peak is, and how far its score falls short of 1.

@@ -17,6 +17,8 @@ const COMPANIONS: [&str; 14] =
 const GAP_FACTOR: f64 = 1.75;
 /// Opening a file is costly when it is compressed, so a short list keeps them all open.
 const MAX_OPEN_FILES: usize = 32;
+/// Larger files are neither kept open nor decoded side by side, which would double the memory needed.
+const LARGE_FILE_BYTES: u64 = 64 << 20;
 /// A triplet and the frames on either side of it.
 const MAX_KEPT_FRAMES: usize = 5;
 
@@ -97,7 +99,7 @@ impl Sequence {
             Entry { name, time, hash: hash.to_string(), nth, segment: container.segment.clone(), ..blank.clone() }
         };
         let entries = container.times.iter().enumerate().map(entry).collect();
-        if keeps_open {
+        if keeps_open && !is_large(path) {
             lock(&self.open_files).push((path.into(), Arc::new(container)));
         }
         entries
@@ -147,7 +149,9 @@ impl Sequence {
     }
 
     pub fn scene(&self, nth: usize) -> Result<Scene> {
-        let frames: Vec<_> = self.frames_of(nth).into_par_iter().map(|index| self.frame(index)).collect();
+        let together = if is_large(&self.entries[nth].paths[0]) { 3 } else { 1 };
+        let frames: Vec<_> =
+            self.frames_of(nth).into_par_iter().with_min_len(together).map(|index| self.frame(index)).collect();
         let mut scene = Scene::new(frames.into_iter().collect::<Result<_>>()?, self.options.clone())?;
         // The scene's files may hold other frames too.
         let entries = &self.entries[self.frames_of(nth)];
@@ -211,6 +215,10 @@ impl Sequence {
         let raster = Raster::new(width, height, values);
         Ok(Frame { name: entry.name.clone(), paths: entry.paths.clone(), hash: entry.hash.clone(), raster, metadata })
     }
+}
+
+fn is_large(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > LARGE_FILE_BYTES)
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -57,7 +57,7 @@ pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, wid
         );
     }
     // Enough digits to tell the ends apart, however far they are from zero.
-    let precision = round_up((scale.range[1] - scale.range[0]).abs() / 200.0);
+    let precision = round_up((scale.range[1] - scale.range[0]).abs() / 400.0);
     let label = |value: f32| match short((value / precision).round() * precision) {
         _ if precision < 1e-4 * value.abs() => value.to_string(),
         text => text,

@@ -15,6 +15,7 @@ type Line = Vec<[f64; 2]>;
 
 #[derive(Default)]
 pub struct Outlines {
+    size: [f64; 2],
     coast: Vec<Line>,
     /// With its label, and whether it is a meridian.
     graticule: Vec<(String, bool, Vec<Line>)>,
@@ -31,7 +32,7 @@ impl Outlines {
             navigation.locate([f64::from(n % 33) / 32.0 * size[0], f64::from(n / 33) / 32.0 * size[1]])
         });
         let places: Vec<LatLon> = probes.collect();
-        let Some(middle) = places.get(places.len() / 2) else { return Self { coast, graticule: Vec::new() } };
+        let Some(middle) = places.get(places.len() / 2) else { return Self { size, coast, graticule: Vec::new() } };
         let range = |of: &dyn Fn(&LatLon) -> f64| {
             places.iter().map(of).fold([f64::MAX, f64::MIN], |[low, high], at| [low.min(at), high.max(at)])
         };
@@ -56,17 +57,28 @@ impl Outlines {
                 ));
             }
         }
-        Self { coast, graticule }
+        Self { size, coast, graticule }
     }
 
     pub fn draw(&self, canvas: &mut dyn Canvas, view: &View, style: &MapStyle, unit: f32) {
+        let mut labelled: Vec<Point> = Vec::new();
+        let corners = view.corners([[0.0; 2], self.size]);
+        let left = corners[0][0].min(corners[2][0]).max(view.bounds[0][0]);
+        let right = corners[0][0].max(corners[2][0]).min(view.bounds[1][0]);
         for (label, is_meridian, lines) in self.graticule.iter().filter(|_| !style.no_graticule) {
             let points: Vec<Point> =
                 lines.iter().flat_map(|line| draw_line(canvas, view, line, 0.8 * unit, GRATICULE)).collect();
             // Meridians are named at the bottom, and parallels at the left.
             let inside = points.into_iter().filter(|&point| view.shows(point, -8.0 * unit));
             let end = inside.min_by(|a, b| if *is_meridian { b[1].total_cmp(&a[1]) } else { a[0].total_cmp(&b[0]) });
-            if let Some([x, y]) = end.filter(|end| end[0] < view.bounds[1][0] - 40.0 * unit) {
+            if let Some([x, y]) =
+                end.filter(|end| end[0] < right - 40.0 * unit && !(*is_meridian && end[0] < left + 12.0 * unit))
+            {
+                if labelled.iter().any(|other| (other[0] - x).abs() < 44.0 * unit && (other[1] - y).abs() < 15.0 * unit)
+                {
+                    continue;
+                }
+                labelled.push([x, y]);
                 let at = [x + 3.0 * unit, y - 7.0 * unit];
                 canvas.rectangle(
                     [[x, at[1] - 7.0 * unit], [x + (6.2 * label.chars().count() as f32 + 5.0) * unit, y]],

@@ -38,9 +38,7 @@ impl Refine {
     /// One over the prior variance of position, strain and curvature, as pixels at the box's edge.
     pub fn stiffness(self, target_box: usize) -> [f32; 3] {
         let half = (target_box - 1) as f32 / 2.0;
-        let tunable = |name: &str, value: f32| std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(value);
-        let (strain, curvature) =
-            ((tunable("SP", STRAIN_PRIOR) * half).powi(-2), (tunable("CP", CURVATURE_PRIOR) * half * half).powi(-2));
+        let (strain, curvature) = ((STRAIN_PRIOR * half).powi(-2), (CURVATURE_PRIOR * half * half).powi(-2));
         // Position has just enough to keep a box with one straight edge from sliding along it.
         [
             1.0,

@@ -69,6 +69,9 @@ fn decode(bytes: &[u8], directory: usize, options: &ReadOptions) -> Result<Image
     let palette = decoder.get_tag_u16_vec(Tag::ColorMap).ok();
     let is_planar = decoder.get_tag_u32(Tag::PlanarConfiguration).is_ok_and(|layout| layout == 2);
 
+    if retag::is_old_lzw(bytes, &mut decoder) {
+        return Err("the LZW compression of TIFF 5.0 is not supported; save the file again".into());
+    }
     let retagged = retag::for_decoder(bytes, &mut decoder)?;
     let mut decoder = decoder_at(retagged.as_deref().unwrap_or(bytes), directory)?;
     let (bits, channels) = match decoder.colortype().map_err(explain)? {

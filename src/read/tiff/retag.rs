@@ -12,7 +12,16 @@ use tiff::tags::Tag;
 const PALETTE: u32 = 3;
 const BLACK_IS_ZERO: u64 = 1;
 const ZSTANDARD: u32 = 50_000;
+const LZW: u32 = 5;
 const DEFLATE: u64 = 8;
+
+/// It packs its bits the other way round, which shows in the clear code that starts a strip.
+pub(super) fn is_old_lzw(bytes: &[u8], decoder: &mut Decoder) -> bool {
+    let first_strip =
+        decoder.get_tag_u64_vec(Tag::StripOffsets).ok().and_then(|starts| bytes.get(*starts.first()? as usize..));
+    decoder.get_tag_u32(Tag::Compression).is_ok_and(|kind| kind == LZW)
+        && matches!(first_strip, Some([0, second, ..]) if second & 1 == 1)
+}
 
 pub(super) fn for_decoder(bytes: &[u8], decoder: &mut Decoder) -> Result<Option<Vec<u8>>, Fault> {
     let is_palette = decoder.get_tag_u32(Tag::PhotometricInterpretation).is_ok_and(|kind| kind == PALETTE);

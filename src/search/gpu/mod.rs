@@ -30,9 +30,10 @@ use device::Device;
 use execute::Execution;
 use pace::Pace;
 use pool::Pool;
+use probe::Probes;
 use resident::ResidentFrames;
 use schedule::{Residency, Sizes};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use timer::Timer;
 
 pub struct Gpu {
@@ -44,7 +45,7 @@ pub struct Gpu {
     frames: ResidentFrames,
     pool: Pool,
     pace: Pace,
-    rates: Option<Rates>,
+    probes: Option<Probes>,
 }
 
 impl Gpu {
@@ -64,7 +65,7 @@ impl Gpu {
             frames: ResidentFrames::default(),
             pool: Pool::default(),
             pace: Pace::new(info.software),
-            rates: None,
+            probes: None,
             info,
             device,
         };
@@ -146,11 +147,25 @@ impl Gpu {
         self.pool.wipe(&self.device)
     }
 
-    pub fn rates(&mut self) -> Result<Rates> {
+    fn probes(&mut self) -> (&Probes, &Device, Option<&Timer>) {
         let bytes =
             if self.info.software { 16 << 20 } else { self.limits.binding_bytes.min(self.limits.scratch_bytes / 4) };
-        let rates = self.rates.map_or_else(|| probe::rates(&self.device, self.timer.as_ref(), bytes), Ok)?;
-        Ok(*self.rates.insert(rates))
+        (self.probes.get_or_insert_with(|| Probes::new(&self.device, bytes)), &self.device, self.timer.as_ref())
+    }
+
+    pub fn rates(&mut self) -> Result<Rates> {
+        self.warm_up(Duration::from_millis(300))?;
+        let (probes, device, timer) = self.probes();
+        probes.rates(device, timer)
+    }
+
+    /// Brings the clock up. A search of a millisecond leaves a GPU idle enough that its driver lowers it.
+    pub fn warm_up(&mut self, time: Duration) -> Result<()> {
+        if self.info.software {
+            return Ok(());
+        }
+        let (probes, device, _) = self.probes();
+        probes.load(device, time)
     }
 
     /// Loses the device as a driver reset would.

@@ -7,7 +7,7 @@ use super::timer::Timer;
 use crate::error::Result;
 use crate::search::milliseconds_since;
 use serde::{Deserialize, Serialize};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use wgpu::BufferBindingType::Storage;
 
 /// Past the 65,535 turns after which older Mesa software adapters end an invocation's loops.
@@ -64,24 +64,53 @@ pub fn loop_cap(device: &Device) -> Result<Option<usize>> {
     Ok((ran < PROBED_TURNS).then_some(ran as usize))
 }
 
-/// `bytes` is the size of the copy, which should be well past the device's caches.
-pub fn rates(device: &Device, timer: Option<&Timer>, bytes: u64) -> Result<Rates> {
-    let text = format!("const LANES = {LANES}u;\nconst TURNS = {MULTIPLY_ADD_TURNS}u;\n{}", wgsl!("rates.wgsl").1);
-    let kinds = [Storage { read_only: true }, Storage { read_only: false }];
-    let (source, destination) = (device.storage("source", bytes), device.storage("destination", bytes));
-    device.queue.write_buffer(&source, 0, bytemuck::cast_slice(&[0.37f32; 64]));
-    let fastest = |entry_point: &str, groups: usize| {
-        let pipeline = build(device, &text, entry_point, &kinds, false);
-        (0..5).try_fold((f64::MAX, f64::MAX), |best, _| {
-            let times = launch((device, timer), &pipeline, &[&source, &destination], groups)?;
-            Ok((best.0.min(times.0), best.1.min(times.1)))
+/// The kernels that find the device's ceilings, with their buffers.
+pub struct Probes {
+    multiply_add: wgpu::ComputePipeline,
+    copy: wgpu::ComputePipeline,
+    buffers: [wgpu::Buffer; 2],
+    copy_groups: usize,
+}
+
+impl Probes {
+    /// `bytes` is the size of the copy, which should be well past the device's caches.
+    pub fn new(device: &Device, bytes: u64) -> Self {
+        let text = format!("const LANES = {LANES}u;\nconst TURNS = {MULTIPLY_ADD_TURNS}u;\n{}", wgsl!("rates.wgsl").1);
+        let kinds = [Storage { read_only: true }, Storage { read_only: false }];
+        let [multiply_add, copy] =
+            ["multiply_add", "copy"].map(|entry_point| build(device, &text, entry_point, &kinds, false));
+        let buffers = ["source", "destination"].map(|label| device.storage(label, bytes));
+        device.queue.write_buffer(&buffers[0], 0, bytemuck::cast_slice(&[0.37f32; 64]));
+        Self { multiply_add, copy, buffers, copy_groups: (bytes as usize / 16 / LANES).min(65_535) }
+    }
+
+    /// A device with little memory is a slow one too.
+    fn sum_groups(&self) -> usize {
+        self.copy_groups.pow(2).div_ceil(1 << 18)
+    }
+
+    /// Keeps the device busy for a moment.
+    pub fn load(&self, device: &Device, time: Duration) -> Result<()> {
+        let started = Instant::now();
+        while started.elapsed() < time {
+            launch((device, None), &self.multiply_add, &self.buffers.each_ref(), self.sum_groups())?;
+        }
+        Ok(())
+    }
+
+    pub fn rates(&self, device: &Device, timer: Option<&Timer>) -> Result<Rates> {
+        let fastest = |pipeline: &wgpu::ComputePipeline, groups: usize| {
+            (0..5).try_fold((f64::MAX, f64::MAX), |best, _| {
+                let times = launch((device, timer), pipeline, &self.buffers.each_ref(), groups)?;
+                Ok((best.0.min(times.0), best.1.min(times.1)))
+            })
+        };
+        let operations = (self.sum_groups() * LANES * MULTIPLY_ADD_TURNS * 64) as f64;
+        Ok(Rates {
+            gflops: operations / fastest(&self.multiply_add, self.sum_groups())?.0 * 1e-6,
+            gigabytes_per_second: (self.copy_groups * LANES * 32) as f64 / fastest(&self.copy, self.copy_groups)?.0
+                * 1e-6,
+            launch_ms: fastest(&self.copy, 1)?.1,
         })
-    };
-    let copy_groups = (bytes as usize / 16 / LANES).min(65_535);
-    let sum_groups = copy_groups.pow(2).div_ceil(1 << 18);
-    Ok(Rates {
-        gflops: (sum_groups * LANES * MULTIPLY_ADD_TURNS * 64) as f64 / fastest("multiply_add", sum_groups)?.0 * 1e-6,
-        gigabytes_per_second: (copy_groups * LANES * 32) as f64 / fastest("copy", copy_groups)?.0 * 1e-6,
-        launch_ms: fastest("copy", 1)?.1,
-    })
+    }
 }

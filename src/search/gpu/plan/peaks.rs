@@ -5,8 +5,9 @@ use crate::search::gpu::record::RECORD_WORDS;
 use crate::search::gpu::schedule::Sizes;
 use crate::search::gpu::shader::{Shader, wgsl};
 
-/// Quads of scores that a lane holds at a time.
-const MAX_QUADS: usize = 8;
+/// Quads of scores that a lane holds at a time. More take registers that are better spent on more lanes.
+const MAX_QUADS: usize = 2;
+const NARROW_LANES: usize = 128;
 const MAX_TEAMS: usize = 16;
 /// Three ballots of two words.
 const TEAM_BALLOT_BYTES: usize = 24;
@@ -27,7 +28,10 @@ impl Planner {
         terms: usize,
         lead: usize,
     ) -> Kernel {
-        let (lanes, span) = (self.schedule.vector_length, self.workload.spec.span());
+        let span = self.workload.spec.span();
+        // Its barriers cost less in a small workgroup, but a wide surface needs the lanes.
+        let most_lanes = if span < 32 && self.schedule.sizes == Sizes::Baked { NARROW_LANES } else { usize::MAX };
+        let lanes = self.schedule.vector_length.min(most_lanes);
         let is_baked = self.schedule.sizes == Sizes::Baked;
         // One more lane than columns, as a border between teams.
         let team = (span + 1).max(MIN_TEAM).max(lanes.div_ceil(MAX_TEAMS)).min(lanes);
@@ -35,8 +39,8 @@ impl Planner {
         let passes = if span < team { 1 } else { span.div_ceil(team - 2) };
         let ballot_teams = if is_baked { teams } else { MAX_TEAMS };
         let room = self.limits.workgroup_bytes.saturating_sub(ballot_teams * TEAM_BALLOT_BYTES) / (16 * lanes);
-        let most = room.min(self.schedule.tile_rows.div_ceil(4)).clamp(1, MAX_QUADS);
-        let held = if is_baked { quads.div_ceil(quads.div_ceil(most)) } else { most.min(2) };
+        let most = room.clamp(1, MAX_QUADS);
+        let held = if is_baked { quads.div_ceil(quads.div_ceil(most)) } else { most };
 
         shader.files.extend([wgsl!("common/election.wgsl"), wgsl!("peaks.wgsl")]);
         shader.constants.extend([

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Regenerates the pictures in the README and the guide, from the built-in scene.
+source "$(dirname "$0")/setup.sh"
+install_packages xauth xvfb
+cargo build --release --locked
+program=${CARGO_TARGET_DIR:-target}/release/nephoscope
+xvfb-run -a -s '-screen 0 1440x900x24' "$program" --select 520,430 --screenshot assets/screenshot.png
+"$program" track --scene cyclone --preset precise --glyph barbs --colour-by height --size 1000x780 --png assets/figure.png

@@ -1,0 +1,82 @@
+//! Whole sequences.
+
+use crate::fixtures::{lat_lon_frame, npy};
+use crate::support::{Folder, drifting};
+
+#[test]
+fn batch_matches_track_and_redoes_only_what_changed() {
+    let folder = Folder::with_frames(6);
+    assert!(folder.run("batch . --out out --also csv").1.contains("4 written"));
+    assert_eq!(folder.read_json("out/3.json")["vectors"], folder.json("track 2.npy 3.npy 4.npy")["vectors"]);
+    assert!(folder.run("batch . --out out --also csv").1.contains("0 written to out, 4 skipped"));
+    folder.write("5.npy", npy([96, 84], &drifting([96, 84], [1, 1], 0)));
+    folder.write("out/1.json", &folder.read("out/1.json")[..3000]);
+    assert!(folder.run("batch . --out out").1.contains("2 written to out, 2 skipped"));
+    assert!(folder.run("batch . --out out --min-score 0.9").1.contains("4 written"));
+}
+
+#[test]
+fn a_bad_frame_costs_only_its_triplets() {
+    let folder = Folder::with_frames(8);
+    folder.write("3.npy", "cut");
+    folder.fails(
+        1,
+        "batch . --out out",
+        &["around 2.npy", "around 4.npy", "3.npy: it is not", "3 written", "3 failed"],
+    );
+    assert_eq!(folder.list("out"), ["1.json", "5.json", "6.json"]);
+}
+
+#[test]
+fn gaps_in_time_are_not_tracked_across() {
+    let folder = Folder::new();
+    for time in [0, 1, 2, 3, 6, 7, 8] {
+        folder.write(
+            &format!("{time}.nc"),
+            lat_lon_frame([48, 48], &drifting([48, 48], [1, 0], time), 10.0 * time as f64, false),
+        );
+    }
+    assert!(folder.run("batch . --out out").1.contains("around 3.nc spans a gap"));
+    assert_eq!(folder.list("out"), ["1.json", "2.json", "7.json"]);
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn shards_under_gnu_parallel_leave_no_gaps_or_repeats() {
+    let folder = Folder::with_frames(13);
+    folder.exits(0, "parallel nephoscope batch ?.npy 1?.npy --out shard{} --shard {}/4 ::: 1 2 3 4");
+    let made: Vec<usize> = (1..=4)
+        .flat_map(|shard| folder.list(&format!("shard{shard}")))
+        .map(|name| name.trim_end_matches(".json").parse().unwrap())
+        .collect();
+    assert!(made.len() == 11 && (1..=11).all(|n| made.contains(&n)), "{made:?}");
+}
+
+#[test]
+fn a_killed_batch_leaves_whole_results_and_resumes() {
+    let folder = Folder::with_frames(40);
+    let mut running = folder.shell("exec nephoscope batch . --out out --step 2").spawn().unwrap();
+    while !folder.path("out/2.json").exists() {
+        assert!(running.try_wait().unwrap().is_none());
+        std::thread::yield_now();
+    }
+    running.kill().unwrap();
+    running.wait().unwrap();
+    let finished: Vec<_> = folder.list("out").into_iter().filter(|name| name.ends_with(".json")).collect();
+    finished.iter().for_each(|name| assert!(folder.read_json(&format!("out/{name}"))["vectors"].is_array()));
+    let expected = format!("{} written to out, {} skipped", 38 - finished.len(), finished.len());
+    assert!(finished.len() < 38 && folder.run("batch . --out out --step 2").1.contains(&expected));
+}
+
+#[test]
+#[ignore = "needs GNU time"]
+fn memory_is_flat_over_500_frames() {
+    let peak_kilobytes = |count: usize| {
+        let (folder, frame) = (Folder::new(), npy([256, 256], &drifting([256, 256], [0, 0], 0)));
+        (0..count).for_each(|n| _ = folder.write(&format!("{n}.npy"), &frame));
+        folder.exits(0, "env time -o peak.txt -f %M nephoscope batch . --out out --engine cpu --overlap 0");
+        folder.read("peak.txt").trim().parse::<usize>().unwrap()
+    };
+    // The extra frames hold 115 MB.
+    assert!(peak_kilobytes(500) < peak_kilobytes(50) + 15_000);
+}

@@ -1,0 +1,20 @@
+//! One test binary, so that wgpu links once. A test that needs an adapter fails without one.
+
+mod batch;
+mod bench;
+mod command_line;
+mod damaged_input;
+mod exports;
+mod fetch;
+mod fixtures;
+mod hard_cases;
+mod plans;
+mod precise;
+mod readers;
+mod real_data;
+mod satellite_files;
+mod search;
+mod support;
+#[cfg(feature = "gui")]
+mod window;
+mod winds;

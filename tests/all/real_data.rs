@@ -1,0 +1,171 @@
+//! Real files, from the folder that `NEPHOSCOPE_DATA` names.
+
+use crate::support::{Folder, accepted_values, assert_near, median, number};
+use serde_json::Value;
+
+/// A folder in which `data` is that one.
+fn with_data() -> Folder {
+    let (folder, data) =
+        (Folder::new(), std::env::var("NEPHOSCOPE_DATA").expect("NEPHOSCOPE_DATA names the folder of real files"));
+    assert!(
+        folder
+            .shell("ln -s \"$DATA\" data")
+            .env("DATA", std::path::absolute(data).unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
+    folder
+}
+
+fn first_three(folder: &Folder, sequence: &str, flags: &str) -> Value {
+    folder.json(&format!("track $(ls data/{sequence}/* | head -3) {flags}"))
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn info_agrees_with_other_readers() {
+    let folder = with_data();
+    for (name, expected) in folder.read_json("data/expected.json").as_object().unwrap() {
+        let pixels = expected["pixels"].as_array().unwrap();
+        let flags: String = pixels.iter().map(|pixel| format!(" --at {},{}", pixel["x"], pixel["y"])).collect();
+        let variable = expected["variable"].as_str().map(|name| format!("--variable {name}")).unwrap_or_default();
+        let found = folder.json(&format!("info data/{name} {variable}{flags}"));
+        ["width", "height", "valid"].into_iter().for_each(|field| assert_eq!(found[field], expected[field], "{name}"));
+        assert!(
+            expected["start"].as_str().is_none_or(|start| found["start"].as_str().unwrap().starts_with(&start[..19])),
+            "{name}"
+        );
+        for (n, (field, tolerance)) in
+            (0..pixels.len()).flat_map(|n| [("value", 0.01), ("lat", 0.001), ("lon", 0.001)].map(|check| (n, check)))
+        {
+            pixels[n][field]
+                .as_f64()
+                .into_iter()
+                .for_each(|expected| assert_near(number(&found["pixels"][n][field]), expected, tolerance));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn conformance_files_read_with_their_values_or_are_refused_by_feature() {
+    let folder = with_data();
+    let expected = folder.read_json("data/conformance/expected.json");
+    let names = ["pngsuite", "tiff", "netcdf-classic"].into_iter().flat_map(|suite| {
+        folder.list(&format!("data/conformance/{suite}")).into_iter().map(move |name| format!("{suite}/{name}"))
+    });
+    for name in
+        names.filter(|name| [".png", ".tif", ".tiff", ".pgm", ".nc"].iter().any(|ending| name.ends_with(ending)))
+    {
+        let Some(expected) = expected.get(&name) else {
+            let outcome = folder.shell(&format!("nephoscope info data/conformance/{name}")).output().unwrap();
+            let errors = String::from_utf8_lossy(&outcome.stderr);
+            assert!(
+                outcome.status.success()
+                    || ["not supported", "--variable", "no two-dimensional"].iter().any(|why| errors.contains(why)),
+                "{errors}"
+            );
+            continue;
+        };
+        let found = folder.json(&format!(
+            "info data/conformance/{name} --at 0,0 --at {},{}",
+            number(&expected["width"]) - 1.0,
+            number(&expected["height"]) - 1.0
+        ));
+        for (found, field) in
+            [(&found["mean"], "mean"), (&found["pixels"][0]["value"], "first"), (&found["pixels"][1]["value"], "last")]
+        {
+            assert_near(number(found), number(&expected[field]), 1e-6 * number(&expected[field]).abs());
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn every_sequence_tracks() {
+    let folder = with_data();
+    let sequences = [
+        ("nwcsaf-crr-geos", "--variable crr_intensity"),
+        ("piv-standard-01", ""),
+        ("radar-bom-netcdf", "--preset precise"),
+        ("radar-fmi-geotiff", "--fill 255 --sbox 64 --bbox 112 --overlap 0"),
+        ("radar-fmi-pgm", "--fill 255"),
+        ("radar-mch-gif", "--fill 255"),
+        ("radar-opera-odim", ""),
+        ("typhoon-mtsat-200717", ""),
+    ];
+    for (sequence, flags) in sequences {
+        assert!(accepted_values(&first_three(&folder, sequence, flags), "dx").len() >= 5, "{sequence}");
+    }
+    let tiles = first_three(&folder, "goes19-tiles", "");
+    assert_near(median(accepted_values(&tiles, "dx")).hypot(median(accepted_values(&tiles, "dy"))), 6.0, 1.0);
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn seviri_stored_upside_down_gives_the_known_wind() {
+    let result = first_three(&with_data(), "seviri-rss", "--variable IR_108");
+    assert_near(
+        (median(accepted_values(&result, "u")) - 20.9).hypot(median(accepted_values(&result, "v")) + 21.4),
+        0.0,
+        1.5,
+    );
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn goes_17_shows_still_land_and_moving_cirrus() {
+    let result = with_data().json("track data/goes17-meso-c07-pair");
+    let [u, speed, lat, lon] = ["u", "speed", "lat", "lon"].map(|field| accepted_values(&result, field));
+    assert!(median((0..u.len()).filter(|&n| lat[n] > 36.0 && lon[n] > -120.0).map(|n| speed[n])) < 1.0);
+    assert!((0..u.len()).filter(|&n| lat[n] < 34.0 && u[n] > 8.0).count() > 20);
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn precise_is_no_worse_on_real_clouds() {
+    let folder = with_data();
+    let both = |sequence: &str, flags: &str| {
+        ["--preset precise", "--subpixel parabola"]
+            .map(|method| first_three(&folder, sequence, &format!("{flags} {method}")))
+    };
+    let [precise, parabola] = both("seviri-rss", "--variable IR_108").map(|result| {
+        let is_interior =
+            |v: &&Value| (35.5..=537.5).contains(&number(&v["x"])) && (35.5..=192.5).contains(&number(&v["y"]));
+        (
+            median(
+                result["vectors"].as_array().unwrap().iter().filter(is_interior).map(|v| number(&v["leg_difference"])),
+            ),
+            number(&result["counts"]["ok"]),
+        )
+    });
+    assert!(precise.0 < parabola.0 && precise.1 >= parabola.1, "{precise:?} against {parabola:?}");
+    for sequence in ["radar-bom-netcdf", "typhoon-mtsat-200717"] {
+        let [precise, parabola] = both(sequence, "").map(|result| number(&result["counts"]["ok"]));
+        assert!(precise > parabola, "{sequence}: {precise} against {parabola}");
+    }
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn precise_halves_the_parabolas_error_on_middlebury() {
+    let folder = with_data();
+    for pair in ["Grove2", "RubberWhale"] {
+        let flow: Vec<f32> = bytemuck::pod_collect_to_vec(
+            &std::fs::read(folder.path(&format!("data/middlebury/{pair}/flow10.flo"))).unwrap()[12..],
+        );
+        let [precise, parabola] = ["--preset precise", "--subpixel parabola"].map(|method| {
+            let result = folder.json(&format!("track data/middlebury/{pair} {method}"));
+            let error = |v: &Value| {
+                let truth = &flow
+                    [2 * (number(&v["y"]) as usize * number(&result["width"]) as usize + number(&v["x"]) as usize)..];
+                let error = || (number(&v["dx"]) - f64::from(truth[0])).hypot(number(&v["dy"]) - f64::from(truth[1]));
+                (truth[0].abs() < 1e9).then(|| if v["status"] == "ok" { error() } else { f64::INFINITY })
+            };
+            median(result["vectors"].as_array().unwrap().iter().filter_map(error))
+        });
+        println!("{pair}: {precise:.3} px, against {parabola:.3}");
+        assert!(precise < parabola / 2.0);
+    }
+}

@@ -75,7 +75,8 @@ impl Batch<'_> {
             for (done, (nth, tracking)) in results.into_iter().enumerate() {
                 let warnings =
                     tracking.iter().flat_map(Tracking::warnings).filter(|warning| warned.insert(warning.clone()));
-                warnings.for_each(|warning| progress.announce(format!("warning: {warning}")));
+                warnings
+                    .for_each(|warning| progress.announce(format!("warning, first at {}: {warning}", self.name(nth))));
                 match tracking.and_then(|tracking| self.write(&tracking, &stems[nth])) {
                     Ok(()) => outcome.written += 1,
                     Err(error @ (Error::Settings(_) | Error::Cancelled)) => return Err(error),

@@ -40,6 +40,12 @@ pub struct Tuned {
 impl Tuned {
     pub fn summary(&self) -> String {
         let Self { winner, median_ms, default_ms, report, .. } = self;
+        if median_ms == default_ms {
+            return format!(
+                "None of {} schedules tried was clearly faster than {winner}, at {median_ms:.3} ms",
+                report.schedules.len()
+            );
+        }
         format!(
             "{winner} is the fastest of {} tried: {median_ms:.3} ms, against {default_ms:.3} ms untuned",
             report.schedules.len()

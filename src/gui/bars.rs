@@ -21,7 +21,7 @@ const PARTS: [&str; 20] = [
     "retry",
     "upload",
     "read-back",
-    "score",
+    "re-centred",
     "moments",
     "maximum",
     "host peaks",
@@ -30,7 +30,7 @@ const PARTS: [&str; 20] = [
     "serial",
     "locate",
     "host",
-    "re-centred",
+    "all kernels",
 ];
 
 #[derive(Clone, Default)]
@@ -49,6 +49,8 @@ impl Row {
 }
 
 pub fn colour(part: &str) -> Color32 {
+    // A schedule has one or the other, as its main kernel.
+    let part = if part == "score" { "correlate" } else { part };
     theme::series(PARTS.iter().position(|known| *known == part).unwrap_or(0))
 }
 
@@ -130,7 +132,7 @@ pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) 
                 }
                 if let Some([low, high]) = row.spread.map(|spread| spread.map(place)) {
                     let whisker =
-                        vec![[low, y - 0.25], [low, y + 0.25], [low, y], [high, y], [high, y + 0.25], [high, y - 0.25]];
+                        [[low, y - 0.25], [low, y + 0.25], [low, y], [high, y], [high, y + 0.25], [high, y - 0.25]];
                     whisker
                         .chunks(2)
                         .for_each(|ends| plot.line(Line::new("", ends.to_vec()).color(ink).allow_hover(false)));

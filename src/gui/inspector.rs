@@ -295,7 +295,7 @@ fn ellipse(ui: &mut Ui, tracking: &Tracking, uncertainty: Uncertainty) {
         note(
             ui,
             format!(
-                "95 % ellipse: within {longest:.3} px, from noise and texture alone. Axes to ±{} px.",
+                "95 % ellipse: within {longest:.3} px, if the cloud kept its shape. The axes reach {} px.",
                 short(end as f32)
             ),
         );

@@ -81,11 +81,20 @@ pub fn variants<T: clap::ValueEnum>() -> impl Iterator<Item = (T, String)> {
 /// A plot that leaves scrolling to the panel around it.
 pub fn plot<'a>(id: &str) -> egui_plot::Plot<'a> {
     egui_plot::Plot::new(id)
+        .grid_color(Color32::from_gray(128).gamma_multiply(0.5))
         .allow_scroll(false)
         .allow_zoom(false)
         .allow_drag(false)
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
+}
+
+/// Labelled marks at each multiple of `step`, as far as `last`.
+pub fn even_marks(step: f64, last: f64) -> impl Fn(egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    move |input| {
+        let multiples = (input.bounds.0 / step).ceil() as i64..=(input.bounds.1.min(last) / step).floor() as i64;
+        multiples.take(100).map(|n| egui_plot::GridMark { value: n as f64 * step, step_size: 100.0 * step }).collect()
+    }
 }
 
 /// The label of a place on a logarithmic axis.
@@ -100,5 +109,8 @@ pub fn log_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
         [(1.0, 1.0), (2.0, 0.3), (5.0, 0.3)]
             .map(|(factor, step_size): (f64, f64)| (f64::from(decade) + factor.log10(), step_size))
     });
-    marks.map(|(value, step_size)| egui_plot::GridMark { value, step_size }).collect()
+    marks
+        .filter(|mark| (input.bounds.0..=input.bounds.1).contains(&mark.0))
+        .map(|(value, step_size)| egui_plot::GridMark { value, step_size })
+        .collect()
 }

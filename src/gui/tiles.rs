@@ -10,11 +10,14 @@ const SIDE: usize = 512;
 /// Enough for three frames on a 4K screen.
 const MAX_TILES: usize = 256;
 
+/// A pyramid's address, a level and a corner.
+type TileKey = (usize, usize, [usize; 2]);
+
 #[derive(Default)]
 pub struct Tiles {
     scale: Option<ColourScale>,
-    /// By pyramid, level and corner. The weak pointer keeps the pyramid's address from being reused.
-    textures: HashMap<(usize, usize, [usize; 2]), (Weak<Pyramid>, egui::TextureHandle)>,
+    /// The weak pointer keeps the pyramid's address from being reused.
+    textures: HashMap<TileKey, (Weak<Pyramid>, egui::TextureHandle)>,
 }
 
 /// A rectangle of a raster, which may reach outside it, in the colours of a scale.

@@ -11,13 +11,13 @@ pub(super) fn open(bytes: Vec<u8>) -> Result<Container, Fault> {
         .map_err(|cause| format!("its header is truncated or damaged ({cause})"))?;
     let (start, is_fortran) = (bytes.len() - rest.len(), header.order() == npyz::Order::Fortran);
     let description = header.dtype().descr().replace('\'', "");
-    let (sample, is_big_endian) =
-        sample_type(&description).ok_or(format!("its type {description} is not a real number type"))?;
+    let (sample, is_big_endian) = sample_type(&description)
+        .ok_or(format!("its type {description} is not supported; save it as integers, float32 or float64"))?;
     let shape: Vec<usize> = header.shape().iter().map(|&size| size as usize).collect();
     let (count, height, width, channels) = match shape[..] {
         [height, width] => (1, height, width, 1),
         [height, width, channels @ (1 | 3 | 4)] => (1, height, width, channels),
-        [count, height, width] => (count, height, width, 1),
+        [count, 1, height, width] | [count, height, width, 1] | [count, height, width] => (count, height, width, 1),
         _ => return Err(format!("its shape {shape:?} is neither an image nor a stack of images").into()),
     };
     check_size(width, height)?;

@@ -111,7 +111,11 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
     for (n, settings) in fitting.iter().enumerate() {
         progress.say(format!("Boxes of {} and {} px", settings.0.sbox, settings.0.bbox));
         progress.advance(n, fitting.len())?;
-        let tracking = tracker.track_with(scene, settings, &progress.part())?;
+        let mut tracking = tracker.track_with(scene, settings, &progress.part())?;
+        // Some drivers finish compiling during a kernel's first run.
+        if tracking.run.adapter.is_some() {
+            tracking = tracker.track_with(scene, settings, &progress.part())?;
+        }
         let (counts, timings) = (tracking.counts(), &tracking.run.timings);
         let share = |status: Status| {
             counts[status as usize].1 as f64
@@ -137,7 +141,8 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
     }
     let beats =
         |a: &Trial, b: &Trial| a.yield_share >= b.yield_share && a.error() <= b.error() && a.time_ms < b.time_ms;
-    let is_best: Vec<bool> = trials.iter().map(|trial| !trials.iter().any(|other| beats(other, trial))).collect();
+    let is_best: Vec<bool> =
+        trials.iter().map(|trial| trial.yield_share > 0.0 && !trials.iter().any(|other| beats(other, trial))).collect();
     trials.iter_mut().zip(is_best).for_each(|(trial, is_best)| trial.is_best_trade_off = is_best);
     let (recommended, reason) = recommend(&trials).unzip();
     let reason = reason.unwrap_or("No boxes gave any vectors on these frames.".into());

@@ -93,6 +93,45 @@ fn pages_stacks_and_a_time_dimension_are_sequences() {
 }
 
 #[test]
+fn times_are_found_wherever_files_keep_them() {
+    let (folder, shape, zeros) = (Folder::new(), [("obs", 2), ("y", 30), ("x", 30)], [0f32; 1800]);
+    let stack = |times: [f64; 2], units: &str| {
+        NetCdf::default().variable("when", &shape[..1], &times, units).variable("bt", &shape, &zeros, "").classic()
+    };
+    folder.write("auxiliary", stack([600.0, 0.0], "units=seconds since 2024-01-01"));
+    assert_eq!(folder.json("track auxiliary")["inputs"][0]["name"], "auxiliary #2");
+    folder.write("julian", stack([17_733_264.0, 17_733_265.0], "units=hours since 1-1-1 00:00:0.0"));
+    assert_eq!(folder.json("info julian")["start"], "2024-01-01T00:00:00Z");
+    folder.write("holed", stack([0.0, f64::NAN], "units=seconds since 2024-01-01"));
+    assert!(folder.run("track holed").1.contains("some times in when are missing"));
+
+    let cut = NetCdf::default().group("", "time_coverage_start=2024-01-01T00:00:00Z").variable(
+        "time",
+        &[],
+        &[10.0],
+        "units=minutes since 2024-01-01",
+    );
+    assert_eq!(info(cut.variable("bt", &shape[1..], &zeros[..900], "").classic(), "")["start"], "2024-01-01T00:10:00Z");
+    let last = NetCdf::default().axis("time", 2, (0.0, 1.0), "units=hours since 2024-01-01");
+    folder.write("last", last.variable("bt", &[shape[1], shape[2], ("time", 2)], &zeros, "").classic());
+    folder.fails(1, "info last", &["time is not the first dimension"]);
+}
+
+#[test]
+fn a_cone_with_one_parallel_has_its_origin_there() {
+    let mapping = "grid_mapping_name=lambert_conformal_conic; standard_parallel=18; longitude_of_central_meridian=-77";
+    let file = NetCdf::default().axis("x", 6, (0.0, 1.0), "units=km").axis("y", 5, (0.0, 1.0), "units=km").variable(
+        "crs",
+        &[],
+        &[0],
+        mapping,
+    );
+    let described =
+        info(file.variable("rain", &[("y", 5), ("x", 6)], &[0f32; 30], "grid_mapping=crs").classic(), "--at 0,0");
+    assert_near(number(&described["pixels"][0]["lat"]), 18.0, 1e-6);
+}
+
+#[test]
 fn cf_packing_is_undone() {
     let packing = "_Unsigned=true; _FillValue=-1i; valid_range=1i,-3i; scale_factor=0.5; add_offset=10; units=K";
     let file = NetCdf::default().variable("bt", &[("y", 1), ("x", 5)], &[2i16, -32_768, -1, -2, 0], packing);

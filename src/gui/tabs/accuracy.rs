@@ -83,14 +83,18 @@ fn histogram(ui: &mut Ui, errors: &Errors) {
         .x_axis_label("Sub-pixel part of each leg, px")
         .include_x(0.95)
         .include_y(0.0);
-    plot.show_x(false).show_y(false).show(ui, |plot| {
-        plot.bar_chart(
-            BarChart::new(
-                "measured",
-                measured.map(|[x, count]| Bar::new(x, count).width(0.9 / PHASE_BINS as f64)).collect(),
-            )
-            .color(theme::series(0)),
-        );
-        plot.line(Line::new("true", truth.collect::<Vec<_>>()).color(theme::series(1)).width(1.5));
-    });
+    plot.x_grid_spacer(theme::even_marks(0.25, 0.5))
+        .x_axis_formatter(|mark, _| mark.value.to_string())
+        .show_x(false)
+        .show_y(false)
+        .show(ui, |plot| {
+            plot.bar_chart(
+                BarChart::new(
+                    "measured",
+                    measured.map(|[x, count]| Bar::new(x, count).width(0.9 / PHASE_BINS as f64)).collect(),
+                )
+                .color(theme::series(0)),
+            );
+            plot.line(Line::new("true", truth.collect::<Vec<_>>()).color(theme::series(1)).width(1.5));
+        });
 }

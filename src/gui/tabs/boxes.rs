@@ -61,7 +61,7 @@ impl Boxes {
             }));
         }
         for ((list, label), width) in
-            self.lists.iter_mut().zip(["Targets", "Searches", "Overlaps"]).zip([76.0, 76.0, 44.0])
+            self.lists.iter_mut().zip(["Targets", "Searches", "Overlaps"]).zip([88.0, 88.0, 50.0])
         {
             let label = ui.label(label);
             ui.add(egui::TextEdit::singleline(list).desired_width(width))
@@ -105,6 +105,7 @@ fn plot(ui: &mut Ui, sweep: &BoxSweep, metric: usize) {
     theme::plot("boxes")
         .legend(egui_plot::Legend::default())
         .x_axis_label(format!("{name} against target box"))
+        .x_grid_spacer(theme::even_marks(8.0, 128.0))
         .include_x(room)
         .show(ui, |plot| {
             for (n, line) in trials.chunk_by(|a, b| (a.bbox, a.overlap) == (b.bbox, b.overlap)).enumerate() {

@@ -9,7 +9,7 @@ use crate::render::{ColourMap, ColourScale, draw_bar};
 use crate::settings::keys::Key;
 use crate::settings::presets::SCHEDULES;
 use egui::Ui;
-use egui_plot::{GridMark, Line, PlotPoint, Points, Polygon, Text};
+use egui_plot::{Line, PlotPoint, Points, Polygon, Text};
 use std::time::Duration;
 
 const TIME: Duration = Duration::from_secs(15);
@@ -51,8 +51,8 @@ fn label(axis: Axis) -> String {
     Key::named(axis.0).map(|key| key.label.into()).unwrap_or_default()
 }
 
-fn marks(count: usize) -> impl Fn(egui_plot::GridInput) -> Vec<GridMark> {
-    move |_| (0..count).map(|n| GridMark { value: n as f64, step_size: 100.0 }).collect()
+fn marks(count: usize) -> impl Fn(egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    theme::even_marks(1.0, (count - 1) as f64)
 }
 
 impl Sweep {
@@ -159,8 +159,14 @@ impl Swept {
                         times.iter().enumerate().filter_map(|(x, ms)| Some([x as f64, (*ms)?.log10()])).collect();
                     for &[x, y] in &points {
                         plot.text(
-                            Text::new("", PlotPoint::new(x, y), three_figures(10f64.powf(y)))
-                                .anchor(egui::Align2::CENTER_BOTTOM),
+                            Text::new(
+                                "",
+                                PlotPoint::new(x, y),
+                                egui::RichText::new(format!("{}\n", three_figures(10f64.powf(y))))
+                                    .size(12.0)
+                                    .line_height(Some(9.0)),
+                            )
+                            .anchor(egui::Align2::CENTER_BOTTOM),
                         );
                     }
                     plot.line(Line::new(name, points.clone()).color(theme::series(n)).width(2.0));

@@ -35,7 +35,18 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     if count > MAX_IMAGES {
         return Err(format!("it claims {count} images, past the limit of {MAX_IMAGES}").into());
     }
-    let times = times(&dataset, &layer, &variable).filter(|times| times.len() as u64 == count);
+    if variable.dimensions[variable.ndim() - 2..]
+        .iter()
+        .any(|side| time_along(&dataset, &layer.path, &side.name).is_some())
+    {
+        return Err(format!("time is not the first dimension of {}; save it as (time, y, x)", layer.path).into());
+    }
+    let mut warnings = Vec::new();
+    let times = times(&dataset, &layer, &variable)
+        .map_err(|why| warnings.push(why))
+        .ok()
+        .flatten()
+        .filter(|times| times.len() as u64 == count);
     let mut metadata = Metadata {
         units: variable.text("units"),
         channel: Some(name),
@@ -43,6 +54,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
             .iter()
             .find_map(|name| dataset.root.text(name)),
         variables: if offered.len() > 1 { offered } else { Vec::new() },
+        warnings,
         ..Metadata::default()
     };
     metadata.navigate(grid_mapping::navigation(&dataset, &layer.path, &variable));
@@ -73,12 +85,19 @@ fn layers(dataset: &Dataset) -> (Vec<Layer>, Vec<String>) {
         let shape = variable.shape();
         let (leading, sides) = shape.split_at(shape.len() - 2);
         let coordinate = |n: usize| dataset.variable(&dataset.resolve(path, &variable.dimensions[n].name)?);
-        let sequence = (0..leading.len()).find(|&n| coordinate(n).is_some_and(is_time));
+        let sequence = (0..leading.len()).filter(|&n| {
+            let name = &variable.dimensions[n].name;
+            time_along(dataset, path, name).is_some() || ["time", "t", "frame"].contains(&name.to_lowercase().as_str())
+        });
+        let sequence = sequence.max_by_key(|&n| leading[n]);
         let sequence = sequence.or((0..leading.len()).find(|&n| leading[n] > 1 && coordinate(n).is_none()));
         let sizes: Vec<u64> =
             leading.iter().enumerate().map(|(n, &size)| if Some(n) == sequence { 1 } else { size }).collect();
         let count = sizes.iter().fold(1u64, |count, &size| count.saturating_mul(size)).min(MAX_LAYERS);
-        let is_offered = sides.iter().all(|&side| side >= MIN_SIDE)
+        let is_time_last =
+            variable.ndim() > 2 && time_along(dataset, path, &variable.dimensions[variable.ndim() - 1].name).is_some();
+        let count = if is_time_last { 1 } else { count };
+        let is_offered = (is_time_last || sides.iter().all(|&side| side >= MIN_SIDE))
             && !referred_to.contains(&variable.name)
             && !["lat", "lon", "latitude", "longitude"].contains(&variable.name.to_lowercase().as_str());
         for nth in 0..count {
@@ -100,25 +119,41 @@ fn is_time(variable: &NcVariable) -> bool {
     variable.text("units").is_some_and(|units| units.contains(" since "))
 }
 
-fn times(dataset: &Dataset, layer: &Layer, variable: &NcVariable) -> Option<Vec<Option<Timestamp>>> {
-    let decoded = |name: &str| {
-        let path = dataset.resolve(&layer.path, name)?;
-        let units = dataset.variable(&path)?.text("units")?;
-        dataset
-            .list(&path)
-            .ok()?
-            .into_iter()
-            .map(|value| time::decode(value, &units).map(Some))
-            .collect::<Option<Vec<_>>>()
+/// `Err` if the file has times for the sequence, but not all of them can be understood.
+fn times(dataset: &Dataset, layer: &Layer, variable: &NcVariable) -> Result<Option<Vec<Option<Timestamp>>>, String> {
+    let decoded = |path: &str| {
+        let source = dataset.variable(path)?;
+        let (units, calendar) = (source.text("units")?, source.text("calendar"));
+        let decode = |value: f64| time::decode(value, &units, calendar.as_deref()).map(Some);
+        dataset.list(path).ok()?.into_iter().map(decode).collect::<Option<Vec<_>>>()
     };
     if let Some(dimension) = layer.sequence {
-        return decoded(&variable.dimensions[dimension].name);
+        let along = time_along(dataset, &layer.path, &variable.dimensions[dimension].name);
+        return along
+            .map(|path| {
+                decoded(&path).ok_or(format!("some times in {path} are missing or impossible, so none is used"))
+            })
+            .transpose();
     }
     let stated = [dataset.root.text("time_coverage_start"), variable.text("start_time")];
     let stated = stated.into_iter().flatten().find_map(|text| time::parse(&text)).map(|time| vec![Some(time)]);
+    let single = |name: &str| decoded(&dataset.resolve(&layer.path, name)?).filter(|times| times.len() == 1);
     let coordinates = variable.text("coordinates").unwrap_or_default();
     let standard =
         dataset.root.variables.iter().filter(|other| other.text("standard_name").is_some_and(|name| name == "time"));
-    let names = standard.map(|other| other.name.as_str()).chain(["time"]).chain(coordinates.split_whitespace());
-    stated.or_else(|| names.filter_map(decoded).find(|times| times.len() == 1))
+    let mut others = standard.map(|other| other.name.as_str()).chain(coordinates.split_whitespace());
+    // A frame cut from a longer file keeps that file's attribute, but has its own coordinate.
+    Ok(single("valid_time").or_else(|| single("time")).or(stated).or_else(|| others.find_map(single)))
+}
+
+/// The variable that gives times along a dimension: its own coordinate, or else an auxiliary one.
+fn time_along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
+    let is_along = |path: &String| {
+        dataset
+            .variable(path)
+            .is_some_and(|other| is_time(other) && other.ndim() == 1 && other.dimensions[0].name == dimension)
+    };
+    let names =
+        ["valid_time", dimension].into_iter().chain(dataset.root.variables.iter().map(|other| other.name.as_str()));
+    names.filter_map(|name| dataset.resolve(image_path, name)).find(is_along)
 }

@@ -40,6 +40,8 @@ impl Coordinate<'_> {
     fn metres(&self, height: Option<f64>) -> Result<f64, String> {
         let metres = match self.units.trim_end_matches('s') {
             "m" | "meter" | "metre" | "" => Some(1.0),
+            "ft" | "foot" | "feet" => Some(0.3048),
+            "us survey foot" | "us_survey_foot" => Some(1200.0 / 3937.0),
             "km" | "kilometer" | "kilometre" => Some(1e3),
             "rad" | "radian" => height,
             "microradian" | "urad" => height.map(|height| height * 1e-6),
@@ -90,6 +92,10 @@ pub fn navigation(dataset: &Dataset, path: &str, image: &NcVariable) -> Result<O
     });
     let as_text = as_text.or(dataset.root.text("gdal_projection"));
     let height = mapping.and_then(|mapping| mapping.number("perspective_point_height"));
+    let wkt = mapping.and_then(|mapping| mapping.text("crs_wkt").or(mapping.text("spatial_ref"))).unwrap_or_default();
+    if x.units.is_empty() && wkt.to_lowercase().contains("foot") {
+        return Err("its axes have no units, and its projection is in feet".into());
+    }
     let metres = [x.metres(height)?, y.metres(height)?];
     let definition = match (mapping.zip(kind).map(|(mapping, kind)| definition(mapping, &kind, metres)), as_text) {
         (Some(Ok(definition)), _) => definition,
@@ -132,6 +138,10 @@ fn definition(mapping: &NcVariable, kind: &str, axis_metres: [f64; 2]) -> Result
     );
     if kind == "polar_stereographic" && mapping.number("latitude_of_projection_origin").is_none() {
         numbers.push(("lat_0", 90f64.copysign(*standard.first().unwrap_or(&90.0))));
+    }
+    // A cone with one parallel is usually written without its origin, which is on that parallel.
+    if let ("lcc", [parallel], None) = (projection, &standard[..], mapping.number("latitude_of_projection_origin")) {
+        numbers.push(("lat_0", *parallel));
     }
     // These are in the axes' units.
     numbers.extend(mapping.number("false_easting").map(|offset| ("x_0", offset * axis_metres[0])));

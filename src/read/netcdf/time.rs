@@ -34,7 +34,7 @@ fn after(epoch: Timestamp, seconds: f64) -> Option<Timestamp> {
 }
 
 /// A value in units such as "seconds since 1970-01-01".
-pub fn decode(value: f64, units: &str) -> Option<Timestamp> {
+pub fn decode(value: f64, units: &str, calendar: Option<&str>) -> Option<Timestamp> {
     let (unit, epoch) = units.split_once(" since ")?;
     let seconds = match unit.trim().to_lowercase().trim_end_matches('s') {
         "nanosecond" => 1e-9,
@@ -46,5 +46,9 @@ pub fn decode(value: f64, units: &str) -> Option<Timestamp> {
         "day" | "d" => 86_400.0,
         _ => return None,
     };
-    after(parse(epoch)?, value * seconds)
+    // Old reanalyses count from year 1 of the Julian calendar, which began two days earlier.
+    let epoch = parse(epoch)?;
+    let is_year_one =
+        tz::Offset::UTC.to_datetime(epoch).year() == 1 && matches!(calendar, None | Some("standard" | "gregorian"));
+    after(epoch, value * seconds - if is_year_one { 2.0 * 86_400.0 } else { 0.0 })
 }

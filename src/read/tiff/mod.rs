@@ -117,6 +117,11 @@ fn choose_band(
             metadata.channel = Some(chosen.clone());
             Ok(names.iter().position(|name| *name == chosen))
         }
+        // Libraries save a stack of three or four measured images as colour, unless told not to.
+        ColorType::RGB(32..) | ColorType::RGBA(32..) => {
+            Err("it is stored as colour in 32 bits or more, which may be a stack of frames; save it as grey pages"
+                .into())
+        }
         _ => Ok(None),
     }
 }

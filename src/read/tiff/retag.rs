@@ -1,6 +1,7 @@
-//! Rewrites, in memory, two kinds of TIFF page that the decoder refuses into kinds that it reads.
+//! Rewrites, in memory, the TIFF pages that the decoder refuses or alters.
 //!
-//! A palette page becomes a grey one of its indices. Zstandard chunks are unpacked here, since the decoder's
+//! A palette page, or one with white at zero, becomes a plain grey one of its stored values.
+//! Zstandard chunks are unpacked here, since the decoder's
 //! own support needs a C library; they are then stored in Deflate's no-compression form, which keeps
 //! any predictor in force.
 
@@ -10,6 +11,7 @@ use std::io::Write;
 use tiff::tags::Tag;
 
 const PALETTE: u32 = 3;
+const WHITE_IS_ZERO: u32 = 0;
 const BLACK_IS_ZERO: u64 = 1;
 const ZSTANDARD: u32 = 50_000;
 const LZW: u32 = 5;
@@ -24,15 +26,16 @@ pub(super) fn is_old_lzw(bytes: &[u8], decoder: &mut Decoder) -> bool {
 }
 
 pub(super) fn for_decoder(bytes: &[u8], decoder: &mut Decoder) -> Result<Option<Vec<u8>>, Fault> {
-    let is_palette = decoder.get_tag_u32(Tag::PhotometricInterpretation).is_ok_and(|kind| kind == PALETTE);
+    let needs_grey =
+        decoder.get_tag_u32(Tag::PhotometricInterpretation).is_ok_and(|kind| kind == PALETTE || kind == WHITE_IS_ZERO);
     let is_zstandard = decoder.get_tag_u32(Tag::Compression).is_ok_and(|kind| kind == ZSTANDARD);
-    if !is_palette && !is_zstandard {
+    if !needs_grey && !is_zstandard {
         return Ok(None);
     }
     let directory = decoder.ifd_pointer().ok_or("the TIFF has no directory")?.0 as usize;
     let word = if bytes[2..4].contains(&43) { 8 } else { 4 };
     let mut file = File { bytes: bytes.to_vec(), is_big_endian: bytes[0] == b'M', word, directory };
-    if is_palette {
+    if needs_grey {
         file.set(Tag::PhotometricInterpretation, &[BLACK_IS_ZERO])?;
     }
     if is_zstandard {

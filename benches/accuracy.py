@@ -90,7 +90,8 @@ def dis(first: Array, second: Array, centres: Array) -> Array:
 
 
 def ilk(first: Array, second: Array, centres: Array) -> Array:
-    flow = optical_flow_ilk(first / 100 - 2, second / 100 - 2, radius=BOX // 2, gaussian=True)
+    pair = first / 100 - 2, second / 100 - 2
+    flow = optical_flow_ilk(*pair, radius=BOX // 2, gaussian=True)  # type: ignore[no-untyped-call, unused-ignore]
     return sampled(flow[::-1], centres)
 
 

@@ -27,7 +27,7 @@ impl TryFrom<Vec<[f64; 2]>> for Profile {
         levels.retain(|level| level[0] >= HIGHEST_HPA);
         levels.sort_by(|a, b| b[0].total_cmp(&a[0]));
         if levels.len() < 2 {
-            Err(format!("a profile needs two levels at {HIGHEST_HPA} hPa or more"))
+            Err(format!("a profile needs temperatures at two levels of {HIGHEST_HPA} hPa or more"))
         } else {
             Ok(Self(levels))
         }

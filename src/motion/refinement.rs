@@ -89,7 +89,12 @@ impl<'a, 'b> Refinement<'a, 'b> {
                 let fit = fit.filter(|fit| fit.score > found.score - 0.02);
                 found.placed = Some(Placed::Peak);
                 if let Some(fit) = fit {
-                    found.take(&fit, leg_direction(self.search, leg), Placed::Refined);
+                    found.take(
+                        &fit,
+                        self.search.spec.target_box.pow(2),
+                        leg_direction(self.search, leg),
+                        Placed::Refined,
+                    );
                     self.warps[leg][start.target] = Some(fit.warp);
                 }
             }
@@ -201,6 +206,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
         if is_better {
             found.take(
                 fit,
+                self.search.spec.target_box.pow(2),
                 leg_direction(self.search, leg),
                 if is_elsewhere { Placed::Retried } else { Placed::Refined },
             );

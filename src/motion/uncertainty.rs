@@ -8,11 +8,14 @@ const CHI_SQUARED_95: f32 = 5.991;
 
 // These are calibrated on known motion.
 /// What multiplies a leg's formal variance, and the error in pixels that is left however clean the match.
-const REFINED: (f32, f32) = (0.8, 0.0016);
+const REFINED: (f32, f32) = (0.7, 0.0016);
 const FITTED: (f32, f32) = (3.0, 0.03);
 /// The error for each pixel of strain and of curvature in a fitted warp, from the higher orders that it lacks.
-const PER_STRAIN: f32 = 0.01;
-const PER_CURVATURE: f32 = 0.04;
+const PER_STRAIN: f32 = 0.001;
+const PER_CURVATURE: f32 = 0.005;
+/// The variance of the gradient of white noise of unit variance, and the most of a box's gradient that is put down to it.
+const NOISE_GRADIENT: f32 = 0.695;
+const MAX_NOISE_SHARE: f32 = 0.85;
 /// A rigid box in sheared flow reports the motion of wherever its texture is strongest.
 const PER_SHEAR: f32 = 0.5;
 
@@ -28,6 +31,15 @@ pub struct Uncertainty {
     pub correlation: f32,
 }
 
+/// Noise has gradients too, which a fit mistakes for texture. This widens each principal axis by their share.
+fn discount_noise([xx, yy, xy]: [f32; 3], area: usize) -> [f32; 3] {
+    let (mean, radius) = ((xx + yy) / 2.0, super::length([(xx - yy) / 2.0, xy]));
+    let [major, minor] = [mean + radius, mean - radius]
+        .map(|variance| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2));
+    let (wider_mean, stretch) = ((major + minor) / 2.0, (major - minor) / (2.0 * radius).max(f32::MIN_POSITIVE));
+    [wider_mean + stretch * (xx - mean), wider_mean + stretch * (yy - mean), stretch * xy]
+}
+
 impl Covariance {
     fn calibrated([xx, yy, xy]: [f32; 3], (factor, floor): (f32, f32)) -> Option<Self> {
         let covariance = [factor * xx + floor * floor, factor * yy + floor * floor, factor * xy];
@@ -37,11 +49,11 @@ impl Covariance {
             .then_some(Self(covariance))
     }
 
-    pub fn of_refinement(fit: &Fit) -> Option<Self> {
+    pub fn of_refinement(fit: &Fit, area: usize) -> Option<Self> {
         let squared = |terms: &[[f32; 2]]| terms.as_flattened().iter().map(|term| term * term).sum::<f32>();
         let unmodelled =
             PER_STRAIN.powi(2) * squared(&fit.warp[1..3]) + PER_CURVATURE.powi(2) * squared(&fit.warp[3..]);
-        Self::calibrated(fit.spread, (REFINED.0, (REFINED.1.powi(2) + unmodelled).sqrt()))
+        Self::calibrated(discount_noise(fit.spread, area), (REFINED.0, (REFINED.1.powi(2) + unmodelled).sqrt()))
     }
 
     /// From how sharp the peak is, and how far its score falls short of 1.

@@ -146,10 +146,10 @@ impl Leg {
     }
 
     /// A converged fit is a maximum in its own right, wherever the search ended.
-    pub(super) fn take(&mut self, fit: &Fit, direction: f32, placed: Placed) {
+    pub(super) fn take(&mut self, fit: &Fit, area: usize, direction: f32, placed: Placed) {
         [self.dx, self.dy] = fit.warp[0].map(|pixels| direction * pixels + 0.0);
         (self.score, self.placed, self.is_at_edge) = (fit.score.min(1.0), Some(placed), false);
-        self.covariance = Covariance::of_refinement(fit);
+        self.covariance = Covariance::of_refinement(fit, area);
     }
 
     pub(crate) fn motion(&self) -> [f32; 2] {

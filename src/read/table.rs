@@ -33,9 +33,11 @@ impl<'a> Table<'a> {
             let is_header =
                 |names: &Vec<String>| names.len() > 1 && names.iter().any(|name| key_column.contains(&name.as_str()));
             if let Some(names) = rows.by_ref().map(|row| row.iter().map(plain_name).collect()).find(is_header) {
-                let rows =
+                let rows: Vec<_> =
                     rows.filter(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#')).collect();
-                return Ok(Self { path, names, rows, has_decimal_commas: delimiter != b',' });
+                let is_decimal = |cell: &str| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok();
+                let has_decimal_commas = delimiter != b',' && rows.iter().flatten().any(is_decimal);
+                return Ok(Self { path, names, rows, has_decimal_commas });
             }
         }
         Err(Error::file(path, format!("no line of it is a header with a column named {}", key_column.join(" or "))))
@@ -63,6 +65,11 @@ impl<'a> Table<'a> {
             let line = row.position().map_or(0, csv::Position::line);
             if row.iter().skip(self.names.len()).any(|extra| !extra.is_empty()) {
                 return Err(Error::file(self.path, format!("line {line} has more cells than the header")));
+            }
+            if self.has_decimal_commas && cell.contains('.') {
+                let why =
+                    format!("line {line}: the point in \"{cell}\" is ambiguous, since the file has decimal commas");
+                return Err(Error::file(self.path, why));
             }
             let plain = if self.has_decimal_commas { cell.replace(',', ".") } else { cell.to_owned() };
             let parsed =

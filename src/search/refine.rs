@@ -19,8 +19,8 @@ pub const SHAPE_WEIGHT: f32 = 0.1;
 pub const MIN_VARIANCE: f32 = 1e-7;
 
 /// The spread that is expected of strain, in pixels a pixel, and of curvature, in pixels a square pixel.
-const STRAIN_PRIOR: f32 = 0.008;
-const CURVATURE_PRIOR: f32 = 0.0003;
+const STRAIN_PRIOR: f32 = 0.03;
+const CURVATURE_PRIOR: f32 = 0.0005;
 /// So stiff that the parameter stays at zero.
 const RIGID: f32 = 1e14;
 

@@ -137,7 +137,7 @@ pub struct Search<'a> {
     pub spec: SearchSpec,
     pub grid: Grid,
     /// The offset on which each leg's search is centred: a multiple of 4, and with the reach at most
-    /// [`MAX_OFFSET`]. Peaks are reported from there. Only shared cells and register tiles honour it on a GPU.
+    /// `MAX_OFFSET`. Peaks are reported from there. Only shared cells and register tiles honour it on a GPU.
     pub centres: [[isize; 2]; 2],
 }
 

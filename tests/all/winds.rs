@@ -156,6 +156,8 @@ fn temperature_is_that_of_the_cloud_and_pressure_follows_the_profile() {
     }
     folder.write("celsius.csv", "pressure,temperature\n1000,27\n100,-53\n");
     folder.fails(1, "track *.nc --profile celsius.csv", &["celsius.csv", "kelvin"]);
+    folder.write("thousands.csv", "pressure;temperature\n1.000;300\n400;260,5\n100;219,5\n");
+    folder.fails(1, "track *.nc --profile thousands.csv", &["thousands.csv", "line 2", "ambiguous"]);
 }
 
 #[test]

@@ -97,6 +97,12 @@ pub fn even_marks(step: f64, last: f64) -> impl Fn(egui_plot::GridInput) -> Vec<
     }
 }
 
+/// A few labelled marks at round values. The usual ones lose their labels on an axis this short.
+pub fn few_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    let step = crate::render::round_up((input.bounds.1 - input.bounds.0) as f32 / 5.0);
+    even_marks(step.into(), f64::INFINITY)(input)
+}
+
 /// The label of a place on a logarithmic axis.
 pub fn power_of_ten(exponent: f64) -> String {
     crate::render::short(10f32.powf(exponent as f32))

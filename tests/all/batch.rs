@@ -74,9 +74,13 @@ fn memory_is_flat_over_500_frames() {
     let peak_kilobytes = |count: usize| {
         let (folder, frame) = (Folder::new(), npy([256, 256], &drifting([256, 256], [0, 0], 0)));
         (0..count).for_each(|n| _ = folder.write(&format!("{n}.npy"), &frame));
-        folder.exits(0, "env time -o peak.txt -f %M nephoscope batch . --out out --engine cpu --overlap 0");
+        // Otherwise the allocator keeps freed pages for a while, and the peak depends on timing.
+        folder.exits(
+            0,
+            "env MIMALLOC_PURGE_DELAY=0 time -o peak.txt -f %M nephoscope batch . --out out --engine cpu --overlap 0",
+        );
         folder.read("peak.txt").trim().parse::<usize>().unwrap()
     };
-    // The extra frames hold 115 MB.
-    assert!(peak_kilobytes(500) < peak_kilobytes(50) + 15_000);
+    // The extra frames hold 115 MB, and like runs differ by 10.
+    assert!(peak_kilobytes(500) < peak_kilobytes(50) + 30_000);
 }

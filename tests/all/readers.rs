@@ -100,7 +100,7 @@ fn times_are_found_wherever_files_keep_them() {
     };
     folder.write("auxiliary", stack([600.0, 0.0], "units=seconds since 2024-01-01"));
     assert_eq!(folder.json("track auxiliary")["inputs"][0]["name"], "auxiliary #2");
-    folder.write("julian", stack([17_733_264.0, 17_733_265.0], "units=hours since 1-1-1 00:00:0.0"));
+    folder.write("julian", stack([17_733_288.0, 17_733_289.0], "units=hours since 1-1-1 00:00:0.0"));
     assert_eq!(folder.json("info julian")["start"], "2024-01-01T00:00:00Z");
     folder.write("holed", stack([0.0, f64::NAN], "units=seconds since 2024-01-01"));
     assert!(folder.run("track holed").1.contains("some times in when are missing"));

@@ -106,6 +106,8 @@ fn plot(ui: &mut Ui, sweep: &BoxSweep, metric: usize) {
         .legend(egui_plot::Legend::default())
         .x_axis_label(format!("{name} against target box"))
         .x_grid_spacer(theme::even_marks(8.0, 128.0))
+        .y_grid_spacer(theme::few_marks)
+        .y_axis_formatter(|mark, _| crate::render::short(mark.value as f32))
         .include_x(room)
         .show(ui, |plot| {
             for (n, line) in trials.chunk_by(|a, b| (a.bbox, a.overlap) == (b.bbox, b.overlap)).enumerate() {

@@ -113,11 +113,7 @@ impl Motion {
 
     /// The target whose centre is nearest to a position.
     pub fn nearest(&self, position: [f64; 2]) -> usize {
-        let (first, step) = (self.centre(0), self.grid.step as f64);
-        let place = |axis: usize, count: usize| {
-            (((position[axis] - first[axis]) / step).round().max(0.0) as usize).min(count - 1)
-        };
-        place(1, self.grid.rows) * self.grid.columns + place(0, self.grid.columns)
+        self.grid.nearest(&self.spec, position)
     }
 }
 

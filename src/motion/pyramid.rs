@@ -160,11 +160,8 @@ impl Guide {
     /// The (target, leg, centre) searches that the coarse answers around a finer target call for.
     fn centres_for(&self, search: &Search, target: usize) -> Vec<(usize, usize, [isize; 2])> {
         let (reach, start) = (search.spec.reach(), search.grid.start(target));
-        let nearest = |axis: usize, count: usize| {
-            let centre = (start[axis] as f64 + search.spec.half_box() - 0.5) / 2.0;
-            (((centre - self.spec.half_box()) / self.grid.step as f64).round().max(0.0) as usize).min(count - 1)
-        };
-        let coarse = nearest(1, self.grid.rows) * self.grid.columns + nearest(0, self.grid.columns);
+        let halved = start.map(|at| (at as f64 + search.spec.half_box() - 0.5) / 2.0);
+        let coarse = self.grid.nearest(&self.spec, halved);
         // Centres lie on a lattice, so that neighbouring targets ask for the same one.
         let covered = reach.saturating_sub(MARGIN).max(2) as isize;
         let (pitch, farthest) = (2 * covered / 4 * 4, (MAX_OFFSET - reach) as isize / 4 * 4);

@@ -18,12 +18,12 @@ const AGREEMENT_BONUS: f32 = 1.5;
 
 /// Each leg's matches, which are improved in place.
 pub struct Refinement<'a, 'b> {
-    pub searcher: &'a mut Searcher<'b>,
-    pub search: &'a Search<'a>,
-    pub order: Refine,
+    searcher: &'a mut Searcher<'b>,
+    search: &'a Search<'a>,
+    order: Refine,
     /// Each leg's time, relative to the mean.
-    pub intervals: &'a [f32],
-    pub legs: &'a mut [Vec<Option<Leg>>],
+    intervals: &'a [f32],
+    legs: &'a mut [Vec<Option<Leg>>],
     /// The warps that converged.
     warps: Vec<Vec<Option<Warp>>>,
 }
@@ -89,12 +89,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
                 let fit = fit.filter(|fit| fit.score > found.score - 0.02);
                 found.placed = Some(Placed::Peak);
                 if let Some(fit) = fit {
-                    found.take(
-                        &fit,
-                        self.search.spec.target_box.pow(2),
-                        leg_direction(self.search, leg),
-                        Placed::Refined,
-                    );
+                    found.take(&fit, self.search.spec.area(), leg_direction(self.search, leg), Placed::Refined);
                     self.warps[leg][start.target] = Some(fit.warp);
                 }
             }
@@ -103,7 +98,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
     }
 
     pub fn retry(&mut self) -> Result<()> {
-        let (grid, spacing) = (self.search.grid, super::neighbour_spacing(&self.search.spec));
+        let grid = self.search.grid;
         let mut is_stirred = vec![true; grid.count()];
         for round in 0..RETRY_ROUNDS {
             let mut changed = Vec::new();
@@ -118,7 +113,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
             is_stirred.fill(false);
             changed
                 .into_iter()
-                .flat_map(|target| grid.around(target, 1, spacing).chain([target]))
+                .flat_map(|target| self.neighbours(target).chain([target]))
                 .for_each(|target| is_stirred[target] = true);
         }
         Ok(())
@@ -206,7 +201,7 @@ impl<'a, 'b> Refinement<'a, 'b> {
         if is_better {
             found.take(
                 fit,
-                self.search.spec.target_box.pow(2),
+                self.search.spec.area(),
                 leg_direction(self.search, leg),
                 if is_elsewhere { Placed::Retried } else { Placed::Refined },
             );

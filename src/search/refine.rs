@@ -59,7 +59,7 @@ pub fn offset_at(warp: &Warp, [u, v]: [f32; 2]) -> [f32; 2] {
     [0, 1].map(|a| warp[0][a] + u * (warp[1][a] + u * warp[3][a] + v * warp[4][a]) + v * (warp[2][a] + v * warp[5][a]))
 }
 
-/// One box to fit, as `shaders/refine.wgsl` reads it.
+/// One box to fit, as `shaders/refine/refine.wgsl` reads it.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Task {
@@ -68,7 +68,7 @@ pub struct Task {
     pub start: Warp,
 }
 
-/// As `shaders/refine.wgsl` writes it.
+/// As `shaders/refine/refine.wgsl` writes it.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Fit {

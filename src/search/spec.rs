@@ -111,6 +111,15 @@ impl Grid {
         (block.row + nth / block.columns) * self.columns + block.column + nth % block.columns
     }
 
+    /// The target whose centre is nearest to a position.
+    pub fn nearest(&self, spec: &SearchSpec, position: [f64; 2]) -> usize {
+        let place = |axis: usize, count: usize| {
+            let first = self.origin[axis] as f64 + spec.half_box();
+            (((position[axis] - first) / self.step as f64).round().max(0.0) as usize).min(count - 1)
+        };
+        place(1, self.rows) * self.columns + place(0, self.columns)
+    }
+
     pub fn part(&self, block: &Block) -> Self {
         Self { origin: self.start(self.target_in(block, 0)), columns: block.columns, rows: block.rows, step: self.step }
     }

@@ -1,4 +1,4 @@
-//! Runs `shaders/refine.wgsl` over a list of boxes.
+//! Runs `shaders/refine/refine.wgsl` over a list of boxes.
 
 use super::execute::{Job, UNIFORM_BYTES};
 use super::plan::Kernel;

@@ -28,11 +28,11 @@ impl Planner {
         terms: usize,
         lead: usize,
     ) -> Kernel {
-        let span = self.workload.spec.span();
+        let (span, is_baked) = (self.workload.spec.span(), self.schedule.sizes == Sizes::Baked);
         // Its barriers cost less in a small workgroup, but a wide surface needs the lanes.
-        let most_lanes = if span < 32 && self.schedule.sizes == Sizes::Baked { NARROW_LANES } else { usize::MAX };
+        let most_lanes = if span < 32 && is_baked { NARROW_LANES } else { usize::MAX };
         let lanes = self.schedule.vector_length.min(most_lanes);
-        let is_baked = self.schedule.sizes == Sizes::Baked;
+
         // One more lane than columns, as a border between teams.
         let team = (span + 1).max(MIN_TEAM).max(lanes.div_ceil(MAX_TEAMS)).min(lanes);
         let (teams, quads) = (lanes / team, (lead + span).div_ceil(4));

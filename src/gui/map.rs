@@ -42,7 +42,7 @@ pub struct Map {
     /// The image position under the pointer.
     pub pointer: Option<[f64; 2]>,
     pub image_scale: Option<ColourScale>,
-    usual_scale: Option<(usize, MapStyle, ColourScale)>,
+    usual_scale: Option<(MapStyle, ColourScale)>,
     openings: usize,
     tiles: Tiles,
     drawn: Option<(Drawn, Option<TextureHandle>)>,
@@ -154,9 +154,9 @@ impl Map {
 
     /// The contrast holds through a sequence, so that playing it does not flicker.
     fn scale(&mut self, session: &Session, loaded: &Loaded) -> ColourScale {
-        self.usual_scale.take_if(|usual| usual.0 != session.openings || usual.1.colour_map != session.style.colour_map);
-        let make = || (session.openings, session.style.clone(), session.style.image_scale(loaded.scene.middle()));
-        let usual = &self.usual_scale.get_or_insert_with(make).2;
+        self.usual_scale.take_if(|usual| usual.0.colour_map != session.style.colour_map);
+        let make = || (session.style.clone(), session.style.image_scale(loaded.scene.middle()));
+        let usual = &self.usual_scale.get_or_insert_with(make).1;
         ColourScale { range: self.contrast.unwrap_or(usual.range), ..usual.clone() }
     }
 

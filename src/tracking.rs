@@ -88,13 +88,10 @@ impl Tracking {
     /// The same search under other thresholds, scales or profile, if that is all that differs.
     pub(crate) fn rejudged(&self, scene: &Scene, settings: &Settings) -> Option<Result<Self>> {
         let (old, new) = (&self.settings.0, settings.0.clone());
-        let with_old_judgement = Fields {
-            thresholds: old.thresholds,
-            dt: old.dt.clone(),
-            pixel_size: old.pixel_size,
-            profile: old.profile.clone(),
-            ..new
-        };
+        // The pyramid and retries weigh the legs by their intervals, so there a new one needs a new search.
+        let dt = if old.levels > 1 || old.retry { new.dt.clone() } else { old.dt.clone() };
+        let with_old_judgement =
+            Fields { thresholds: old.thresholds, dt, pixel_size: old.pixel_size, profile: old.profile.clone(), ..new };
         let is_same_search = self.scene.is_same_as(scene) && with_old_judgement == *old;
         is_same_search.then(|| Self::new(scene.clone(), settings.clone(), self.motion.clone(), self.run.clone()))
     }

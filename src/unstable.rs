@@ -47,3 +47,8 @@ pub fn tracker_with_cache(path: std::path::PathBuf) -> Tracker {
 pub fn track_live(tracker: &mut Tracker, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Tracking> {
     tracker.track_without_compiling(scene, settings, progress)
 }
+
+/// Whether the window would keep this result's search under other settings.
+pub fn keeps_search(tracking: &Tracking, settings: &Settings) -> bool {
+    tracking.rejudged(&tracking.scene, settings).is_some()
+}

@@ -113,3 +113,17 @@ fn the_sweep_recommends_a_search_box_that_reaches_the_motion() {
     );
     assert!(image::open(folder.path("boxes.png")).unwrap().width() > 1000);
 }
+
+#[test]
+fn new_intervals_rerun_only_a_search_that_uses_them() {
+    let scene = moved(FlowKind::Vortex, 160);
+    for (preset, is_kept) in [("default", true), ("precise", false)] {
+        let mut settings = nephoscope::Settings::preset(preset).unwrap();
+        settings.set("engine", "cpu").unwrap();
+        let tracking = nephoscope::Tracker::new().track(&scene, &settings).unwrap();
+        settings.set("min_score", 0.9).unwrap();
+        assert!(unstable::keeps_search(&tracking, &settings));
+        settings.set("dt", vec![300.0, 600.0]).unwrap();
+        assert_eq!(unstable::keeps_search(&tracking, &settings), is_kept, "{preset}");
+    }
+}

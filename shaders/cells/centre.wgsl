@@ -6,7 +6,7 @@ var<workgroup> column_squares: array<f32, LANES>;
 
 fn pixel(corner: vec2u, x: u32, y: u32) -> f32 {
     let row = corner.y + y;
-    return middle[(row / 4u * sizes.stride + corner.x + x) * 4u + row % 4u];
+    return middle[row / 4u * sizes.stride + corner.x + x][row % 4u];
 }
 
 @compute @workgroup_size(LANES)
@@ -35,7 +35,7 @@ fn main(it: Invocation) {
     var squares = 0.0;
     let column = sizes.first_quad + (item * sizes.piece_width + x) * sizes.chunks * QUADS;
     for (var quad = 0u; quad < sizes.chunks * QUADS; quad++) {
-        let in_chunk = quad % QUADS * 4u + vec4u(0u, 1u, 2u, 3u);
+        let in_chunk = quad % QUADS * 4u + QUAD_ROWS;
         let y = quad / QUADS * CHUNK + in_chunk;
         let at = min(y, vec4u(sizes.piece_height - 1u));
         let pixels = vec4f(pixel(corner, x, at.x), pixel(corner, x, at.y), pixel(corner, x, at.z), pixel(corner, x, at.w));

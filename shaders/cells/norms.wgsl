@@ -3,10 +3,8 @@
 
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
-    let tiles_across = (job.columns + TILE_WIDTH - 1u) / TILE_WIDTH;
-    let tile = group_number(it.group, it.groups);
-    let quad = tile / tiles_across * (LANES / TILE_WIDTH) + it.lane / TILE_WIDTH;
-    let at = vec2u(tile % tiles_across * TILE_WIDTH + it.lane % TILE_WIDTH, 4u * quad);
+    let in_tile = vec2u(it.lane % TILE_WIDTH, it.lane / TILE_WIDTH * 4u);
+    let at = tile_corner(it, vec2u(TILE_WIDTH, LANES / TILE_WIDTH * 4u)) + in_tile;
     if at.x >= job.columns || at.y >= job.rows {
         return;
     }
@@ -17,17 +15,12 @@ fn main(it: Invocation) {
         let piece = nth_piece(n);
         let index = plane_index(piece.shape, at + piece.corner);
         let within = from_row(piece.corner.y, window_squares[index], window_squares[index + sizes.plane_width]);
-        let difference = means_at(piece.shape, at + piece.corner) - first_means;
+        let difference = means_at(piece.shape, at + piece.corner, 0u) - first_means;
         sum += piece.area * difference;
         squares += within + piece.area * difference * difference;
     }
     let shift = sum / f32(sizes.target_box * sizes.target_box);
     let means = first_means + shift;
     squares -= shift * sum;
-    inverse_norms[plane_index(0u, at)] = vec4f(
-        inverse_norm(means.x, squares.x, job.levels.x),
-        inverse_norm(means.y, squares.y, job.levels.x),
-        inverse_norm(means.z, squares.z, job.levels.x),
-        inverse_norm(means.w, squares.w, job.levels.x),
-    );
+    inverse_norms[plane_index(0u, at)] = inverse_norms_of(means, squares, job.levels.x);
 }

@@ -1,7 +1,5 @@
 // Where the pieces of a target are. A target is `across` x `across` square cells, and then a right strip, a
 // bottom strip and a corner if pixels are left over: shapes 0 to 3.
-//
-// Frames, planes of window statistics and products are all stored in quads: four rows of one column.
 
 struct Piece {
     shape: u32,
@@ -42,14 +40,13 @@ fn plane_index(shape: u32, at: vec2u) -> u32 {
     return (shape * sizes.plane_height + at.y / 4u) * sizes.plane_width + at.x;
 }
 
-// Four rows that begin `by` rows into one quad and run on into the next.
-fn shifted(quad: vec4f, next: vec4f, by: u32) -> vec4f {
-    let by_two = (by & 2u) != 0u;
-    let low = select(quad, vec4f(quad.zw, next.xy), by_two);
-    return select(low, vec4f(low.yzw, select(next.x, next.z, by_two)), (by & 1u) != 0u);
+// In each eight dx, those four apart are neighbours, so that two lanes of `regrouped` fill a whole sector of memory.
+fn product_index(in_lattice: u32, dx: u32, quad: u32) -> u32 {
+    let column = select(dx, dx / 8u * 8u + dx % 4u * 2u + dx / 4u % 2u, REGROUPED);
+    return (in_lattice * sizes.quads + quad) * sizes.product_width + column;
 }
 
-// The same from any row on. If the step is a whole number of quads, every read starts on one.
+// Four rows from any row on. If the step is a whole number of quads, every read starts on one.
 fn from_row(row: u32, quad: vec4f, next: vec4f) -> vec4f {
     if ALIGNED {
         return quad;

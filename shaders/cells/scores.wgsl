@@ -10,10 +10,9 @@ var<private> target_inverse_norm: f32;
 var<private> target_mean: f32;
 
 // Returns the target's mean and centred sum of squares.
-fn open_target(item: u32) -> vec2f {
-    let place = vec2u(item % job.columns, item / job.columns);
+fn open_target(place: vec2u) -> vec2f {
     in_lattice = lattice_index(0u, place.x, place.y);
-    in_plane = place * sizes.step + vec2u(0u, job.origin.y % 4u - sizes.lead);
+    in_plane = place * sizes.step + vec2u(0u, select(job.origin.y % 4u, 0u, ALIGNED));
     let first_mean = piece_moments[in_lattice].x;
     var sums = vec2f();
     for (var n = 0u; n < piece_count(); n++) {
@@ -42,16 +41,16 @@ fn own_error() -> f32 {
 }
 
 fn scores_at(dx: u32, quad: u32) -> Scores {
-    let at = in_plane + vec2u(dx, 4u * quad);
-    let product = (in_lattice * sizes.quads + quad) * sizes.product_width + dx;
-    let first_means = means_at(0u, at);
+    let at = in_plane + vec2u(dx, 0u);
+    let product = product_index(in_lattice, dx, quad);
+    let first_means = means_at(0u, at, quad);
     var covariance = fma(vec4f(lifts[0]), first_means, products[product]);
     for (var n = 1u; n < piece_count(); n++) {
         let piece = nth_piece(n);
         let own = products[product + lattice_offset(piece) * sizes.quads * sizes.product_width];
-        covariance += fma(vec4f(lifts[n]), means_at(piece.shape, at + piece.corner), own);
+        covariance += fma(vec4f(lifts[n]), means_at(piece.shape, at + piece.corner, quad), own);
     }
-    let index = plane_index(0u, at);
+    let index = plane_index(0u, at) + quad * sizes.plane_width;
     let inverse = from_row(at.y, inverse_norms[index], inverse_norms[index + sizes.plane_width]);
     let values = select(vec4f(UNSCORED), covariance * inverse * target_inverse_norm, inverse > vec4f());
     return Scores(values, abs(first_means) * inverse * error_scale());

@@ -47,10 +47,9 @@ fn down_columns(top: u32) -> Moments {
 
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
-    let tiles_across = (job.columns + sizes.tile_width - 1u) / sizes.tile_width;
-    let tile = group_number(it.group, it.groups);
-    let x = min(tile % tiles_across * sizes.tile_width + it.lane % sizes.tile_width, job.columns - 1u);
-    let top = tile / tiles_across * sizes.tile_quads;
+    let corner = tile_corner(it, vec2u(sizes.tile_width, sizes.tile_quads));
+    let x = min(corner.x + it.lane % sizes.tile_width, job.columns - 1u);
+    let top = corner.y;
     let last_read = (job.rows + sizes.piece_height) / 4u + 1u;
 
     for (var turn = 0u; turn < ROOM / LANES; turn++) {

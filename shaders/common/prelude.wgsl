@@ -17,6 +17,8 @@ struct Job {
     // What was taken from the middle frame, and from the searched ones.
     middle_level: f32,
     levels: vec2f,
+    // The offset on which the leg's search is centred, wrapped round if it is negative.
+    centre: vec2u,
 }
 
 // Dispatches are two-dimensional only to get past the limit of one axis.
@@ -30,6 +32,13 @@ fn group_number(group: vec3u, groups: vec3u) -> u32 {
     return group.y * groups.x + group.x;
 }
 
+// The first item of this workgroup's tile, when tiles of that size cover the job in row order.
+fn tile_corner(it: Invocation, size: vec2u) -> vec2u {
+    let tile = group_number(it.group, it.groups);
+    let across = (job.columns + size.x - 1u) / size.x;
+    return vec2u(tile % across, tile / across) * size;
+}
+
 // Where an item of the job starts in the frames.
 fn corner_of(item: u32) -> vec2u {
     return job.origin + vec2u(item % job.columns, item / job.columns) * sizes.step;
@@ -39,6 +48,15 @@ fn corner_of(item: u32) -> vec2u {
 fn inverse_norm(mean: f32, squares: f32, level: f32) -> f32 {
     let floor = FLAT_SHARE * f32(sizes.target_box) * max(abs(mean + level), abs(level));
     return select(0.0, inverseSqrt(squares), squares > floor * floor && squares < MISSING_SQUARES);
+}
+
+fn inverse_norms_of(means: vec4f, squares: vec4f, level: f32) -> vec4f {
+    return vec4f(
+        inverse_norm(means.x, squares.x, level),
+        inverse_norm(means.y, squares.y, level),
+        inverse_norm(means.z, squares.z, level),
+        inverse_norm(means.w, squares.w, level),
+    );
 }
 
 // A score and the number of its offset in row order.

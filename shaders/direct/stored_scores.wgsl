@@ -2,7 +2,8 @@
 
 var<private> surface_start: u32;
 
-fn open_target(item: u32) -> vec2f {
+fn open_target(place: vec2u) -> vec2f {
+    let item = place.y * job.columns + place.x;
     surface_start = surface_number(item, job.leg) * offset_count();
     return target_moments[item];
 }
@@ -13,7 +14,7 @@ fn own_error() -> f32 {
 }
 
 fn scores_at(dx: u32, quad: u32) -> Scores {
-    let at = surface_start + min(4u * quad + vec4u(0u, 1u, 2u, 3u), vec4u(sizes.span - 1u)) * sizes.span + dx;
+    let at = surface_start + min(4u * quad + QUAD_ROWS, vec4u(sizes.span - 1u)) * sizes.span + dx;
     return Scores(vec4f(surfaces[at.x], surfaces[at.y], surfaces[at.z], surfaces[at.w]), vec4f());
 }
 
@@ -23,5 +24,5 @@ fn best_peak(ballot: u32, item: u32, mine: Peak) -> Peak {
     if best.index >= offset_count() {
         return NO_PEAK;
     }
-    return best;
+    return Peak(best.score, best.index / sizes.span * 256u + best.index % sizes.span);
 }

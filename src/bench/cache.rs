@@ -2,13 +2,14 @@
 
 use crate::error::Result;
 use crate::export::FORMAT;
-use crate::search::Search;
-use crate::search::gpu::schedule::Sizes;
 use crate::search::gpu::{AdapterInfo, Limits, Plan, Schedule, Workload};
+use crate::search::{Grid, Search};
 use crate::settings::Settings;
 use crate::storage;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
+
+const HASHED_SIDE: usize = 256;
 
 #[derive(Default, Serialize, Deserialize)]
 struct File {
@@ -45,8 +46,11 @@ fn geometry(search: &Search) -> [usize; 3] {
 /// `None` if the schedule is out of range or does not fit.
 fn shader_hash(search: &Search, schedule: Schedule, limits: &Limits) -> Option<String> {
     Settings::default().set_all(&crate::settings::to_map(&schedule)).ok()?;
-    // With run-time sizes the text does not depend on the image.
-    let plan = Plan::new(Workload::of(search), Schedule { sizes: Sizes::RunTime, ..schedule }, limits).ok()?;
+    Plan::new(Workload::of(search), schedule, limits).ok()?;
+    // The text holds the image's size, which has no bearing on the winner.
+    let (image, spec) = ([HASHED_SIDE; 2], search.spec);
+    let workload = Workload { image, legs: 2, spec, grid: Grid::within(&spec, [0, 0], image).ok()? };
+    let plan = Plan::new(workload, schedule, limits).ok()?;
     let mut sources: Vec<&str> = plan.kernels.iter().map(|kernel| &*kernel.source).collect();
     sources.dedup();
     Some(blake3::hash(sources.concat().as_bytes()).to_string())

@@ -2,7 +2,7 @@
 
 use super::statistics::three_figures;
 use crate::search::SearchTimings;
-use crate::search::gpu::plan::{FRAMES, Kernel};
+use crate::search::gpu::plan::{FRAMES, Kernel, Method};
 use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Staging};
 use crate::search::gpu::{Limits, Plan, Rates, format_bytes};
 use crate::settings::keys::{Group, KEYS};
@@ -179,8 +179,13 @@ fn loops(plan: &Plan) -> Vec<(String, String)> {
         false => format!("a row at a time over {to} {who}: {} turns each", span * span.div_ceil(to)),
     };
     let twice = "sequential, twice: the mean, then the variance and covariance".to_owned();
-    let [targets, offsets, pixels] = match (schedule.mapping, plan.cells) {
-        (_, Some(cells)) => [
+    let [targets, offsets, pixels] = match (schedule.mapping, plan.method) {
+        (_, Method::Sliding) => [
+            format!("in runs {side} long, which share running sums"),
+            "dx and quads of dy over lanes".into(),
+            "two columns for each target, shared by the rows of its run".into(),
+        ],
+        (_, Method::Cells { cells, is_regrouped }) => [
             match cells.across {
                 1 => "each is one piece, and nothing is shared".into(),
                 across => format!(
@@ -188,7 +193,12 @@ fn loops(plan: &Plan) -> Vec<(String, String)> {
                     cells.side, cells.rest
                 ),
             },
-            "dx over lanes; dy in a tile of registers in each lane".into(),
+            match is_regrouped {
+                true => {
+                    "four dx to a lane, which share 9 multiplications in place of 16; dy in a tile of registers".into()
+                }
+                false => "dx over lanes; dy in a tile of registers in each lane".into(),
+            },
             "sequential, once; window statistics are computed once for each pixel, not for each offset".into(),
         ],
         (Mapping::Threads, _) => {
@@ -205,14 +215,15 @@ fn loops(plan: &Plan) -> Vec<(String, String)> {
         _ => ["a workgroup each".into(), format!("{order}, {}", dealt(lanes, "lanes")), twice],
     };
     let peak = match schedule.peak {
-        _ if plan.cells.is_some() => "where the scores are formed, so no surface is stored",
+        _ if plan.method == Method::Sliding => "a team of lanes walks each stored surface",
+        _ if plan.method != Method::Direct => "where the scores are formed, so no surface is stored",
         PeakSearch::OnePass => "a tree of (score, index) pairs in the kernel that scores",
         PeakSearch::TwoPass => "a kernel for the maximum, then one for its place",
         PeakSearch::Atomic => "an atomic maximum of the score's bits, a barrier, then an atomic minimum of the index",
         PeakSearch::Serial => "one thread walks each stored surface",
         PeakSearch::Host => "on the host, from whole surfaces",
     };
-    let is_fused = schedule.legs == Legs::Fused && plan.cells.is_none();
+    let is_fused = schedule.legs == Legs::Fused && plan.method == Method::Direct;
     vec![
         (format!("{} legs", plan.workload.legs), if is_fused { "in one loop" } else { "a dispatch each" }.into()),
         (format!("{columns} x {rows} targets"), targets),
@@ -248,7 +259,15 @@ fn memory(plan: &Plan, limits: &Limits) -> Vec<(String, String)> {
 
 fn openacc(plan: &Plan) -> String {
     let (schedule, lanes) = (plan.schedule, plan.schedule.vector_length);
-    if plan.cells.is_some() {
+    if plan.method == Method::Sliding {
+        return format!(
+            "!$acc parallel loop gang collapse(2) vector_length({lanes})\ndo j, i over runs of targets\n  \
+             !$acc loop vector collapse(2) private(sums)\n  do dy, dx over offsets\n    \
+             do x outwards from the column that the run shares\n      sums = sums + column(x, dx, dy)\n\
+             ! Each target adds one sum from either side. No directive finds this sharing: it is another algorithm.\n"
+        );
+    }
+    if plan.method != Method::Direct {
         return format!(
             "!$acc parallel loop gang collapse(2) vector_length({lanes})\ndo j, i over pieces\n  !$acc loop vector private(sums)\n  \
              do dx\n    do x, y over the piece\n      sums(:) = sums(:) + piece(x, y) * frame(x + dx, y + dy(:))\n\

@@ -19,7 +19,8 @@ const RUNS_IN_BUDGET: f64 = 150.0;
 const FINALISTS: usize = 3;
 
 /// One knob at a time, from the best so far, in order of what usually matters.
-const MOVES: [(&str, &[&str]); 4] = [
+const MOVES: [(&str, &[&str]); 5] = [
+    ("regroup", &["false"]),
     ("vector_length", &["128", "512", "64"]),
     ("tile_rows", &["16", "8", "64"]),
     ("mapping", &["register-tiles"]),

@@ -1,6 +1,11 @@
 //! What a search finds, the same from every engine.
 
 use super::{Grid, Search};
+use rayon::iter::repeat_n;
+use rayon::prelude::*;
+
+/// Fresh memory is slow to touch, so a large result is blanked on all cores.
+const FILLED_AT_ONCE: usize = 1 << 14;
 
 /// A score and its offset into the frame searched, so a backward leg's points back in time.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -11,10 +16,10 @@ pub struct Peak {
 }
 
 impl Peak {
-    /// From the number of an offset in row order.
-    pub fn at(index: usize, span: usize, score: f32) -> Self {
+    /// From a column and a row of the surface.
+    pub fn at([x, y]: [usize; 2], span: usize, score: f32) -> Self {
         let signed = |position: usize| position as i16 - (span / 2) as i16;
-        Self { dx: signed(index % span), dy: signed(index / span), score: score.clamp(-1.0, 1.0) }
+        Self { dx: signed(x), dy: signed(y), score: score.clamp(-1.0, 1.0) }
     }
 }
 
@@ -53,7 +58,7 @@ pub struct Matches {
 impl Matches {
     pub fn blank(search: &Search) -> Self {
         let count = search.grid.count();
-        let legs = search.others.iter().map(|_| vec![None; count]).collect();
+        let legs = search.others.iter().map(|_| repeat_n(None, count).with_min_len(FILLED_AT_ONCE).collect()).collect();
         Self { grid: search.grid, textures: vec![Texture::Missing; count], legs }
     }
 }

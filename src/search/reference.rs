@@ -72,7 +72,7 @@ pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     };
     let mut maxima: Vec<usize> = (0..surface.len()).filter(is_maximum).collect();
     maxima.sort_by(|&a, &b| surface[b].total_cmp(&surface[a]));
-    let peak = |&index: &usize| Peak::at(index, span, surface[index] as f32);
+    let peak = |&index: &usize| Peak::at([index % span, index / span], span, surface[index] as f32);
     let best = maxima.first()?;
     Some(Match { best: peak(best), around: around(*best).map(|v| v as f32), runner_up: maxima.get(1).map(peak) })
 }

@@ -94,6 +94,8 @@ pub const KEYS: &[Key] = &[
          or workers over offsets with lanes over pixels"),
     key("tile_rows", Knob, "Tile rows", Whole(1, 64),
         "Most rows of offsets whose sums one lane keeps in registers"),
+    key("regroup", Knob, "Regroup products", Switch,
+        "Let four neighbouring offsets share multiplications, 9 in place of 16, in the geometries where that pays"),
     key("workers", Knob, "Workers", Whole(1, 32),
         "Rows of lanes in a workgroup, each taking its own offsets"),
     key("collapse", Knob, "Collapse offsets", Switch,

@@ -81,6 +81,11 @@ fn auto_uses_the_tuned_winner_and_a_damaged_cache_is_set_aside() {
     assert_eq!(folder.json(&format!("track {boxes} --engine gpu"))["schedule"], cache["winners"][0]["schedule"]);
     assert_eq!(folder.json(&format!("track {boxes} --overlap 0 --engine gpu"))["schedule"]["residency"], "keep");
 
+    // Before there was a `regroup` knob, caches did not name it.
+    cache["winners"][0]["schedule"].as_object_mut().unwrap().remove("regroup");
+    folder.write(".cache/tuning.json", cache.to_string());
+    assert!(!folder.run(&format!("track {boxes} --engine gpu")).1.contains("set aside"));
+
     folder.write(".cache/tuning.json", "{\"format\": 1, \"winn");
     assert!(folder.run(&format!("track {boxes} --engine gpu")).1.contains("set aside"));
     assert_eq!(folder.list(".cache"), ["tuning.damaged"]);

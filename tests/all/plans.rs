@@ -1,5 +1,6 @@
 //! Plans and shaders, with no GPU.
 
+use nephoscope::unstable::gpu::plan::Method;
 use nephoscope::unstable::gpu::schedule::{Legs, Mapping, Sizes, Staging};
 use nephoscope::unstable::gpu::{Limits, Plan, Schedule, Workload, refine};
 use nephoscope::unstable::{Grid, SearchSpec};
@@ -39,7 +40,10 @@ fn every_legal_combination_validates_and_declares_the_memory_that_was_planned() 
     }
     let mut seen = HashSet::new();
     for schedule in schedules {
-        for kernel in Plan::new(workload(300, [17, 35, 8]), schedule, &Limits::portable()).unwrap().kernels {
+        let geometries =
+            [[17, 35, 8], [25, 55, 12], [17, 35, 1]].into_iter().take(if schedule.mapping.is_direct() { 1 } else { 3 });
+        let plan = |geometry| Plan::new(workload(300, geometry), schedule, &Limits::portable()).unwrap();
+        for kernel in geometries.flat_map(|geometry| plan(geometry).kernels) {
             if seen.insert(kernel.source.clone()) {
                 assert_eq!(validate(&kernel.source), kernel.workgroup_bytes, "{} of {schedule:?}", kernel.name);
             }
@@ -63,18 +67,24 @@ fn the_tuned_schedule_fits_the_weakest_adapter_at_any_geometry() {
 }
 
 #[test]
-fn shared_cells_do_a_quarter_of_the_work_at_half_overlap_and_far_less_at_step_one() {
-    let correlating = |geometry, mapping| {
-        let plan =
-            Plan::new(workload(1000, geometry), Schedule { mapping, ..Schedule::default() }, &Limits::portable())
-                .unwrap();
+fn sharing_and_regrouping_cut_the_multiplications() {
+    let correlating = |mapping, regroup| {
+        let schedule = Schedule { mapping, regroup, ..Schedule::default() };
+        let plan = Plan::new(workload(1000, [24, 54, 12]), schedule, &Limits::portable()).unwrap();
         plan.kernels.iter().filter(|kernel| kernel.name == "correlate").map(|kernel| kernel.operations).sum::<f64>()
     };
-    assert_eq!(
-        correlating([24, 54, 12], Mapping::RegisterTiles),
-        4.0 * correlating([24, 54, 12], Mapping::SharedCells)
-    );
-    assert!(correlating([48, 78, 1], Mapping::RegisterTiles) >= 9.0 * correlating([48, 78, 1], Mapping::SharedCells));
+    let shared = correlating(Mapping::SharedCells, false);
+    assert_eq!(correlating(Mapping::RegisterTiles, false), 4.0 * shared);
+    assert_eq!(16.0 * correlating(Mapping::SharedCells, true), 9.0 * shared);
+}
+
+#[test]
+fn step_one_slides_for_boxes_up_to_112_px_on_the_weakest_adapter() {
+    let limits = Limits { loop_iterations: 65_535, ..Limits::portable() };
+    for side in 11..=112 {
+        let plan = Plan::new(workload(700, [side, side + 30, 1]), Schedule::default(), &limits).unwrap();
+        assert_eq!(plan.method, Method::Sliding, "box {side}");
+    }
 }
 
 #[test]

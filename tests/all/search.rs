@@ -1,6 +1,7 @@
 //! Every engine and schedule against the float64 reference.
 
 use crate::support::{noise, pixels, texture};
+use nephoscope::unstable::gpu::plan::Method;
 use nephoscope::unstable::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Sizes, Staging};
 use nephoscope::unstable::gpu::{Gpu, Schedule};
 use nephoscope::unstable::verify::Sample;
@@ -72,8 +73,11 @@ fn the_reference_scores_a_hand_worked_box() {
 #[test]
 fn every_vector_length_and_shader_checks_agree_at_the_real_box_sizes() {
     let (frames, tuned) = (awkward([110, 90]), Schedule::default());
-    let mut schedules =
-        vec![Schedule { checks: true, ..tuned }, Schedule { mapping: Mapping::RegisterTiles, tile_rows: 8, ..tuned }];
+    let mut schedules = vec![
+        Schedule { checks: true, ..tuned },
+        Schedule { regroup: false, ..tuned },
+        Schedule { mapping: Mapping::RegisterTiles, tile_rows: 8, ..tuned },
+    ];
     schedules.extend(
         [32, 100, 1024]
             .into_iter()
@@ -112,6 +116,47 @@ fn random_geometries_shapes_and_centres_agree() {
         search.centres = [0, 1].map(|_| [0, 1].map(|_| 4 * random.isize(-2..=2)));
         assert_engines_agree(&mut gpu, &search, &[any_size()]);
     }
+}
+
+#[test]
+fn regrouped_products_agree_for_any_cut_origin_and_centre() {
+    let (mut gpu, mut random) = (Gpu::open_best().unwrap(), fastrand::Rng::with_seed(3));
+    let frames = awkward([141, 122]);
+    for geometry in [[16, 44, 8], [25, 55, 12], [28, 58, 12], [32, 66, 16], [20, 44, 28], [48, 74, 24], [24, 86, 12]] {
+        let mut search = search(&frames, geometry);
+        search.grid = Grid::within(&search.spec, [random.usize(..9), random.usize(..9)], [133, 114]).unwrap();
+        search.centres = [0, 1].map(|_| [0, 1].map(|_| 4 * random.isize(-2..=2)));
+        let method = gpu.plan(&search, Schedule::default()).unwrap().method;
+        assert!(matches!(method, Method::Cells { is_regrouped: true, .. }), "{geometry:?}");
+        assert_engines_agree(&mut gpu, &search, &[Schedule::default()]);
+    }
+}
+
+#[test]
+fn running_sums_agree_for_any_box_origin_centre_and_slice() {
+    let (mut gpu, mut random) = (Gpu::open_best().unwrap(), fastrand::Rng::with_seed(4));
+    gpu.limits.scratch_bytes = 3 << 20;
+    for (nth, side) in [11, 12, 13, 14, 24, 33, 47, 105].into_iter().enumerate() {
+        let frames = awkward([side + 45, side + 30]);
+        let mut search = search(&frames[nth / 4..], [side, side + 2 * (7 - nth), 1]);
+        search.grid = Grid::within(&search.spec, [nth, nth], [side + 45 - nth, side + 30 - nth]).unwrap();
+        search.centres = [0, 1].map(|_| [0, 1].map(|_| 4 * random.isize(-1..=1)));
+        assert_eq!(gpu.plan(&search, Schedule::default()).unwrap().method, Method::Sliding);
+        assert_engines_agree(&mut gpu, &search, &[Schedule::default(), any_size()]);
+    }
+}
+
+#[test]
+fn running_sums_keep_faint_texture_beside_an_edge_and_a_hot_pixel() {
+    let frames = frames([96, 48], |x, y, time| match x - time {
+        u if (u, y) == (70, 24) => 900.0,
+        u if u < 36 => 200.0 + 20.0 * texture(u, y, 1),
+        u => 290.0 + 0.005 * texture(u, y, 2) + 0.002 * noise(x, y, (time + 1) as u64),
+    });
+    let (search, mut gpu) = (search(&frames, [16, 22, 1]), Gpu::open_best().unwrap());
+    let (matches, timings) = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap();
+    let verdict = Sample::all(&search).judge(&matches);
+    assert!(verdict.passed() && verdict.worst_score_error < 1e-4 && timings.rechecked == 0, "{verdict:?}");
 }
 
 #[test]

@@ -58,7 +58,7 @@ impl Surface {
         let at = |(values, stride): (&[f32], usize)| values[runner_up.1 / span * stride + runner_up.1 % span];
         let runner_up_error = target.error_scale * at(target.terms[0].means).abs() * at(target.inverse_norms);
         let is_doubtful = (highest_possible - best.0).max(runner_up_error + target.own_error) > MAX_DOUBT;
-        let peak = |(score, index): (f32, usize)| Peak::at(index, span, score);
+        let peak = |(score, index): (f32, usize)| Peak::at([index % span, index / span], span, score);
         let runner_up = (runner_up.0 > UNSCORED).then(|| peak(runner_up));
         (Some(Match { best: peak(best), around, runner_up }), is_doubtful)
     }

@@ -82,7 +82,11 @@ impl Device {
     }
 
     pub fn wait(&self) -> Result<()> {
-        let polled = self.raw.poll(wgpu::PollType::wait_indefinitely());
+        self.wait_for(None)
+    }
+
+    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let polled = self.raw.poll(wgpu::PollType::Wait { submission_index, timeout: None });
         self.check()?;
         polled.map(drop).map_err(|cause| Error::Gpu(format!("the GPU stopped answering: {cause}")))
     }
@@ -112,11 +116,17 @@ impl Device {
         self.raw.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries })
     }
 
-    /// Waits for the queue, then lends the first `bytes` of a readable buffer.
-    pub fn read<T>(&self, buffer: &wgpu::Buffer, bytes: u64, reader: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    /// Waits for a submission, then lends the first `bytes` of a readable buffer that it filled.
+    pub fn read<T>(
+        &self,
+        submission: &wgpu::SubmissionIndex,
+        buffer: &wgpu::Buffer,
+        bytes: u64,
+        reader: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
         self.check()?;
         buffer.map_async(wgpu::MapMode::Read, ..bytes, |_| {});
-        self.wait()?;
+        self.wait_for(Some(submission.clone()))?;
         let view = buffer.get_mapped_range(..bytes);
         let view = view.map_err(|cause| Error::Gpu(format!("results could not be read from the GPU: {cause}")))?;
         let value = reader(&view);

@@ -1,15 +1,18 @@
-//! Runs a plan over one slice of targets: encode, submit, read back.
+//! Runs a plan slice by slice: encode, submit, read back.
 
 use super::device::Device;
-use super::plan::{FRAMES, Kernel, Plan};
+use super::pace::Pace;
+use super::plan::{FRAMES, Kernel, Method, Plan};
 use super::pool::Pool;
 use super::record::{self, Record};
 use super::resident::Band;
 use super::schedule::PeakSearch;
 use super::timer::Timer;
 use crate::error::Result;
+use crate::progress::Progress;
 use crate::search::conditioning::Conditioning;
 use crate::search::{Block, Clock, Matches, Search, SearchTimings, milliseconds_since};
+use std::collections::VecDeque;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::time::Instant;
@@ -27,6 +30,7 @@ pub struct Job {
     pub slots: [u32; 2],
     pub middle_level: f32,
     pub levels: [f32; 2],
+    pub centre: [i32; 2],
 }
 
 pub struct Execution<'a> {
@@ -48,24 +52,70 @@ struct Dispatch<'a> {
     slots: Range<usize>,
 }
 
+/// A slice that the device has been given.
+struct Submitted {
+    block: Block,
+    turn: usize,
+    submission: wgpu::SubmissionIndex,
+    /// The name of each pass.
+    passes: Vec<&'static str>,
+    readable: wgpu::Buffer,
+    /// Of each part of `readable`.
+    lengths: Vec<u64>,
+}
+
 impl<'a> Execution<'a> {
     /// Returns the (target, leg) results that are in doubt.
     pub fn run(
         &mut self,
-        block: &Block,
+        pace: &mut Pace,
+        matches: &mut Matches,
+        timings: &mut SearchTimings,
+        progress: &Progress,
+    ) -> Result<Vec<(usize, usize)>> {
+        // The host unpacks one slice while the device runs the next, unless that would falsify a time.
+        let most_running = if self.timer.is_some() && !self.has_host_peaks() { 2 } else { 1 };
+        let (grid, mut doubtful, mut running) = (self.search.grid, Vec::new(), VecDeque::new());
+        let (mut last, mut turn, mut started) = (None, 0, Instant::now());
+        loop {
+            if let Some(block) = pace.next_block(self.plan, &grid, last).filter(|_| running.len() < most_running) {
+                progress.advance(block.row * grid.columns + block.column * block.rows, grid.count())?;
+                running.push_back(self.submit(block, turn));
+                (last, turn) = (Some(block), turn + 1);
+            } else if let Some(slice) = running.pop_front() {
+                let before_ms = timings.search_ms;
+                doubtful.extend(self.collect(&slice, started, matches, timings)?);
+                pace.record(self.plan, [slice.block.columns, slice.block.rows], timings.search_ms - before_ms);
+                started = Instant::now();
+            } else {
+                return Ok(doubtful);
+            }
+        }
+    }
+
+    fn has_host_peaks(&self) -> bool {
+        self.plan.schedule.peak == PeakSearch::Host && self.plan.method == Method::Direct
+    }
+
+    fn submit(&mut self, block: Block, turn: usize) -> Submitted {
+        let mut encoder = self.device.encoder();
+        let passes = self.encode_kernels(&mut encoder, &block);
+        self.timer.inspect(|timer| timer.resolve(&mut encoder, passes.len(), turn));
+        let (readable, lengths) = self.encode_readback(&mut encoder, &block, turn);
+        Submitted { block, turn, submission: self.device.queue.submit([encoder.finish()]), passes, readable, lengths }
+    }
+
+    /// The wall time from `started` on is this slice's.
+    fn collect(
+        &self,
+        Submitted { block, turn, submission, passes, readable, lengths }: &Submitted,
+        started: Instant,
         matches: &mut Matches,
         timings: &mut SearchTimings,
     ) -> Result<Vec<(usize, usize)>> {
-        let started = Instant::now();
-        let mut encoder = self.device.encoder();
-        let passes = self.encode_kernels(&mut encoder, block);
-        self.timer.inspect(|timer| timer.resolve(&mut encoder, passes.len()));
-        let (readable, lengths) = self.encode_readback(&mut encoder, block);
-        self.device.queue.submit([encoder.finish()]);
-
         let mut host_ms = 0.0;
-        let doubtful = self.device.read(&readable, lengths.iter().sum(), |bytes| {
-            if self.plan.schedule.peak == PeakSearch::Host && self.plan.cells.is_none() {
+        let doubtful = self.device.read(submission, readable, lengths.iter().sum(), |bytes| {
+            if self.has_host_peaks() {
                 let (started, (moments, surfaces)) = (Instant::now(), bytes.split_at(lengths[0] as usize));
                 record::search_surfaces(
                     self.search,
@@ -81,7 +131,8 @@ impl<'a> Execution<'a> {
             record::unpack(self.search, block, &legs, matches)
         })?;
 
-        let times = self.timer.map(|timer| timer.read(self.device, passes.len())).transpose()?.flatten();
+        let times =
+            self.timer.map(|timer| timer.read(self.device, submission, passes.len(), *turn)).transpose()?.flatten();
         let wall_ms = milliseconds_since(started) - host_ms;
         timings.clock = if times.is_some() { Clock::GpuTimestamps } else { Clock::Wall };
         let kernels_ms = times.as_ref().map_or(wall_ms, |times| times.span_ms);
@@ -119,6 +170,7 @@ impl<'a> Execution<'a> {
             size: extent.size([block.columns, block.rows]).map(|count| count as u32),
             origin: [0, 1].map(|axis| (band.start[axis] as isize + extent.origin[axis] + centre[axis]) as u32),
             leg: dispatch.leg as u32,
+            centre: self.search.centres[dispatch.leg].map(|pixels| pixels as i32),
             slots: [dispatch.slots.start as u32, dispatch.slots.end as u32],
             levels: [level(dispatch.leg), level(dispatch.leg + 1)],
             middle_level: Conditioning::of(self.search.middle).scaled_level(),
@@ -168,7 +220,12 @@ impl<'a> Execution<'a> {
     }
 
     /// Returns the buffer to read and the length of each part of it.
-    fn encode_readback(&mut self, encoder: &mut wgpu::CommandEncoder, block: &Block) -> (wgpu::Buffer, Vec<u64>) {
+    fn encode_readback(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        block: &Block,
+        turn: usize,
+    ) -> (wgpu::Buffer, Vec<u64>) {
         let (targets, legs) = (block.columns * block.rows, self.search.others.len());
         let parts = if self.plan.scratch.iter().any(|buffer| buffer.name == "records") {
             (0..legs).map(|leg| ("records", leg, size_of::<Record>())).collect()
@@ -177,7 +234,7 @@ impl<'a> Execution<'a> {
         };
         let lengths: Vec<u64> = parts.iter().map(|part| (targets * part.2) as u64).collect();
         let total = lengths.iter().sum();
-        let readable = self.pool.readable(self.device, total);
+        let readable = self.pool.readable(self.device, total, turn);
         let mut offset = 0;
         for ((name, leg, _), &length) in parts.into_iter().zip(&lengths) {
             encoder.copy_buffer_to_buffer(self.pool.scratch(self.plan, name, leg).buffer, 0, &readable, offset, length);

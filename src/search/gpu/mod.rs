@@ -22,7 +22,7 @@ pub use plan::{Plan, Workload};
 pub use probe::Rates;
 pub use schedule::Schedule;
 
-use super::{Block, Matches, Search, SearchSpec, SearchTimings, conditioning, milliseconds_since, verify};
+use super::{Clock, Matches, Search, SearchSpec, SearchTimings, conditioning, milliseconds_since, verify};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::raster::Raster;
@@ -73,13 +73,15 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Keeps a faulty driver from producing vectors. It also compiles the kernels that serve any geometry.
+    /// Keeps a faulty driver from producing vectors. It also compiles the kernels that serve any geometry, and
+    /// finds out whether timestamps work.
     fn check_known_answer(&mut self) -> Result<()> {
         let frame = |shift: usize| Raster::from_fn(20, 20, |x, y| ((x + shift).pow(3) * (y + 3).pow(2) % 101) as f32);
         let (first, second) = (frame(1), frame(0));
         let search = Search::of(&[&first, &second], SearchSpec { target_box: 8, search_box: 14, step: 4 })?;
-        let (matches, _) =
+        let (matches, timings) =
             self.run(&search, Schedule { sizes: Sizes::RunTime, ..Schedule::default() }, &Progress::default())?;
+        self.timer.take_if(|_| timings.clock == Clock::Wall);
         if verify::Sample::all(&search).judge(&matches).passed() {
             return Ok(());
         }
@@ -124,20 +126,8 @@ impl Gpu {
             frames: &frames,
             groups_per_axis: self.limits.groups_per_axis,
         };
-        let (grid, mut matches, mut doubtful) = (search.grid, Matches::blank(search), Vec::new());
-        let mut row = 0;
-        while row < grid.rows {
-            let (rows, mut column) = (self.pace.slice(plan, grid.rows - row)[1], 0);
-            while column < grid.columns {
-                progress.advance(row * grid.columns + column * rows, grid.count())?;
-                let columns = self.pace.slice(plan, rows)[0].min(grid.columns - column);
-                let before_ms = timings.search_ms;
-                doubtful.extend(execution.run(&Block { column, row, columns, rows }, &mut matches, &mut timings)?);
-                self.pace.record(plan, [columns, rows], timings.search_ms - before_ms);
-                column += columns;
-            }
-            row += rows;
-        }
+        let mut matches = Matches::blank(search);
+        let doubtful = execution.run(&mut self.pace, &mut matches, &mut timings, progress)?;
         conditioning::recheck(search, &doubtful, (&mut matches, &mut timings), progress)?;
         Ok((matches, timings))
     }

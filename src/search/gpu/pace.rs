@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::schedule::Schedule;
+use crate::search::{Block, Grid};
 use std::collections::HashMap;
 
 pub struct Pace {
@@ -30,6 +31,21 @@ impl Pace {
 
     fn slice_seconds(&self) -> f64 {
         if self.is_software { 0.25 } else { 0.1 }
+    }
+
+    /// The slice that follows another in bands of rows, if any does.
+    pub fn next_block(&self, plan: &Plan, grid: &Grid, last: Option<Block>) -> Option<Block> {
+        let (column, row, rows) = match last {
+            Some(last) if last.column + last.columns < grid.columns => {
+                (last.column + last.columns, last.row, last.rows)
+            }
+            Some(last) if last.row + last.rows == grid.rows => return None,
+            _ => {
+                let row = last.map_or(0, |last| last.row + last.rows);
+                (0, row, self.slice(plan, grid.rows - row)[1])
+            }
+        };
+        Some(Block { column, row, columns: self.slice(plan, rows)[0].min(grid.columns - column), rows })
     }
 
     /// Targets across and down for the next band of slices.

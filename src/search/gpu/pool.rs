@@ -52,8 +52,9 @@ impl Pool {
         self.at_least(name, bytes, || device.storage(name, bytes))
     }
 
-    pub fn readable(&mut self, device: &Device, bytes: u64) -> wgpu::Buffer {
-        self.at_least("read-back", bytes, || device.readable(bytes))
+    /// Two are used in turn, so that one submission can run while the one before it is read.
+    pub fn readable(&mut self, device: &Device, bytes: u64, turn: usize) -> wgpu::Buffer {
+        self.at_least(["even read-back", "odd read-back"][turn % 2], bytes, || device.readable(bytes))
     }
 
     /// Two blocks for each dispatch: its job, and its kernel's sizes.

@@ -43,11 +43,11 @@ fn launch(
     );
     pass.dispatch_workgroups(groups as u32, 1, 1);
     drop(pass);
-    timer.inspect(|timer| timer.resolve(&mut encoder, 1));
-    device.queue.submit([encoder.finish()]);
+    timer.inspect(|timer| timer.resolve(&mut encoder, 1, 0));
+    let submission = device.queue.submit([encoder.finish()]);
     device.wait()?;
     let wall_ms = milliseconds_since(started);
-    let times = timer.map(|timer| timer.read(device, 1)).transpose()?.flatten();
+    let times = timer.map(|timer| timer.read(device, &submission, 1, 0)).transpose()?.flatten();
     Ok((times.map_or(wall_ms, |times| times.span_ms), wall_ms))
 }
 
@@ -59,8 +59,8 @@ pub fn loop_cap(device: &Device) -> Result<Option<usize>> {
     launch((device, None), &pipeline, &[&counts], 1)?;
     let mut encoder = device.encoder();
     encoder.copy_buffer_to_buffer(&counts, 0, &readable, 0, 8);
-    device.queue.submit([encoder.finish()]);
-    let [_, ran]: [u32; 2] = device.read(&readable, 8, bytemuck::pod_read_unaligned)?;
+    let submission = device.queue.submit([encoder.finish()]);
+    let [_, ran]: [u32; 2] = device.read(&submission, &readable, 8, bytemuck::pod_read_unaligned)?;
     Ok((ran < PROBED_TURNS).then_some(ran as usize))
 }
 

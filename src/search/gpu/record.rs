@@ -10,8 +10,8 @@ use rayon::prelude::*;
 pub struct Record {
     around: [f32; 9],
     runner_up_score: f32,
-    /// The numbers of the best offset and of the runner-up's.
-    offsets: [u16; 2],
+    /// The column and row of the best offset, and of the runner-up's.
+    offsets: [[u8; 2]; 2],
     doubt: f32,
     /// The target's mean and centred sum of squares.
     moments: [f32; 2],
@@ -21,7 +21,8 @@ pub const RECORD_WORDS: usize = size_of::<Record>() / 4;
 
 impl Record {
     fn to_match(self, span: usize) -> Option<Match> {
-        let peak = |offset: u16, score: f32| (score > UNSCORED).then(|| Peak::at(offset.into(), span, score));
+        let peak =
+            |[x, y]: [u8; 2], score: f32| (score > UNSCORED).then(|| Peak::at([x.into(), y.into()], span, score));
         Some(Match {
             best: peak(self.offsets[0], self.around[4])?,
             around: self.around.map(|score| if score > UNSCORED { score } else { f32::NAN }),

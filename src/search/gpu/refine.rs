@@ -84,7 +84,7 @@ impl Gpu {
         let uniforms = self.pool.uniforms(device, [(job, kernel)].into_iter());
         let (inputs, outputs) =
             (self.pool.spare(device, "tasks", size_of_val(tasks) as u64), self.pool.spare(device, "fits", bytes));
-        let readable = self.pool.readable(device, bytes);
+        let readable = self.pool.readable(device, bytes, 0);
         device.queue.write_buffer(&inputs, 0, bytemuck::cast_slice(tasks));
 
         let block = |offset: usize| wgpu::BufferBinding {
@@ -103,12 +103,12 @@ impl Gpu {
         pass.set_bind_group(0, &device.bind_group(pipeline, buffers.concat()), &[]);
         pass.dispatch_workgroups(tasks.len() as u32, 1, 1);
         drop(pass);
-        timer.inspect(|timer| timer.resolve(&mut encoder, 1));
+        timer.inspect(|timer| timer.resolve(&mut encoder, 1, 0));
         encoder.copy_buffer_to_buffer(&outputs, 0, &readable, 0, bytes);
-        device.queue.submit([encoder.finish()]);
-        device.read(&readable, bytes, |bytes| fits.extend_from_slice(bytemuck::cast_slice(bytes)))?;
+        let submission = device.queue.submit([encoder.finish()]);
+        device.read(&submission, &readable, bytes, |bytes| fits.extend_from_slice(bytemuck::cast_slice(bytes)))?;
 
-        let times = timer.map(|timer| timer.read(device, 1)).transpose()?.flatten();
+        let times = timer.map(|timer| timer.read(device, &submission, 1, 0)).transpose()?.flatten();
         let wall_ms = milliseconds_since(started);
         let kernel_ms = times.map_or(wall_ms, |times| times.span_ms);
         timings.add_kernel(name, kernel_ms);

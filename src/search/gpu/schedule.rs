@@ -25,6 +25,9 @@ pub struct Schedule {
     pub mapping: Mapping,
     pub vector_length: usize,
     pub tile_rows: usize,
+    /// Tuning caches of format 1 may lack it.
+    #[serde(default = "regroups_by_default")]
+    pub regroup: bool,
     pub workers: usize,
     pub collapse: bool,
     pub staging: Staging,
@@ -42,6 +45,7 @@ impl Default for Schedule {
             mapping: Mapping::SharedCells,
             vector_length: 256,
             tile_rows: 32,
+            regroup: true,
             workers: 4,
             collapse: true,
             staging: Staging::None,
@@ -53,6 +57,10 @@ impl Default for Schedule {
             checks: false,
         }
     }
+}
+
+fn regroups_by_default() -> bool {
+    Schedule::default().regroup
 }
 
 impl Mapping {
@@ -69,6 +77,8 @@ impl Schedule {
         match knob {
             "tile_rows" if is_direct => Some("only shared cells and register tiles keep sums in register tiles"),
             "tile_rows" if self.sizes == Sizes::RunTime => Some("run-time sizes use one small tile for every geometry"),
+            "regroup" if is_direct => Some("only shared cells and register tiles regroup their products"),
+            "regroup" if self.sizes == Sizes::RunTime => Some("its staging is sized when compiling"),
             "workers" if self.mapping != Mapping::Workers => Some("only the workers mapping has workers"),
             "collapse" if self.mapping == Mapping::Threads => Some("one thread visits all of a target's offsets"),
             "collapse" | "lane_order" if !is_direct => Some("a lane always owns one dx and a tile of dy"),

@@ -41,7 +41,7 @@ impl Shader {
     /// The text, and the values of its `sizes` in order.
     pub fn compose(&self, sizes: Sizes) -> (String, Vec<u32>) {
         let mut body = String::new();
-        for (path, text) in [wgsl!("common/prelude.wgsl")].iter().chain(&self.files) {
+        for (path, text) in [wgsl!("common/prelude.wgsl"), wgsl!("common/quads.wgsl")].iter().chain(&self.files) {
             let _ = write!(body, "\n// ---- {path}\n{text}");
         }
         // Sizes that a kernel never reads are left out, so that changing them compiles nothing.

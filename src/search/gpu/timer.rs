@@ -9,7 +9,8 @@ const BYTES: u64 = 16 * MAX_PASSES as u64;
 pub struct Timer {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    readable: wgpu::Buffer,
+    /// Used in turn, so that one submission can run while the one before it is read.
+    readable: [wgpu::Buffer; 2],
 }
 
 pub struct PassTimes {
@@ -29,7 +30,7 @@ impl Timer {
                 BYTES,
                 wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
             ),
-            readable: device.readable(BYTES),
+            readable: [0, 1].map(|_| device.readable(BYTES)),
         })
     }
 
@@ -46,14 +47,21 @@ impl Timer {
         encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
     }
 
-    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, passes: usize) {
+    pub fn resolve(&self, encoder: &mut wgpu::CommandEncoder, passes: usize, turn: usize) {
         encoder.resolve_query_set(&self.queries, 0..2 * passes as u32, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, BYTES);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable[turn % 2], 0, BYTES);
     }
 
     /// `None` if the stamps are zero or run backwards, as they do on some drivers.
-    pub fn read(&self, device: &Device, passes: usize) -> Result<Option<PassTimes>> {
-        let stamps: Vec<u64> = device.read(&self.readable, 16 * passes as u64, bytemuck::pod_collect_to_vec)?;
+    pub fn read(
+        &self,
+        device: &Device,
+        submission: &wgpu::SubmissionIndex,
+        passes: usize,
+        turn: usize,
+    ) -> Result<Option<PassTimes>> {
+        let stamps: Vec<u64> =
+            device.read(submission, &self.readable[turn % 2], 16 * passes as u64, bytemuck::pod_collect_to_vec)?;
         let tick_ms = f64::from(device.queue.get_timestamp_period()) * 1e-6;
         let between = |start: u64, end: u64| Some(end.checked_sub(start).filter(|_| start > 0)? as f64 * tick_ms);
         let each_ms = stamps.chunks(2).map(|pass| between(pass[0], pass[1])).collect::<Option<_>>();

@@ -1,6 +1,8 @@
 //! Plans the shared-cell and register-tile mappings: centre, windows, norms, correlate, peaks.
 
-use super::{Cover, Extent, Kernel, Plan, Planner};
+use super::regrouped::{Regrouping, SHARE_OF_PRODUCTS};
+use super::tiling::Tiling;
+use super::{Cover, Extent, Kernel, Method, Plan, Planner, padded_span};
 use crate::error::Result;
 use crate::search::cells::{Cells, MAX_ACROSS, Shape};
 use crate::search::conditioning::error_per_deviation;
@@ -15,44 +17,13 @@ const PIXEL_LANES: usize = 256;
 /// Quads of moments in the least workgroup memory that any adapter has.
 const WINDOW_ROOM: usize = 512;
 const NORM_TILE_WIDTH: usize = 64;
-const MAX_CHUNK: usize = 16;
-
-/// The register tile of `correlate` for one shape.
-#[derive(Clone, Copy)]
-struct Tiling {
-    /// Quads of dy that a lane sums.
-    tile: usize,
-    /// Rows of the piece that it holds at a time: all of them, or whole quads.
-    chunk: usize,
-}
-
-impl Tiling {
-    fn quads(&self) -> usize {
-        self.chunk.div_ceil(4)
-    }
-
-    fn searched_quads(&self) -> usize {
-        self.tile + (self.chunk - 1).div_ceil(4)
-    }
-
-    fn chunks(&self, shape: &Shape) -> usize {
-        shape.size[1].div_ceil(self.chunk)
-    }
-
-    fn quads_in(&self, shape: &Shape) -> usize {
-        shape.size[0] * self.chunks(shape) * self.quads()
-    }
-
-    fn iterations(&self, shape: &Shape) -> usize {
-        let per_column = self.chunk * (self.tile + 1) + self.quads() + self.searched_quads() + 4;
-        self.chunks(shape) * (shape.size[0] * per_column + 2) + self.tile + 2
-    }
-}
 
 struct CellPlanner<'a> {
     planner: &'a Planner,
     cells: Cells,
     shapes: Vec<(Shape, Tiling)>,
+    /// For each shape, if it can be regrouped.
+    regroupings: Vec<Option<Regrouping>>,
     /// Whether every piece's offsets start at the same place within a quad, so that nothing has to be shifted.
     is_aligned: bool,
     /// That place: rows of products before the first offset.
@@ -65,43 +36,45 @@ struct CellPlanner<'a> {
 pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     let (workload, limits) = (planner.workload, planner.limits);
     let span = workload.spec.span();
-    // Rows that start on a cache line are worth a few idle lanes.
-    let product_width = if span.next_multiple_of(32) * 10 <= span * 11 { span.next_multiple_of(32) } else { span };
     let is_aligned = workload.spec.step.is_multiple_of(4) && planner.schedule.sizes == Sizes::Baked;
     let lead = if is_aligned { workload.grid.origin[1].wrapping_sub(workload.spec.reach()) % 4 } else { 0 };
     let quads = (lead + span).div_ceil(4);
-    let room = limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * product_width);
+    let room = limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * span.next_multiple_of(8));
     let cells = match planner.schedule.mapping {
         Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room, ACCESS_COST),
         _ => Cells::whole(&workload.spec),
     };
     let shapes = cells.shapes().into_iter().map(|shape| (shape, tiling(planner, &shape, quads))).collect();
-    let this = CellPlanner { planner, cells, shapes, is_aligned, lead, quads, product_width };
+    let regrouping = |shape| Regrouping::of(planner, shape, quads).filter(|_| is_aligned && planner.schedule.regroup);
+    let regroupings: Vec<_> = cells.shapes().iter().map(regrouping).collect();
+    let is_regrouped = regroupings.iter().any(Option::is_some);
+    let product_width = padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 });
+    let this = CellPlanner { planner, cells, shapes, regroupings, is_aligned, lead, quads, product_width };
 
     let mut plan = planner.sliced(|slice| this.scratch(slice))?;
     let each_shape = 0..this.shapes.len();
     let mut kernels: Vec<_> = each_shape.clone().map(|shape| this.centre(&plan, shape)).collect();
     kernels.extend(each_shape.clone().map(|shape| this.windows(&plan, shape)));
     kernels.push(this.norms(&plan));
-    kernels.extend(each_shape.map(|shape| this.correlate(&plan, shape)));
+    kernels.extend(each_shape.map(|shape| match &this.regroupings[shape] {
+        Some(regrouping) => this.regrouped(&plan, shape, regrouping),
+        None => this.correlate(&plan, shape),
+    }));
     kernels.push(this.peaks(&plan));
-    (plan.kernels, plan.cells) = (kernels, Some(cells));
+    (plan.kernels, plan.method) = (kernels, Method::Cells { cells, is_regrouped });
     Ok(plan)
 }
 
 /// The largest tile that the schedule and the adapter's loop cap allow.
 fn tiling(planner: &Planner, shape: &Shape, quads: usize) -> Tiling {
-    let evenly = |total: usize, most: usize| total.div_ceil(total.div_ceil(most));
-    let fits = |tiling: &Tiling| tiling.iterations(shape) <= planner.limits.loop_iterations;
+    let fits = |tiling: &Tiling| tiling.iterations(shape.size[0], shape) <= planner.limits.loop_iterations;
     let for_any_size = Tiling { tile: 4, chunk: 4 };
     if planner.schedule.sizes == Sizes::RunTime && fits(&for_any_size) {
         return for_any_size;
     }
-    let height = shape.size[1];
-    let chunk = if height <= MAX_CHUNK { height } else { 4 * evenly(height.div_ceil(4), MAX_CHUNK / 4) };
     let mut largest_first =
-        (1..=planner.schedule.tile_rows.div_ceil(4)).rev().map(|most| Tiling { tile: evenly(quads, most), chunk });
-    largest_first.find(fits).unwrap_or(Tiling { tile: 1, chunk })
+        (1..=planner.schedule.tile_rows.div_ceil(4)).rev().map(|most| Tiling::of(shape, quads, most));
+    largest_first.find(fits).unwrap_or(Tiling::of(shape, quads, 1))
 }
 
 impl CellPlanner<'_> {
@@ -169,20 +142,21 @@ impl CellPlanner<'_> {
             ("plane_width", plane[0]),
             ("plane_height", plane[1]),
             ("product_width", self.product_width),
+            ("quads", self.quads),
         ];
         let files = [&[wgsl!("cells/pieces.wgsl")], files].concat();
         Shader {
             files,
             constants: constants.to_vec(),
             sizes,
-            switches: vec![("ALIGNED", self.is_aligned)],
+            switches: vec![("ALIGNED", self.is_aligned), ("REGROUPED", self.regroupings.iter().any(Option::is_some))],
             ..Shader::default()
         }
     }
 
-    fn shape_shader(&self, plan: &Plan, number: usize, file: Wgsl, constants: &[(&'static str, usize)]) -> Shader {
+    fn shape_shader(&self, plan: &Plan, number: usize, files: &[Wgsl], constants: &[(&'static str, usize)]) -> Shader {
         let (shape, tiling) = &self.shapes[number];
-        let mut shader = self.shader(plan, &[file], constants);
+        let mut shader = self.shader(plan, files, constants);
         shader.sizes.extend([
             ("shape", number),
             ("piece_width", shape.size[0]),
@@ -197,7 +171,7 @@ impl CellPlanner<'_> {
         let (shape, tiling) = &self.shapes[number];
         let ([width, height], lanes) = (shape.size, CENTRE_LANES);
         let constants = [("LANES", lanes), ("CHUNK", tiling.chunk), ("QUADS", tiling.quads())];
-        let shader = self.shape_shader(plan, number, wgsl!("cells/centre.wgsl"), &constants);
+        let shader = self.shape_shader(plan, number, &[wgsl!("cells/centre.wgsl")], &constants);
         Kernel {
             extent: self.lattice_extent(shape),
             cover: Cover::items_per_group(lanes / width),
@@ -217,12 +191,12 @@ impl CellPlanner<'_> {
         let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(32);
         let tile_quads = WINDOW_ROOM / tile_width - halo;
         let constants = [("LANES", PIXEL_LANES), ("ROOM", WINDOW_ROOM)];
-        let mut shader = self.shape_shader(plan, number, wgsl!("cells/windows.wgsl"), &constants);
+        let mut shader = self.shape_shader(plan, number, &[wgsl!("cells/windows.wgsl")], &constants);
         shader.sizes.extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
         let row_reads = (width * (tile_quads + halo)) as f64 / tile_quads as f64;
         Kernel {
             extent: self.plane_extent(self.cells.pieces_across()),
-            cover: Cover::Tiles([tile_width, 4 * tile_quads]),
+            cover: Cover::tiles([tile_width, 4 * tile_quads]),
             legs: self.planner.workload.legs,
             workgroup_bytes: 32 * WINDOW_ROOM,
             iterations: (WINDOW_ROOM / PIXEL_LANES + 1) * (width + 2 * height + 12),
@@ -238,7 +212,7 @@ impl CellPlanner<'_> {
         let shader = self.shader(plan, &files, &[("LANES", PIXEL_LANES), ("TILE_WIDTH", NORM_TILE_WIDTH)]);
         Kernel {
             extent: self.plane_extent(1),
-            cover: Cover::Tiles([NORM_TILE_WIDTH, 4 * PIXEL_LANES / NORM_TILE_WIDTH]),
+            cover: Cover::tiles([NORM_TILE_WIDTH, 4 * PIXEL_LANES / NORM_TILE_WIDTH]),
             legs: self.planner.workload.legs,
             iterations: pieces + 6,
             operations: (6 * pieces + 8) as f64,
@@ -250,26 +224,48 @@ impl CellPlanner<'_> {
     fn correlate(&self, plan: &Plan, number: usize) -> Kernel {
         let (shape, tiling) = &self.shapes[number];
         let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
-        let tiles = self.quads.div_ceil(tiling.tile);
-        let constants = [
-            ("LANES", lanes),
-            ("TILE", tiling.tile),
-            ("CHUNK", tiling.chunk),
-            ("QUADS", tiling.quads()),
-            ("SEARCHED_QUADS", tiling.searched_quads()),
-        ];
-        let mut shader = self.shape_shader(plan, number, wgsl!("cells/correlate.wgsl"), &constants);
-        shader.sizes.extend([("tiles", tiles), ("quads", self.quads)]);
-        let threads = tiles * self.product_width;
+        let (tiles, lanes_across) = (self.quads.div_ceil(tiling.tile), padded_span(spec.span()));
+        let files = [wgsl!("cells/tile.wgsl"), wgsl!("cells/correlate.wgsl")];
+        let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
+        shader.constants.push(("LANES", lanes));
+        shader.sizes.extend([("tiles", tiles), ("lanes_across", lanes_across)]);
+        let threads = tiles * lanes_across;
         let loads = shape.size[0] * tiling.chunks(shape) * (tiling.searched_quads() + tiling.quads());
         Kernel {
             extent: self.searched(self.lattice_extent(shape)),
-            cover: Cover::Flat { shares: threads, per_group: lanes },
+            cover: Cover::shares(threads, lanes),
             legs: self.planner.workload.legs,
-            iterations: tiling.iterations(shape),
+            iterations: tiling.iterations(shape.size[0], shape),
             operations: (2 * shape.size[0] * shape.size[1] * spec.offsets()) as f64,
             requested_bytes: (16 * threads * (loads + tiling.tile)) as f64,
             lanes_busy: spec.offsets() as f64 / (4 * threads * tiling.tile) as f64,
+            ..self.planner.kernel(plan, "correlate", shader, &["frame", "centred"], &["products"])
+        }
+    }
+
+    fn regrouped(&self, plan: &Plan, number: usize, regrouping: &Regrouping) -> Kernel {
+        let (shape, offsets) = (&self.shapes[number].0, self.planner.workload.spec.offsets());
+        let Regrouping { tiling, block, lanes_across, piece_lanes, piece_reach, .. } = *regrouping;
+        let files = [wgsl!("cells/tile.wgsl"), wgsl!("cells/regrouped.wgsl")];
+        let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
+        shader.constants.extend([
+            ("LANES", regrouping.lanes()),
+            ("FRAME_ENTRIES", regrouping.frame_entries()),
+            ("FRAME_PITCH", regrouping.block_reach[0]),
+            ("PIECE_ENTRIES", regrouping.piece_entries),
+        ]);
+        shader.sizes.extend([("tiles", piece_lanes / lanes_across), ("lanes_across", lanes_across)]);
+        shader.sizes.extend([("block_columns", block[0]), ("block_rows", block[1])]);
+        shader.sizes.extend([("reach_fours", piece_reach[0]), ("reach_quads", piece_reach[1])]);
+        Kernel {
+            extent: self.searched(self.lattice_extent(shape)),
+            cover: Cover::tiles(block),
+            legs: self.planner.workload.legs,
+            workgroup_bytes: regrouping.workgroup_bytes(),
+            iterations: regrouping.iterations(shape),
+            operations: (2 * shape.size[0] * shape.size[1] * offsets) as f64 * SHARE_OF_PRODUCTS,
+            requested_bytes: 16.0 * (15.0 * regrouping.staging() + (self.quads * self.product_width) as f64),
+            lanes_busy: offsets as f64 / (16 * piece_lanes * tiling.tile) as f64,
             ..self.planner.kernel(plan, "correlate", shader, &["frame", "centred"], &["products"])
         }
     }

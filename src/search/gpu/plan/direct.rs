@@ -28,7 +28,8 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         PeakSearch::OnePass | PeakSearch::Atomic | PeakSearch::Host => {}
     }
     if planner.schedule.peak != PeakSearch::Host {
-        let shader = this.shader(&[wgsl!("direct/stored_scores.wgsl")], &[]);
+        let mut shader = this.shader(&[wgsl!("direct/stored_scores.wgsl")], &[]);
+        shader.sizes.push(("quads", planner.workload.spec.span().div_ceil(4)));
         kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0, 0));
     }
     plan.kernels = kernels;
@@ -190,7 +191,7 @@ impl DirectPlanner<'_> {
         let busy =
             |work: usize, lanes: usize, turns_over: usize| work as f64 / turns_over.next_multiple_of(lanes) as f64;
         Kernel {
-            cover: Cover::Flat { shares: team, per_group: lanes },
+            cover: Cover::shares(team, lanes),
             legs: self.0.workload.legs / at_once,
             slots: (0..slots)
                 .step_by(turns * per_turn)
@@ -210,7 +211,7 @@ impl DirectPlanner<'_> {
     fn scan(&self, plan: &Plan, name: &'static str, shader: Shader, team: usize) -> Kernel {
         let (offsets, legs) = (self.0.workload.spec.offsets(), self.0.workload.legs);
         Kernel {
-            cover: Cover::Flat { shares: legs * team, per_group: self.0.schedule.vector_length },
+            cover: Cover::shares(legs * team, self.0.schedule.vector_length),
             iterations: offsets.div_ceil(team) + SPARE_ITERATIONS,
             operations: (legs * offsets) as f64,
             requested_bytes: (4 * legs * offsets) as f64,

@@ -28,20 +28,25 @@ impl Extent {
     }
 }
 
-/// How items are dealt to workgroups.
+/// How items are dealt to workgroups: tiles in row order, each cut into `shares`, and so many shares to a workgroup.
 #[derive(Debug, Clone, Copy)]
-pub enum Cover {
-    /// In row order: this many `shares` to an item, and `per_group` shares to a workgroup.
-    Flat {
-        shares: usize,
-        per_group: usize,
-    },
-    Tiles([usize; 2]),
+pub struct Cover {
+    pub tile: [usize; 2],
+    pub shares: usize,
+    pub per_group: usize,
 }
 
 impl Cover {
+    pub fn shares(shares: usize, per_group: usize) -> Self {
+        Self { tile: [1, 1], shares, per_group }
+    }
+
     pub fn items_per_group(per_group: usize) -> Self {
-        Self::Flat { shares: 1, per_group }
+        Self::shares(1, per_group)
+    }
+
+    pub fn tiles(tile: [usize; 2]) -> Self {
+        Self { tile, shares: 1, per_group: 1 }
     }
 }
 
@@ -100,10 +105,8 @@ impl Kernel {
     /// Workgroups in one dispatch.
     pub fn groups(&self, targets: [usize; 2]) -> usize {
         let [columns, rows] = self.extent.size(targets);
-        match self.cover {
-            Cover::Flat { shares, per_group } => (columns * rows * shares).div_ceil(per_group),
-            Cover::Tiles([width, height]) => columns.div_ceil(width) * rows.div_ceil(height),
-        }
+        let Cover { tile, shares, per_group } = self.cover;
+        (columns.div_ceil(tile[0]) * rows.div_ceil(tile[1]) * shares).div_ceil(per_group)
     }
 
     /// wgpu checks neither of these, and an adapter that is overrun gives wrong answers silently.

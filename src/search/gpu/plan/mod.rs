@@ -4,6 +4,9 @@ mod cells;
 mod direct;
 mod kernel;
 mod peaks;
+mod regrouped;
+mod sliding;
+mod tiling;
 
 pub use kernel::{Cover, Extent, Kernel};
 
@@ -54,8 +57,19 @@ pub struct Plan {
     /// What the scratch would take if the search were not sliced.
     pub unsliced_bytes: u64,
     pub kernels: Vec<Kernel>,
-    /// How targets are cut, for the mappings that cut them.
-    pub cells: Option<Cells>,
+    pub method: Method,
+}
+
+/// How a plan forms its sums of products.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// Over the whole box, for every target and offset.
+    Direct,
+    Cells {
+        cells: Cells,
+        is_regrouped: bool,
+    },
+    Sliding,
 }
 
 impl Plan {
@@ -77,7 +91,11 @@ impl Plan {
             )));
         }
         let planner = Planner { workload, schedule, limits: *limits, layout };
-        let plan = if schedule.mapping.is_direct() { direct::plan(&planner) } else { cells::plan(&planner) }?;
+        let plan = match () {
+            () if schedule.mapping.is_direct() => direct::plan(&planner),
+            () if sliding::suits(&planner) => sliding::plan(&planner),
+            () => cells::plan(&planner),
+        }?;
         plan.kernels.iter().try_for_each(|kernel| kernel.check(limits))?;
         Ok(plan)
     }
@@ -109,7 +127,17 @@ fn total_bytes(scratch: &[Scratch]) -> u64 {
     scratch.iter().map(|buffer| buffer.bytes * buffer.copies as u64).sum()
 }
 
-/// What both families of schedule plan from.
+/// The size of the fewest even parts of at most `most`.
+fn evenly(total: usize, most: usize) -> usize {
+    total.div_ceil(total.div_ceil(most))
+}
+
+/// Lanes for a row of offsets. Rows that start on a cache line are worth a few idle ones.
+fn padded_span(span: usize) -> usize {
+    if span.next_multiple_of(32) * 10 <= span * 11 { span.next_multiple_of(32) } else { span }
+}
+
+/// What every method plans from.
 struct Planner {
     workload: Workload,
     schedule: Schedule,
@@ -139,7 +167,7 @@ impl Planner {
                     scratch,
                     unsliced_bytes,
                     kernels: vec![],
-                    cells: None,
+                    method: Method::Direct,
                 });
             }
             let axis = usize::from(band > limits.binding_bytes || slice[1] >= slice[0]);
@@ -186,7 +214,7 @@ impl Planner {
             ("legs", self.workload.legs),
         ]);
         let bind = |&name: &&'static str| {
-            let pixel = if self.layout.packing == Packing::Quads && name != FRAMES[0] { "vec4f" } else { "f32" };
+            let pixel = if self.layout.packing == Packing::Quads { "vec4f" } else { "f32" };
             let element = plan.scratch.iter().find(|buffer| buffer.name == name).map_or(pixel, |buffer| buffer.element);
             Binding { name, element, is_written: writes.contains(&name) }
         };

@@ -5,8 +5,6 @@ use crate::search::gpu::record::RECORD_WORDS;
 use crate::search::gpu::schedule::Sizes;
 use crate::search::gpu::shader::{Shader, wgsl};
 
-/// Quads of scores that a lane holds at a time. More take registers that are better spent on more lanes.
-const MAX_QUADS: usize = 2;
 const NARROW_LANES: usize = 128;
 const MAX_TEAMS: usize = 16;
 /// Three ballots of two words.
@@ -19,7 +17,7 @@ impl Planner {
         self.buffer_per_leg("records", "u32", columns * rows * RECORD_WORDS)
     }
 
-    /// `shader` holds the source of scores: each is the sum of `terms` terms, and `lead` rows come before the first.
+    /// `shader` holds the source of scores, and their `quads`. Each is the sum of `terms` terms, and `lead` rows come before the first.
     pub(super) fn peaks(
         &self,
         plan: &Plan,
@@ -38,24 +36,19 @@ impl Planner {
         let (teams, quads) = (lanes / team, (lead + span).div_ceil(4));
         let passes = if span < team { 1 } else { span.div_ceil(team - 2) };
         let ballot_teams = if is_baked { teams } else { MAX_TEAMS };
-        let room = self.limits.workgroup_bytes.saturating_sub(ballot_teams * TEAM_BALLOT_BYTES) / (16 * lanes);
-        let most = room.clamp(1, MAX_QUADS);
-        let held = if is_baked { quads.div_ceil(quads.div_ceil(most)) } else { most };
+        let teams_down = if teams.is_multiple_of(2) && teams > 2 { 2 } else { 1 };
+        let block = [teams / teams_down, teams_down];
 
         shader.files.extend([wgsl!("common/election.wgsl"), wgsl!("peaks.wgsl")]);
-        shader.constants.extend([
-            ("LANES", lanes),
-            ("HELD", held),
-            ("BALLOTS", 3 * ballot_teams),
-            ("RECORD_WORDS", RECORD_WORDS),
-        ]);
-        shader.sizes.extend([("team", team), ("passes", passes), ("quads", quads), ("lead", lead)]);
+        shader.constants.extend([("LANES", lanes), ("BALLOTS", 3 * ballot_teams), ("RECORD_WORDS", RECORD_WORDS)]);
+        shader.sizes.extend([("team", team), ("teams_across", block[0]), ("teams_down", block[1])]);
+        shader.sizes.extend([("passes", passes), ("lead", lead)]);
         let offsets = (span * span) as f64;
         Kernel {
-            cover: Cover::items_per_group(teams),
+            cover: Cover::tiles(block),
             legs: self.workload.legs,
-            workgroup_bytes: 16 * lanes * held + ballot_teams * TEAM_BALLOT_BYTES,
-            iterations: (passes * (quads + held + 1) + 4) * (terms + 12),
+            workgroup_bytes: 32 * lanes + ballot_teams * TEAM_BALLOT_BYTES,
+            iterations: (passes * (quads + 2) + 4) * (terms + 12),
             operations: offsets * (3 * terms + 12) as f64,
             requested_bytes: offsets * (8 * terms + 4) as f64,
             lanes_busy: (teams * span) as f64 / (lanes * passes) as f64,

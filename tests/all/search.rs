@@ -160,12 +160,23 @@ fn running_sums_keep_faint_texture_beside_an_edge_and_a_hot_pixel() {
 }
 
 #[test]
+fn the_widest_blocks_fit_the_processors_planes() {
+    let frames = awkward([900, 130]);
+    for geometry in [[4, 256, 96], [128, 256, 48], [128, 128, 4], [8, 12, 384], [100, 130, 500]] {
+        let search = search(&frames, geometry);
+        assert_agrees(&Sample::seeded(&search, 24), &cpu::run(&search, &Progress::default()).unwrap().0, geometry);
+    }
+}
+
+#[test]
 fn every_instruction_set_of_this_processor_agrees() {
     let frames = awkward([120, 100]);
     let mut sets = vec![pulp::Arch::Scalar, pulp::Arch::new()];
     #[cfg(target_arch = "x86_64")]
     sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
-    for search in [[24, 54, 12], [13, 30, 4]].map(|geometry| search(&frames, geometry)) {
+    for search in
+        [[24, 54, 12], [13, 30, 4], [16, 26, 8], [32, 50, 16], [22, 30, 10]].map(|geometry| search(&frames, geometry))
+    {
         let sample = Sample::all(&search);
         sets.iter().for_each(|&set| {
             assert_agrees(&sample, &cpu::run_with(set, &search, &Progress::default()).unwrap().0, set)

@@ -1,6 +1,6 @@
 //! The search of one block of targets on one thread.
 
-use super::correlate::{CHUNK, MAX_TILE, centre, column_length, correlate};
+use super::correlate::{LONG_CHUNK, MAX_TILE, Searched, Weights, column_length};
 use super::lanes::{MAX_LANES, Plane};
 use super::peaks::{Surface, Target, Term};
 use super::windows::{Moments, inverse_norms};
@@ -15,6 +15,8 @@ use pulp::Simd;
 #[derive(Default)]
 pub struct Scratch {
     pixels: Plane,
+    steps: Plane,
+    piece: Vec<f32>,
     lattices: [Lattice; 4],
     moments: [Moments; 4],
     row_moments: Moments,
@@ -26,7 +28,7 @@ pub struct Scratch {
 #[derive(Default)]
 struct Lattice {
     columns: usize,
-    centred: Vec<[f32; CHUNK]>,
+    centred: Vec<f32>,
     /// Mean and centred sum of squares of each piece.
     moments: Vec<(f32, f32)>,
     /// A ring of the lattice rows that the current row of targets needs.
@@ -53,7 +55,7 @@ impl pulp::WithSimd for BlockSearch<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> Result<Found> {
         let (shapes, pieces) = (self.cells.shapes(), self.cells.pieces());
-        self.centre_pieces(&shapes);
+        self.centre_pieces(simd, &shapes);
         let conditioning = Conditioning::of(self.search.middle);
         let area = self.search.spec.area();
         let targets: Vec<_> = (0..self.block.columns * self.block.rows).map(|n| self.merge(&pieces, n)).collect();
@@ -84,10 +86,6 @@ impl Merged {
     }
 }
 
-fn chunks_in(shape: &Shape) -> usize {
-    shape.size[0] * shape.size[1].div_ceil(CHUNK)
-}
-
 impl BlockSearch<'_> {
     fn start(&self) -> [isize; 2] {
         self.search.grid.start(self.search.grid.target_in(&self.block, 0)).map(|v| v as isize)
@@ -105,21 +103,22 @@ impl BlockSearch<'_> {
     }
 
     #[inline(always)]
-    fn centre_pieces(&mut self, shapes: &[Shape]) {
+    fn centre_pieces<S: Simd>(&mut self, simd: S, shapes: &[Shape]) {
         let (spec, start) = (self.search.spec, self.start());
         let extent = self.extent([spec.target_box; 2]);
         self.scratch.pixels.copy_from(self.search.middle, start, extent);
         for (shape, lattice) in shapes.iter().zip(&mut self.scratch.lattices) {
             lattice.columns = self.block.columns + shape.halo[0];
             let count = lattice.columns * (self.block.rows + shape.halo[1]);
-            lattice.centred.resize(count * chunks_in(shape), [0.0; CHUNK]);
+            let weights = Weights::of(shape.size);
+            lattice.centred.resize(count * weights.length(), 0.0);
             lattice.moments.clear();
-            for (n, out) in lattice.centred.chunks_exact_mut(chunks_in(shape)).enumerate() {
+            for (n, out) in lattice.centred.chunks_exact_mut(weights.length()).enumerate() {
                 let at = [
                     shape.origin[0] + n % lattice.columns * spec.step,
                     shape.origin[1] + n / lattice.columns * spec.step,
                 ];
-                lattice.moments.push(centre(&self.scratch.pixels, at, shape.size, out));
+                lattice.moments.push(weights.centre(simd, &self.scratch.pixels, at, &mut self.scratch.piece, out));
             }
         }
     }
@@ -143,8 +142,12 @@ impl BlockSearch<'_> {
         let (spec, frame) = (self.search.spec, self.search.others[leg]);
         let start = [0, 1].map(|axis| self.start()[axis] + self.search.centres[leg][axis] - spec.reach() as isize);
         // The last register tile runs past the last offset.
-        let extent = self.extent([spec.searched_side() + MAX_LANES, spec.searched_side() + MAX_TILE + CHUNK]);
+        let extent = self.extent([spec.searched_side() + MAX_LANES, spec.searched_side() + MAX_TILE + 2 * LONG_CHUNK]);
         self.scratch.pixels.copy_from(frame, start, extent);
+        self.scratch.steps.make_room(extent[1]);
+        if shapes.iter().any(|shape| Weights::of(shape.size).is_paired) {
+            self.scratch.steps.step_down(&self.scratch.pixels, extent);
+        }
         for (n, shape) in shapes.iter().enumerate() {
             let positions = self.extent(shape.halo.map(|halo| halo * spec.step + spec.span()));
             let Scratch { moments, pixels, row_moments, .. } = self.scratch;
@@ -165,16 +168,17 @@ impl BlockSearch<'_> {
     #[inline(always)]
     fn correlate_for_row<S: Simd>(&mut self, simd: S, shapes: &[Shape], row: usize) {
         let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cells.halo() + 1);
-        let pixels = &self.scratch.pixels;
+        let (pixels, steps) = (&self.scratch.pixels, &self.scratch.steps);
         for (shape, lattice) in shapes.iter().zip(&mut self.scratch.lattices) {
             lattice.products.resize(ring * lattice.columns * length, 0.0);
-            let last = row + shape.halo[1];
+            let (weights, last) = (Weights::of(shape.size), row + shape.halo[1]);
             for y in if row == 0 { 0 } else { last }..=last {
                 for x in 0..lattice.columns {
-                    let piece = &lattice.centred[(y * lattice.columns + x) * chunks_in(shape)..][..chunks_in(shape)];
-                    let searched = pixels.from([shape.origin[0] + x * spec.step, shape.origin[1] + y * spec.step]);
+                    let piece = &lattice.centred[(y * lattice.columns + x) * weights.length()..][..weights.length()];
+                    let at = [shape.origin[0] + x * spec.step, shape.origin[1] + y * spec.step];
+                    let searched = Searched { pixels: pixels.from(at), steps: steps.from(at) };
                     let out = &mut lattice.products[(y % ring * lattice.columns + x) * length..][..length];
-                    correlate(simd, (piece, shape.size[0]), (searched, pixels.stride), spec.span(), out);
+                    weights.correlate(simd, piece, searched, spec.span(), out);
                 }
             }
         }
@@ -199,7 +203,7 @@ impl BlockSearch<'_> {
                 let (x, y) = (column + piece.lattice[0], row + piece.lattice[1]);
                 terms.push(Term {
                     products: &lattice.products[(y % ring * lattice.columns + x) * length..],
-                    means: (means.from([x * spec.step, y * spec.step]), means.stride),
+                    means: means.from([x * spec.step, y * spec.step]),
                     lift: piece.area as f32
                         * (lattice.moments_of(piece, [column, row]).0 - merged.first_mean - merged.shift),
                 });
@@ -207,7 +211,7 @@ impl BlockSearch<'_> {
             let inverse_norm = merged.squares.sqrt().recip();
             let target = Target {
                 terms: &terms,
-                inverse_norms: (inverse_norms.from([column * spec.step, row * spec.step]), inverse_norms.stride),
+                inverse_norms: inverse_norms.from([column * spec.step, row * spec.step]),
                 inverse_norm,
                 error_scale,
                 own_error: error_scale / 4.0 * merged.mean().abs() * inverse_norm,

@@ -1,26 +1,26 @@
 //! From the products of a target's pieces to its two highest peaks.
 
 use super::correlate::column_length;
-use super::lanes::{LANE_NUMBERS, MAX_LANES, Plane, load, store};
+use super::lanes::{LANE_NUMBERS, Plane, STRIDE, column, load, store};
 use crate::search::conditioning::{MAX_DOUBT, UNSCORED};
 use crate::search::{Match, Peak};
 use pulp::Simd;
 
 /// Rows scored at a time.
-const TILE: usize = 4;
+pub const TILE: usize = 4;
 
 /// One piece's share of a target's covariances.
 pub struct Term<'a> {
     pub products: &'a [f32],
     /// The searched frame's means under the piece, from the first offset on.
-    pub means: (&'a [f32], usize),
+    pub means: &'a [f32],
     /// The piece's area times its mean's distance from the target's.
     pub lift: f32,
 }
 
 pub struct Target<'a> {
     pub terms: &'a [Term<'a>],
-    pub inverse_norms: (&'a [f32], usize),
+    pub inverse_norms: &'a [f32],
     pub inverse_norm: f32,
     /// The error of a score is at most this times the candidate's mean and inverse norm ...
     pub error_scale: f32,
@@ -38,7 +38,7 @@ pub struct Surface {
 impl Surface {
     pub fn reshape(&mut self, span: usize) {
         self.span = span;
-        self.scores.reshape([span + MAX_LANES, span + TILE + 2]);
+        self.scores.make_room(span + TILE + 2);
         self.scores.values.fill(UNSCORED);
     }
 
@@ -55,7 +55,7 @@ impl Surface {
             let score = self.scores.from([best.1 % span + n % 3, best.1 / span + n / 3])[0];
             if score == UNSCORED { f32::NAN } else { score }
         });
-        let at = |(values, stride): (&[f32], usize)| values[runner_up.1 / span * stride + runner_up.1 % span];
+        let at = |values: &[f32]| values[runner_up.1 / span * STRIDE + runner_up.1 % span];
         let runner_up_error = target.error_scale * at(target.terms[0].means).abs() * at(target.inverse_norms);
         let is_doubtful = (highest_possible - best.0).max(runner_up_error + target.own_error) > MAX_DOUBT;
         let peak = |(score, index): (f32, usize)| Peak::at([index % span, index / span], span, score);
@@ -66,31 +66,36 @@ impl Surface {
     /// Returns the highest that any score could be without the candidates' rounding error.
     #[inline(always)]
     fn score<S: Simd>(&mut self, simd: S, target: &Target) -> f32 {
-        let (span, lanes, stride) = (self.span, S::F32_LANES, self.scores.stride);
+        let (span, lanes) = (self.span, S::F32_LANES);
         let (zero, unscored) = (simd.splat_f32s(0.0), simd.splat_f32s(UNSCORED));
-        let (first_means, norms) = (target.terms[0].means, target.inverse_norms);
         let mut highest = unscored;
         for dx in (0..span).step_by(lanes) {
             let inside = simd.greater_than_f32s(simd.splat_f32s((span - dx) as f32), load::<S>(&LANE_NUMBERS, 0));
-            let column = dx / lanes * column_length(span, lanes);
+            let start = dx / lanes * column_length(span, lanes);
             for top in (0..span).step_by(TILE) {
                 let mut sums = [zero; TILE];
                 for term in target.terms {
-                    let products = &term.products[column + top * lanes..][..TILE * lanes];
+                    let products = &term.products[start + top * lanes..][..TILE * lanes];
+                    let means = column::<S>(term.means, top * STRIDE + dx, STRIDE, TILE);
                     for (d, sum) in sums.iter_mut().enumerate() {
-                        let mean = load::<S>(term.means.0, (top + d).min(span - 1) * term.means.1 + dx);
+                        let mean = load::<S>(means, d * STRIDE);
                         let share =
                             simd.mul_add_e_f32s(simd.splat_f32s(term.lift), mean, load::<S>(products, d * lanes));
                         *sum = simd.add_f32s(*sum, share);
                     }
                 }
-                for (dy, sum) in (top..span).zip(sums) {
-                    let norm = simd.select_f32s(inside, load::<S>(norms.0, dy * norms.1 + dx), zero);
+                let [first_means, norms] = [target.terms[0].means, target.inverse_norms]
+                    .map(|plane| column::<S>(plane, top * STRIDE + dx, STRIDE, TILE));
+                let scores = &mut self.scores.values[(top + 1) * STRIDE + dx + 1..][..TILE * STRIDE];
+                for (d, sum) in sums.into_iter().enumerate() {
+                    if top + d == span {
+                        break;
+                    }
+                    let norm = simd.select_f32s(inside, load::<S>(norms, d * STRIDE), zero);
                     let score = simd.mul_f32s(simd.mul_f32s(sum, norm), simd.splat_f32s(target.inverse_norm));
                     let score = simd.select_f32s(simd.greater_than_f32s(norm, zero), score, unscored);
-                    store::<S>(&mut self.scores.values, (dy + 1) * stride + dx + 1, score);
-                    let distance =
-                        simd.mul_f32s(simd.abs_f32s(load::<S>(first_means.0, dy * first_means.1 + dx)), norm);
+                    store::<S>(scores, d * STRIDE, score);
+                    let distance = simd.mul_f32s(simd.abs_f32s(load::<S>(first_means, d * STRIDE)), norm);
                     highest = simd
                         .max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
                 }
@@ -102,15 +107,15 @@ impl Surface {
     /// Each lane keeps the two highest local maxima of its column, and then the lanes are compared.
     #[inline(always)]
     fn two_maxima<S: Simd>(&self, simd: S) -> [(f32, usize); 2] {
-        let (span, scores, stride) = (self.span, &self.scores.values[..], self.scores.stride);
+        let (span, scores) = (self.span, &self.scores.values[..]);
         let unscored = simd.splat_f32s(UNSCORED);
         let mut two = [(UNSCORED, 0); 2];
         for dx in (0..span).step_by(S::F32_LANES) {
             let mut index = simd.add_f32s(load::<S>(&LANE_NUMBERS, 0), simd.splat_f32s(dx as f32));
             let (mut first, mut second) = ((unscored, index), (unscored, index));
-            let (mut above, mut here) = (unscored, three::<S>(scores, stride + dx));
-            for dy in 0..span {
-                let below = three::<S>(scores, (dy + 2) * stride + dx);
+            let (mut above, mut here) = (unscored, three::<S>(&scores[STRIDE + dx..]));
+            for row in scores[2 * STRIDE + dx..].chunks_exact(STRIDE).take(span) {
+                let below = three::<S>(row);
                 let earlier = simd.max_f32s(above, here[0]);
                 let later = simd.max_f32s(simd.max_f32s(here[2], below[0]), simd.max_f32s(below[1], below[2]));
                 let peak = simd.select_f32s(simd.greater_than_f32s(here[1], earlier), here[1], unscored);
@@ -145,6 +150,6 @@ impl Surface {
 
 /// A vector of scores between its left and right neighbours.
 #[inline(always)]
-fn three<S: Simd>(scores: &[f32], at: usize) -> [S::f32s; 3] {
-    [load::<S>(scores, at), load::<S>(scores, at + 1), load::<S>(scores, at + 2)]
+fn three<S: Simd>(scores: &[f32]) -> [S::f32s; 3] {
+    [load::<S>(scores, 0), load::<S>(scores, 1), load::<S>(scores, 2)]
 }

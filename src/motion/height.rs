@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::read::table::{Table, read_text};
 use crate::search::Search;
+use crate::search::cpu::lanes::{LANE_NUMBERS, load};
 use pulp::Simd;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -84,11 +85,14 @@ impl MatchedBoxes<'_> {
     /// A vector of each box's pixels less its level, with zeros past the end of the row.
     #[inline(always)]
     fn centred<S: Simd>(&self, simd: S, [x, y]: [usize; 2], levels: [f32; 2]) -> [S::f32s; 2] {
-        let (count, mut pair) = (S::F32_LANES.min(self.side - x), [simd.splat_f32s(0.0); 2]);
-        let inside = simd.partial_load_f32s(&[1.0; 16][..count]);
+        let (zero, numbers) = (simd.splat_f32s(0.0), load::<S>(&LANE_NUMBERS, 0));
+        let (inside, mut pair) = (simd.greater_than_f32s(simd.splat_f32s((self.side - x) as f32), numbers), [zero; 2]);
         for ((out, pixels), level) in pair.iter_mut().zip(self.boxes).zip(levels) {
-            let loaded = simd.partial_load_f32s(&pixels[y * self.stride + x..][..count]);
-            *out = simd.negate_mul_add_e_f32s(inside, simd.splat_f32s(level), loaded);
+            // A partial load is a call, so it is kept for the frame's last few pixels.
+            let pixels = &pixels[y * self.stride + x..];
+            let loaded =
+                if pixels.len() < S::F32_LANES { simd.partial_load_f32s(pixels) } else { load::<S>(pixels, 0) };
+            *out = simd.select_f32s(inside, simd.sub_f32s(loaded, simd.splat_f32s(level)), zero);
         }
         pair
     }

@@ -107,13 +107,12 @@ impl Weights {
     #[inline(always)]
     fn by_pairs<S: Simd, const ROWS: usize>(&self, simd: S, weights: &[f32], searched: Searched, out: &mut [f32]) {
         let Searched { pixels, steps } = searched;
-        let of_sweep = |nth: usize| (&weights[nth * self.sweep_length()..][..self.sweep_length()], self.size[0]);
+        let ((sums, others), width) = (weights.split_at(self.sweep_length()), self.size[0]);
         let zeros = [simd.splat_f32s(0.0); HALF_TILE];
-        let common = sweep::<S, ROWS, HALF_TILE>(simd, of_sweep(0), (&pixels[STRIDE..], 2 * STRIDE), zeros);
-        for odd in 0..2 {
+        let common = sweep::<S, ROWS, HALF_TILE>(simd, (sums, width), (&pixels[STRIDE..], 2 * STRIDE), zeros);
+        for (odd, weights) in others.chunks_exact(self.sweep_length()).enumerate() {
             let rows = (&steps[odd * STRIDE..], 2 * STRIDE);
-            for (pair, sum) in
-                sweep::<S, ROWS, HALF_TILE>(simd, of_sweep(1 + odd), rows, common).into_iter().enumerate()
+            for (pair, sum) in sweep::<S, ROWS, HALF_TILE>(simd, (weights, width), rows, common).into_iter().enumerate()
             {
                 store::<S>(out, (2 * pair + odd) * S::F32_LANES, sum);
             }

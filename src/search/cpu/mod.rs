@@ -4,7 +4,7 @@
 
 mod block;
 mod correlate;
-mod lanes;
+pub(crate) mod lanes;
 mod peaks;
 mod refine;
 mod windows;

@@ -14,10 +14,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const HEADLINE: SearchSpec = SearchSpec { target_box: 24, search_box: 54, step: 12 };
 
+/// Enough that the median is past the first few, which run at the clock of an idle GPU.
+const RUNS: usize = 9;
+
 /// The median of the wall times in milliseconds, after one run to warm up, and the last result.
-fn timed<T>(runs: usize, mut work: impl FnMut() -> Result<T, Error>) -> Result<(f64, T), Error> {
+fn timed<T>(mut work: impl FnMut() -> Result<T, Error>) -> Result<(f64, T), Error> {
     let (mut times, mut last) = (Vec::new(), work()?);
-    for _ in 0..runs {
+    for _ in 0..RUNS {
         drop(last);
         let started = Instant::now();
         last = work()?;
@@ -46,13 +49,13 @@ impl Bench {
     }
 
     /// Wall time and search time of a verified search.
-    fn search(&mut self, search: &Search, runs: usize) -> Result<(f64, f64), Error> {
+    fn search(&mut self, search: &Search) -> Result<(f64, f64), Error> {
         let is_on_gpu = self.is_on_gpu;
         let run = |tracker: &mut Tracker| match is_on_gpu {
             true => unstable::gpu_of(tracker)?.run(search, gpu::Schedule::default(), &Progress::default()),
             false => cpu::run(search, &Progress::default()),
         };
-        let (wall_ms, (matches, _)) = timed(runs, || run(&mut self.tracker))?;
+        let (wall_ms, (matches, _)) = timed(|| run(&mut self.tracker))?;
         assert!(Sample::seeded(search, 100).judge(&matches).passed(), "the search disagrees with the reference");
         Ok((wall_ms, self.at_full_clock(|tracker| Ok(run(tracker)?.1.search_ms))?))
     }
@@ -61,7 +64,7 @@ impl Bench {
         for preset in ["default", "precise"] {
             let mut settings = Settings::preset(preset)?;
             settings.set("engine", if self.is_on_gpu { "gpu" } else { "cpu" })?;
-            let (wall_ms, tracking) = timed(9, || self.tracker.track(scene, &settings))?;
+            let (wall_ms, tracking) = timed(|| self.tracker.track(scene, &settings))?;
             let kernels_ms = self.at_full_clock(|tracker| {
                 let tracking = tracker.track(scene, &settings)?;
                 Ok(unstable::run_of(&tracking).timings.search_ms + unstable::run_of(&tracking).timings.refine_ms)
@@ -87,11 +90,11 @@ impl Bench {
     }
 
     fn regions(&mut self, scene: &Scene) -> Result<(), Error> {
-        for target_box in [12, 24, 48] {
+        for target_box in [12, 24, 48, 96, 128] {
             let mut search =
                 Search::of(&unstable::rasters(scene), SearchSpec { target_box, search_box: target_box + 30, step: 1 })?;
             search.grid = Grid { origin: [1000, 1000], columns: 512, rows: 512, step: 1 };
-            let (wall_ms, search_ms) = self.search(&search, 3)?;
+            let (wall_ms, search_ms) = self.search(&search)?;
             println!("512 x 512 at step 1, box {target_box}: {wall_ms:.1} ms ({search_ms:.1} searching)");
         }
         Ok(())
@@ -99,7 +102,7 @@ impl Bench {
 
     fn per_target(&mut self, label: &str, scene: &Scene) -> Result<(), Error> {
         let search = Search::of(&unstable::rasters(scene), HEADLINE)?;
-        let (wall_ms, search_ms) = self.search(&search, 3)?;
+        let (wall_ms, search_ms) = self.search(&search)?;
         let per_target = |ms: f64| ms * 1e6 / search.grid.count() as f64;
         println!(
             "{label}: {:.1} ns a target searching, {:.1} on the wall clock",

@@ -69,7 +69,7 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
         sequence.check_is_one_scene()?;
     }
     // A bad frame at the start of a long sequence should not keep the rest from opening.
-    let is_sound = |&nth: &usize| sequence.entries[sequence.frames_of(nth)].iter().all(|entry| entry.fault.is_none());
+    let is_sound = |&nth: &usize| !sequence.has_bad_frame(nth);
     let nth = (triplet.min(sequence.scene_count() - 1)..sequence.scene_count()).find(is_sound).unwrap_or(0);
     Ok((Some(Loaded::of_triplet(Source::Files(paths, options), sequence.into(), nth)?), None))
 }

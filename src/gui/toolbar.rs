@@ -118,11 +118,8 @@ impl Timeline {
             ui.spacing_mut().slider_width = (ui.available_width() - 170.0).max(60.0);
             let (mut number, left) = (nth + 1, ui.cursor().left());
             let slider = ui.add(egui::Slider::new(&mut number, 1..=count).text(format!("of {count} triplets")));
-            let (width, is_spoilt) = (ui.spacing().slider_width - 14.0, |n: usize| {
-                sequence.spans_gap(n)
-                    || sequence.entries[sequence.frames_of(n)].iter().any(|entry| entry.fault.is_some())
-            });
-            for spoilt in (0..count).filter(|&n| is_spoilt(n)) {
+            let width = ui.spacing().slider_width - 14.0;
+            for spoilt in (0..count).filter(|&n| sequence.spans_gap(n) || sequence.has_bad_frame(n)) {
                 let x = left + 7.0 + width * spoilt as f32 / (count - 1) as f32;
                 ui.painter().vline(x, slider.rect.y_range(), egui::Stroke::new(2.0, theme::bad(ui)));
             }

@@ -144,6 +144,10 @@ impl Sequence {
             .collect()
     }
 
+    pub fn has_bad_frame(&self, scene: usize) -> bool {
+        self.entries[self.frames_of(scene)].iter().any(|entry| entry.fault.is_some())
+    }
+
     pub fn spans_gap(&self, scene: usize) -> bool {
         self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
     }

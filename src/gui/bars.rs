@@ -49,8 +49,13 @@ impl Row {
 }
 
 pub fn colour(part: &str) -> Color32 {
-    // A schedule has one or the other, as its main kernel.
-    let part = if part == "score" { "correlate" } else { part };
+    // Kernels that do the same job in different methods are never in one bar.
+    let part = match part {
+        "score" | "slide" => "correlate",
+        "rows" => "windows",
+        "boxes" => "norms",
+        _ => part,
+    };
     theme::series(PARTS.iter().position(|known| *known == part).unwrap_or(0))
 }
 

@@ -81,7 +81,7 @@ impl Schedule {
             "regroup" if self.sizes == Sizes::RunTime => Some("its staging is sized when compiling"),
             "workers" if self.mapping != Mapping::Workers => Some("only the workers mapping has workers"),
             "collapse" if self.mapping == Mapping::Threads => Some("one thread visits all of a target's offsets"),
-            "collapse" | "lane_order" if !is_direct => Some("a lane always owns one dx and a tile of dy"),
+            "collapse" | "lane_order" if !is_direct => Some("lanes always lie along dx, each with a tile of dy"),
             "staging" if !is_direct => Some("pixels are reused from registers instead"),
             "peak" if !is_direct => Some("peaks are found where the scores are formed"),
             "legs" if !is_direct => Some("each leg has its own dispatches, which may overlap"),

@@ -100,7 +100,7 @@ fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, runner_up: Pea
     let record = item * RECORD_WORDS;
     let at = select(offset_of(best) + vec2u(rank % 3u, rank / 3u) - 1u, offset_of(runner_up), rank == 9u);
     var scored = vec2f(UNSCORED, 0.0);
-    // No surface is as wide as the place of NO_PEAK, less one.
+    // NO_PEAK and its neighbours lie outside even the widest surface.
     if all(at < vec2u(sizes.span)) {
         let row = at.y + sizes.lead;
         let scores = scores_at(at.x, row / 4u);
@@ -130,7 +130,7 @@ fn main(it: Invocation) {
     second = NO_PEAK;
     highest_possible = UNSCORED;
     clear_ballots(it.lane);
-    // A team's last lane is a border. A surface wider than the team takes passes that overlap by two columns.
+    // A team's last lane is a border. A wider surface takes passes, whose first and last lanes only serve their neighbours.
     for (var turn = 0u; turn < sizes.passes; turn++) {
         let dx = turn * (sizes.team - 2u) + rank - u32(sizes.passes > 1u);
         walk_column(it.lane, dx);

@@ -85,6 +85,9 @@ fn plus(a: Sums, b: Sums) -> Sums {
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
     let first = tile_corner(it, BLOCK);
+    if first.y >= job.rows {
+        return;
+    }
     let four = it.lane % sizes.lanes_across;
     let first_quad = it.lane / sizes.lanes_across % sizes.tiles * TILE;
     let wanted = it.lane / (sizes.lanes_across * sizes.tiles);
@@ -94,7 +97,7 @@ fn main(it: Invocation) {
     let is_working = wanted == nth && all(place < vec2u(job.columns, job.rows));
     let start = in_block * (sizes.step / 4u) + vec2u(four, first_quad);
 
-    // Outside the loop it has every register to load into.
+    // The first round is staged before any sums exist, so its loads have every register.
     stage_frame(it.lane, first, 0u);
     stage_pieces(it.lane, first, 0u);
     // What the first round gives to the first two dx and to the last two, and what a round's first sweep gives to its others.

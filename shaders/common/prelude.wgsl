@@ -3,6 +3,8 @@
 // Frames arrive shifted to their level and scaled to within 2^30 of zero. A missing pixel, and everything
 // outside the frame, is the finite value MISSING, so no kernel has to test for NaN.
 
+const HALF_EPSILON = 0x1p-24f;
+
 // What changes from one dispatch to the next.
 struct Job {
     // The items to cover: targets, pieces or pixels, as the kernel has it.
@@ -48,6 +50,11 @@ fn corner_of(item: u32) -> vec2u {
 fn inverse_norm(mean: f32, squares: f32, level: f32) -> f32 {
     let floor = FLAT_SHARE * f32(sizes.target_box) * max(abs(mean + level), abs(level));
     return select(0.0, inverseSqrt(squares), squares > floor * floor && squares < MISSING_SQUARES);
+}
+
+// The most that rounding a box's pixels to the frame's level can do to a score, for each of its means times its inverse norm.
+fn shifting_error() -> f32 {
+    return HALF_EPSILON * f32(sizes.target_box);
 }
 
 fn inverse_norms_of(means: vec4f, squares: vec4f, level: f32) -> vec4f {

@@ -1,16 +1,19 @@
 // Scores for `peaks`, from a stored surface whose best peak is already known.
 
 var<private> surface_start: u32;
+var<private> own_moments: vec2f;
 
 fn open_target(place: vec2u) -> vec2f {
     let item = place.y * job.columns + place.x;
     surface_start = surface_number(item, job.leg) * offset_count();
-    return target_moments[item];
+    own_moments = target_moments[item];
+    return own_moments;
 }
 
-// Both boxes were centred on their own means, which leaves no error worth bounding.
+// Both boxes were centred on their own means, which leaves only the rounding of their pixels. The candidates'
+// moments are gone, so a match is taken to be like its target.
 fn own_error() -> f32 {
-    return 0.0;
+    return 2.0 * abs(own_moments.x) * inverse_norm(own_moments.x, own_moments.y, job.middle_level) * shifting_error();
 }
 
 fn scores_at(dx: u32, quad: u32) -> Scores {

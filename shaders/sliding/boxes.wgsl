@@ -39,5 +39,7 @@ fn main(it: Invocation) {
     boxes[plane_index(MEANS, at.x, at.y)] = means;
     boxes[plane_index(SQUARES, at.x, at.y)] = squares;
     let level = select(job.levels.x, job.middle_level, IS_MIDDLE);
-    boxes[plane_index(INVERSE_NORMS, at.x, at.y)] = inverse_norms_of(first.pixels + means, squares, level);
+    let inverses = inverse_norms_of(first.pixels + means, squares, level);
+    boxes[plane_index(INVERSE_NORMS, at.x, at.y)] = inverses;
+    boxes[plane_index(ERRORS, at.x, at.y)] = abs(first.pixels + means) * inverses * shifting_error();
 }

@@ -4,6 +4,7 @@
 const MEANS = 0u;
 const SQUARES = 1u;
 const INVERSE_NORMS = 2u;
+const ERRORS = 3u;
 
 fn plane_index(plane: u32, x: u32, quad: u32) -> u32 {
     return (plane * sizes.plane_height + quad) * sizes.plane_width + x;

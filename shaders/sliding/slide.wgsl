@@ -6,6 +6,12 @@
 // and each part grows by one column from one target to the next. Down a column, the rows that all hold are summed once.
 
 const TALL = 8u;
+// Sums round more the farther the levels are from a box's means, as when the shared column is a bright line. A score
+// that this could move by so much is made impossibly high, which sends its target to the reference.
+const MAX_SUMMING_ERROR = 4e-4;
+const IMPOSSIBLE = 2.0;
+// Up to this box, no image can put the levels that far off.
+const SAFE_BOX = 64u;
 
 var<private> run_start: vec2u;
 var<private> searched_start: vec2u;
@@ -101,9 +107,14 @@ fn score_column(x: u32, whole: ptr<function, array<vec4f, TALL>>) {
         let own_inverses = target_boxes[plane_index(INVERSE_NORMS, run_start.x + x, run_start.y + quad)];
         for (var n = 0u; n < 4u; n++) {
             let lift = f32(sizes.target_box * sizes.target_box) * own_means[n];
-            let covariance = (*whole)[4u * quad + n] - lift * shifted(means[quad], means[quad + 1u], n);
+            let from_levels = lift * shifted(means[quad], means[quad + 1u], n);
             let inverse = shifted(inverses[quad], inverses[quad + 1u], n);
-            (*whole)[4u * quad + n] = select(vec4f(UNSCORED), covariance * inverse * own_inverses[n], inverse > vec4f());
+            var values = ((*whole)[4u * quad + n] - from_levels) * inverse * own_inverses[n];
+            if sizes.target_box > SAFE_BOX {
+                let errors = abs(from_levels) * inverse * own_inverses[n] * (HALF_EPSILON * f32(sizes.target_box));
+                values = select(values, vec4f(IMPOSSIBLE), errors > vec4f(MAX_SUMMING_ERROR));
+            }
+            (*whole)[4u * quad + n] = select(vec4f(UNSCORED), values, inverse > vec4f());
         }
     }
 }

@@ -104,7 +104,7 @@ impl Explanation {
         let idle = KEYS
             .iter()
             .filter(|key| key.group == Group::Knob)
-            .filter_map(|key| Some((key.name.into(), plan.schedule.why_idle(key.name)?.into())));
+            .filter_map(|key| Some((key.name.into(), plan.why_idle(key.name)?.into())));
         Self {
             loops: loops(plan),
             memory: memory(plan, limits),

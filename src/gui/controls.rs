@@ -164,8 +164,9 @@ fn schedule(ui: &mut Ui, session: &mut Session) {
             set(session, "vector_length", length);
         }
         ui.collapsing("More knobs", |ui| {
+            let plan = session.plan().and_then(Result::ok);
             for key in KEYS.iter().filter(|key| key.group == Group::Knob && key.name != "vector_length") {
-                let why_idle = schedule.why_idle(key.name);
+                let why_idle = plan.as_ref().map_or(schedule.why_idle(key.name), |plan| plan.why_idle(key.name));
                 let row = ui.add_enabled_ui(why_idle.is_none(), |ui| control(ui, key, &to_map(&schedule)[key.name]));
                 row.response
                     .on_disabled_hover_text(why_idle.map_or(NO_GPU.into(), |why| format!("No effect here: {why}")));

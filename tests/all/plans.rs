@@ -79,6 +79,13 @@ fn sharing_and_regrouping_cut_the_multiplications() {
 }
 
 #[test]
+fn the_longest_vector_serves_a_wide_surface_in_little_workgroup_memory() {
+    let limits = Limits { lanes: 1024, workgroup_bytes: 32 << 10, ..Limits::portable() };
+    let schedule = Schedule { vector_length: 1024, ..Schedule::default() };
+    assert!(Plan::new(workload(500, [24, 64, 12]), schedule, &limits).is_ok());
+}
+
+#[test]
 fn step_one_slides_for_boxes_up_to_112_px_on_the_weakest_adapter() {
     let limits = Limits { loop_iterations: 65_535, ..Limits::portable() };
     for side in 11..=112 {

@@ -160,6 +160,37 @@ fn running_sums_keep_faint_texture_beside_an_edge_and_a_hot_pixel() {
 }
 
 #[test]
+fn texture_that_shifting_to_the_frames_level_rounds_away_is_rechecked() {
+    let frames = frames([90, 24], |x, y, time| {
+        let value = noise(x - time, y, 1) + 0.8 * noise(x, y, (time + 5) as u64);
+        if x < 35 { 10.0 + 4e-4 * value } else { 290.0 + 5.0 * value }
+    });
+    assert_engines_agree(&mut Gpu::open_best().unwrap(), &search(&frames, [12, 18, 1]), &[any_size(), forum()]);
+}
+
+#[test]
+fn a_bright_line_down_the_column_that_large_boxes_share_is_rechecked() {
+    let frames = frames([200, 104], |x, y, _| 280.0 + 1e-3 * noise(x, y, 1) + if x == 99 { 37.3 } else { 0.0 });
+    let (search, mut gpu) = (search(&frames[1..], [100, 100, 1]), Gpu::open_best().unwrap());
+    let (matches, timings) = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap();
+    assert!(timings.rechecked > 0 && Sample::all(&search).judge(&matches).worst_score_error < 1e-4);
+}
+
+#[test]
+fn running_sums_round_alike_however_they_are_sliced() {
+    let (mut gpu, frames) = (Gpu::open_best().unwrap(), awkward([90, 70]));
+    let search = search(&frames, [13, 19, 1]);
+    let scores = |gpu: &mut Gpu| -> Vec<_> {
+        let matches = gpu.run(&search, any_size(), &Progress::default()).unwrap().0;
+        matches.legs.concat().iter().map(|found| found.map(|found| found.best)).collect()
+    };
+    let whole = scores(&mut gpu);
+    gpu.limits.scratch_bytes = 1 << 20;
+    assert!(gpu.plan(&search, any_size()).unwrap().slice_count() > 3);
+    assert!(scores(&mut gpu) == whole);
+}
+
+#[test]
 fn the_widest_blocks_fit_the_processors_planes() {
     let frames = awkward([900, 130]);
     for geometry in [[4, 256, 96], [128, 256, 48], [128, 128, 4], [8, 12, 384], [100, 130, 500]] {

@@ -7,7 +7,7 @@
 use super::lanes::{Plane, STRIDE, column, load, store};
 use pulp::Simd;
 
-/// Pieces are padded to a whole number of chunks of rows, which a sweep holds in registers. Pairs take either size.
+/// Rows of weights are padded to a multiple of the first, and pairs of either, so that a sweep can hold an even share.
 const CHUNK: usize = 4;
 pub const LONG_CHUNK: usize = 6;
 /// Rows of offsets summed at a time on the widest machines. Buffers are padded to it.

@@ -57,9 +57,10 @@ impl Pace {
         let can_shrink =
             |size: [usize; 2]| main.is_some_and(|kernel| kernel.groups(size) * kernel.lanes > fewest_lanes);
         let mut size = [plan.slice[0], plan.slice[1].min(rows_left)];
-        while size != [1, 1] && plan.operations(size) > affordable && can_shrink(size) {
-            let longer = usize::from(size[1] >= size[0]);
-            size[longer] = size[longer].div_ceil(2);
+        while plan.operations(size) > affordable && can_shrink(size) {
+            let divisible = (0..2).filter(|&axis| size[axis] > plan.grain[axis]);
+            let Some(longer) = divisible.max_by_key(|&axis| size[axis]) else { break };
+            size[longer] = size[longer].div_ceil(2).next_multiple_of(plan.grain[longer]);
         }
         size
     }

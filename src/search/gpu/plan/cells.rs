@@ -51,7 +51,7 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     let product_width = padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 });
     let this = CellPlanner { planner, cells, shapes, regroupings, is_aligned, lead, quads, product_width };
 
-    let mut plan = planner.sliced(|slice| this.scratch(slice))?;
+    let mut plan = planner.sliced([1, 1], |slice| this.scratch(slice))?;
     let each_shape = 0..this.shapes.len();
     let mut kernels: Vec<_> = each_shape.clone().map(|shape| this.centre(&plan, shape)).collect();
     kernels.extend(each_shape.clone().map(|shape| this.windows(&plan, shape)));

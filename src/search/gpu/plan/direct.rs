@@ -16,7 +16,7 @@ struct DirectPlanner<'a>(&'a Planner);
 pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     let this = DirectPlanner(planner);
     this.check()?;
-    let mut plan = planner.sliced(|slice| this.scratch(slice))?;
+    let mut plan = planner.sliced([1, 1], |slice| this.scratch(slice))?;
     let mut kernels = vec![this.moments(&plan)];
     if planner.schedule.staging == Staging::Private {
         kernels.push(this.copy(&plan));

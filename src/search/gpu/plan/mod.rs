@@ -53,6 +53,8 @@ pub struct Plan {
     pub layout: FrameLayout,
     /// The most targets, across and down, that the scratch buffers hold.
     pub slice: [usize; 2],
+    /// Targets that are summed together. Smaller slices keep to multiples of it, so that timing cannot change rounding.
+    pub grain: [usize; 2],
     pub scratch: Vec<Scratch>,
     /// What the scratch would take if the search were not sliced.
     pub unsliced_bytes: u64,
@@ -98,6 +100,17 @@ impl Plan {
         }?;
         plan.kernels.iter().try_for_each(|kernel| kernel.check(limits))?;
         Ok(plan)
+    }
+
+    /// Why a knob has no effect on this search, if it has none.
+    pub fn why_idle(&self, knob: &str) -> Option<&'static str> {
+        self.schedule.why_idle(knob).or(match (knob, self.method) {
+            ("tile_rows" | "regroup", Method::Sliding) => Some("a step of 1 uses running sums"),
+            ("regroup", Method::Cells { is_regrouped: false, .. }) if self.schedule.regroup => {
+                Some("it does not pay for this step, cell and reach")
+            }
+            _ => None,
+        })
     }
 
     pub fn scratch_bytes(&self) -> u64 {
@@ -147,12 +160,15 @@ struct Planner {
 
 impl Planner {
     /// A plan with no kernels yet, sliced until the buffers that `scratch_for` asks for fit.
-    fn sliced(&self, scratch_for: impl Fn([usize; 2]) -> Vec<Scratch>) -> Result<Plan> {
+    fn sliced(&self, grain: [usize; 2], scratch_for: impl Fn([usize; 2]) -> Vec<Scratch>) -> Result<Plan> {
         let Self { workload, schedule, limits, layout } = *self;
         let whole = [workload.grid.columns, workload.grid.rows];
         let mut parts = [1, 1];
         loop {
-            let slice = [0, 1].map(|axis| whole[axis].div_ceil(parts[axis]));
+            let slice = [0, 1].map(|axis| match whole[axis].div_ceil(parts[axis]) {
+                size if size < grain[axis] => size,
+                size => size.next_multiple_of(grain[axis]).min(whole[axis]),
+            });
             let scratch = scratch_for(slice);
             let band = layout.band_bytes((slice[1] - 1) * workload.spec.step + workload.spec.target_box);
             let largest = scratch.iter().map(|buffer| buffer.bytes).max().unwrap_or(0).max(band);
@@ -164,6 +180,7 @@ impl Planner {
                     schedule,
                     layout,
                     slice,
+                    grain,
                     scratch,
                     unsliced_bytes,
                     kernels: vec![],

@@ -7,6 +7,8 @@ use crate::search::gpu::shader::{Shader, wgsl};
 
 const NARROW_LANES: usize = 128;
 const MAX_TEAMS: usize = 16;
+/// Two quads to exchange.
+const LANE_BYTES: usize = 32;
 /// Three ballots of two words.
 const TEAM_BALLOT_BYTES: usize = 24;
 /// A team writes its record a word to a lane.
@@ -17,7 +19,7 @@ impl Planner {
         self.buffer_per_leg("records", "u32", columns * rows * RECORD_WORDS)
     }
 
-    /// `shader` holds the source of scores, and their `quads`. Each is the sum of `terms` terms, and `lead` rows come before the first.
+    /// `shader` holds the source of scores, and the size `quads`. A score is the sum of `terms` terms, and `lead` rows come before the first.
     pub(super) fn peaks(
         &self,
         plan: &Plan,
@@ -29,7 +31,8 @@ impl Planner {
         let (span, is_baked) = (self.workload.spec.span(), self.schedule.sizes == Sizes::Baked);
         // Its barriers cost less in a small workgroup, but a wide surface needs the lanes.
         let most_lanes = if span < 32 && is_baked { NARROW_LANES } else { usize::MAX };
-        let lanes = self.schedule.vector_length.min(most_lanes);
+        let room = self.limits.workgroup_bytes.saturating_sub(MAX_TEAMS * TEAM_BALLOT_BYTES) / LANE_BYTES;
+        let lanes = self.schedule.vector_length.min(most_lanes).min(room.max(MIN_TEAM));
 
         // One more lane than columns, as a border between teams.
         let team = (span + 1).max(MIN_TEAM).max(lanes.div_ceil(MAX_TEAMS)).min(lanes);
@@ -47,7 +50,7 @@ impl Planner {
         Kernel {
             cover: Cover::tiles(block),
             legs: self.workload.legs,
-            workgroup_bytes: 32 * lanes + ballot_teams * TEAM_BALLOT_BYTES,
+            workgroup_bytes: LANE_BYTES * lanes + ballot_teams * TEAM_BALLOT_BYTES,
             iterations: (passes * (quads + 2) + 4) * (terms + 12),
             operations: offsets * (3 * terms + 12) as f64,
             requested_bytes: offsets * (8 * terms + 4) as f64,

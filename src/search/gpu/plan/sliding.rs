@@ -58,7 +58,7 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         quads: (lead + spec.span()).div_ceil(4),
         surface_width: padded_span(spec.span()),
     };
-    let mut plan = planner.sliced(|slice| this.scratch(slice))?;
+    let mut plan = planner.sliced([spec.target_box, TALL], |slice| this.scratch(slice))?;
     let mut kernels = Vec::from([true, false].map(|is_middle| this.rows(&plan, is_middle)));
     kernels.extend([true, false].map(|is_middle| this.boxes(&plan, is_middle)));
     kernels.extend([this.slide(&plan), this.peaks(&plan)]);
@@ -101,9 +101,9 @@ impl SlidingPlanner<'_> {
         let surfaces = columns * rows.next_multiple_of(TALL);
         vec![
             planner.buffer("target_rows", "vec4f", 2 * in_plane),
-            planner.buffer("target_boxes", "vec4f", 3 * in_plane),
+            planner.buffer("target_boxes", "vec4f", 4 * in_plane),
             planner.buffer_per_leg("rows", "vec4f", 2 * in_plane),
-            planner.buffer_per_leg("boxes", "vec4f", 3 * in_plane),
+            planner.buffer_per_leg("boxes", "vec4f", 4 * in_plane),
             planner.buffer_per_leg("scores", "vec4f", surfaces * self.quads * self.surface_width),
             planner.records(slice),
         ]
@@ -195,6 +195,6 @@ impl SlidingPlanner<'_> {
 
     fn peaks(&self, plan: &Plan) -> Kernel {
         let shader = self.shader(plan, wgsl!("sliding/scores.wgsl"));
-        self.planner.peaks(plan, shader, &["middle", "target_boxes", "scores"], 0, self.lead)
+        self.planner.peaks(plan, shader, &["middle", "target_boxes", "boxes", "scores"], 0, self.lead)
     }
 }

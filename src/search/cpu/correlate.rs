@@ -159,8 +159,8 @@ fn sweep<S: Simd, const ROWS: usize, const TILE: usize>(
         for x in 0..width {
             let rows = column::<S>(searched, chunk * ROWS * stride + x, stride, TILE + ROWS - 1);
             let (mut held, mut window) = ([simd.splat_f32s(0.0); ROWS], [simd.splat_f32s(0.0); ROWS]);
-            for row in 0..ROWS {
-                held[row] = simd.splat_f32s(lines[row][x]);
+            for (row, line) in lines.iter().enumerate() {
+                held[row] = simd.splat_f32s(line[x]);
                 if row > 0 {
                     window[row] = load::<S>(rows, (row - 1) * stride);
                 }

@@ -45,7 +45,7 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         _ => Cells::whole(&workload.spec),
     };
     let shapes = cells.shapes().into_iter().map(|shape| (shape, tiling(planner, &shape, quads))).collect();
-    let regrouping = |shape| Regrouping::of(planner, shape, quads).filter(|_| is_aligned && planner.schedule.regroup);
+    let regrouping = |shape| (is_aligned && planner.schedule.regroup).then(|| Regrouping::of(planner, shape, quads))?;
     let regroupings: Vec<_> = cells.shapes().iter().map(regrouping).collect();
     let is_regrouped = regroupings.iter().any(Option::is_some);
     let product_width = padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 });

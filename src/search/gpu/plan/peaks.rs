@@ -19,7 +19,8 @@ impl Planner {
         self.buffer_per_leg("records", "u32", columns * rows * RECORD_WORDS)
     }
 
-    /// `shader` holds the source of scores, and the size `quads`. A score is the sum of `terms` terms, and `lead` rows come before the first.
+    /// `shader` holds the source of scores, and the size `quads`. A score is the sum of `terms` terms, and
+    /// `lead` rows come before the first.
     pub(super) fn peaks(
         &self,
         plan: &Plan,

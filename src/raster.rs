@@ -180,3 +180,12 @@ fn textured_median(values: &[f32]) -> Option<f32> {
     let middle = sample.len().checked_sub(1)? / 2;
     Some(*sample.select_nth_unstable_by(middle, f32::total_cmp).1)
 }
+
+/// The place within `size` that an index stands for, when the image is mirrored about its first and last pixels.
+pub fn mirrored(index: isize, size: usize) -> usize {
+    if (index as usize) < size {
+        return index as usize;
+    }
+    let period = (2 * size as isize - 2).max(1);
+    index.rem_euclid(period).min((-index).rem_euclid(period)) as usize
+}

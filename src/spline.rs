@@ -1,6 +1,6 @@
 //! The cubic B-spline through an image's pixels, which refinement samples between them.
 
-use crate::raster::Raster;
+use crate::raster::{self, Raster};
 use rayon::prelude::*;
 
 /// Mirrored coefficients around the image, for a box at its edge and for a vector's idle lanes.
@@ -13,10 +13,7 @@ const POLE: f32 = -0.267_949_2;
 /// the value beside it, and whoever samples the spline keeps out of the gaps.
 pub fn coefficients(image: &Raster) -> Raster {
     let (width, height, level) = (image.width() + 2 * MARGIN, image.height() + 2 * MARGIN, image.level());
-    let mirrored = |at: usize, size: usize| {
-        let (at, period) = (at as isize - (MARGIN + RADIUS) as isize, (2 * size as isize - 2).max(1));
-        at.rem_euclid(period).min((-at).rem_euclid(period)) as usize
-    };
+    let mirrored = |at: usize, size: usize| raster::mirrored(at as isize - (MARGIN + RADIUS) as isize, size);
     let columns: Vec<usize> = (0..width + 2 * RADIUS).map(|x| mirrored(x, image.width())).collect();
     let mut values = vec![0.0; width * height];
     values.par_chunks_mut(width).enumerate().for_each_init(<[Vec<f32>; 2]>::default, |[line, padded], (y, out)| {

@@ -90,11 +90,10 @@ fn main(it: Invocation) {
     }
     let four = it.lane % sizes.lanes_across;
     let first_quad = it.lane / sizes.lanes_across % sizes.tiles * TILE;
-    let wanted = it.lane / (sizes.lanes_across * sizes.tiles);
-    let nth = min(wanted, BLOCK.x * BLOCK.y - 1u);
+    let nth = it.lane / (sizes.lanes_across * sizes.tiles);
     let in_block = vec2u(nth % BLOCK.x, nth / BLOCK.x);
     let place = first + in_block;
-    let is_working = wanted == nth && all(place < vec2u(job.columns, job.rows));
+    let is_working = all(place < vec2u(job.columns, job.rows));
     let start = in_block * (sizes.step / 4u) + vec2u(four, first_quad);
 
     // The first round is staged before any sums exist, so its loads have every register.

@@ -1,26 +1,8 @@
 // The mean and centred sum of squares of a piece-sized window at every pixel of the searched frame: first
 // along rows, then down columns. Sums are of differences from the first value, which keeps a faint texture.
 
-struct Moments {
-    means: vec4f,
-    squares: vec4f,
-}
-
 var<workgroup> row_means: array<vec4f, ROOM>;
 var<workgroup> row_squares: array<vec4f, ROOM>;
-
-fn along_rows(start: u32) -> Moments {
-    let first = frame[start];
-    var sum = vec4f();
-    var squares = vec4f();
-    for (var x = 1u; x < sizes.piece_width; x++) {
-        let difference = frame[start + x] - first;
-        sum += difference;
-        squares = fma(difference, difference, squares);
-    }
-    let shift = sum * (1.0 / f32(sizes.piece_width));
-    return Moments(first + shift, squares - shift * sum);
-}
 
 fn down_columns(top: u32) -> Moments {
     var here = Moments(row_means[top], row_squares[top]);
@@ -55,8 +37,9 @@ fn main(it: Invocation) {
     for (var turn = 0u; turn < ROOM / LANES; turn++) {
         let slot = turn * LANES + it.lane;
         let quad = job.origin.y / 4u + min(top + slot / sizes.tile_width, last_read);
-        let moments = along_rows(quad * sizes.stride + job.origin.x + x);
-        row_means[slot] = moments.means;
+        let start = quad * sizes.stride + job.origin.x + x;
+        let moments = along_rows(start, sizes.piece_width);
+        row_means[slot] = frame[start] + moments.means;
         row_squares[slot] = moments.squares;
     }
     workgroupBarrier();

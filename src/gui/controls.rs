@@ -129,6 +129,7 @@ fn schedule(ui: &mut Ui, session: &mut Session) {
         || (session.settings.0.engine == Engine::Auto && session.limits.is_some());
     let (schedule, is_tuned) =
         (session.schedule(), session.tracking.as_ref().is_some_and(|tracking| tracking.run.is_tuned));
+    let planned = session.plan();
     ui.add_enabled_ui(is_on_gpu, |ui| {
         ui.horizontal(|ui| {
             let label = label(ui, key("schedule"));
@@ -164,17 +165,17 @@ fn schedule(ui: &mut Ui, session: &mut Session) {
             set(session, "vector_length", length);
         }
         ui.collapsing("More knobs", |ui| {
-            let plan = session.plan().and_then(Result::ok);
+            let (plan, values) = (planned.as_ref().and_then(|plan| plan.as_ref().ok()), to_map(&schedule));
             for key in KEYS.iter().filter(|key| key.group == Group::Knob && key.name != "vector_length") {
-                let why_idle = plan.as_ref().map_or(schedule.why_idle(key.name), |plan| plan.why_idle(key.name));
-                let row = ui.add_enabled_ui(why_idle.is_none(), |ui| control(ui, key, &to_map(&schedule)[key.name]));
+                let why_idle = plan.map_or(schedule.why_idle(key.name), |plan| plan.why_idle(key.name));
+                let row = ui.add_enabled_ui(why_idle.is_none(), |ui| control(ui, key, &values[key.name]));
                 row.response
                     .on_disabled_hover_text(why_idle.map_or(NO_GPU.into(), |why| format!("No effect here: {why}")));
                 row.inner.into_iter().for_each(|value| set(session, key.name, value));
             }
         });
     });
-    match session.plan().zip(session.limits) {
+    match planned.zip(session.limits) {
         _ if !is_on_gpu => _ = note(ui, NO_GPU),
         Some((Ok(plan), limits)) => {
             let [used, limit] = [plan.workgroup_bytes(), limits.workgroup_bytes];

@@ -3,7 +3,7 @@
 use super::flow::Flow;
 use super::noise::white;
 use crate::frame::{Frame, Metadata};
-use crate::raster::Raster;
+use crate::raster::{Raster, mirrored};
 use crate::scene::Scene;
 use std::sync::Arc;
 
@@ -20,10 +20,8 @@ fn weights(fraction: f32) -> [f32; TAPS] {
 /// The image is mirrored at its edges.
 fn sample(image: &Raster, [x, y]: [f64; 2]) -> f32 {
     let places = |position: f64, size: usize| -> [usize; TAPS] {
-        let (first, period) = (position.floor() as isize - 3, (2 * size as isize - 2).max(1));
-        let mirrored =
-            |n: isize| if (n as usize) < size { n } else { n.rem_euclid(period).min((-n).rem_euclid(period)) };
-        std::array::from_fn(|tap| mirrored(first + tap as isize) as usize)
+        let first = position.floor() as isize - 3;
+        std::array::from_fn(|tap| mirrored(first + tap as isize, size))
     };
     let (columns, rows) = (places(x, image.width()), places(y, image.height()));
     let (across, down) = (weights((x - x.floor()) as f32), weights((y - y.floor()) as f32));

@@ -191,7 +191,8 @@ impl CellPlanner<'_> {
         let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(32);
         let tile_quads = WINDOW_ROOM / tile_width - halo;
         let constants = [("LANES", PIXEL_LANES), ("ROOM", WINDOW_ROOM)];
-        let mut shader = self.shape_shader(plan, number, &[wgsl!("cells/windows.wgsl")], &constants);
+        let files = [wgsl!("common/row_moments.wgsl"), wgsl!("cells/windows.wgsl")];
+        let mut shader = self.shape_shader(plan, number, &files, &constants);
         shader.sizes.extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
         let row_reads = (width * (tile_quads + halo)) as f64 / tile_quads as f64;
         Kernel {

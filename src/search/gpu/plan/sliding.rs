@@ -1,4 +1,4 @@
-//! Plans shared cells at a step of one pixel, where running sums make a score cost the same for any box.
+//! Plans shared cells at a step of one pixel, where running sums keep a score's cost from following the box's area.
 
 use super::{Cover, Extent, Kernel, Method, Plan, Planner, Scratch, evenly, padded_span};
 use crate::error::Result;
@@ -109,10 +109,10 @@ impl SlidingPlanner<'_> {
         ]
     }
 
-    fn shader(&self, plan: &Plan, file: Wgsl) -> Shader {
+    fn shader(&self, plan: &Plan, files: &[Wgsl]) -> Shader {
         let [plane_width, plane_height] = self.plane(plan.slice);
         Shader {
-            files: vec![wgsl!("sliding/planes.wgsl"), file],
+            files: [&[wgsl!("sliding/planes.wgsl")], files].concat(),
             sizes: vec![
                 ("plane_width", plane_width),
                 ("plane_height", plane_height),
@@ -124,8 +124,8 @@ impl SlidingPlanner<'_> {
         }
     }
 
-    fn own_shader(&self, plan: &Plan, file: Wgsl, lanes: usize) -> Shader {
-        let mut shader = self.shader(plan, file);
+    fn own_shader(&self, plan: &Plan, files: &[Wgsl], lanes: usize) -> Shader {
+        let mut shader = self.shader(plan, files);
         shader.constants.push(("LANES", lanes));
         shader.sizes.push(("lead", self.lead));
         shader
@@ -136,11 +136,11 @@ impl SlidingPlanner<'_> {
         &self,
         plan: &Plan,
         name: &'static str,
-        file: Wgsl,
+        files: &[Wgsl],
         reads: &[&'static str],
         is_middle: bool,
     ) -> Kernel {
-        let mut shader = self.own_shader(plan, file, PIXEL_LANES);
+        let mut shader = self.own_shader(plan, files, PIXEL_LANES);
         shader.switches.push(("IS_MIDDLE", is_middle));
         let mut kernel = self.planner.kernel(plan, name, shader, reads, &[name]);
         for binding in kernel.bindings.iter_mut().filter(|_| is_middle) {
@@ -160,7 +160,13 @@ impl SlidingPlanner<'_> {
             extent: self.rows_extent(is_middle),
             operations: 4.0 * side,
             requested_bytes: 4.0 * side + 8.0,
-            ..self.for_pixels(plan, "rows", wgsl!("sliding/rows.wgsl"), &["frame"], is_middle)
+            ..self.for_pixels(
+                plan,
+                "rows",
+                &[wgsl!("common/row_moments.wgsl"), wgsl!("sliding/rows.wgsl")],
+                &["frame"],
+                is_middle,
+            )
         }
     }
 
@@ -170,13 +176,13 @@ impl SlidingPlanner<'_> {
             extent: self.extent(is_middle, 0),
             operations: 7.0 * side,
             requested_bytes: 3.0 * side + 24.0,
-            ..self.for_pixels(plan, "boxes", wgsl!("sliding/boxes.wgsl"), &["frame", "rows"], is_middle)
+            ..self.for_pixels(plan, "boxes", &[wgsl!("sliding/boxes.wgsl")], &["frame", "rows"], is_middle)
         }
     }
 
     fn slide(&self, plan: &Plan) -> Kernel {
         let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
-        let mut shader = self.own_shader(plan, wgsl!("sliding/slide.wgsl"), lanes);
+        let mut shader = self.own_shader(plan, &[wgsl!("sliding/slide.wgsl")], lanes);
         shader.constants.push(("BATCH", batch(self.planner)));
         let (threads, offsets) = (self.quads * self.surface_width, spec.offsets() as f64);
         // Each target takes two columns, which it shares with the others of its run.
@@ -194,7 +200,7 @@ impl SlidingPlanner<'_> {
     }
 
     fn peaks(&self, plan: &Plan) -> Kernel {
-        let shader = self.shader(plan, wgsl!("sliding/scores.wgsl"));
+        let shader = self.shader(plan, &[wgsl!("sliding/scores.wgsl")]);
         self.planner.peaks(plan, shader, &["middle", "target_boxes", "boxes", "scores"], 0, self.lead)
     }
 }

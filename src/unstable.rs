@@ -1,6 +1,6 @@
 //! What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
 
-pub use crate::bench::statistics;
+pub use crate::bench::{Report, statistics};
 pub use crate::cli::main;
 pub use crate::geo::{Geostationary, LatLon, travel};
 #[cfg(feature = "gui")]

@@ -12,6 +12,7 @@ mod plans;
 mod precise;
 mod readers;
 mod real_data;
+mod release;
 mod satellite_files;
 mod search;
 mod support;

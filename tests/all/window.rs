@@ -284,3 +284,18 @@ fn the_study_tabs_measure_recommend_and_compare() {
     window.shows("Use a 16 px target box");
     assert_eq!(window.vectors().len(), 11 * 9);
 }
+
+#[test]
+fn the_settings_that_the_release_remembered_open_whole() {
+    let (folder, released) = (Folder::with_frames(3), crate::release::pinned_json("window.json"));
+    folder.write(".config/window.json", released.to_string());
+    let mut window = Window::open(&folder, None);
+    assert_eq!(window.vectors().len(), 8 * 7);
+    window.press(Modifiers::NONE, Key::T);
+    let stored = folder.read_json(".config/window.json");
+    for (name, value) in released["settings"].as_object().unwrap() {
+        assert_eq!(&stored["settings"][name], value, "{name}");
+    }
+    assert!(stored["is_light"] == true && stored["recent"][1] == released["recent"][0]);
+    assert!(stored["style"] == released["style"] && stored["download"] == released["download"]);
+}

@@ -21,40 +21,32 @@
 // Much of the drawing and measuring serves only the window.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
-mod batch;
-mod bench;
+mod base;
 mod cli;
-mod error;
 mod export;
-mod fetch;
-mod frame;
+mod formats;
 mod geo;
 #[cfg(feature = "gui")]
 mod gui;
+mod image;
+mod jobs;
+mod lab;
 mod motion;
-mod progress;
-mod raster;
-mod read;
+mod pipeline;
+mod products;
 mod render;
-mod scene;
 mod search;
 mod settings;
-mod spline;
-mod storage;
-mod study;
-mod synth;
-mod tracker;
-mod tracking;
 #[doc(hidden)]
 pub mod unstable;
 
-pub use error::Error;
+pub use base::error::Error;
+pub use image::reading::ReadOptions;
+pub use image::scene::Scene;
 pub use motion::{Leg, Status, Vector};
-pub use read::ReadOptions;
-pub use scene::Scene;
+pub use pipeline::tracker::Tracker;
+pub use pipeline::tracking::Tracking;
 pub use settings::Settings;
-pub use tracker::Tracker;
-pub use tracking::Tracking;
 
 /// Finds the motion of every target in the scene, on a GPU if there is one.
 pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {

@@ -1,22 +1,23 @@
 //! What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
 
-pub use crate::bench::{Report, statistics};
+pub use crate::base::progress::Progress;
+pub use crate::base::statistics;
 pub use crate::cli::main;
+pub use crate::formats::images::Sequence;
 pub use crate::geo::{Geostationary, LatLon, travel};
 #[cfg(feature = "gui")]
 pub use crate::gui::{App, Launch, Source};
-pub use crate::motion::derived::divergence_and_vorticity;
-pub use crate::progress::Progress;
-pub use crate::raster::Raster;
-pub use crate::read::Sequence;
+pub use crate::image::raster::Raster;
+pub use crate::lab::bench::Report;
+pub use crate::lab::known_motion::Errors;
+pub use crate::lab::simulated::{BuiltIn, FlowKind};
+pub use crate::products::kinematics::divergence_and_vorticity;
 pub use crate::search::{Grid, Matches, Search, SearchSpec, Texture, cpu, gpu, reference, verify};
 pub use crate::settings::{keys, presets};
-pub use crate::study::known_motion::Errors;
-pub use crate::synth::{BuiltIn, FlowKind};
 
-use crate::error::Result;
-use crate::synth::{Flow, moved_by};
-use crate::tracking::Run;
+use crate::base::error::Result;
+use crate::lab::simulated::{Flow, moved_by};
+use crate::pipeline::tracking::Run;
 use crate::{Scene, Settings, Tracker, Tracking};
 
 pub fn rasters(scene: &Scene) -> Vec<&Raster> {

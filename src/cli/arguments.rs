@@ -1,11 +1,12 @@
 //! The arguments that several commands share.
 
-use crate::error::{Error, Result};
-use crate::read::{ReadOptions, Sequence};
-use crate::scene::Scene;
+use crate::base::error::{Error, Result};
+use crate::formats::images::Sequence;
+use crate::image::reading::ReadOptions;
+use crate::image::scene::Scene;
+use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
 use crate::settings::Settings;
 use crate::settings::keys::{Group, KEYS, Key, Values};
-use crate::synth::{BuiltIn, HEADLINE_SIDE};
 use clap::{Arg, ArgMatches, Command};
 use std::path::PathBuf;
 use std::time::Duration;

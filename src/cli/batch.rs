@@ -1,10 +1,11 @@
 use super::arguments::SettingFlags;
 use super::terminal;
-use crate::batch::{Batch, Shard};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::export::Format;
-use crate::read::{ReadOptions, Sequence};
-use crate::tracker::Tracker;
+use crate::formats::images::Sequence;
+use crate::image::reading::ReadOptions;
+use crate::jobs::batch::{Batch, Shard};
+use crate::pipeline::tracker::Tracker;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 use super::arguments::{Input, SettingFlags, parse_seconds};
 use super::terminal;
-use crate::bench::{self, Candidate, Report};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::lab::bench::{self, Candidate, Report};
+use crate::lab::simulated::BuiltIn;
+use crate::pipeline::tracker::Tracker;
 use crate::settings::Engine;
-use crate::synth::BuiltIn;
-use crate::tracker::Tracker;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -59,7 +59,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     terminal::warn(tracker.tuning.take_warnings());
     terminal::report(report.table(baseline.as_ref()), arguments.json.as_deref(), &report)?;
     match report.schedules.iter().find(|row| row.is_wrong()) {
-        Some(row) => Err(Error::Gpu(format!("{} disagrees with the reference", row.name))),
+        Some(row) => Err(Error::WrongAnswer { schedule: row.name.clone() }),
         None if report.schedules.iter().any(|row| row.verified) => Ok(()),
         None => Err(Error::Refused(format!("nothing could be timed: {}", report.schedules[0].failure()))),
     }

@@ -1,9 +1,9 @@
 use super::terminal;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::pipeline::tracker::Tracker;
 use crate::search::cpu;
 use crate::search::gpu::{self, AdapterInfo, Gpu, format_bytes};
 use crate::settings::Settings;
-use crate::tracker::Tracker;
 
 pub fn run() -> Result<()> {
     let mut lines = Vec::new();

@@ -1,13 +1,13 @@
 use super::arguments::{Input, SettingFlags};
 use super::terminal;
-use crate::bench::explain::Explanation;
-use crate::error::Result;
-use crate::export::FORMAT;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::json::FORMAT;
+use crate::base::json::to_map;
+use crate::base::progress::Progress;
+use crate::lab::explain::Explanation;
+use crate::lab::simulated::BuiltIn;
+use crate::pipeline::tracker::Tracker;
 use crate::search::gpu::{Limits, Plan, Workload};
-use crate::settings::to_map;
-use crate::synth::BuiltIn;
-use crate::tracker::Tracker;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
     let (spec, scene, mut tracker) =
         (settings.spec()?, arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
-    let search = scene.search(spec)?;
+    let search = crate::search::Search::in_scene(&scene, spec)?;
     let (schedule, is_tuned) = tracker.schedule(&search, &settings).unwrap_or((settings.schedule(None), false));
     terminal::warn(tracker.tuning.take_warnings());
     let without_adapter = |_| ("the least that WebGPU promises, since there is no adapter".into(), Limits::portable());

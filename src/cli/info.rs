@@ -1,7 +1,8 @@
 use super::terminal;
-use crate::error::{Error, Result};
-use crate::export::FORMAT;
-use crate::read::{ReadOptions, Sequence};
+use crate::base::error::{Error, Result};
+use crate::base::json::FORMAT;
+use crate::formats::images::Sequence;
+use crate::image::reading::ReadOptions;
 use jiff::Timestamp;
 use serde::Serialize;
 use std::path::PathBuf;

@@ -7,13 +7,16 @@ mod devices;
 mod explain;
 mod fetch;
 mod info;
+mod reading;
+mod style;
 mod sweep;
 mod terminal;
 mod track;
 mod tune;
+mod values;
 mod window;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -62,9 +65,14 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// With patterns such as `*.nc` expanded, which the shells of Windows leave to the program.
+fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
+    wild::args_os()
+}
+
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, window } = Arguments::parse();
+    let Arguments { command, window } = Arguments::parse_from(arguments());
     let outcome = match command {
         None => window::run(window),
         Some(Command::Track(arguments)) => track::run(arguments),
@@ -83,6 +91,9 @@ pub fn main() -> ExitCode {
 
 fn fail(error: Error) -> ExitCode {
     terminal::tell(format!("error: {error}"));
+    if matches!(error, Error::NoDisplay | Error::Window(_)) {
+        terminal::tell(window::WITHOUT_WINDOW);
+    }
     ExitCode::from(if matches!(error, Error::Settings(_)) { 2 } else { 1 })
 }
 

@@ -1,11 +1,13 @@
 use super::arguments::{Input, SettingFlags};
 use super::terminal;
-use crate::error::Result;
+use crate::base::atomic;
+use crate::base::error::Result;
+use crate::base::json;
 use crate::export;
+use crate::lab::boxes::{self, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES};
+use crate::lab::simulated::BuiltIn;
+use crate::pipeline::tracker::Tracker;
 use crate::render::box_chart;
-use crate::study::boxes::{self, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES};
-use crate::synth::BuiltIn;
-use crate::tracker::Tracker;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -36,10 +38,10 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let sweep = terminal::with_progress(|progress| boxes::sweep(&mut Tracker::new(), &scene, &combinations, progress))?;
     if let Some(path) = &arguments.png {
         let (picture, words) =
-            (box_chart::draw(&sweep), std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
+            (box_chart::draw(&sweep), super::arguments().map(|word| word.to_string_lossy().into_owned()));
         export::write_png(path, picture.size(), picture.rgba(), export::quoted(&words.collect::<Vec<_>>()))?;
-        if export::is_standard_output(path) {
-            return arguments.json.map_or(Ok(()), |path| export::write_pretty_json(&path, &sweep));
+        if atomic::is_standard_output(path) {
+            return arguments.json.map_or(Ok(()), |path| json::write_pretty(&path, &sweep));
         }
     }
     terminal::report(sweep.table(), arguments.json.as_deref(), &sweep)

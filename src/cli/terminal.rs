@@ -1,8 +1,9 @@
 //! Data goes to standard output; progress and warnings go to standard error. Neither minds a closed pipe.
 
-use crate::error::Result;
-use crate::export;
-use crate::progress::Progress;
+use crate::base::atomic;
+use crate::base::error::Result;
+use crate::base::json;
+use crate::base::progress::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::fmt::Display;
 use std::io::Write;
@@ -11,7 +12,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 pub fn print(text: impl Display) -> Result<()> {
-    export::write(Path::new("-"), |out| writeln!(out, "{text}"))
+    atomic::write(Path::new("-"), |out| writeln!(out, "{text}"))
 }
 
 pub fn tell(text: impl Display) {
@@ -24,8 +25,8 @@ pub fn warn(warnings: impl IntoIterator<Item = String>) {
 
 /// Writes the JSON if it was asked for, and prints the text unless the JSON took standard output.
 pub fn report(text: impl Display, json: Option<&Path>, value: &impl serde::Serialize) -> Result<()> {
-    json.map_or(Ok(()), |path| export::write_pretty_json(path, value))?;
-    if json.is_some_and(export::is_standard_output) { Ok(()) } else { print(text) }
+    json.map_or(Ok(()), |path| json::write_pretty(path, value))?;
+    if json.is_some_and(atomic::is_standard_output) { Ok(()) } else { print(text) }
 }
 
 /// Shows a bar on a terminal for as long as the work takes, if that is long enough to notice.

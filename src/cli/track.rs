@@ -1,10 +1,10 @@
 use super::arguments::{Input, SettingFlags};
 use super::terminal;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::export::{self, Format};
-use crate::render::{MapStyle, figure};
-use crate::study::collocation::ReferenceWinds;
-use crate::tracker::Tracker;
+use crate::lab::collocation::ReferenceWinds;
+use crate::pipeline::tracker::Tracker;
+use crate::render::figure;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[command(flatten)]
     settings: SettingFlags,
     #[command(flatten)]
-    style: MapStyle,
+    style: super::style::StyleFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -61,7 +61,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     // One output that fails does not cost the others.
     let mut written: Vec<_> =
         data.iter().filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?))).collect();
-    written.extend(arguments.png.iter().map(|path| figure::save(&tracking, &arguments.style, arguments.size, path)));
+    written.extend(
+        arguments.png.iter().map(|path| figure::save(&tracking, &arguments.style.into(), arguments.size, path)),
+    );
     written.into_iter().collect::<Result<()>>()?;
 
     let fastest = match tracking.fastest() {

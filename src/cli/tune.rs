@@ -1,9 +1,9 @@
 use super::arguments::{Input, SettingFlags, parse_seconds};
 use super::terminal;
-use crate::bench::tune::tune;
-use crate::error::Result;
-use crate::synth::BuiltIn;
-use crate::tracker::Tracker;
+use crate::base::error::Result;
+use crate::lab::bench::tune::tune;
+use crate::lab::simulated::BuiltIn;
+use crate::pipeline::tracker::Tracker;
 use std::path::PathBuf;
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
 use super::arguments::{Input, SettingFlags};
-use crate::error::{Error, Result};
+use crate::base::error::Result;
 use crate::render::{MapStyle, figure};
 use std::path::PathBuf;
 
@@ -20,7 +20,7 @@ pub struct Arguments {
     #[command(flatten)]
     settings: SettingFlags,
     #[command(flatten)]
-    style: MapStyle,
+    style: super::style::StyleFlags,
 }
 
 #[cfg(feature = "gui")]
@@ -29,7 +29,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { screenshot, window_size, select, input, settings, style } = arguments;
     let source = match input.paths.is_empty() {
         true => Source::BuiltIn(
-            input.scene.unwrap_or(crate::synth::BuiltIn::Cyclone),
+            input.scene.unwrap_or(crate::lab::simulated::BuiltIn::Cyclone),
             input.scene_size.into(),
             input.seed.into(),
         ),
@@ -37,20 +37,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
     };
     let given = if settings.is_empty() { None } else { Some(settings.settings()?) };
     given.iter().try_for_each(|settings| settings.spec().map(drop))?;
-    let style = Some(style).filter(|style| *style != MapStyle::default());
+    let style = Some(MapStyle::from(style)).filter(|style| *style != MapStyle::default());
     // A screenshot must not depend on what the user did last, nor change what they find next.
-    let memory = screenshot.is_none().then(|| crate::storage::config_folder().join("window.json"));
+    let memory = screenshot.is_none().then(|| crate::base::storage::config_folder().join("window.json"));
     let triplet = input.triplet.map_or(0, |triplet| triplet as usize - 1);
-    crate::gui::run(
-        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::Tracker::new() },
-        window_size,
-    )
-    .map_err(|why| if let Error::Gpu(why) = why { Error::Gpu(format!("{why}\n{WITHOUT_WINDOW}")) } else { why })
+    let launch =
+        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::Tracker::new() };
+    crate::gui::run(launch, window_size)
 }
 
 #[cfg(not(feature = "gui"))]
 pub fn run(_: Arguments) -> Result<()> {
-    Err(Error::Settings(format!("this build has no window. {WITHOUT_WINDOW}")))
+    Err(crate::Error::Settings(format!("this build has no window. {WITHOUT_WINDOW}")))
 }
 
-const WITHOUT_WINDOW: &str = "`nephoscope track INPUT... --json result.json --png figure.png` needs no display.";
+pub const WITHOUT_WINDOW: &str = "`nephoscope track INPUT... --json result.json --png figure.png` needs no display.";

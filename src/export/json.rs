@@ -1,8 +1,9 @@
 //! The JSON result: how it was made, then one line for each vector.
 
-use super::{FORMAT, Provenance};
-use crate::settings::to_map;
-use crate::tracking::Tracking;
+use super::Provenance;
+use crate::base::json::FORMAT;
+use crate::base::json::to_map;
+use crate::pipeline::tracking::Tracking;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};

@@ -1,31 +1,27 @@
 //! Results as files. Each is written whole or not at all.
 
-mod atomic;
 mod columns;
 mod json;
 mod netcdf;
 mod provenance;
 mod text;
 
-pub use atomic::{is_standard_output, write};
-pub use provenance::{Provenance, command_line, quoted};
+pub use provenance::{Input, Provenance, command_line, quoted};
 
-use crate::error::{Error, Result};
-use crate::read::table::read_text;
-use crate::tracking::Tracking;
-use serde::Serialize;
-use serde_json::{Map, Value};
+use crate::base::atomic::write;
+use crate::base::error::{Error, Result};
+use crate::base::named::named;
+use crate::pipeline::tracking::Tracking;
+
 use std::path::Path;
 
-/// The version that every JSON file carries.
-pub const FORMAT: u64 = 1;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Json,
-    Csv,
-    Geojson,
-    Netcdf,
+named! {
+    pub enum Format {
+        Json = "json",
+        Csv = "csv",
+        Geojson = "geojson",
+        Netcdf = "netcdf",
+    }
 }
 
 impl Format {
@@ -80,21 +76,9 @@ pub fn write_png(path: &Path, [width, height]: [usize; 2], rgba: &[u8], command:
     })
 }
 
-pub fn write_pretty_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    write(path, |out| {
-        serde_json::to_writer_pretty(&mut *out, value)?;
-        writeln!(out)
-    })
-}
-
-/// One of our own JSON files, unless a later version wrote it in a format that this one cannot know.
-pub fn read_json(path: &Path) -> Result<Map<String, Value>> {
-    let file: Map<String, Value> = serde_json::from_str(&read_text(path)?)
-        .map_err(|cause| Error::file(path, format!("it is not a JSON object ({cause})")))?;
-    match file.get("format") {
-        Some(format) if format.as_f64() != Some(FORMAT as f64) => {
-            Err(Error::file(path, format!("its format is {format}, and this version reads format {FORMAT}")))
-        }
-        _ => Ok(file),
+impl Tracking {
+    /// Writes the JSON result, replacing any file there only once it is complete.
+    pub fn save_json(&self, path: impl AsRef<Path>) -> Result<()> {
+        save(self, Format::Json, path.as_ref())
     }
 }

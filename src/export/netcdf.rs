@@ -1,9 +1,10 @@
 //! CF NetCDF on the grid of targets, in the classic format that every reader opens.
 
+use super::Provenance;
 use super::columns::COLUMNS;
-use super::{FORMAT, Provenance};
+use crate::base::json::FORMAT;
 use crate::motion::Status;
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 use netcdf_writer::{NcAttrValue, NcFileBuilder, NcWriteOptions, Result, VariableId};
 use std::io::Write;
 

@@ -1,8 +1,8 @@
 //! What a result records about how it was made: enough to repeat it, and to know when that is needless.
 
-use crate::read::ReadOptions;
-use crate::settings::to_map;
-use crate::tracking::Tracking;
+use crate::base::json::to_map;
+use crate::image::reading::ReadOptions;
+use crate::pipeline::tracking::Tracking;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -30,7 +30,7 @@ impl Provenance {
     pub fn of(tracking: &Tracking) -> Self {
         let absolute =
             |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into_owned();
-        let input = |frame: &std::sync::Arc<crate::frame::Frame>| Input {
+        let input = |frame: &std::sync::Arc<crate::image::frame::Frame>| Input {
             name: frame.name.clone(),
             hash: frame.hash.clone(),
             time: frame.metadata.time,

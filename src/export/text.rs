@@ -3,7 +3,7 @@
 use super::columns::COLUMNS;
 use super::{command_line, json};
 use crate::motion::Vector;
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use std::io::{self, Write};

@@ -1,7 +1,7 @@
 //! Stacked bars of kernel times, a row for each run, with a name before and a remark after.
 
 use super::theme;
-use crate::bench::statistics::three_figures;
+use crate::base::statistics::three_figures;
 use egui::{Color32, Rect, RichText, Ui};
 use egui_plot::{Bar, BarChart, Line, VPlacement};
 

@@ -3,11 +3,12 @@
 use super::Session;
 use super::commands::{Command, Purpose};
 use super::theme::{self, choice, note};
+use crate::base::json::to_map;
 use crate::search::MAX_SEARCH_BOX;
 use crate::search::gpu::format_bytes;
 use crate::settings::keys::{Group, KEYS, Key, Values};
 use crate::settings::presets::SCHEDULES;
-use crate::settings::{AUTO, Engine, to_map};
+use crate::settings::{AUTO, Engine};
 use egui::{Slider, Ui};
 use serde_json::Value;
 

@@ -5,9 +5,10 @@ use super::session::Notice;
 use super::tasks::Task;
 use super::theme::{self, choice, note, variants};
 use super::{Session, Source};
-use crate::error::Error;
-use crate::fetch::Request;
-use crate::read::{ReadOptions, SampleType, Sequence, UNRECOGNISED};
+use crate::base::error::Error;
+use crate::formats::fetch::Request;
+use crate::formats::images::{SampleType, Sequence};
+use crate::image::reading::ReadOptions;
 use egui::{TextEdit, Ui};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -77,9 +78,7 @@ impl Dialogs {
             (Some(Notice::Failed(Error::Choice { choices, .. })), _) => {
                 (self.open, session.notice) = (Some(Dialog::Variable(choices.clone())), None)
             }
-            (Some(Notice::Failed(Error::File { cause, .. })), Some(Source::Files(paths, options)))
-                if cause.starts_with(UNRECOGNISED) =>
-            {
+            (Some(Notice::Failed(Error::Unrecognised { .. })), Some(Source::Files(paths, options))) => {
                 let lines: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
                 self.open = Some(Dialog::Open(
                     lines.join("\n"),

@@ -7,9 +7,9 @@ use super::tasks::Task;
 use super::theme::{self, note};
 use super::tiles::patch;
 use crate::motion::{Placed, Uncertainty, Vector, leg_direction};
+use crate::pipeline::tracking::Tracking;
 use crate::render::{Canvas, ColourMap, ColourScale, REJECTED, Rgba, View, draw_bar, missing_colour, round_up, short};
 use crate::search::{Grid, reference};
-use crate::tracking::Tracking;
 use egui::{TextureHandle, Ui};
 use std::sync::Arc;
 
@@ -45,8 +45,8 @@ pub fn place_text(lat: f64, lon: f64) -> String {
 }
 
 /// Computed by the reference, and centred on the leg's answer if that lies beyond the plain search.
-fn surfaces(tracking: &Tracking, target: usize) -> crate::error::Result<Vec<Surface>> {
-    let mut search = tracking.scene.search(tracking.motion.spec)?;
+fn surfaces(tracking: &Tracking, target: usize) -> crate::base::error::Result<Vec<Surface>> {
+    let mut search = crate::search::Search::in_scene(&tracking.scene, tracking.motion.spec)?;
     search.grid = Grid { origin: search.grid.start(target), columns: 1, rows: 1, ..search.grid };
     let vector = &tracking.vectors()[target];
     let surface = |leg: usize| {
@@ -117,7 +117,7 @@ impl Inspector {
         let Some(surfaces) = session.take(&mut self.task) else { return };
         let (spec, start, middle) =
             (tracking.motion.spec, tracking.motion.grid.start(target), tracking.scene.middle_index());
-        let cut = |(n, frame): (usize, &Arc<crate::frame::Frame>)| {
+        let cut = |(n, frame): (usize, &Arc<crate::image::frame::Frame>)| {
             let centre = if n == middle { [0; 2] } else { surfaces[n.min(surfaces.len() - 1)].centre };
             (frame.clone(), [0, 1].map(|axis| start[axis] as isize + centre[axis] - spec.reach() as isize))
         };
@@ -315,7 +315,7 @@ fn checks(ui: &mut Ui, tracking: &Tracking, vector: &Vector) {
                 let (speed, direction, vector, spatial) = (parts.speed, parts.direction, parts.vector, parts.spatial);
                 label.on_hover_text(format!("Without forecast or pressure test.\nSpeed {speed:.2}, direction {direction:.2}, vector {vector:.2}, spatial {spatial:.2}"));
             }
-            ui.label(check.value.map_or("-".into(), |value| if value.fract() == 0.0 { short(value) } else { crate::bench::statistics::three_figures(value.into()) }));
+            ui.label(check.value.map_or("-".into(), |value| if value.fract() == 0.0 { short(value) } else { crate::base::statistics::three_figures(value.into()) }));
             ui.weak(check.threshold.map_or("off".into(), |limit| format!("{} {}", if check.is_minimum { "≥" } else { "≤" }, short(limit as f32))));
             ui.end_row();
         }

@@ -1,14 +1,16 @@
 //! From what the user asked to open, to a scene that is ready to draw. It runs off the window's thread.
 
-use crate::error::{Error, Result};
-use crate::export::{self, Provenance};
-use crate::fetch;
-use crate::progress::Progress;
-use crate::read::{ReadOptions, Sequence};
-use crate::render::{Outlines, Pyramid};
-use crate::scene::Scene;
+use crate::base::error::{Error, Result};
+use crate::base::json;
+use crate::base::progress::Progress;
+use crate::export::Provenance;
+use crate::formats::fetch;
+use crate::formats::images::Sequence;
+use crate::image::reading::ReadOptions;
+use crate::image::scene::Scene;
+use crate::lab::simulated::BuiltIn;
+use crate::render::{Mipmap, Outlines};
 use crate::settings::Settings;
-use crate::synth::BuiltIn;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,7 +29,7 @@ pub struct Loaded {
     pub scene: Scene,
     /// With the place of the scene in it.
     pub sequence: Option<(Arc<Sequence>, usize)>,
-    pub pyramids: Vec<Arc<Pyramid>>,
+    pub mipmaps: Vec<Arc<Mipmap>>,
     pub outlines: Arc<Outlines>,
 }
 
@@ -36,8 +38,8 @@ pub type Opened = (Option<Loaded>, Option<Settings>);
 
 impl Loaded {
     pub fn new(source: Source, scene: Scene, sequence: Option<(Arc<Sequence>, usize)>) -> Self {
-        let pyramids = scene.frames.iter().map(|frame| Arc::new(Pyramid::of(frame.clone()))).collect();
-        Self { source, pyramids, outlines: Outlines::of(scene.middle()).into(), scene, sequence }
+        let mipmaps = scene.frames.iter().map(|frame| Arc::new(Mipmap::of(frame.clone()))).collect();
+        Self { source, mipmaps, outlines: Outlines::of(scene.middle()).into(), scene, sequence }
     }
 
     pub fn of_triplet(source: Source, sequence: Arc<Sequence>, nth: usize) -> Result<Self> {
@@ -76,7 +78,7 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
 
 fn reopen(path: &Path) -> Result<Opened> {
     let settings = Some(Settings::preset(path)?);
-    let Ok(made) = serde_json::from_value::<Provenance>(export::read_json(path)?.into()) else {
+    let Ok(made) = serde_json::from_value::<Provenance>(json::read(path)?.into()) else {
         return Ok((None, settings));
     };
     let mut paths: Vec<PathBuf> = made.inputs.iter().flat_map(|input| &input.paths).map(PathBuf::from).collect();

@@ -5,9 +5,9 @@ use super::loading::Loaded;
 use super::painter::{Screen, bounds, texture};
 use super::tasks::Task;
 use super::tiles::Tiles;
+use crate::pipeline::tracking::Tracking;
 use crate::render::{ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, REJECTED, Rgba, View, draw_legend};
 use crate::search::Grid;
-use crate::tracking::Tracking;
 use egui::{Rect, Sense, TextureHandle, Ui};
 use std::sync::Arc;
 
@@ -124,7 +124,7 @@ impl Map {
         self.tiles.draw(
             ui.ctx(),
             &mut screen,
-            &loaded.pyramids[self.shown_frame(&loaded, ui.input(|input| input.time))],
+            &loaded.mipmaps[self.shown_frame(&loaded, ui.input(|input| input.time))],
             &view,
             &scale,
         );
@@ -255,10 +255,10 @@ impl Map {
         if let Some(region) = self.region.filter(|region| !self.is_dragging_region && !is_asked(region)) {
             self.region_asked = Some((region, tracking.clone()));
             self.region_task = Some(session.workers.on_engine("Mapping the region", move |tracker, progress| {
-                let mut search = tracking.scene.search(crate::search::SearchSpec {
-                    step: tracking.motion.spec.target_box,
-                    ..tracking.motion.spec
-                })?;
+                let mut search = crate::search::Search::in_scene(
+                    &tracking.scene,
+                    crate::search::SearchSpec { step: tracking.motion.spec.target_box, ..tracking.motion.spec },
+                )?;
                 search.spec.step = 1;
                 search.grid = Grid::centred_in(&search.spec, region, tracking.scene.middle().size());
                 let (matches, _) = tracker.on_engine(&search, &tracking.settings, (progress, true), |searcher| {

@@ -1,8 +1,8 @@
 //! What the window remembers between runs.
 
-use crate::export::FORMAT;
-use crate::fetch::Request;
-use crate::read::ReadOptions;
+use crate::base::json::FORMAT;
+use crate::formats::fetch::Request;
+use crate::image::reading::ReadOptions;
 use crate::render::MapStyle;
 use crate::settings::Settings;
 use serde::{Deserialize, Serialize};

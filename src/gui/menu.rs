@@ -4,9 +4,9 @@ use super::commands::{Command, Purpose};
 use super::memory::Memory;
 use super::{Session, Source, controls};
 use crate::export::Format;
+use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
 use crate::render::figure;
 use crate::settings::presets::PRESETS;
-use crate::synth::{BuiltIn, HEADLINE_SIDE};
 use egui::Ui;
 use std::path::Path;
 

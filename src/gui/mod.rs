@@ -22,7 +22,7 @@ mod toolbar;
 pub use app::{App, Launch};
 pub use loading::Source;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use session::Session;
 use std::sync::{Arc, OnceLock};
 
@@ -40,10 +40,9 @@ pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Nephoscope", options, Box::new(create)).map_err(|cause| match cause {
-        eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => {
-            Error::Gpu("the window could not be opened: there is no display".into())
-        }
-        cause => Error::Gpu(format!("the window could not be opened: {cause}")),
+        eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => Error::NoDisplay,
+        // eframe's own error cannot leave its thread.
+        cause => Error::Window(cause.to_string()),
     })?;
     failure.get().cloned().map_or(Ok(()), Err)
 }

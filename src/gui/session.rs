@@ -2,13 +2,13 @@
 
 use super::loading::{self, Loaded, Opened, Source};
 use super::tasks::{Task, Workers, finished};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::image::scene::Scene;
+use crate::pipeline::tracker::Tracker;
+use crate::pipeline::tracking::Tracking;
 use crate::render::MapStyle;
-use crate::scene::Scene;
 use crate::search::gpu::{Limits, Plan, Schedule, Workload};
 use crate::settings::Settings;
-use crate::tracker::Tracker;
-use crate::tracking::Tracking;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -157,7 +157,7 @@ impl Session {
 
     /// The plan that the present settings give on the GPU last used.
     pub fn plan(&self) -> Option<Result<Plan>> {
-        let search = self.scene()?.search(self.settings.spec().ok()?).ok()?;
+        let search = crate::search::Search::in_scene(self.scene()?, self.settings.spec().ok()?).ok()?;
         Some(Plan::new(Workload::of(&search), self.schedule(), &self.limits?))
     }
 

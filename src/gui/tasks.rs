@@ -1,8 +1,8 @@
 //! Work on other threads. Dropping a task cancels it, so a newer request replaces an older one by assignment.
 
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::tracker::Tracker;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::pipeline::tracker::Tracker;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
@@ -28,9 +28,7 @@ pub fn finished<T>(slot: &mut Option<Task<T>>) -> Option<Result<T>> {
         _ if task.progress.check().is_err() => Err(Error::Cancelled),
         Ok(outcome) => outcome,
         Err(mpsc::TryRecvError::Empty) => return None,
-        Err(mpsc::TryRecvError::Disconnected) => {
-            Err(Error::Gpu("the work stopped on an internal fault; please report it".into()))
-        }
+        Err(mpsc::TryRecvError::Disconnected) => Err(Error::Internal),
     };
     *slot = None;
     Some(outcome).filter(|outcome| !matches!(outcome, Err(Error::Cancelled)))

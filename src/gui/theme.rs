@@ -1,5 +1,6 @@
 //! Colours and the few widgets that every panel shares.
 
+use crate::base::named::Named;
 use egui::{Color32, RichText, Ui};
 
 pub fn apply(context: &egui::Context) {
@@ -70,12 +71,9 @@ pub fn choice<T: PartialEq + Clone>(
     menu.response.labelled_by(label.id)
 }
 
-/// The values of a command-line enum, by the names that they have there.
-pub fn variants<T: clap::ValueEnum>() -> impl Iterator<Item = (T, String)> {
-    T::value_variants()
-        .to_vec()
-        .into_iter()
-        .filter_map(|value| Some((value.clone(), value.to_possible_value()?.get_name().to_owned())))
+/// The values on offer, by the names that they have on the command line.
+pub fn variants<T: Named>() -> impl Iterator<Item = (T, String)> {
+    T::OFFERED.iter().map(|&value| (value, value.name().to_owned()))
 }
 
 /// A plot that leaves scrolling to the panel around it.

@@ -1,8 +1,8 @@
 //! An image of any size on the screen: only the tiles in sight become textures, from the level that suits the zoom.
 
 use super::painter::{Screen, texture};
-use crate::raster::Raster;
-use crate::render::{ColourScale, Pyramid, View, missing_colour};
+use crate::image::raster::Raster;
+use crate::render::{ColourScale, Mipmap, View, missing_colour};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
@@ -10,14 +10,14 @@ const SIDE: usize = 512;
 /// Enough for three frames on a 4K screen.
 const MAX_TILES: usize = 256;
 
-/// A pyramid's address, a level and a corner.
+/// A mipmap's address, a level and a corner.
 type TileKey = (usize, usize, [usize; 2]);
 
 #[derive(Default)]
 pub struct Tiles {
     scale: Option<ColourScale>,
-    /// The weak pointer keeps the pyramid's address from being reused.
-    textures: HashMap<TileKey, (Weak<Pyramid>, egui::TextureHandle)>,
+    /// The weak pointer keeps the mipmap's address from being reused.
+    textures: HashMap<TileKey, (Weak<Mipmap>, egui::TextureHandle)>,
 }
 
 /// A rectangle of a raster, which may reach outside it, in the colours of a scale.
@@ -40,23 +40,23 @@ impl Tiles {
         &mut self,
         context: &egui::Context,
         screen: &mut Screen,
-        pyramid: &Arc<Pyramid>,
+        mipmap: &Arc<Mipmap>,
         view: &View,
         scale: &ColourScale,
     ) {
         if self.scale.as_ref() != Some(scale) || self.textures.len() > MAX_TILES {
             *self = Self { scale: Some(scale.clone()), ..Self::default() };
         }
-        self.textures.retain(|_, (pyramid, _)| pyramid.strong_count() > 0);
-        let level = pyramid.level_for(view.zoom * f64::from(context.pixels_per_point()));
+        self.textures.retain(|_, (mipmap, _)| mipmap.strong_count() > 0);
+        let level = mipmap.level_for(view.zoom * f64::from(context.pixels_per_point()));
         let (raster, [low, high]) =
-            (pyramid.level(level), view.visible().map(|corner| corner.map(|at| (at + 0.5).max(0.0) as usize >> level)));
-        let (size, full) = ([raster.width(), raster.height()], [pyramid.level(0).width(), pyramid.level(0).height()]);
+            (mipmap.level(level), view.visible().map(|corner| corner.map(|at| (at + 0.5).max(0.0) as usize >> level)));
+        let (size, full) = ([raster.width(), raster.height()], [mipmap.level(0).width(), mipmap.level(0).height()]);
         let starts = |axis: usize| (low[axis] / SIDE * SIDE..size[axis].min(high[axis] + 1)).step_by(SIDE);
         for corner in starts(1).flat_map(|top| starts(0).map(move |left| [left, top])) {
             let tile = [0, 1].map(|axis| SIDE.min(size[axis] - corner[axis]));
-            let make = || (Arc::downgrade(pyramid), patch(context, raster, corner.map(|at| at as isize), tile, scale));
-            let (_, texture) = self.textures.entry((Arc::as_ptr(pyramid) as usize, level, corner)).or_insert_with(make);
+            let make = || (Arc::downgrade(mipmap), patch(context, raster, corner.map(|at| at as isize), tile, scale));
+            let (_, texture) = self.textures.entry((Arc::as_ptr(mipmap) as usize, level, corner)).or_insert_with(make);
             let edge = |beyond: [usize; 2]| {
                 [0, 1].map(|axis| ((corner[axis] + beyond[axis]) << level).min(full[axis]) as f64 - 0.5)
             };

@@ -1,7 +1,8 @@
 //! A rough height for each vector: the temperature of what was tracked, looked up in a profile.
 
-use crate::error::{Error, Result};
-use crate::read::table::{Table, read_text};
+use crate::base::csv_table::Table;
+use crate::base::error::{Error, Result};
+use crate::base::text::read_text;
 use crate::search::Search;
 use crate::search::cpu::lanes::{LANE_NUMBERS, load};
 use pulp::Simd;

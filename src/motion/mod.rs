@@ -1,6 +1,5 @@
 //! From peaks to vectors: sub-pixel fits, winds, heights and quality.
 
-pub mod derived;
 mod height;
 pub mod pyramid;
 mod quality;
@@ -18,8 +17,8 @@ pub use uncertainty::Uncertainty;
 pub use vector::{Leg, Placed, Status, Vector};
 pub use winds::Scales;
 
-use crate::error::Result;
-use crate::scene::Scene;
+use crate::base::error::Result;
+use crate::image::scene::Scene;
 use crate::search::refine::Refine;
 use crate::search::{Grid, Match, Search, SearchSpec, Searcher, Texture};
 use crate::settings::Fields;
@@ -131,10 +130,4 @@ fn has_missing_pixel(search: &Search, target: usize, leg: usize) -> bool {
     )
 }
 
-pub fn length([x, y]: [f32; 2]) -> f32 {
-    (x * x + y * y).sqrt()
-}
-
-pub fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
-    length([a[0] - b[0], a[1] - b[1]])
-}
+pub use crate::base::plane::{distance, length};

@@ -4,7 +4,7 @@
 //! is tried, and the best score wins. So a feature that moves unlike its surroundings keeps its own motion.
 
 use super::{distance, leg_direction};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::search::{Block, Grid, MAX_OFFSET, Match, Matches, Peak, Search, SearchSpec, Searcher};
 use rayon::prelude::*;
 use std::collections::BTreeMap;

@@ -2,7 +2,7 @@
 
 use super::vector::Placed;
 use super::{Leg, distance, leg_direction, length, median};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::search::refine::{Fit, Refine, Task, Warp, offset_at, shift};
 use crate::search::{MAX_OFFSET, Search, Searcher};
 use rayon::prelude::*;

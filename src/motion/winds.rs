@@ -2,9 +2,9 @@
 
 use super::uncertainty::Covariance;
 use super::{Leg, Vector, distance, length};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::geo::{LatLon, Navigation, travel};
-use crate::scene::Scene;
+use crate::image::scene::Scene;
 use crate::settings::Fields;
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use super::figure::{INK, PAPER};
 use super::{Anchor, Canvas, Picture, Rgba};
-use crate::bench::statistics::three_figures;
-use crate::study::boxes::{BoxSweep, METRICS};
+use crate::base::statistics::three_figures;
+use crate::lab::boxes::{BoxSweep, METRICS};
 
 const ROW: f32 = 26.0;
 const COLUMN: f32 = 210.0;

@@ -1,22 +1,22 @@
 //! Colour maps, and the labelled scales that they are read by.
 
 use super::Rgba;
-use serde::{Deserialize, Serialize};
+use crate::base::named::named;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum ColourMap {
-    Grey,
-    /// Cold cloud is white
-    Infrared,
-    Viridis,
-    Inferno,
-    Turbo,
-    #[value(skip)]
-    Diverging,
-    /// For marks over imagery: never so dark or pale that it is lost on grey.
-    #[value(skip)]
-    Vivid,
+named! {
+    pub enum ColourMap {
+        Grey = "grey",
+        /// Cold cloud is white
+        Infrared = "infrared",
+        Viridis = "viridis",
+        Inferno = "inferno",
+        Turbo = "turbo",
+    }
+    unlisted {
+        Diverging = "diverging",
+        /// For marks over imagery: never so dark or pale that it is lost on grey.
+        Vivid = "vivid",
+    }
 }
 
 impl ColourMap {

@@ -1,10 +1,10 @@
 //! A number for each target, drawn as a heatmap over the image.
 
 use super::{ColourMap, ColourScale, Layer, Rgba, scale_end};
-use crate::motion::derived::divergence_and_vorticity;
 use crate::motion::{Vector, distance};
+use crate::pipeline::tracking::Tracking;
+use crate::products::kinematics::divergence_and_vorticity;
 use crate::search::{Grid, Matches, SearchSpec};
-use crate::tracking::Tracking;
 use rayon::prelude::*;
 
 #[derive(Debug, Clone)]
@@ -38,7 +38,7 @@ impl Field {
                 Self::over(tracking, values, scale)
             }
             Layer::Error => {
-                tracking.scene.truth?;
+                tracking.scene.truth.as_ref()?;
                 Self::of_distances(tracking, each(&|target| tracking.error(target)), "True error, px")
             }
             Layer::Divergence | Layer::Vorticity => {

@@ -2,11 +2,11 @@
 
 use super::pixmap::blend;
 use super::{
-    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Outlines, Picture, Pyramid, Rgba, View,
+    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Mipmap, Outlines, Picture, Rgba, View,
     draw_legend, missing_colour,
 };
-use crate::error::Result;
-use crate::tracking::Tracking;
+use crate::base::error::Result;
+use crate::pipeline::tracking::Tracking;
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -51,13 +51,13 @@ pub fn draw(
     view.bounds = [f32::min, f32::max].map(|end| [0, 1].map(|axis| end(corners[0][axis], corners[2][axis])));
 
     let field = Field::of(tracking, style.layer);
-    let (pyramid, image_colour) = (Pyramid::of(scene.frames[scene.middle_index()].clone()), scale.table());
+    let (mipmap, image_colour) = (Mipmap::of(scene.frames[scene.middle_index()].clone()), scale.table());
     let field_colour = field.as_ref().map(|field| (field, field.scale.table()));
     let mut picture = Picture::new(size, PAPER);
     picture.pixels_mut().par_chunks_mut(size[0]).enumerate().for_each(|(y, row)| {
         for (x, pixel) in row.iter_mut().enumerate() {
             let position = view.image_from_screen([x as f32 + 0.5, y as f32 + 0.5]);
-            let Some(value) = pyramid.sample(position, view.zoom) else { continue };
+            let Some(value) = mipmap.sample(position, view.zoom) else { continue };
             *pixel = image_colour(value).unwrap_or_else(|| missing_colour(x, y));
             if let Some(over) = field_colour.as_ref().and_then(|(field, colour)| colour(field.at(position)?)) {
                 *pixel = blend(*pixel, over, f32::from(Field::OPACITY) / 255.0);

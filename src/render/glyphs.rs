@@ -2,7 +2,7 @@
 
 use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_up, scale_end, short};
 use crate::motion::{Vector, length};
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 
 pub const REJECTED: Rgba = [255, 90, 200, 255];
 const UNKNOWN: Rgba = [200, 200, 200, 255];

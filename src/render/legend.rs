@@ -1,7 +1,7 @@
 //! The strip under the map: a key for the glyphs, a scale bar, and a colour bar for every colour in use.
 
 use super::{Anchor, Canvas, ColourScale, Glyph, Glyphs, Point, REJECTED, Rgba, View, round_up, short};
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 
 pub const LEGEND_HEIGHT: f32 = 48.0;
 const TEXT_SIZE: f32 = 12.0;

@@ -1,6 +1,5 @@
 //! The map, drawn the same in the window and in a figure that needs no display.
 
-pub mod animation;
 pub mod box_chart;
 mod canvas;
 mod colours;
@@ -8,9 +7,9 @@ mod field;
 pub mod figure;
 mod glyphs;
 mod legend;
+mod mipmap;
 mod outlines;
 mod pixmap;
-mod pyramid;
 mod style;
 mod view;
 
@@ -19,8 +18,8 @@ pub use colours::{ColourMap, ColourScale, missing_colour, round_up, scale_end, s
 pub use field::Field;
 pub use glyphs::{Glyphs, REJECTED};
 pub use legend::{LEGEND_HEIGHT, draw_bar, draw_legend};
+pub use mipmap::Mipmap;
 pub use outlines::Outlines;
 pub use pixmap::Picture;
-pub use pyramid::Pyramid;
 pub use style::{ColourBy, Glyph, Layer, MapStyle};
 pub use view::View;

@@ -1,9 +1,9 @@
 //! Coastlines and the graticule, projected once into an image's pixels.
 
 use super::{Anchor, Canvas, MapStyle, Point, Rgba, View};
-use crate::frame::Frame;
 use crate::geo::coastlines::COASTLINES;
 use crate::geo::{LatLon, Navigation};
+use crate::image::frame::Frame;
 use rayon::prelude::*;
 
 const COAST: Rgba = [255, 214, 130, 230];

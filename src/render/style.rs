@@ -1,66 +1,63 @@
 //! How the map looks. Nothing here changes a vector.
 
 use super::{ColourMap, ColourScale};
-use crate::frame::Frame;
-use clap::ValueEnum;
+use crate::base::named::named;
+use crate::image::frame::Frame;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Glyph {
-    #[default]
-    Arrows,
-    Barbs,
-    None,
+named! {
+    pub enum Glyph {
+        Arrows = "arrows",
+        Barbs = "barbs",
+        None = "none",
+    }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum ColourBy {
-    #[default]
-    Speed,
-    Height,
-    Score,
-    Quality,
+named! {
+    pub enum ColourBy {
+        Speed = "speed",
+        Height = "height",
+        Score = "score",
+        Quality = "quality",
+    }
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "snake_case")]
-pub enum Layer {
-    #[default]
-    None,
-    Score,
-    Divergence,
-    Vorticity,
-    /// The distance from the true motion, in a simulated scene
-    Error,
+named! {
+    pub enum Layer {
+        None = "none",
+        Score = "score",
+        Divergence = "divergence",
+        Vorticity = "vorticity",
+        /// The distance from the true motion, in a simulated scene
+        Error = "error",
+    }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, clap::Args)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[command(next_help_heading = "Map", about = None, long_about = None)]
 pub struct MapStyle {
-    /// How vectors are drawn. Barbs need winds in m/s
-    #[arg(long, value_enum, default_value_t)]
     pub glyph: Glyph,
-    /// What the colour of a vector shows
-    #[arg(long, value_enum, default_value_t)]
     pub colour_by: ColourBy,
-    /// A field drawn over the image
-    #[arg(long, value_enum, default_value_t)]
     pub layer: Layer,
-    /// The image's colours [default: infrared for kelvin, else grey]
-    #[arg(long, value_enum)]
+    /// Of the image. `None` chooses by its units.
     pub colour_map: Option<ColourMap>,
-    /// Draw rejected targets too
-    #[arg(long)]
     pub show_rejected: bool,
-    /// Leave out the coastlines
-    #[arg(long)]
     pub no_coastlines: bool,
-    /// Leave out the lines of latitude and longitude
-    #[arg(long)]
     pub no_graticule: bool,
+}
+
+impl Default for MapStyle {
+    fn default() -> Self {
+        Self {
+            glyph: Glyph::Arrows,
+            colour_by: ColourBy::Speed,
+            layer: Layer::None,
+            colour_map: None,
+            show_rejected: false,
+            no_coastlines: false,
+            no_graticule: false,
+        }
+    }
 }
 
 impl MapStyle {

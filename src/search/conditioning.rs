@@ -6,9 +6,9 @@
 //! bound is too wide goes to the reference.
 
 use super::{FLAT_SHARE, Matches, Search, SearchTimings, Texture, reference};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
 use std::time::Instant;
 
 /// Valid pixels lie within 2^30 of zero, so their sums of squares stay under 2^76.

@@ -4,9 +4,9 @@ use super::gpu::schedule::Sizes;
 use super::gpu::{Compiler, Gpu, Plan, Schedule};
 use super::refine::{Fit, Refine, Task};
 use super::{Matches, Search, SearchTimings, cpu, milliseconds_since, reference};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
 use rayon::prelude::*;
 use std::time::Instant;
 

@@ -12,12 +12,14 @@ pub mod reference;
 pub mod refine;
 mod spec;
 mod timings;
+pub mod tuning;
 pub mod verify;
 
+pub use crate::base::clock::{Clock, milliseconds_since};
 pub use engine::{Backend, Searcher};
 pub use matches::{Match, Matches, Peak, Texture};
 pub use spec::{Block, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
-pub use timings::{Clock, SearchTimings, milliseconds_since};
+pub use timings::SearchTimings;
 
 /// Every engine's scores are this near the reference's.
 pub const TOLERANCE: f64 = 1e-3;

@@ -1,9 +1,9 @@
 //! The definition of the search, in plain float64. Every other engine is tested against it.
 
 use super::{FLAT_SHARE, Match, Matches, Peak, Search, SearchTimings, Texture};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;

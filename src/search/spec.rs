@@ -1,7 +1,8 @@
 //! What to search for: everything here changes the answer.
 
-use crate::error::{Error, Result};
-use crate::raster::Raster;
+use crate::base::error::{Error, Result};
+use crate::image::raster::Raster;
+use crate::image::scene::Scene;
 use std::ops::RangeInclusive;
 
 pub const TARGET_BOXES: RangeInclusive<usize> = 4..=128;
@@ -151,6 +152,10 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    pub fn in_scene(scene: &'a Scene, spec: SearchSpec) -> Result<Self> {
+        Self::of(&scene.rasters(), spec)
+    }
+
     /// The whole of a pair or a triplet of one size, in time order.
     pub fn of(frames: &[&'a Raster], spec: SearchSpec) -> Result<Self> {
         let mut others = frames.to_vec();

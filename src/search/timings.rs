@@ -1,24 +1,8 @@
 //! Where the time of one search went.
 
-use serde::{Deserialize, Serialize};
+use crate::base::clock::{Clock, milliseconds_since};
+use serde::Serialize;
 use std::time::Instant;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Clock {
-    GpuTimestamps,
-    #[default]
-    Wall,
-}
-
-impl Clock {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::GpuTimestamps => "GPU timestamps",
-            Self::Wall => "wall clock",
-        }
-    }
-}
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct KernelTime {
@@ -72,8 +56,4 @@ impl SearchTimings {
         self.add_kernel(name, ms);
         self.search_ms += ms;
     }
-}
-
-pub fn milliseconds_since(start: Instant) -> f64 {
-    start.elapsed().as_secs_f64() * 1e3
 }

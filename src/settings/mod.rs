@@ -3,7 +3,8 @@
 pub mod keys;
 pub mod presets;
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::json::to_map;
 use crate::motion::{Profile, Subpixel, Thresholds};
 use crate::search::SearchSpec;
 use crate::search::gpu::Schedule;
@@ -171,13 +172,6 @@ impl Settings {
             format!("--{}={}", name.replace('_', "-"), if name == "dt" { text.trim_matches(['[', ']']) } else { &text })
         };
         self.to_map().into_iter().filter(|(name, value)| is_needed(name, value)).map(flag).collect()
-    }
-}
-
-pub fn to_map(value: &impl Serialize) -> Map<String, Value> {
-    match serde_json::to_value(value) {
-        Ok(Value::Object(map)) => map,
-        _ => Map::new(),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Presets: the JSON files under `presets/`, embedded in the binary, and those that users save.
 
 use super::Settings;
-use crate::error::{Error, Result};
-use crate::export::{self, FORMAT};
+use crate::base::error::{Error, Result};
+use crate::base::json::{self, FORMAT};
 use serde_json::{Map, Value};
 use std::path::Path;
 
@@ -69,12 +69,12 @@ pub(super) fn read(name_or_path: &Path) -> Result<Map<String, Value>> {
             known.join(", ")
         )));
     }
-    export::read_json(name_or_path).map(settings_in)
+    json::read(name_or_path).map(settings_in)
 }
 
 /// Writes every key, so that the file means the same whatever the defaults become.
 pub fn save(settings: &Settings, path: &Path) -> Result<()> {
     let mut file = Map::from_iter([("format".into(), FORMAT.into())]);
     file.extend(settings.to_map());
-    export::write_pretty_json(path, &file)
+    json::write_pretty(path, &file)
 }

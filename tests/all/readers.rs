@@ -177,3 +177,34 @@ fn several_images_need_a_choice_and_an_unknown_projection_only_warns() {
             && !json.contains("\"speed\"")
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn listing_a_folder_reads_headers_and_not_whole_files() {
+    const SIZE: [usize; 2] = [700, 700];
+    let values = crate::support::pixels(SIZE, |x, y| (3e4 * (crate::support::noise(x, y, 1) + 0.5)).round());
+    let formats = [
+        ("npy", fixtures::npy(SIZE, &values), ""),
+        ("npy.gz", fixtures::gzip(&fixtures::npy(SIZE, &values)), ""),
+        ("png", fixtures::png16(SIZE, &values), ""),
+        ("tif", fixtures::tiff(SIZE, std::slice::from_ref(&values), &[]), ""),
+        ("nc", fixtures::lat_lon_frame(SIZE, &values, 0.0, false), ""),
+        ("raw", bytemuck::cast_slice(&values).to_vec(), "--raw-shape 700x700"),
+    ];
+    for (ending, bytes, flags) in formats {
+        let folder = Folder::new();
+        (0..20).for_each(|nth| _ = folder.write(&format!("in/{nth}.{ending}"), &bytes));
+        // A shell's count of the bytes that it has read takes in its children's.
+        let (said, _) = folder.exits(0, &format!("nephoscope info in {flags} && grep rchar /proc/$$/io; true"));
+        let read: usize = said.split_whitespace().last().unwrap().parse().unwrap();
+        assert!(said.contains("frames      20"), "{said}");
+        assert!((bytes.len()..4 * bytes.len()).contains(&read), "{ending}: {read} bytes, for files of {}", bytes.len());
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn frames_may_come_through_pipes() {
+    let folder = Folder::with_frames(3);
+    assert_eq!(folder.json("track <(cat 0.npy) <(gzip <1.npy) 2.npy")["vectors"], folder.json("track .")["vectors"]);
+}

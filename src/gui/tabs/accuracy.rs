@@ -2,10 +2,10 @@
 
 use crate::gui::loading::Loaded;
 use crate::gui::{Session, theme};
+use crate::lab::known_motion::{Errors, PHASE_BINS, usual_noise};
+use crate::lab::simulated::{Flow, FlowKind, moved_by};
+use crate::pipeline::tracking::Tracking;
 use crate::render::Layer;
-use crate::study::known_motion::{Errors, PHASE_BINS, usual_noise};
-use crate::synth::{Flow, FlowKind, moved_by};
-use crate::tracking::Tracking;
 use egui::Ui;
 use egui_plot::{Bar, BarChart, Line};
 use std::sync::Arc;

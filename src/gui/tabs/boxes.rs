@@ -1,9 +1,9 @@
 //! Which boxes suit this imagery, and where two results differ.
 
-use crate::bench::statistics::three_figures;
+use crate::base::statistics::three_figures;
 use crate::gui::tasks::Task;
 use crate::gui::{Session, theme};
-use crate::study::boxes::{self, BoxSweep, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES, METRICS};
+use crate::lab::boxes::{self, BoxSweep, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES, METRICS};
 use egui::Ui;
 use egui_plot::{Line, Points};
 

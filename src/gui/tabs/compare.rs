@@ -1,13 +1,14 @@
 //! Every schedule, verified and timed; and tuning.
 
-use crate::bench::statistics::three_figures;
-use crate::bench::tune::{Tuned, tune};
-use crate::bench::{self, Candidate, Report};
+use crate::base::json::to_map;
+use crate::base::statistics::three_figures;
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::session::Notice;
 use crate::gui::tasks::Task;
 use crate::gui::{Session, bars, theme};
-use crate::settings::{AUTO, Engine, presets, to_map};
+use crate::lab::bench::tune::{Tuned, tune};
+use crate::lab::bench::{self, Candidate, Report};
+use crate::settings::{AUTO, Engine, presets};
 use egui::{RichText, Ui};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -50,7 +51,7 @@ impl Compare {
 
     pub fn save(&self, path: PathBuf, session: &mut Session) {
         if let Some(report) = self.report.clone() {
-            session.save(path, move |path| crate::export::write_pretty_json(path, &report));
+            session.save(path, move |path| crate::base::json::write_pretty(path, &report));
         }
     }
 

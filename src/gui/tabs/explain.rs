@@ -1,8 +1,8 @@
 //! What the schedule does: its loops, memory and kernels, a roofline, and the code.
 
-use crate::bench::explain::Explanation;
 use crate::gui::tasks::Task;
 use crate::gui::{Session, bars, theme};
+use crate::lab::explain::Explanation;
 use crate::search::gpu::Rates;
 use egui::Ui;
 use egui_plot::{Line, Points};

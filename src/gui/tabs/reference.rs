@@ -3,9 +3,9 @@
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::tasks::Task;
 use crate::gui::{Session, theme};
+use crate::lab::collocation::{Collocation, ReferenceWinds};
 use crate::motion::length;
-use crate::study::collocation::{Collocation, ReferenceWinds};
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 use egui::Ui;
 use egui_plot::{Line, Points};
 use std::path::PathBuf;

@@ -1,10 +1,10 @@
 //! Time against one setting, a line for each schedule; or a heatmap over two settings.
 
-use crate::bench::statistics::three_figures;
-use crate::bench::{self, Candidate};
+use crate::base::statistics::three_figures;
 use crate::gui::painter::{Screen, colour};
 use crate::gui::tasks::Task;
 use crate::gui::{Session, theme};
+use crate::lab::bench::{self, Candidate};
 use crate::render::{ColourMap, ColourScale, draw_bar};
 use crate::settings::keys::Key;
 use crate::settings::presets::SCHEDULES;

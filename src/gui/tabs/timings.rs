@@ -1,9 +1,9 @@
 //! The last search's times, beside a pinned one's.
 
-use crate::bench::statistics::three_figures;
+use crate::base::statistics::three_figures;
 use crate::gui::bars::{self, Row};
 use crate::gui::{Session, theme};
-use crate::tracking::Tracking;
+use crate::pipeline::tracking::Tracking;
 use egui::Ui;
 
 #[derive(Default)]

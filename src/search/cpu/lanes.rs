@@ -1,7 +1,7 @@
 //! Vector loads and stores at any position, and the padded planes that they run over.
 
 use super::BLOCK_PIXELS;
-use crate::raster::Raster;
+use crate::image::raster::Raster;
 use crate::search::MAX_SEARCH_BOX;
 use crate::search::conditioning::Conditioning;
 use pulp::Simd;

@@ -13,8 +13,8 @@ pub use refine::refine;
 
 use super::cells::Cells;
 use super::{Block, Matches, Search, SearchTimings, conditioning};
-use crate::error::Result;
-use crate::progress::Progress;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
 use block::{BlockSearch, Found, Scratch};
 use rayon::prelude::*;
 use std::sync::Mutex;

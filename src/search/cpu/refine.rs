@@ -4,14 +4,14 @@
 //! whole offsets, each weighted lane by lane. Nothing is gathered.
 
 use super::lanes::{LANE_NUMBERS, load, store};
-use crate::error::Result;
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
+use crate::image::spline::MARGIN;
 use crate::search::conditioning::Conditioning;
 use crate::search::refine::{
     Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT, Task, Warp,
 };
-use crate::spline::MARGIN;
 use pulp::Simd;
 use rayon::prelude::*;
 

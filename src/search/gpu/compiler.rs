@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::plan::{Kernel, Plan};
 use super::shader::FIRST_STORAGE_BINDING;
-use crate::error::Result;
+use crate::base::error::Result;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -1,6 +1,6 @@
 //! Finding an adapter, and the few wgpu calls that everything else is made of.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::{Arc, OnceLock};
 

@@ -1,6 +1,7 @@
 //! What a plan may assume about an adapter.
 
-const MIB: u64 = 1 << 20;
+use crate::base::text::MIB;
+pub use crate::base::text::format_bytes;
 
 /// Keeps one dispatch well under the two seconds after which Windows resets a GPU.
 pub const WATCHDOG_ITERATIONS: usize = 4_000_000;
@@ -39,13 +40,5 @@ impl Limits {
             groups_per_axis: limits.max_compute_workgroups_per_dimension as usize,
             loop_iterations: WATCHDOG_ITERATIONS,
         }
-    }
-}
-
-pub fn format_bytes(bytes: u64) -> String {
-    match bytes {
-        0..1024 => format!("{bytes} B"),
-        1024..MIB => format!("{:.1} KiB", bytes as f64 / 1024.0),
-        _ => format!("{:.1} MiB", bytes as f64 / MIB as f64),
     }
 }

@@ -23,9 +23,9 @@ pub use probe::Rates;
 pub use schedule::Schedule;
 
 use super::{Clock, Matches, Search, SearchSpec, SearchTimings, conditioning, milliseconds_since, verify};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
 use device::Device;
 use execute::Execution;
 use pace::Pace;

@@ -3,7 +3,7 @@
 use super::device::Device;
 use super::execute::{Job, UNIFORM_BYTES};
 use super::plan::{Kernel, Plan};
-use crate::error::Result;
+use crate::base::error::Result;
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 

@@ -4,7 +4,7 @@ use super::compiler::build;
 use super::device::Device;
 use super::shader::wgsl;
 use super::timer::Timer;
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::search::milliseconds_since;
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
@@ -53,7 +53,7 @@ fn launch(
 
 /// The number of turns after which this adapter ends loops, if it does.
 pub fn loop_cap(device: &Device) -> Result<Option<usize>> {
-    let pipeline = build(device, wgsl!("loop_probe.wgsl").1, "main", &[Storage { read_only: false }], true);
+    let pipeline = build(device, wgsl!("probes/loops.wgsl").1, "main", &[Storage { read_only: false }], true);
     let (counts, readable) = (device.storage("counts", 8), device.readable(8));
     device.queue.write_buffer(&counts, 0, bytemuck::cast_slice(&[PROBED_TURNS, 0]));
     launch((device, None), &pipeline, &[&counts], 1)?;
@@ -75,7 +75,8 @@ pub struct Probes {
 impl Probes {
     /// `bytes` is the size of the copy, which should be well past the device's caches.
     pub fn new(device: &Device, bytes: u64) -> Self {
-        let text = format!("const LANES = {LANES}u;\nconst TURNS = {MULTIPLY_ADD_TURNS}u;\n{}", wgsl!("rates.wgsl").1);
+        let text =
+            format!("const LANES = {LANES}u;\nconst TURNS = {MULTIPLY_ADD_TURNS}u;\n{}", wgsl!("probes/rates.wgsl").1);
         let kinds = [Storage { read_only: true }, Storage { read_only: false }];
         let [multiply_add, copy] =
             ["multiply_add", "copy"].map(|entry_point| build(device, &text, entry_point, &kinds, false));

@@ -4,7 +4,7 @@ use crate::search::conditioning::{Conditioning, MAX_DOUBT, UNSCORED};
 use crate::search::{Block, Match, Matches, Peak, Search, Texture, reference};
 use rayon::prelude::*;
 
-/// One target and leg, as `shaders/peaks.wgsl` writes it.
+/// One target and leg, as `shaders/match/peaks.wgsl` writes it.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Record {

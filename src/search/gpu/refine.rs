@@ -7,13 +7,13 @@ use super::schedule::Sizes;
 use super::shader::{Binding, Shader, wgsl};
 use super::timer::Timer;
 use super::{Gpu, format_bytes};
-use crate::error::{Error, Result};
-use crate::progress::Progress;
-use crate::raster::Raster;
+use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::image::raster::Raster;
+use crate::image::spline::MARGIN;
 use crate::search::conditioning::Conditioning;
 use crate::search::refine::{self, Fit, Task};
 use crate::search::{MAX_OFFSET, SearchTimings, milliseconds_since};
-use crate::spline::MARGIN;
 use std::num::NonZeroU64;
 use std::time::Instant;
 

@@ -1,8 +1,8 @@
 //! Frames on the device: conditioned, inside a border of missing pixels, and kept between searches.
 
 use super::device::Device;
-use crate::error::Result;
-use crate::raster::Raster;
+use crate::base::error::Result;
+use crate::image::raster::Raster;
 use crate::search::MAX_OFFSET;
 use crate::search::conditioning::Conditioning;
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! Times the passes of one submission with GPU timestamps, where the adapter has working ones.
 
 use super::device::Device;
-use crate::error::Result;
+use crate::base::error::Result;
 
 const MAX_PASSES: u32 = 8;
 const BYTES: u64 = 16 * MAX_PASSES as u64;

@@ -3,7 +3,7 @@
 use super::regrouped::{Regrouping, SHARE_OF_PRODUCTS};
 use super::tiling::Tiling;
 use super::{Cover, Extent, Kernel, Method, Plan, Planner, padded_span};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::search::cells::{Cells, MAX_ACROSS, Shape};
 use crate::search::conditioning::error_per_deviation;
 use crate::search::gpu::schedule::{Mapping, Sizes};
@@ -144,7 +144,7 @@ impl CellPlanner<'_> {
             ("product_width", self.product_width),
             ("quads", self.quads),
         ];
-        let files = [&[wgsl!("cells/pieces.wgsl")], files].concat();
+        let files = [&[wgsl!("match/cells/pieces.wgsl")], files].concat();
         Shader {
             files,
             constants: constants.to_vec(),
@@ -171,7 +171,7 @@ impl CellPlanner<'_> {
         let (shape, tiling) = &self.shapes[number];
         let ([width, height], lanes) = (shape.size, CENTRE_LANES);
         let constants = [("LANES", lanes), ("CHUNK", tiling.chunk), ("QUADS", tiling.quads())];
-        let shader = self.shape_shader(plan, number, &[wgsl!("cells/centre.wgsl")], &constants);
+        let shader = self.shape_shader(plan, number, &[wgsl!("match/cells/centre.wgsl")], &constants);
         Kernel {
             extent: self.lattice_extent(shape),
             cover: Cover::items_per_group(lanes / width),
@@ -191,7 +191,7 @@ impl CellPlanner<'_> {
         let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(32);
         let tile_quads = WINDOW_ROOM / tile_width - halo;
         let constants = [("LANES", PIXEL_LANES), ("ROOM", WINDOW_ROOM)];
-        let files = [wgsl!("common/row_moments.wgsl"), wgsl!("cells/windows.wgsl")];
+        let files = [wgsl!("common/row_moments.wgsl"), wgsl!("match/cells/windows.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &constants);
         shader.sizes.extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
         let row_reads = (width * (tile_quads + halo)) as f64 / tile_quads as f64;
@@ -209,7 +209,7 @@ impl CellPlanner<'_> {
 
     fn norms(&self, plan: &Plan) -> Kernel {
         let pieces = self.cells.pieces_across().pow(2);
-        let files = [wgsl!("cells/means.wgsl"), wgsl!("cells/norms.wgsl")];
+        let files = [wgsl!("match/cells/means.wgsl"), wgsl!("match/cells/norms.wgsl")];
         let shader = self.shader(plan, &files, &[("LANES", PIXEL_LANES), ("TILE_WIDTH", NORM_TILE_WIDTH)]);
         Kernel {
             extent: self.plane_extent(1),
@@ -226,7 +226,7 @@ impl CellPlanner<'_> {
         let (shape, tiling) = &self.shapes[number];
         let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
         let (tiles, lanes_across) = (self.quads.div_ceil(tiling.tile), padded_span(spec.span()));
-        let files = [wgsl!("cells/tile.wgsl"), wgsl!("cells/correlate.wgsl")];
+        let files = [wgsl!("match/cells/tile.wgsl"), wgsl!("match/cells/correlate.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
         shader.constants.push(("LANES", lanes));
         shader.sizes.extend([("tiles", tiles), ("lanes_across", lanes_across)]);
@@ -247,7 +247,7 @@ impl CellPlanner<'_> {
     fn regrouped(&self, plan: &Plan, number: usize, regrouping: &Regrouping) -> Kernel {
         let (shape, offsets) = (&self.shapes[number].0, self.planner.workload.spec.offsets());
         let Regrouping { tiling, block, lanes_across, piece_lanes, piece_reach, .. } = *regrouping;
-        let files = [wgsl!("cells/tile.wgsl"), wgsl!("cells/regrouped.wgsl")];
+        let files = [wgsl!("match/cells/tile.wgsl"), wgsl!("match/cells/regrouped.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
         shader.constants.extend([
             ("LANES", regrouping.lanes()),
@@ -274,8 +274,11 @@ impl CellPlanner<'_> {
     fn peaks(&self, plan: &Plan) -> Kernel {
         let pieces = self.cells.pieces_across().pow(2);
         let room = if self.planner.schedule.sizes == Sizes::Baked { pieces } else { MAX_ACROSS.pow(2) };
-        let mut shader =
-            self.shader(plan, &[wgsl!("cells/means.wgsl"), wgsl!("cells/scores.wgsl")], &[("MAX_PIECES", room)]);
+        let mut shader = self.shader(
+            plan,
+            &[wgsl!("match/cells/means.wgsl"), wgsl!("match/cells/scores.wgsl")],
+            &[("MAX_PIECES", room)],
+        );
         let error_scale = error_per_deviation(self.cells.side) * self.planner.workload.spec.target_box as f32;
         shader.sizes.push(("error_scale_billionths", (error_scale * 1e9).ceil() as usize));
         let reads = ["piece_moments", "window_means", "inverse_norms", "products"];

@@ -1,7 +1,7 @@
 //! Plans the forum's loop nest and its variations: moments, (copy), score, (a peak search), peaks.
 
 use super::{Cover, Kernel, Plan, Planner, Scratch};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::search::SearchSpec;
 use crate::search::gpu::limits::format_bytes;
 use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Staging};
@@ -28,7 +28,7 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         PeakSearch::OnePass | PeakSearch::Atomic | PeakSearch::Host => {}
     }
     if planner.schedule.peak != PeakSearch::Host {
-        let mut shader = this.shader(&[wgsl!("direct/stored_scores.wgsl")], &[]);
+        let mut shader = this.shader(&[wgsl!("match/direct/stored_scores.wgsl")], &[]);
         shader.sizes.push(("quads", planner.workload.spec.span().div_ceil(4)));
         kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0, 0));
     }
@@ -101,7 +101,7 @@ impl DirectPlanner<'_> {
 
     fn shader(&self, files: &[Wgsl], constants: &[(&'static str, usize)]) -> Shader {
         Shader {
-            files: [&[wgsl!("direct/layout.wgsl")], files].concat(),
+            files: [&[wgsl!("match/direct/layout.wgsl")], files].concat(),
             constants: constants.to_vec(),
             switches: vec![("DOWN_COLUMNS", self.0.schedule.lane_order == LaneOrder::Columns)],
             ..Shader::default()
@@ -110,7 +110,7 @@ impl DirectPlanner<'_> {
 
     fn moments(&self, plan: &Plan) -> Kernel {
         let spec = self.0.workload.spec;
-        let shader = self.shader(&[wgsl!("direct/moments.wgsl")], &[("LANES", HELPER_LANES)]);
+        let shader = self.shader(&[wgsl!("match/direct/moments.wgsl")], &[("LANES", HELPER_LANES)]);
         Kernel {
             iterations: passes_over_box(&spec),
             operations: (10 * spec.area()) as f64,
@@ -122,7 +122,7 @@ impl DirectPlanner<'_> {
     fn copy(&self, plan: &Plan) -> Kernel {
         let spec = self.0.workload.spec;
         let pixels = spec.area() + spec.searched_side().pow(2);
-        let shader = self.shader(&[wgsl!("direct/copy.wgsl")], &[("LANES", HELPER_LANES)]);
+        let shader = self.shader(&[wgsl!("match/direct/copy.wgsl")], &[("LANES", HELPER_LANES)]);
         Kernel {
             cover: Cover::items_per_group(1),
             legs: self.0.workload.legs,
@@ -135,24 +135,33 @@ impl DirectPlanner<'_> {
     fn score_files(&self) -> Vec<Wgsl> {
         let schedule = self.0.schedule;
         let is_fused = self.legs_at_once() == 2;
-        let mut files = vec![if is_fused { wgsl!("direct/legs/fused.wgsl") } else { wgsl!("direct/legs/apart.wgsl") }];
-        let (staged_target, unstaged_search) =
-            (wgsl!("direct/staging/target_in_workgroup.wgsl"), wgsl!("direct/staging/search_in_frame.wgsl"));
+        let mut files =
+            vec![if is_fused { wgsl!("match/direct/legs/fused.wgsl") } else { wgsl!("match/direct/legs/apart.wgsl") }];
+        let (staged_target, unstaged_search) = (
+            wgsl!("match/direct/staging/target_in_workgroup.wgsl"),
+            wgsl!("match/direct/staging/search_in_frame.wgsl"),
+        );
         files.extend(match schedule.staging {
-            Staging::None => vec![wgsl!("direct/staging/target_in_frame.wgsl"), unstaged_search],
+            Staging::None => vec![wgsl!("match/direct/staging/target_in_frame.wgsl"), unstaged_search],
             Staging::Target => vec![staged_target, unstaged_search],
-            Staging::Both => vec![staged_target, wgsl!("direct/staging/search_in_workgroup.wgsl")],
-            Staging::Private => vec![wgsl!("direct/staging/private.wgsl")],
+            Staging::Both => vec![staged_target, wgsl!("match/direct/staging/search_in_workgroup.wgsl")],
+            Staging::Private => vec![wgsl!("match/direct/staging/private.wgsl")],
         });
-        files.push(wgsl!("direct/record.wgsl"));
-        let in_kernel = wgsl!("direct/peak/in_kernel.wgsl");
+        files.push(wgsl!("match/direct/record.wgsl"));
+        let in_kernel = wgsl!("match/direct/peak/in_kernel.wgsl");
         files.extend(match schedule.peak {
             PeakSearch::OnePass => vec![wgsl!("common/tree.wgsl"), in_kernel],
-            PeakSearch::Atomic => vec![wgsl!("common/election.wgsl"), wgsl!("direct/peak/atomic.wgsl"), in_kernel],
-            _ => vec![wgsl!("direct/peak/later.wgsl")],
+            PeakSearch::Atomic => {
+                vec![wgsl!("common/election.wgsl"), wgsl!("match/direct/peak/atomic.wgsl"), in_kernel]
+            }
+            _ => vec![wgsl!("match/direct/peak/later.wgsl")],
         });
         let has_workers = schedule.mapping == Mapping::Workers;
-        files.push(if has_workers { wgsl!("direct/score_with_workers.wgsl") } else { wgsl!("direct/score.wgsl") });
+        files.push(if has_workers {
+            wgsl!("match/direct/score_with_workers.wgsl")
+        } else {
+            wgsl!("match/direct/score.wgsl")
+        });
         files
     }
 
@@ -222,14 +231,15 @@ impl DirectPlanner<'_> {
 
     fn pass(&self, plan: &Plan, name: &'static str, is_locating: bool) -> Kernel {
         let lanes = self.0.schedule.vector_length;
-        let files = [wgsl!("common/tree.wgsl"), wgsl!("direct/peak/two_pass.wgsl")];
+        let files = [wgsl!("common/tree.wgsl"), wgsl!("match/direct/peak/two_pass.wgsl")];
         let mut shader = self.shader(&files, &[("LANES", lanes), ("TEAM", lanes)]);
         shader.switches.push(("LOCATING", is_locating));
         Kernel { workgroup_bytes: 8 * lanes, ..self.scan(plan, name, shader, lanes) }
     }
 
     fn serial(&self, plan: &Plan) -> Kernel {
-        let shader = self.shader(&[wgsl!("direct/peak/serial.wgsl")], &[("LANES", self.0.schedule.vector_length)]);
+        let shader =
+            self.shader(&[wgsl!("match/direct/peak/serial.wgsl")], &[("LANES", self.0.schedule.vector_length)]);
         self.scan(plan, "serial", shader, 1)
     }
 }

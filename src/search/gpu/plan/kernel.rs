@@ -1,6 +1,6 @@
 //! One kernel of a plan, and how it is launched over a slice of targets.
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::search::gpu::limits::{Limits, format_bytes};
 use crate::search::gpu::schedule::Sizes;
 use crate::search::gpu::shader::{Binding, Shader};

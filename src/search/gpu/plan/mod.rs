@@ -14,7 +14,7 @@ use super::limits::{Limits, format_bytes};
 use super::resident::{FrameLayout, Packing};
 use super::schedule::Schedule;
 use super::shader::{Binding, Shader};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::search::cells::Cells;
 use crate::search::{Grid, Search, SearchSpec};
 

@@ -43,7 +43,7 @@ impl Planner {
         let teams_down = if teams.is_multiple_of(2) && teams > 2 { 2 } else { 1 };
         let block = [teams / teams_down, teams_down];
 
-        shader.files.extend([wgsl!("common/election.wgsl"), wgsl!("peaks.wgsl")]);
+        shader.files.extend([wgsl!("common/election.wgsl"), wgsl!("match/peaks.wgsl")]);
         shader.constants.extend([("LANES", lanes), ("BALLOTS", 3 * ballot_teams), ("RECORD_WORDS", RECORD_WORDS)]);
         shader.sizes.extend([("team", team), ("teams_across", block[0]), ("teams_down", block[1])]);
         shader.sizes.extend([("passes", passes), ("lead", lead)]);

@@ -1,4 +1,4 @@
-//! How `shaders/cells/regrouped.wgsl` deals a block of pieces to a workgroup, where it can be used at all.
+//! How `shaders/match/cells/regrouped.wgsl` deals a block of pieces to a workgroup, where it can be used at all.
 
 use super::Planner;
 use super::tiling::Tiling;

@@ -1,11 +1,11 @@
 //! Plans shared cells at a step of one pixel, where running sums keep a score's cost from following the box's area.
 
 use super::{Cover, Extent, Kernel, Method, Plan, Planner, Scratch, evenly, padded_span};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::search::gpu::schedule::{Mapping, Sizes};
 use crate::search::gpu::shader::{Shader, Wgsl, wgsl};
 
-/// Rows of targets in a run: `TALL` in `shaders/sliding/slide.wgsl`.
+/// Rows of targets in a run: `TALL` in `shaders/match/sliding/slide.wgsl`.
 const TALL: usize = 8;
 /// The boxes of a run, and of a quad of dy, must have rows in common.
 const MIN_BOX: usize = TALL + 3;
@@ -112,7 +112,7 @@ impl SlidingPlanner<'_> {
     fn shader(&self, plan: &Plan, files: &[Wgsl]) -> Shader {
         let [plane_width, plane_height] = self.plane(plan.slice);
         Shader {
-            files: [&[wgsl!("sliding/planes.wgsl")], files].concat(),
+            files: [&[wgsl!("match/sliding/planes.wgsl")], files].concat(),
             sizes: vec![
                 ("plane_width", plane_width),
                 ("plane_height", plane_height),
@@ -163,7 +163,7 @@ impl SlidingPlanner<'_> {
             ..self.for_pixels(
                 plan,
                 "rows",
-                &[wgsl!("common/row_moments.wgsl"), wgsl!("sliding/rows.wgsl")],
+                &[wgsl!("common/row_moments.wgsl"), wgsl!("match/sliding/rows.wgsl")],
                 &["frame"],
                 is_middle,
             )
@@ -176,13 +176,13 @@ impl SlidingPlanner<'_> {
             extent: self.extent(is_middle, 0),
             operations: 7.0 * side,
             requested_bytes: 3.0 * side + 24.0,
-            ..self.for_pixels(plan, "boxes", &[wgsl!("sliding/boxes.wgsl")], &["frame", "rows"], is_middle)
+            ..self.for_pixels(plan, "boxes", &[wgsl!("match/sliding/boxes.wgsl")], &["frame", "rows"], is_middle)
         }
     }
 
     fn slide(&self, plan: &Plan) -> Kernel {
         let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
-        let mut shader = self.own_shader(plan, &[wgsl!("sliding/slide.wgsl")], lanes);
+        let mut shader = self.own_shader(plan, &[wgsl!("match/sliding/slide.wgsl")], lanes);
         shader.constants.push(("BATCH", batch(self.planner)));
         let (threads, offsets) = (self.quads * self.surface_width, spec.offsets() as f64);
         // Each target takes two columns, which it shares with the others of its run.
@@ -200,7 +200,7 @@ impl SlidingPlanner<'_> {
     }
 
     fn peaks(&self, plan: &Plan) -> Kernel {
-        let shader = self.shader(plan, &[wgsl!("sliding/scores.wgsl")]);
+        let shader = self.shader(plan, &[wgsl!("match/sliding/scores.wgsl")]);
         self.planner.peaks(plan, shader, &["middle", "target_boxes", "boxes", "scores"], 0, self.lead)
     }
 }

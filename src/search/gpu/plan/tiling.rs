@@ -1,4 +1,4 @@
-//! The register tile of `shaders/cells/tile.wgsl`.
+//! The register tile of `shaders/match/cells/tile.wgsl`.
 
 use super::evenly;
 use crate::search::cells::Shape;

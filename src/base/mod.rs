@@ -1,0 +1,20 @@
+//! What any part of the program may need, and which knows nothing of images or winds.
+
+pub mod atomic;
+pub mod clock;
+pub mod csv_table;
+pub mod error;
+pub mod json;
+pub mod named;
+pub mod plane;
+pub mod progress;
+pub mod statistics;
+pub mod storage;
+pub mod text;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// For data that stays usable even if a thread panicked while holding it, such as a cache.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,13 @@
+//! Lengths in the plane.
+
+pub fn length([x, y]: [f32; 2]) -> f32 {
+    (x * x + y * y).sqrt()
+}
+
+pub fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
+    length([a[0] - b[0], a[1] - b[1]])
+}
+
+pub fn midpoint(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
+    [(a[0] + b[0]) / 2.0, (a[1] + b[1]) / 2.0]
+}

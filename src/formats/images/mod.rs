@@ -1,0 +1,62 @@
+//! Image files, recognised by their content. Each format is one file here, and one row of [`FORMATS`].
+
+mod bytes;
+mod container;
+mod fault;
+mod files;
+mod gif;
+mod hsd;
+mod netcdf;
+mod npy;
+mod picture;
+mod raw;
+mod samples;
+mod sequence;
+mod tiff;
+
+pub use samples::SampleType;
+pub use sequence::Sequence;
+
+use crate::image::reading::ReadOptions;
+use bytes::Bytes;
+use container::{Container, Image};
+use fault::Fault;
+
+struct Format {
+    /// For the message about a file that is none of them.
+    names: &'static str,
+    /// Whether a file that begins with these bytes is of this format.
+    sniff: fn(&[u8]) -> bool,
+    /// Lists the file's images, reading as little as it can. Pixels wait for the container's `decode`.
+    open: fn(Bytes, ReadOptions) -> Result<Container, Fault>,
+}
+
+/// The first that recognises a file opens it.
+const FORMATS: &[Format] = &[
+    Format { names: "NetCDF, HDF5", sniff: netcdf::sniff, open: netcdf::open },
+    Format { names: "TIFF", sniff: tiff::sniff, open: tiff::open },
+    Format { names: ".npy", sniff: npy::sniff, open: npy::open },
+    Format { names: "GIF", sniff: gif::sniff, open: gif::open },
+    Format { names: "Himawari HSD", sniff: hsd::sniff, open: hsd::open },
+    Format { names: "PNG, JPEG, BMP, PGM", sniff: picture::sniff, open: picture::open },
+];
+
+fn open(bytes: Bytes, options: &ReadOptions) -> Result<Container, Fault> {
+    if bytes.head().is_empty() {
+        return Err("the file is empty".into());
+    }
+    // A raw array has nothing to be recognised by.
+    if options.raw_shape.is_some() {
+        return raw::open(bytes, options.clone());
+    }
+    let format = FORMATS.iter().find(|format| (format.sniff)(bytes.head()));
+    (format.ok_or_else(unrecognised)?.open)(bytes, options.clone())
+}
+
+fn unrecognised() -> Fault {
+    // The weakest signatures are tried last, and belong to the best-known formats.
+    let names: Vec<&str> = FORMATS.iter().rev().map(|format| format.names).collect();
+    let names = names.join(", ");
+    let (most, last) = names.rsplit_once(", ").unwrap_or_default();
+    Fault::Unrecognised { formats: format!("{most} or {last}") }
+}

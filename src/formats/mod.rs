@@ -1,0 +1,4 @@
+//! Other people's files, and where they come from.
+
+pub mod fetch;
+pub mod images;

@@ -1,0 +1,7 @@
+//! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
+
+pub mod frame;
+pub mod raster;
+pub mod reading;
+pub mod scene;
+pub mod spline;

@@ -1,0 +1,191 @@
+//! Pixels. NaN marks a missing one on the host.
+
+use rayon::prelude::*;
+use std::sync::{Arc, OnceLock, Weak};
+
+/// Above any real imagery: a 500 m full disk is 22,000 px across.
+pub const MAX_SIDE: usize = 32_768;
+pub const MAX_PIXELS: usize = 500_000_000;
+
+/// Only fill values are this large (NetCDF's default is 9.97e36).
+const FILL_MAGNITUDE: f32 = 1e30;
+
+#[derive(Debug, Clone)]
+pub struct Raster {
+    width: usize,
+    height: usize,
+    values: Vec<f32>,
+    identity: Arc<()>,
+    /// Made when first needed, and then kept for every search of this frame.
+    halved: OnceLock<Box<Raster>>,
+    spline: OnceLock<Box<Raster>>,
+    level: f32,
+    has_missing: bool,
+    range: Option<(f32, f32)>,
+}
+
+/// Refuses a size before anything is allocated for it.
+pub fn check_size(width: usize, height: usize) -> Result<(), String> {
+    if width == 0 || height == 0 {
+        return Err(format!("the image is empty ({width} x {height} px)"));
+    }
+    if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
+        return Err(format!(
+            "{width} x {height} px is past the limit of {MAX_SIDE} px a side and {} million pixels",
+            MAX_PIXELS / 1_000_000
+        ));
+    }
+    Ok(())
+}
+
+impl Raster {
+    /// `values` holds `height` rows of `width`.
+    pub fn new(width: usize, height: usize, mut values: Vec<f32>) -> Self {
+        assert_eq!(values.len(), width * height);
+        let empty = || (f32::INFINITY, f32::NEG_INFINITY);
+        let (low, high) = values
+            .par_chunks_mut(1 << 16)
+            .map(|chunk| {
+                chunk.iter_mut().for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
+                chunk
+                    .iter()
+                    .fold(empty(), |(low, high), &v| (if v < low { v } else { low }, if v > high { v } else { high }))
+            })
+            .reduce(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let has_missing = values.par_chunks(1 << 16).any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
+        let range = (low <= high).then_some((low, high));
+        let level = textured_median(&values).or(range.map(|r| r.0)).unwrap_or(0.0);
+        Self {
+            width,
+            height,
+            values,
+            identity: Arc::default(),
+            halved: OnceLock::new(),
+            spline: OnceLock::new(),
+            level,
+            range,
+            has_missing,
+        }
+    }
+
+    pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> f32 + Sync) -> Self {
+        let mut values = vec![0.0; width * height];
+        values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            row.iter_mut().enumerate().for_each(|(x, value)| *value = pixel(x, y));
+        });
+        Self::new(width, height, values)
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    pub fn row(&self, y: usize) -> &[f32] {
+        &self.values[y * self.width..][..self.width]
+    }
+
+    /// NaN outside the image.
+    pub fn at(&self, x: isize, y: isize) -> f32 {
+        let inside = (x as usize) < self.width && (y as usize) < self.height;
+        if inside { self.values[y as usize * self.width + x as usize] } else { f32::NAN }
+    }
+
+    /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
+    pub fn halved(&self) -> &Self {
+        let pixel = |x: usize, y: usize| {
+            let (rows, columns) = ([2 * y, (2 * y + 1).min(self.height - 1)], [2 * x, (2 * x + 1).min(self.width - 1)]);
+            let four = [0, 1, 2, 3].map(|n| self.values[rows[n / 2] * self.width + columns[n % 2]]);
+            let (sum, count) =
+                four.iter().filter(|v| !v.is_nan()).fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
+            sum / count
+        };
+        derived(&self.halved, || Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), pixel))
+    }
+
+    /// Halved `times` times.
+    pub fn reduced(&self, times: usize) -> &Self {
+        (0..times).fold(self, |raster, _| raster.halved())
+    }
+
+    pub fn spline(&self) -> &Self {
+        derived(&self.spline, || crate::image::spline::coefficients(self))
+    }
+
+    /// Whether a rectangle, given by its first and last pixel, leaves the image or holds a missing pixel.
+    pub fn is_incomplete(&self, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
+        let has_gap = |y: isize| {
+            self.row(y as usize)[left as usize..=right as usize].iter().fold(false, |any, v| any | v.is_nan())
+        };
+        left < 0
+            || top < 0
+            || right >= self.width as isize
+            || bottom >= self.height as isize
+            || (self.has_missing && (top..=bottom).any(has_gap))
+    }
+
+    pub fn valid_count(&self) -> usize {
+        self.values.iter().filter(|v| !v.is_nan()).count()
+    }
+
+    /// Least and greatest value, unless every pixel is missing.
+    pub fn range(&self) -> Option<(f32, f32)> {
+        self.range
+    }
+
+    /// A typical value of the parts that have texture.
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// Equal identities mean equal pixels, which lets a device keep its copy.
+    pub fn identity(&self) -> Weak<()> {
+        Arc::downgrade(&self.identity)
+    }
+
+    /// The values below which the given shares of a sample of valid pixels lie.
+    pub fn quantiles<const N: usize>(&self, shares: [f32; N]) -> Option<[f32; N]> {
+        let stride = sample_stride(self.values.len());
+        let mut sample: Vec<f32> = self.values.iter().step_by(stride).copied().filter(|v| !v.is_nan()).collect();
+        sample.sort_unstable_by(f32::total_cmp);
+        let last = sample.len().checked_sub(1)?;
+        Some(shares.map(|share| sample[(share * last as f32) as usize]))
+    }
+}
+
+/// Two threads may both compute it, but neither waits: a thread that waits inside rayon can deadlock.
+fn derived(slot: &OnceLock<Box<Raster>>, make: impl FnOnce() -> Raster) -> &Raster {
+    slot.get().unwrap_or_else(|| {
+        let made = Box::new(make());
+        slot.get_or_init(|| made)
+    })
+}
+
+/// Odd, so that a sample does not keep to a few columns of a power-of-two image.
+fn sample_stride(pixels: usize) -> usize {
+    (pixels / 30_000) | 1
+}
+
+/// Constant areas are left out, since they are often an undeclared fill.
+fn textured_median(values: &[f32]) -> Option<f32> {
+    let pairs = values.windows(2).step_by(sample_stride(values.len()));
+    let mut sample: Vec<f32> = pairs.filter(|p| (p[0] - p[1]).abs() > 0.0).map(|p| p[0]).collect();
+    let middle = sample.len().checked_sub(1)? / 2;
+    Some(*sample.select_nth_unstable_by(middle, f32::total_cmp).1)
+}
+
+/// The place within `size` that an index stands for, when the image is mirrored about its first and last pixels.
+pub fn mirrored(index: isize, size: usize) -> usize {
+    if (index as usize) < size {
+        return index as usize;
+    }
+    let period = (2 * size as isize - 2).max(1);
+    index.rem_euclid(period).min((-index).rem_euclid(period)) as usize
+}

@@ -1,0 +1,57 @@
+//! The cubic B-spline through an image's pixels, which refinement samples between them.
+
+use crate::image::raster::{self, Raster};
+use rayon::prelude::*;
+
+/// Mirrored coefficients around the image, for a box at its edge and for a vector's idle lanes.
+pub const MARGIN: usize = 24;
+/// The exact filter is endless, but falls to a thousandth by here. Every frame gets the same, so that cancels.
+const RADIUS: usize = 5;
+const POLE: f32 = -0.267_949_2;
+
+/// The coefficients, less the image's level, with [`MARGIN`] more on every side. None is missing: a gap takes
+/// the value beside it, and whoever samples the spline keeps out of the gaps.
+pub fn coefficients(image: &Raster) -> Raster {
+    let (width, height, level) = (image.width() + 2 * MARGIN, image.height() + 2 * MARGIN, image.level());
+    let mirrored = |at: usize, size: usize| raster::mirrored(at as isize - (MARGIN + RADIUS) as isize, size);
+    let columns: Vec<usize> = (0..width + 2 * RADIUS).map(|x| mirrored(x, image.width())).collect();
+    let mut values = vec![0.0; width * height];
+    values.par_chunks_mut(width).enumerate().for_each_init(<[Vec<f32>; 2]>::default, |[line, padded], (y, out)| {
+        let rows: [&[f32]; 2 * RADIUS + 1] = std::array::from_fn(|n| image.row(mirrored(y + n, image.height())));
+        line.resize(image.width(), 0.0);
+        filter(rows, level, line);
+        fill_gaps(line);
+        padded.clear();
+        padded.extend(columns.iter().map(|&x| line[x]));
+        filter(std::array::from_fn(|n| &padded[n..n + width]), 0.0, out);
+    });
+    Raster::new(width, height, values)
+}
+
+/// Filters across `lines`, by differences from the middle one, in which a missing neighbour counts for nothing.
+fn filter(lines: [&[f32]; 2 * RADIUS + 1], level: f32, out: &mut [f32]) {
+    let centre = lines[RADIUS];
+    out.iter_mut().zip(centre).for_each(|(out, value)| *out = value - level);
+    for distance in 1..=RADIUS {
+        let weight = 3f32.sqrt() * POLE.powi(distance as i32);
+        let known = |difference: f32| if difference.is_nan() { 0.0 } else { difference };
+        for (((out, value), before), after) in
+            out.iter_mut().zip(centre).zip(lines[RADIUS - distance]).zip(lines[RADIUS + distance])
+        {
+            *out += weight * (known(before - value) + known(after - value));
+        }
+    }
+}
+
+/// Each half of a gap takes the value on its side.
+fn fill_gaps(line: &mut [f32]) {
+    let mut start = 0;
+    while let Some(found) = line[start..].iter().position(|value| value.is_nan()) {
+        start += found;
+        let end = start + line[start..].iter().take_while(|value| value.is_nan()).count();
+        let (before, after) = (start.checked_sub(1).map(|x| line[x]), line.get(end).copied());
+        line[start..(start + end) / 2].fill(before.or(after).unwrap_or(0.0));
+        line[(start + end) / 2..end].fill(after.or(before).unwrap_or(0.0));
+        start = end;
+    }
+}

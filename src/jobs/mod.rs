@@ -1,0 +1,4 @@
+//! Work on a whole sequence.
+
+pub mod animation;
+pub mod batch;

@@ -1,0 +1,8 @@
+//! Questions about the tracker itself: how fast and how accurate is it, which boxes suit, and do other winds agree?
+
+pub mod bench;
+pub mod boxes;
+pub mod collocation;
+pub mod explain;
+pub mod known_motion;
+pub mod simulated;

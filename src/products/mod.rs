@@ -1,0 +1,3 @@
+//! What is made from a finished result.
+
+pub mod kinematics;

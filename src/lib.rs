@@ -26,6 +26,7 @@ mod cli;
 mod export;
 mod formats;
 mod geo;
+mod gpu;
 #[cfg(feature = "gui")]
 mod gui;
 mod image;
@@ -37,18 +38,52 @@ mod products;
 mod render;
 mod search;
 mod settings;
-#[doc(hidden)]
-pub mod unstable;
+mod stage;
+mod winds;
+
 
 pub use base::error::Error;
 pub use image::reading::ReadOptions;
 pub use image::scene::Scene;
-pub use motion::{Leg, Status, Vector};
-pub use pipeline::tracker::Tracker;
-pub use pipeline::tracking::Tracking;
+pub use winds::{Leg, Status, Vector};
+pub use pipeline::{Tracker, Tracking};
 pub use settings::Settings;
 
 /// Finds the motion of every target in the scene, on a GPU if there is one.
 pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {
     Tracker::new().track(scene, settings)
+}
+
+/// What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::base::keys::Parameters;
+    pub use crate::base::maybe::Maybe;
+    pub use crate::base::progress::Progress;
+    pub use crate::base::statistics;
+    pub use crate::cli::main;
+    pub use crate::export::{Format, save as export};
+    pub use crate::formats::images::Sequence;
+    pub use crate::geo::{Axis, Geostationary, LatLon, Navigation, travel};
+    #[cfg(feature = "gui")]
+    pub use crate::gui::{App, Launch, Source};
+    pub use crate::image::raster::Raster;
+        pub use crate::lab::bench::{Report, tune};
+    pub use crate::lab::hooks::*;
+    pub use crate::lab::known_motion::Errors;
+    pub use crate::lab::simulated::{BuiltIn, FlowKind};
+    pub use crate::motion::refine;
+    pub use crate::pipeline::{Forecast, Job, Live, Wanted, Workers};
+    pub use crate::products::kinematics::divergence_and_vorticity;
+    pub use crate::render::{Glyphs, MapStyle};
+    pub use crate::search::{
+        Backend, Compiling, Engine, Grid, Matches, Search, SearchSpec, Texture, cpu, gpu, reference, verify,
+    };
+    pub use crate::settings::{keys, presets};
+    pub use crate::stage::{Columns, Exported, Inputs, Stage};
+    pub use crate::winds::{Winds, temperature};
+
+    pub mod device {
+        pub use crate::gpu::{Gpu, Limits, SelfCheck, Source, probe_programs};
+    }
 }

@@ -1,4 +1,4 @@
-// Describes each target's surface: its best peak, the scores around that, and the runner-up.
+// Describes each target's surface: its best peak, the scores around that, and the next highest peaks.
 //
 // A team takes a target, and each lane a column of its surface, which it walks down a quad at a time. Lanes exchange
 // only the highest of each three rows, to tell their local maxima. The file before this one says where scores come
@@ -21,12 +21,11 @@ var<workgroup> exchanged: array<vec4u, 2u * LANES>;
 
 // The highest that any of this lane's scores could be without rounding error.
 var<private> highest_possible: f32;
-// The keys of the two highest local maxima in the column so far, and of the row above the next quad.
-var<private> maxima: vec2u;
+// The keys of the highest local maxima in the column so far, and of the row above the next quad.
+var<private> maxima: array<u32, CANDIDATES>;
 var<private> above: u32;
-// This lane's two highest local maxima. Here a peak's index is its dy above its dx, a byte each.
-var<private> first: Peak;
-var<private> second: Peak;
+// This lane's highest local maxima. Here a peak's index is its dy above its dx, a byte each.
+var<private> own_peaks: array<Peak, CANDIDATES>;
 
 // Only the first and the last quad can hold rows outside the surface.
 fn keys_at(dx: u32, quad: u32, is_outer: bool) -> vec4u {
@@ -42,7 +41,23 @@ fn keys_at(dx: u32, quad: u32, is_outer: bool) -> vec4u {
 
 fn note_key(key: u32, is_maximum: bool) {
     if is_maximum {
-        maxima = vec2u(max(maxima.x, key), max(maxima.y, min(maxima.x, key)));
+        var entering = key;
+        for (var n = 0u; n < CANDIDATES; n++) {
+            let kept = maxima[n];
+            maxima[n] = max(kept, entering);
+            entering = min(kept, entering);
+        }
+    }
+}
+
+fn note_peak(peak: Peak) {
+    var entering = peak;
+    for (var n = 0u; n < CANDIDATES; n++) {
+        let kept = own_peaks[n];
+        if beats(entering, kept) {
+            own_peaks[n] = entering;
+            entering = kept;
+        }
     }
 }
 
@@ -61,7 +76,7 @@ fn note_quad(lane: u32, quad: u32, keys: vec4u, below: u32) {
 }
 
 fn walk_column(lane: u32, dx: u32) {
-    maxima = vec2u();
+    maxima = array<u32, CANDIDATES>();
     above = 0u;
     let last = max(sizes.quads - 1u, 1u);
     var keys = keys_at(dx, 0u, true);
@@ -87,7 +102,7 @@ fn offset_of(peak: Peak) -> vec2u {
     return vec2u(peak.index % 256u, peak.index / 256u);
 }
 
-// A maximum that ties with the best and touches it is the same peak.
+// A maximum that ties with an elected one and touches it is the same peak.
 fn unless_part_of(best: Peak, peak: Peak) -> Peak {
     if all(offset_of(peak) + 1u - offset_of(best) < vec2u(3u)) {
         return NO_PEAK;
@@ -95,10 +110,19 @@ fn unless_part_of(best: Peak, peak: Peak) -> Peak {
     return peak;
 }
 
-// The layout is that of `Record` on the host. Each of the first ten lanes looks at one offset.
-fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, runner_up: Peak, doubt: f32) {
+const CENTRE_RANK = 4u;
+const FIRST_RIVAL_RANK = 9u;
+
+fn place_word(peak: Peak, error: f32) -> u32 {
+    return peak.index | (u32(error + own_error() > MAX_DOUBT) << 16u);
+}
+
+// The layout is that of `Head` and `Rival` on the host. Nine lanes look at the offsets round the best, and each of
+// the next at a rival.
+fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, rival: Peak, doubt: f32) {
     let record = item * RECORD_WORDS;
-    let at = select(offset_of(best) + vec2u(rank % 3u, rank / 3u) - 1u, offset_of(runner_up), rank == 9u);
+    let is_rival = rank >= FIRST_RIVAL_RANK;
+    let at = select(offset_of(best) + vec2u(rank % 3u, rank / 3u) - 1u, offset_of(rival), is_rival);
     var scored = vec2f(UNSCORED, 0.0);
     // NO_PEAK and its neighbours lie outside even the widest surface.
     if all(at < vec2u(sizes.span)) {
@@ -106,12 +130,14 @@ fn write_record(item: u32, rank: u32, moments: vec2f, best: Peak, runner_up: Pea
         let scores = scores_at(at.x, row / 4u);
         scored = vec2f(row_of(scores.values, row), row_of(scores.errors, row));
     }
-    records[record + rank] = bitcast<u32>(scored.x);
-    if rank == 9u {
-        records[record + 10u] = best.index | (runner_up.index << 16u);
-        records[record + 11u] = bitcast<u32>(max(doubt, scored.y) + own_error());
-        records[record + 12u] = bitcast<u32>(moments.x);
-        records[record + 13u] = bitcast<u32>(moments.y);
+    let word = record + select(rank, 12u + 2u * (rank - FIRST_RIVAL_RANK), is_rival);
+    records[word] = bitcast<u32>(scored.x);
+    if is_rival {
+        records[word + 1u] = place_word(rival, scored.y);
+    } else if rank == CENTRE_RANK {
+        records[record + 9u] = place_word(best, doubt);
+        records[record + 10u] = bitcast<u32>(moments.x);
+        records[record + 11u] = bitcast<u32>(moments.y);
     }
 }
 
@@ -126,8 +152,9 @@ fn main(it: Invocation) {
     let item = place.y * job.columns + place.x;
     let moments = open_target(place);
 
-    first = NO_PEAK;
-    second = NO_PEAK;
+    for (var n = 0u; n < CANDIDATES; n++) {
+        own_peaks[n] = NO_PEAK;
+    }
     highest_possible = UNSCORED;
     clear_ballots(it.lane);
     // A team's last lane is a border. A wider surface takes passes, whose first and last lanes only serve their neighbours.
@@ -135,29 +162,40 @@ fn main(it: Invocation) {
         let dx = turn * (sizes.team - 2u) + rank - u32(sizes.passes > 1u);
         walk_column(it.lane, dx);
         if sizes.passes == 1u {
-            first = peak_of(maxima.x, dx);
-            second = peak_of(maxima.y, dx);
+            for (var n = 0u; n < CANDIDATES; n++) {
+                own_peaks[n] = peak_of(maxima[n], dx);
+            }
         } else {
             workgroupBarrier();
             if rank > 0u && rank + 1u < sizes.team {
-                let highest = peak_of(maxima.x, dx);
-                if beats(highest, first) {
-                    second = higher(first, peak_of(maxima.y, dx));
-                    first = highest;
-                } else {
-                    second = higher(second, highest);
+                for (var n = 0u; n < CANDIDATES; n++) {
+                    note_peak(peak_of(maxima[n], dx));
                 }
             }
         }
     }
 
-    let best = best_peak(3u * team, item, first);
+    // The team has a ballot for each candidate, and then one for the highest that any score could be.
+    let ballot = team * (CANDIDATES + 1u);
+    let best = best_peak(ballot, item, own_peaks[0]);
     if highest_possible >= best.score {
-        atomicMax(&ballots[3u * team + 2u].score, ordered_bits(highest_possible));
+        atomicMax(&ballots[ballot + CANDIDATES].score, ordered_bits(highest_possible));
     }
-    let runner_up = elect(3u * team + 1u, higher(unless_part_of(best, first), unless_part_of(best, second)));
-    if all(wanted == place) && rank < 10u {
-        let doubt = score_of_bits(atomicLoad(&ballots[3u * team + 2u].score)) - best.score;
-        write_record(item, rank, moments, best, runner_up, doubt);
+    var elected = best;
+    var rival = NO_PEAK;
+    for (var nth = 1u; nth < CANDIDATES; nth++) {
+        var offered = NO_PEAK;
+        for (var n = 0u; n < CANDIDATES; n++) {
+            own_peaks[n] = unless_part_of(elected, own_peaks[n]);
+            offered = higher(offered, own_peaks[n]);
+        }
+        elected = elect(ballot + nth, offered);
+        if rank + 1u == FIRST_RIVAL_RANK + nth {
+            rival = elected;
+        }
+    }
+    if all(wanted == place) && rank + 1u < FIRST_RIVAL_RANK + CANDIDATES {
+        let doubt = score_of_bits(atomicLoad(&ballots[ballot + CANDIDATES].score)) - best.score;
+        write_record(item, rank, moments, best, rival, doubt);
     }
 }

@@ -1,7 +1,24 @@
-// Gauss-Newton refinement of a match: a workgroup fits one warp of one box. `search/refine.rs` has the method.
+// Gauss-Newton refinement of a match: a workgroup fits one warp of one box. `motion/refine/fit.rs` has the method.
 //
 // Parameter 2 b + a is the weight of basis function b along axis a.
 // The basis is 1, u, v, uu, uv, vv, with u and v running from -1 to 1 across the box.
+
+struct Job {
+    // One over the prior variance of position, strain and curvature.
+    stiffness: vec3f,
+    // From the searched frame's conditioned units to the middle one's.
+    gain: f32,
+    // Where the image's first pixel would lie in the bound frames, wrapped round if that is before them.
+    origin: vec2u,
+    count: u32,
+}
+
+// Fast-math may assume that nothing is NaN or infinite, so these bounds keep a hopeless fit finite.
+// No fit that could be of use comes near any of them.
+const LEAST_SQUARES = 1e-24;
+const LEAST_CONTRAST = 1e-6;
+const MAX_DIFFERENCE = 1e8;
+const MAX_VARIANCE = 1e6;
 
 struct Task {
     corner: vec2u,
@@ -23,6 +40,11 @@ var<workgroup> moments: array<f32, 75>;
 // This lane's pixels of the target: slopes along x and y, and value.
 var<private> pixels: array<vec3f, PIXELS_PER_LANE>;
 var<private> task: Task;
+
+// By the bits, which holds even for NaN. The limit must be positive.
+fn is_under(magnitude: f32, limit: f32) -> bool {
+    return (bitcast<u32>(magnitude) & 0x7fffffffu) < bitcast<u32>(limit);
+}
 
 fn area() -> u32 {
     return sizes.target_box * sizes.target_box;
@@ -83,7 +105,7 @@ fn four_moments(a: u32, first: u32) -> vec4f {
 
 @compute @workgroup_size(LANES)
 fn main(it: Invocation) {
-    let item = min(group_number(it.group, it.groups), job.columns - 1u);
+    let item = min(group_number(it.group, it.groups), job.count - 1u);
     let lane = it.lane;
     task = tasks[item];
     task.corner += job.origin;
@@ -99,7 +121,7 @@ fn main(it: Invocation) {
     }
     sums = summed(lane, sums);
     let mean = sums[3].x / count;
-    let scale = inverseSqrt(sums[3].y / count - mean * mean);
+    let scale = inverseSqrt(max(sums[3].y / count - mean * mean, LEAST_SQUARES));
     let slopes = sums * scale;
     sums = Row();
     for (var n = 0u; n * LANES + lane < area(); n++) {
@@ -114,27 +136,28 @@ fn main(it: Invocation) {
     var hessian = Row(four_moments(own, 0u), four_moments(own, 4u), four_moments(own, 8u), vec4f());
     let own_sums = vec2f(entry(slopes, own), entry(slopes_by_value, own));
     hessian -= slopes * (own_sums.x / count) + slopes_by_value * (own_sums.y / count);
-    let stiffness = bitcast<f32>(select(select(sizes.stiffness_0, sizes.stiffness_1, own >= 2u), sizes.stiffness_2, own >= 6u));
+    let stiffness = select(select(job.stiffness.x, job.stiffness.y, own >= 2u), job.stiffness.z, own >= 6u);
 
     var warp = task.warp;
     var fit = Fit(warp, array<f32, 3>(), 0.0, 0u);
     let base = searched_pixel(vec2u(sizes.target_box / 2u), warp[0]);
-    var gain = bitcast<f32>(sizes.gain) * scale;
+    var gain = job.gain * scale;
     for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
         sums = Row();
         for (var n = 0u; n * LANES + lane < area(); n++) {
             let place = place_of(n * LANES + lane);
             let at = normalised(place);
             let moved = warp[0] + at.x * (warp[1] + at.x * warp[3] + at.y * warp[4]) + at.y * (warp[2] + at.y * warp[5]);
-            let difference = (searched_pixel(place, moved) - base) * gain - pixels[n].z;
+            let searched = clamp((searched_pixel(place, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
+            let difference = searched - pixels[n].z;
             sums += by_basis(pixels[n].xy * difference, at, vec4f(difference, difference * difference, difference * pixels[n].z, 0.0));
         }
         sums = summed(lane, sums) * (1.0 / count);
         let offset = sums[3].x;
         let excess = sums[3].z;
-        let contrast = 1.0 + excess;
+        let contrast = max(1.0 + excess, LEAST_CONTRAST);
         let unexplained = max(sums[3].y - offset * offset - excess * excess, 0.0) / (contrast * contrast);
-        let variance = max(unexplained, MIN_VARIANCE);
+        let variance = clamp(unexplained, MIN_VARIANCE, MAX_VARIANCE);
         let pull = (count * entry(sums, own) - offset * own_sums.x - excess * own_sums.y) / contrast;
 
         var row = hessian + unit_row(own) * (variance * stiffness);
@@ -153,8 +176,10 @@ fn main(it: Invocation) {
             bend += select(abs(warp[b]), vec2f(), b == 0u);
         }
         let spread = array(variance * steps[0].y, variance * steps[1].z, variance * steps[0].z);
-        let is_sound = contrast > 0.0 && length(warp[0] - task.warp[0]) < MAX_WANDER && all(bend < vec2f(half_box()));
-        let has_converged = is_sound && change < max(SETTLED * SETTLED, SETTLED_SHARE * (spread[0] + spread[1]));
+        let is_near = is_under(length(warp[0] - task.warp[0]), MAX_WANDER);
+        let is_sound = contrast > LEAST_CONTRAST && is_near && is_under(bend.x, half_box()) && is_under(bend.y, half_box());
+        let settled = max(SETTLED * SETTLED, SETTLED_SHARE * (spread[0] + spread[1]));
+        let has_converged = is_sound && is_under(change, settled);
         fit = Fit(warp, spread, inverseSqrt(1.0 + unexplained), u32(has_converged));
         gain /= contrast;
         if lane == 0u {

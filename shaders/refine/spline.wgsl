@@ -25,9 +25,11 @@ fn four_of_frame(at: u32) -> vec4f {
 }
 
 fn searched_pixel(place: vec2u, moved: vec2f) -> f32 {
-    let whole = floor(clamp(moved, vec2f(-MAX_MOVE), vec2f(MAX_MOVE)));
-    let corner = vec2u(vec2i(task.corner + place) + vec2i(whole)) - 1u;
+    // Clamped as whole numbers, so that no value at all can lead outside the frame.
+    let step = clamp(vec2i(floor(moved)), vec2i(-i32(MAX_MOVE)), vec2i(i32(MAX_MOVE)));
+    let within = saturate(moved - vec2f(step));
+    let corner = vec2u(vec2i(task.corner + place) + step) - 1u;
     let at = corner.y * sizes.stride + corner.x;
     let rows = Row(four_of_frame(at), four_of_frame(at + sizes.stride), four_of_frame(at + 2u * sizes.stride), four_of_frame(at + 3u * sizes.stride));
-    return dot(spline_weights(moved.x - whole.x), rows * spline_weights(moved.y - whole.y));
+    return dot(spline_weights(within.x), rows * spline_weights(within.y));
 }

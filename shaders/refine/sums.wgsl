@@ -1,6 +1,8 @@
 // Sums and the solution of a linear system, across the lanes of one workgroup.
 
 const PARAMETERS = 12u;
+// Far under the least prior, so only a system that rounding has ruined meets it.
+const LEAST_PIVOT = 1e-12;
 
 // A value for each parameter, and four more: the right-hand side, and two unit vectors for the covariance.
 alias Row = mat4x4f;
@@ -51,7 +53,7 @@ fn solve(lane: u32, own: Row) {
     for (var k = 0u; k < PARAMETERS; k++) {
         let factor = entry(row, k);
         if lane == k {
-            row *= 1.0 / factor;
+            row *= 1.0 / select(LEAST_PIVOT, factor, abs(factor) > LEAST_PIVOT);
             pivots[k] = row;
         }
         workgroupBarrier();

@@ -3,6 +3,12 @@
 use std::fmt;
 
 const RESAMPLES: usize = 1000;
+const MIN_SAMPLES: usize = 3;
+/// Leaves out the few wild values that would flatten a scale.
+const HIGH_PERCENT: usize = 98;
+const SETTLED_SHARE: f64 = 0.03;
+/// Timestamps can be steady enough to resolve smaller differences, which do not survive a second run.
+const LEAST_CLEAR_SHARE: f64 = 0.01;
 
 /// The value below which `share` of them lie. NaN if there are none.
 pub fn quantile(values: &[f64], share: f64) -> f64 {
@@ -18,9 +24,17 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
-/// Whether the last two times agree to 3 %.
+/// The magnitude that nearly all of the finite values are under.
+pub fn high_magnitude(mut values: Vec<f32>) -> Option<f32> {
+    values.retain(|value| value.is_finite());
+    let place = values.len().checked_sub(1)? * HIGH_PERCENT / 100;
+    // Floats that are not negative are in the order of their bits.
+    Some(values.select_nth_unstable_by_key(place, |value| value.abs().to_bits()).1.abs())
+}
+
+/// Whether the last two times agree.
 pub fn has_settled(times: &[f64]) -> bool {
-    times.last_chunk().is_some_and(|[before, last]| (before - last).abs() <= 0.03 * last)
+    times.last_chunk().is_some_and(|[before, last]| (before - last).abs() <= SETTLED_SHARE * last)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,7 +48,7 @@ pub enum Comparison {
 impl Comparison {
     /// A difference is clear if the bootstrap's 95 % interval on the ratio of medians leaves out 1.
     pub fn of(candidate: &[f64], baseline: &[f64]) -> Self {
-        if candidate.len().min(baseline.len()) < 3 {
+        if candidate.len().min(baseline.len()) < MIN_SAMPLES {
             return Self::TooFewSamples;
         }
         let mut random = fastrand::Rng::with_seed(1);
@@ -43,8 +57,7 @@ impl Comparison {
         let ratios: Vec<f64> = (0..RESAMPLES).map(|_| resampled(baseline) / resampled(candidate)).collect();
         let (ratio, interval) =
             (median(baseline) / median(candidate), quantile(&ratios, 0.025)..=quantile(&ratios, 0.975));
-        // Timestamps can be steady enough to resolve differences that do not survive a second run.
-        if interval.contains(&1.0) || (ratio - 1.0).abs() < 0.01 {
+        if interval.contains(&1.0) || (ratio - 1.0).abs() < LEAST_CLEAR_SHARE {
             Self::NoClearDifference
         } else {
             Self::SpeedUp(ratio)

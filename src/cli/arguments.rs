@@ -5,8 +5,8 @@ use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
 use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
-use crate::settings::Settings;
-use crate::settings::keys::{Group, KEYS, Key, Values};
+use crate::base::keys::{Group, Key, Values};
+use crate::settings::{Settings, as_text, keys};
 use clap::{Arg, ArgMatches, Command};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -86,7 +86,7 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
     let default = defaults
         .get(key.name)
         .filter(|value| !value.is_null())
-        .map(|value| format!(" [default: {}]", value.to_string().trim_matches('"')));
+        .map(|value| format!(" [default: {}]", as_text(value)));
     let heading = match key.group {
         Group::Search => "Search",
         Group::Quality => "Quality (a threshold of \"off\" skips its test)",
@@ -99,10 +99,10 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
         .help_heading(heading);
     let flag = if key.name.contains('_') { flag.alias(key.name) } else { flag };
     match key.values {
-        Values::Whole(..) | Values::Real(..) => flag.value_name("N").allow_negative_numbers(true),
+        Values::Whole { .. } | Values::Real { .. } => flag.value_name("N").allow_negative_numbers(true),
         Values::OneOf(names) => flag.value_name("NAME").value_parser(names.to_vec()),
         Values::Switch => flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),
-        Values::Other(name) => flag.value_name(name).allow_negative_numbers(true),
+        Values::Other { placeholder, .. } => flag.value_name(placeholder).allow_negative_numbers(true),
     }
 }
 
@@ -115,7 +115,7 @@ impl clap::Args for SettingFlags {
             Arg::new("preset").long("preset").value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
         let defaults = Settings::default().to_map();
         let command =
-            command.arg(preset.help(help).help_heading("Search")).args(KEYS.iter().map(|key| flag(key, &defaults)));
+            command.arg(preset.help(help).help_heading("Search")).args(keys().map(|key| flag(key, &defaults)));
         command.mut_arg("step", |step| step.conflicts_with("overlap"))
     }
 
@@ -126,7 +126,7 @@ impl clap::Args for SettingFlags {
 
 impl clap::FromArgMatches for SettingFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = KEYS.iter().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?.clone())));
+        let given = keys().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?.clone())));
         Ok(Self { preset: matches.get_one("preset").cloned(), given: given.collect() })
     }
 

@@ -5,7 +5,7 @@ use crate::export::Format;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::jobs::batch::{Batch, Shard};
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

@@ -3,8 +3,8 @@ use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::lab::bench::{self, Candidate, Report};
 use crate::lab::simulated::BuiltIn;
-use crate::pipeline::tracker::Tracker;
-use crate::settings::Engine;
+use crate::pipeline::Tracker;
+use crate::settings::EngineKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -36,7 +36,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
     let mut candidates = match names {
         Some(names) => names.iter().map(|name| Candidate::named(name, &settings)).collect::<Result<_>>()?,
-        None if settings.0.engine == Engine::Cpu => vec![Candidate::named("cpu", &settings)?],
+        None if settings.execution.engine == EngineKind::Cpu => vec![Candidate::named("cpu", &settings)?],
         None => Candidate::all(&settings)?,
     };
     for variation in &arguments.vary {
@@ -56,7 +56,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let report = terminal::with_progress(|progress| {
         bench::compare(&mut tracker, &scene, &candidates, arguments.seconds, progress)
     })?;
-    terminal::warn(tracker.tuning.take_warnings());
+    terminal::warn(tracker.engines.tuning.take_warnings());
     terminal::report(report.table(baseline.as_ref()), arguments.json.as_deref(), &report)?;
     match report.schedules.iter().find(|row| row.is_wrong()) {
         Some(row) => Err(Error::WrongAnswer { schedule: row.name.clone() }),

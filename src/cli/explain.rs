@@ -6,8 +6,13 @@ use crate::base::json::to_map;
 use crate::base::progress::Progress;
 use crate::lab::explain::Explanation;
 use crate::lab::simulated::BuiltIn;
-use crate::pipeline::tracker::Tracker;
-use crate::search::gpu::{Limits, Plan, Workload};
+use crate::pipeline::Tracker;
+use crate::gpu::{Limits, Rates};
+use crate::image::scene::Scene;
+use crate::pipeline::Forecast;
+use crate::search::gpu::{SELF_CHECK, Workload};
+use crate::search::{Search, Timings};
+use crate::settings::{EngineKind, Settings};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -31,30 +36,42 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
     let (spec, scene, mut tracker) =
         (settings.spec()?, arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
-    let search = crate::search::Search::in_scene(&scene, spec)?;
-    let (schedule, is_tuned) = tracker.schedule(&search, &settings).unwrap_or((settings.schedule(None), false));
-    terminal::warn(tracker.tuning.take_warnings());
-    let without_adapter = |_| ("the least that WebGPU promises, since there is no adapter".into(), Limits::portable());
-    let (adapter, limits) = tracker.gpu().map_or_else(without_adapter, |gpu| (gpu.info.name.clone(), gpu.limits));
-    let plan = Plan::new(Workload::of(&search), schedule, &limits)?;
-
-    let mut measure = |progress: &Progress| {
-        let gpu = tracker.gpu()?;
-        let rates = gpu.rates()?;
-        // The first run pays for warming a real GPU's caches and clock.
-        if !gpu.info.software {
-            gpu.run_plan(&search, &plan, progress)?;
+    let workload = Workload::of(&Search::in_scene(&scene, spec)?);
+    // The self-check decides whether the kernels need fences.
+    let usable = tracker.engines.gpu().and_then(|gpu| gpu.require(SELF_CHECK).map(|()| (gpu.info.name.clone(), gpu.limits)));
+    let ((adapter, limits), (schedule, is_tuned)) = match usable {
+        Ok(usable) => (usable, tracker.engines.schedule(&settings.execution, &workload)?),
+        Err(why) => {
+            let portable = (format!("the least that WebGPU promises, since {why}"), Limits::portable());
+            (portable, (settings.execution.resolve(None), false))
         }
-        Ok((gpu.run_plan(&search, &plan, progress)?.1, rates))
     };
-    let (timings, rates) = arguments.measure.then(|| terminal::with_progress(&mut measure)).transpose()?.unzip();
-    let explanation = Explanation::of(&plan, &limits, timings.as_ref(), rates);
+    terminal::warn(tracker.engines.tuning.take_warnings());
+    let forecast = Forecast::of(&scene, &settings, schedule, &limits)?;
 
-    let mut text = format!("{}\nPlanned for {adapter}\n\n{}", settings.schedule_label(is_tuned), explanation.text());
+    let measured = || terminal::with_progress(|progress| measure(&mut tracker, &scene, &settings, progress));
+    let (timings, rates) = arguments.measure.then(measured).transpose()?.unzip();
+    let explanation = Explanation::of(&forecast, timings.as_ref(), rates);
+
+    let mut text = format!("{}\nPlanned for {adapter}\n\n{}", settings.execution.label(is_tuned), explanation.text());
     for kernel in explanation.kernels.iter().filter(|_| arguments.wgsl) {
         text += &format!("\n// ================ kernel {}\n{}", kernel.name, kernel.wgsl);
     }
     let mut json = to_map(&serde_json::json!({ "format": FORMAT, "adapter": adapter, "schedule": schedule }));
     json.extend(to_map(&explanation));
     terminal::report(text, arguments.json.as_deref(), &json)
+}
+
+fn measure(tracker: &mut Tracker, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<(Timings, Rates)> {
+    let mut on_gpu = settings.clone();
+    on_gpu.execution.engine = EngineKind::Gpu;
+    // The first run pays for compiling, and for warming a real GPU's caches.
+    if !tracker.engines.gpu()?.info.software {
+        tracker.track_with(scene, &on_gpu, progress)?;
+        tracker.forget();
+    }
+    let rates = tracker.engines.gpu()?.rates()?;
+    let run = tracker.track_with(scene, &on_gpu, progress)?.run;
+    terminal::warn(run.warnings);
+    Ok((run.timings, rates))
 }

@@ -6,7 +6,7 @@ use crate::base::json;
 use crate::export;
 use crate::lab::boxes::{self, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES};
 use crate::lab::simulated::BuiltIn;
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use crate::render::box_chart;
 use std::path::PathBuf;
 
@@ -30,7 +30,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let [sbox, bbox, overlap] =
         ["sbox", "bbox", "overlap"].map(|key| arguments.settings.take_list(key).map(|list| list.join(",")));
     let settings = arguments.settings.settings()?;
-    let overlap = overlap.unwrap_or(settings.0.overlap.to_string());
+    let overlap = overlap.unwrap_or(settings.stages.targets.overlap.to_string());
     let lists =
         [sbox.as_deref().unwrap_or(DEFAULT_TARGET_BOXES), bbox.as_deref().unwrap_or(DEFAULT_SEARCH_BOXES), &overlap];
     let combinations = boxes::combinations(&settings, lists)?;

@@ -2,8 +2,9 @@ use super::arguments::{Input, SettingFlags};
 use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::export::{self, Format};
-use crate::lab::collocation::ReferenceWinds;
-use crate::pipeline::tracker::Tracker;
+use crate::formats::winds;
+use crate::lab::collocation::Collocation;
+use crate::pipeline::Tracker;
 use crate::render::figure;
 use std::path::PathBuf;
 
@@ -53,7 +54,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let settings = arguments.settings.settings()?;
     settings.spec()?;
-    let reference = arguments.reference.as_deref().map(ReferenceWinds::read).transpose()?;
+    let reference = arguments.reference.as_deref().map(winds::read).transpose()?;
     let scene = arguments.input.scene(None)?;
     let tracking = terminal::with_progress(|progress| Tracker::new().track_with(&scene, &settings, progress))?;
     terminal::warn(tracking.warnings());
@@ -66,14 +67,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     );
     written.into_iter().collect::<Result<()>>()?;
 
-    let fastest = match tracking.fastest() {
-        (pixels, Some(speed)) => format!("{pixels} px a frame, {speed:.0} m/s at the centre"),
-        (pixels, None) => format!("{pixels} px a frame"),
-    };
+    let reach = tracking.reach();
+    let speed = reach.speed.map(|speed| format!(", {speed:.0} m/s at the centre")).unwrap_or_default();
+    let fastest = format!("{} px a frame{speed}", reach.pixels);
     let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);
     let mut summary =
         format!("{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}", tracking.summary());
-    for (label, value) in reference.iter().flat_map(|winds| winds.collocate(&tracking).rows()) {
+    for (label, value) in reference.iter().flat_map(|winds| Collocation::of(&tracking, winds).rows()) {
         summary += &format!("\n{label}: {value}");
     }
     if outputs.is_empty() {

@@ -3,7 +3,7 @@ use super::terminal;
 use crate::base::error::Result;
 use crate::lab::bench::tune::tune;
 use crate::lab::simulated::BuiltIn;
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -26,12 +26,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     settings.spec()?;
     let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
     let tuned = terminal::with_progress(|progress| tune(&mut tracker, &scene, &settings, arguments.seconds, progress))?;
-    terminal::warn(tracker.tuning.take_warnings());
+    terminal::warn(tracker.engines.tuning.take_warnings());
     let text = format!(
         "{}\n{}\nRemembered for auto in {}",
         tuned.report.table(None),
         tuned.summary(),
-        tracker.tuning.path.display()
+        tracker.engines.tuning.path.display()
     );
     terminal::report(text, arguments.json.as_deref(), &tuned)
 }

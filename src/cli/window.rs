@@ -42,13 +42,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let memory = screenshot.is_none().then(|| crate::base::storage::config_folder().join("window.json"));
     let triplet = input.triplet.map_or(0, |triplet| triplet as usize - 1);
     let launch =
-        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::Tracker::new() };
+        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::pipeline::Tracker::new() };
     crate::gui::run(launch, window_size)
 }
 
 #[cfg(not(feature = "gui"))]
 pub fn run(_: Arguments) -> Result<()> {
-    Err(crate::Error::Settings(format!("this build has no window. {WITHOUT_WINDOW}")))
+    Err(crate::base::error::Error::Settings(format!("this build has no window. {WITHOUT_WINDOW}")))
 }
 
 pub const WITHOUT_WINDOW: &str = "`nephoscope track INPUT... --json result.json --png figure.png` needs no display.";

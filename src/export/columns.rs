@@ -1,6 +1,7 @@
 //! A vector as a flat row of numbers, for the formats that cannot nest.
 
-use crate::motion::{Placed, Vector};
+use crate::motion::Placed;
+use crate::winds::Vector;
 
 pub struct Column {
     pub name: &'static str,

@@ -3,20 +3,25 @@
 use super::Provenance;
 use crate::base::json::FORMAT;
 use crate::base::json::to_map;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
+use crate::stage::Exported;
+use crate::winds::{Status, Vector};
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
 /// Vectors turned into text at a time, on all cores.
-const BATCH: usize = 1 << 14;
+const BATCH: usize = 32 * LINES_PER_TASK;
+const LINES_PER_TASK: usize = 512;
 
 pub fn header(tracking: &Tracking) -> Map<String, Value> {
-    let (run, grid, middle) = (&tracking.run, tracking.motion.grid, tracking.scene.middle());
+    let (run, middle) = (&tracking.run, tracking.scene.middle());
     let mut timings = to_map(&run.timings);
-    timings.extend(to_map(&json!({ "fit_ms": run.fit_ms, "vectors_ms": run.vectors_ms })));
-    let counts: Map<_, _> =
-        tracking.counts().iter().map(|(status, count)| (status.name().to_owned(), json!(count))).collect();
+    timings.extend(to_map(&json!({ "fit_ms": run.fit_ms, "vectors_ms": run.vectors_ms, "stages": run.stages })));
+    let count = |status: &Status| (status.name().to_owned(), json!(tracking.count_of(*status)));
+    let counts: Map<_, _> = Status::ALL.iter().map(count).collect();
+    let grid = tracking.targets().grid();
     let mut header = to_map(&json!({ "format": FORMAT }));
     header.extend(to_map(&Provenance::of(tracking)));
     header.extend(to_map(&json!({
@@ -26,12 +31,12 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
         "height": middle.size()[1],
         "units": middle.metadata.units,
         "projection": tracking.scene.navigation().map(|navigation| &navigation.definition),
-        "intervals_s": tracking.scales.intervals_s,
-        "grid": { "columns": grid.columns, "rows": grid.rows, "step": grid.step },
-        "max_speed": tracking.fastest().1,
+        "intervals_s": tracking.scales().intervals_s,
+        "grid": grid.map(|grid| json!({ "columns": grid.columns, "rows": grid.rows, "step": grid.step })),
+        "max_speed": tracking.reach().speed,
         "engine": run.engine,
-        "adapter": run.adapter,
-        "schedule": run.schedule,
+        "adapter": run.gpu.as_ref().map(|gpu| &gpu.adapter),
+        "schedule": run.gpu.as_ref().map(|gpu| gpu.schedule),
         "timings": timings,
         "counts": counts,
         "warnings": tracking.warnings(),
@@ -40,30 +45,55 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
 }
 
 pub fn write(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
-    write_with_list(&header(tracking), "vectors", tracking.vectors(), out, |vector, text| {
-        serde_json::to_writer(text, vector)
+    let (rows, more) = (tracking.rows(), tracking.more_columns());
+    write_with_list(&header(tracking), "vectors", rows.count(), out, |target, text| {
+        serde_json::to_writer(text, &Line { vector: rows.vector(target), more: More { columns: &more, target } })
     })
 }
 
+#[derive(Serialize)]
+struct Line<'a> {
+    #[serde(flatten)]
+    vector: Vector,
+    #[serde(flatten)]
+    more: More<'a>,
+}
+
+/// One target's values in the columns that stages have added.
+pub struct More<'a> {
+    pub columns: &'a [Exported<'a>],
+    pub target: usize,
+}
+
+impl More<'_> {
+    pub fn present(&self) -> impl Iterator<Item = (&'static str, f32)> {
+        self.columns.iter().filter_map(|column| Some((column.name, column.values[self.target].get()?)))
+    }
+}
+
+impl Serialize for More<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.present())
+    }
+}
+
 /// Writes an object whose last member is a long list, an item to a line.
-pub fn write_with_list<T: Sync>(
+pub fn write_with_list(
     header: &Map<String, Value>,
     name: &str,
-    items: &[T],
-    out: &mut dyn Write,
-    to_text: impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
+    count: usize, out: &mut dyn Write, to_text: impl Fn(usize, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
 ) -> io::Result<()> {
     let header = serde_json::to_string_pretty(header)?;
     write!(out, "{},\n  \"{name}\": [", header.trim_end_matches('}').trim_end())?;
-    let lines = |items: &[T]| {
-        items.iter().try_fold(Vec::new(), |mut text, item| {
+    let lines = |first: usize| { (first..count.min(first + LINES_PER_TASK)).try_fold(Vec::new(), |mut text, item| {
             text.extend(b",\n");
             to_text(item, &mut text).map(|()| text)
         })
     };
     let mut first_comma = 1;
-    for batch in items.chunks(BATCH) {
-        for text in batch.par_chunks(512).map(lines).collect::<serde_json::Result<Vec<_>>>()? {
+    for first in (0..count).step_by(BATCH) {
+        let tasks = (first..count.min(first + BATCH)).into_par_iter().step_by(LINES_PER_TASK);
+        for text in tasks.map(lines).collect::<serde_json::Result<Vec<_>>>()? {
             out.write_all(&text[std::mem::take(&mut first_comma)..])?;
         }
     }

@@ -11,7 +11,7 @@ pub use provenance::{Input, Provenance, command_line, quoted};
 use crate::base::atomic::write;
 use crate::base::error::{Error, Result};
 use crate::base::named::named;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 
 use std::path::Path;
 

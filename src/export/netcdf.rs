@@ -1,22 +1,60 @@
-//! CF NetCDF on the grid of targets, in the classic format that every reader opens.
+//! CF NetCDF on the grid of targets, or along a list of them, in the classic format that every reader opens.
 
 use super::Provenance;
 use super::columns::COLUMNS;
 use crate::base::json::FORMAT;
-use crate::motion::Status;
-use crate::pipeline::tracking::Tracking;
-use netcdf_writer::{NcAttrValue, NcFileBuilder, NcWriteOptions, Result, VariableId};
+use crate::search::Targets;
+use crate::winds::{Rows, Status};
+use rayon::prelude::*;
+use crate::pipeline::Tracking;
+use netcdf_writer::{DimensionId, NcAttrValue, NcFileBuilder, NcWriteOptions, Result, VariableId};
 use std::io::Write;
 
+/// NetCDF's own default.
 const FILL: f32 = 9.969_21e36;
+const ROWS_AT_ONCE: usize = 1 << 14;
 
 fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str, &str)]) -> Result<()> {
     let mut present = attributes.iter().filter(|(_, text)| !text.is_empty());
     present.try_for_each(|&(name, text)| file.add_variable_attribute(variable, name, NcAttrValue::Chars(text.into())))
 }
 
+/// Adds the targets' dimensions, and their `x` and `y`.
+fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<DimensionId>> {
+    let (dimensions, along) = match targets.grid() {
+        Some(grid) => {
+            let (y, x) = (file.add_dimension("y", grid.rows as u64)?, file.add_dimension("x", grid.columns as u64)?);
+            (vec![y, x], [(y, (0..grid.count()).step_by(grid.columns)), (x, (0..grid.columns).step_by(1))])
+        }
+        None => {
+            let list = file.add_dimension("target", targets.count() as u64)?;
+            (vec![list], [(); 2].map(|()| (list, (0..targets.count()).step_by(1))))
+        }
+    };
+    for ((dimension, along), (name, what, axis)) in along.into_iter().zip([("y", "row", 1), ("x", "column", 0)]) {
+        let variable = file.add_variable::<f32>(name, &[dimension])?;
+        describe(file, variable, &[("long_name", &format!("image {what} of the target's centre")), ("units", "1")])?;
+        file.write_variable(variable, &along.map(|target| targets.centre(target)[axis] as f32).collect::<Vec<_>>())?;
+    }
+    Ok(dimensions)
+}
+
+/// The values of each of [`COLUMNS`], from one pass over the table.
+fn flat_columns(rows: Rows) -> Vec<Vec<f32>> {
+    let mut columns = vec![Vec::with_capacity(rows.count()); COLUMNS.len()];
+    let flat = |target: usize| -> [f32; COLUMNS.len()] {
+        let vector = rows.vector(target);
+        std::array::from_fn(|nth| (COLUMNS[nth].value)(&vector).unwrap_or(FILL))
+    };
+    for first in (0..rows.count()).step_by(ROWS_AT_ONCE) {
+        let batch: Vec<_> = (first..rows.count().min(first + ROWS_AT_ONCE)).into_par_iter().map(flat).collect();
+        columns.iter_mut().enumerate().for_each(|(nth, column)| column.extend(batch.iter().map(|row| row[nth])));
+    }
+    columns
+}
+
 pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
-    let (vectors, grid, metadata) = (tracking.vectors(), tracking.motion.grid, &tracking.scene.middle().metadata);
+    let (rows, metadata) = (tracking.rows(), &tracking.scene.middle().metadata);
     let (mut file, provenance) = (NcFileBuilder::new(), Provenance::of(tracking));
     file.add_attribute("format", NcAttrValue::Ints(vec![FORMAT as i32]))?;
     for (name, text) in [
@@ -30,20 +68,9 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         file.add_attribute(name, NcAttrValue::Chars(text))?;
     }
 
-    let dimensions = [file.add_dimension("y", grid.rows as u64)?, file.add_dimension("x", grid.columns as u64)?];
-    let rows: Vec<f32> = vectors.iter().step_by(grid.columns).map(|vector| vector.y).collect();
-    let columns: Vec<f32> = vectors[..grid.columns].iter().map(|vector| vector.x).collect();
-    for (dimension, (name, what, values)) in dimensions.into_iter().zip([("y", "row", rows), ("x", "column", columns)])
-    {
-        let variable = file.add_variable::<f32>(name, &[dimension])?;
-        describe(
-            &mut file,
-            variable,
-            &[("long_name", &format!("image {what} of the target's centre")), ("units", "1")],
-        )?;
-        file.write_variable(variable, &values)?;
-    }
-    let mut coordinates = if vectors.iter().any(|vector| vector.lat.is_some()) { vec!["lat", "lon"] } else { vec![] };
+    let dimensions = add_positions(&mut file, rows.targets)?;
+    let is_placed = rows.winds.places.iter().any(|place| place.lat_lon.get().is_some());
+    let mut coordinates = if is_placed { vec!["lat", "lon"] } else { vec![] };
     if let Some(time) = metadata.time {
         let variable = file.add_variable::<f64>("time", &[])?;
         describe(&mut file, variable, &[("standard_name", "time"), ("units", "seconds since 1970-01-01 00:00:00")])?;
@@ -64,22 +91,29 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         "flag_values",
         NcAttrValue::Bytes(Status::ALL.map(|status| status as i8).into()),
     )?;
-    file.write_variable(status, &vectors.iter().map(|vector| vector.status as i8).collect::<Vec<_>>())?;
+    file.write_variable(status, &rows.verdicts.statuses.iter().map(|&status| status as i8).collect::<Vec<_>>())?;
 
-    for column in COLUMNS.iter().filter(|column| vectors.iter().any(|v| (column.value)(v).is_some())) {
-        let variable = file.add_variable::<f32>(column.name, &dimensions)?;
+    let mut add = |name: &str, attributes: &[(&str, &str)], values: Vec<f32>| {
+        if values.iter().all(|&value| value == FILL) {
+            return Ok(());
+        }
+        let variable = file.add_variable::<f32>(name, &dimensions)?;
         file.set_variable_fill_value(variable, FILL)?;
+        describe(&mut file, variable, attributes)?;
+        describe(&mut file, variable, &[("coordinates", if ["lat", "lon"].contains(&name) { "" } else { &coordinates })])?;
+        file.write_variable(variable, &values)
+    };
+    for (column, values) in COLUMNS.iter().zip(flat_columns(rows)) {
         let attributes = [
             ("standard_name", column.standard_name.unwrap_or_default()),
             ("long_name", &column.long_name.replace('_', " ")),
             ("units", column.units.or(metadata.units.as_deref()).unwrap_or("1")),
-            ("coordinates", if ["lat", "lon"].contains(&column.name) { "" } else { &coordinates }),
         ];
-        describe(&mut file, variable, &attributes)?;
-        file.write_variable(
-            variable,
-            &vectors.iter().map(|vector| (column.value)(vector).unwrap_or(FILL)).collect::<Vec<_>>(),
-        )?;
+        add(column.name, &attributes, values)?;
+    }
+    for column in tracking.more_columns() {
+        let values = column.values.iter().map(|value| value.get().unwrap_or(FILL)).collect();
+        add(column.name, &[("long_name", column.long_name), ("units", column.units)], values)?;
     }
     file.write(out, NcWriteOptions::offset64()).map(drop)
 }

@@ -2,7 +2,7 @@
 
 use crate::base::json::to_map;
 use crate::image::reading::ReadOptions;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -2,8 +2,9 @@
 
 use super::columns::COLUMNS;
 use super::{command_line, json};
-use crate::motion::Vector;
-use crate::pipeline::tracking::Tracking;
+use super::json::More;
+use crate::winds::Vector;
+use crate::pipeline::Tracking;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use std::io::{self, Write};
@@ -17,11 +18,14 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         other => io::Error::other(format!("{other:?}")),
     };
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    let names = ["x", "y", "status"].into_iter().chain(COLUMNS.iter().map(|column| column.name)).chain(["command"]);
+    let more = tracking.more_columns();
+    let numbers = COLUMNS.iter().map(|column| column.name).chain(more.iter().map(|column| column.name));
+    let names = ["x", "y", "status"].into_iter().chain(numbers).chain(["command"]);
     writer.write_record(names).map_err(plain)?;
     let mut command = Some(command_line(tracking));
-    for vector in tracking.vectors() {
-        let values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(vector)).collect();
+    for (target, vector) in tracking.rows().vectors().enumerate() {
+        let mut values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(&vector)).collect();
+        values.extend(more.iter().map(|column| column.values[target].get()));
         writer
             .serialize((vector.x, vector.y, vector.status, values, command.take().as_deref().unwrap_or("-")))
             .map_err(plain)?;
@@ -29,17 +33,21 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
-struct Properties<'a>(&'a Vector);
+struct Properties<'a> {
+    vector: &'a Vector,
+    more: More<'a>,
+}
 
 impl Serialize for Properties<'_> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (vector, mut map) = (self.0, serializer.serialize_map(None)?);
+        let (vector, mut map) = (self.vector, serializer.serialize_map(None)?);
         map.serialize_entry("x", &vector.x)?;
         map.serialize_entry("y", &vector.y)?;
         map.serialize_entry("status", &vector.status)?;
         for column in COLUMNS {
             (column.value)(vector).map_or(Ok(()), |value| map.serialize_entry(column.name, &value))?;
         }
+        self.more.present().try_for_each(|(name, value)| map.serialize_entry(name, &value))?;
         map.end()
     }
 }
@@ -61,8 +69,10 @@ struct Feature<'a> {
 pub fn write_geojson(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     let mut header = serde_json::Map::from_iter([("type".into(), "FeatureCollection".into())]);
     header.extend(json::header(tracking));
-    json::write_with_list(&header, "features", tracking.vectors(), out, |vector, text| {
+    let (rows, more) = (tracking.rows(), tracking.more_columns());
+    json::write_with_list(&header, "features", rows.count(), out, |target, text| {
+        let vector = &rows.vector(target);
         let geometry = vector.lon.zip(vector.lat).map(|(lon, lat)| Point { coordinates: [lon, lat] });
-        serde_json::to_writer(text, &Feature { geometry, properties: Properties(vector) })
+        serde_json::to_writer(text, &Feature { geometry, properties: Properties { vector, more: More { columns: &more, target } } })
     })
 }

@@ -2,6 +2,8 @@
 
 pub const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
+/// An arc is longer than its chord by the chord's square over this, as a share.
+const BENDING_M2: f64 = 24.0 * EQUATORIAL_RADIUS_M * EQUATORIAL_RADIUS_M;
 
 /// In degrees.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -10,39 +12,94 @@ pub struct LatLon {
     pub lon: f64,
 }
 
-impl LatLon {
-    /// The Earth-centred position, and the unit vectors east, north and up.
-    fn frame(self) -> [[f64; 3]; 4] {
-        let ((sin_lat, cos_lat), (sin_lon, cos_lon)) =
-            (self.lat.to_radians().sin_cos(), self.lon.to_radians().sin_cos());
-        let radius = EQUATORIAL_RADIUS_M / (1.0 - ECCENTRICITY_SQUARED * sin_lat * sin_lat).sqrt();
-        let up = [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat];
-        [
-            [radius * up[0], radius * up[1], radius * up[2] * (1.0 - ECCENTRICITY_SQUARED)],
-            [-sin_lon, cos_lon, 0.0],
-            [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat],
-            up,
-        ]
+/// A place, as the direction that is up there, in Earth-centred axes. It need not be of unit length.
+#[derive(Debug, Clone, Copy)]
+pub struct Vertical([f64; 3]);
+
+impl Vertical {
+    #[inline]
+    pub(super) fn along(direction: [f64; 3]) -> Self {
+        Self(direction)
     }
 
-    /// How far east, north and up an Earth-centred point is from here, in metres.
-    pub(super) fn sight(self, point: [f64; 3]) -> [f64; 3] {
-        let [here, axes @ ..] = self.frame();
-        axes.map(|axis| (0..3).map(|n| axis[n] * (point[n] - here[n])).sum())
+    pub fn at(place: LatLon) -> Self {
+        let (sin_lat, cos_lat) = place.lat.to_radians().sin_cos();
+        let (sin_lon, cos_lon) = place.lon.to_radians().sin_cos();
+        Self([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
+    }
+
+    #[inline]
+    pub fn place(self) -> LatLon {
+        let [x, y, z] = self.0;
+        LatLon { lat: (z / (x * x + y * y).sqrt()).atan().to_degrees(), lon: y.atan2(x).to_degrees() }
+    }
+
+    /// Earth-centred, in metres.
+    #[inline]
+    fn position(self) -> [f64; 3] {
+        let [x, y, z] = self.0;
+        let squashed = z * (1.0 - ECCENTRICITY_SQUARED);
+        let scale = EQUATORIAL_RADIUS_M / (x * x + y * y + z * squashed).sqrt();
+        [x * scale, y * scale, squashed * scale]
     }
 }
 
-/// The geodesic from one point to another, as its length in metres split east and north by its first bearing.
-///
-/// It is the chord bent back onto the surface, which is good to a part in a million up to 500 km and many
-/// times faster than solving for the geodesic. That matters at three points for each of 50,000 vectors.
-pub fn travel(from: LatLon, to: LatLon) -> [f64; 2] {
-    let [east, north, up] = from.sight(to.frame()[0]);
-    let level_squared = east * east + north * north;
-    if level_squared == 0.0 {
-        return [0.0, 0.0];
+/// A place to measure from.
+#[derive(Debug, Clone, Copy)]
+pub struct Site {
+    position: [f64; 3],
+    /// The unit vectors east, north and up.
+    axes: [[f64; 3]; 3],
+}
+
+impl Site {
+    #[inline]
+    pub fn at(vertical: Vertical) -> Self {
+        let [x, y, z] = vertical.0;
+        let level_squared = x * x + y * y;
+        let [over_level, over_length] = [level_squared, level_squared + z * z].map(|squared| squared.sqrt().recip());
+        let (cos_lon, sin_lon) = (x * over_level, y * over_level);
+        let (cos_lat, sin_lat) = (level_squared * over_level * over_length, z * over_length);
+        let axes = [
+            [-sin_lon, cos_lon, 0.0],
+            [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat],
+            [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat],
+        ];
+        Self { position: vertical.position(), axes }
     }
-    let chord_squared = level_squared + up * up;
-    let stretch = (chord_squared / level_squared).sqrt() * (1.0 + chord_squared / (24.0 * EQUATORIAL_RADIUS_M.powi(2)));
-    [east * stretch, north * stretch]
+
+    /// How far east, north and up an Earth-centred point is from here, in metres.
+    #[inline]
+    fn sight(&self, point: [f64; 3]) -> [f64; 3] {
+        let [x, y, z] = [0, 1, 2].map(|axis| point[axis] - self.position[axis]);
+        self.axes.map(|axis| axis[0] * x + axis[1] * y + axis[2] * z)
+    }
+
+    /// The angle of an Earth-centred point from the vertical, in degrees.
+    #[inline]
+    pub fn zenith_of(&self, point: [f64; 3]) -> f64 {
+        let [east, north, up] = self.sight(point);
+        90.0 - (up / (east * east + north * north).sqrt()).atan().to_degrees()
+    }
+
+    /// The geodesic to another place, as its length in metres split east and north by its first bearing.
+    ///
+    /// It is the chord bent back onto the surface, which is good to a part in a million up to 500 km and many
+    /// times faster than solving for the geodesic.
+    #[inline]
+    pub fn travel_to(&self, place: Vertical) -> [f64; 2] {
+        let [east, north, up] = self.sight(place.position());
+        let level_squared = east * east + north * north;
+        if level_squared == 0.0 {
+            return [0.0, 0.0];
+        }
+        let chord_squared = level_squared + up * up;
+        let stretch = (chord_squared / level_squared).sqrt() * (1.0 + chord_squared * BENDING_M2.recip());
+        [east * stretch, north * stretch]
+    }
+}
+
+/// See [`Site::travel_to`].
+pub fn travel(from: LatLon, to: LatLon) -> [f64; 2] {
+    Site::at(Vertical::at(from)).travel_to(Vertical::at(to))
 }

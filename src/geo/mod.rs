@@ -2,7 +2,9 @@
 
 pub mod coastlines;
 mod earth;
+mod geostationary;
 mod navigation;
 
-pub use earth::{EQUATORIAL_RADIUS_M, LatLon, travel};
-pub use navigation::{Axis, Geostationary, Navigation, Orientation};
+pub use earth::{EQUATORIAL_RADIUS_M, LatLon, Site, travel};
+pub use geostationary::Geostationary;
+pub use navigation::{Axis, Navigation, Orientation};

@@ -1,9 +1,13 @@
 //! From pixels to latitude and longitude, and back.
 
-use super::earth::{EQUATORIAL_RADIUS_M, LatLon, travel};
+use super::earth::{EQUATORIAL_RADIUS_M, LatLon, Site, Vertical};
+use super::geostationary::{self, Sight};
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_xy;
 use rayon::prelude::*;
+
+/// Coordinates that keep within this share of a step of even ones are taken to be even.
+const JITTER_SHARE: f64 = 0.02;
 
 /// The map coordinate of each pixel centre along one axis.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,11 +29,15 @@ impl Axis {
         // Coordinates stored in float32 jitter about their even steps, which would jitter the winds.
         let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
         let is_even =
-            values.iter().enumerate().all(|(n, v)| (v - values[0] - n as f64 * step).abs() < 0.02 * step.abs());
+            values.iter().enumerate().all(|(n, v)| (v - values[0] - n as f64 * step).abs() < JITTER_SHARE * step.abs());
         Ok(if is_even { Self::regular(values[0], step) } else { Self { values } })
     }
 
+    #[inline]
     fn at(&self, pixel: f64) -> f64 {
+        if let [first, second] = self.values[..] {
+            return first + pixel * (second - first);
+        }
         let n = (pixel.max(0.0) as usize).min(self.values.len() - 2);
         self.values[n] + (pixel - n as f64) * (self.values[n + 1] - self.values[n])
     }
@@ -45,33 +53,7 @@ impl Axis {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Geostationary {
-    pub longitude: f64,
-    /// Above the equator. Map coordinates are scan angles in radians times this.
-    pub height_m: f64,
-    pub radii_m: [f64; 2],
-    /// GOES-R sweeps about x, and the others about y.
-    pub sweeps_x: bool,
-}
 
-impl Geostationary {
-    pub fn definition(&self) -> String {
-        let Self { longitude, height_m, radii_m: [a, b], sweeps_x } = self;
-        format!(
-            "+proj=geos +lon_0={longitude} +h={height_m} +a={a} +b={b} +sweep={}",
-            if *sweeps_x { "x" } else { "y" }
-        )
-    }
-
-    /// The grid of the CGMS convention: `factor` is 2^16 times the pixels to a degree, and `centre` the
-    /// column and row of the sub-satellite point.
-    pub fn navigation(&self, factor: [f64; 2], centre: [f64; 2]) -> Result<Navigation, String> {
-        let [across, down] = factor.map(|factor| (65_536.0 / factor).to_radians() * self.height_m);
-        let axes = [Axis::regular(-centre[0] * across, across), Axis::regular(centre[1] * down, -down)];
-        Navigation::new(&self.definition(), axes)
-    }
-}
 
 /// How to turn the stored array so that north is up and east is right.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -108,6 +90,7 @@ pub struct Navigation {
     is_transposed: bool,
     /// Earth-centred.
     satellite: Option<[f64; 3]>,
+    sight: Option<Sight>,
 }
 
 impl Navigation {
@@ -124,13 +107,14 @@ impl Navigation {
         let (a, b) = map.ellipse_parameters();
         let degrees = Proj::from_proj_string(&format!("+proj=longlat +a={a} +b={b}")).map_err(unknown)?;
         let satellite = (map.projname() == "geos").then(|| {
-            let height = definition.split_whitespace().find_map(|word| word.strip_prefix("+h=")?.parse::<f64>().ok());
+            let height = geostationary::height_m(definition);
             let (distance, (sin, cos)) =
                 (EQUATORIAL_RADIUS_M + height.unwrap_or(0.0), map.longitude_of_origin().sin_cos());
             [distance * cos, distance * sin, 0.0]
         });
+        let sight = Sight::of(definition, &map);
         let projection = (!map.is_latlong()).then_some((map, degrees));
-        Ok(Self { definition: definition.into(), projection, axes, is_transposed: false, satellite })
+        Ok(Self { definition: definition.into(), projection, axes, is_transposed: false, satellite, sight })
     }
 
     pub fn transposed(self, is_transposed: bool) -> Self {
@@ -141,10 +125,33 @@ impl Navigation {
         if self.is_transposed { [b, a] } else { [a, b] }
     }
 
+    #[inline]
+    fn on_map(&self, pixel: [f64; 2]) -> [f64; 2] {
+        let [x, y] = self.swapped(pixel);
+        [self.axes[0].at(x), self.axes[1].at(y)]
+    }
+
+    /// `None` in space.
+    #[inline]
+    pub fn vertical(&self, pixel: [f64; 2]) -> Option<Vertical> {
+        match &self.sight {
+            Some(sight) => sight.vertical(self.on_map(pixel)),
+            None => self.locate(pixel).map(Vertical::at),
+        }
+    }
+
+    /// A pixel's place, and the site from which travel is measured there. `None` in space.
+    #[inline]
+    pub fn site(&self, pixel: [f64; 2]) -> Option<(LatLon, Site)> {
+        match self.sight {
+            Some(_) => self.vertical(pixel).map(|vertical| (vertical.place(), Site::at(vertical))),
+            None => self.locate(pixel).map(|place| (place, Site::at(Vertical::at(place)))),
+        }
+    }
+
     /// `None` in space.
     pub fn locate(&self, pixel: [f64; 2]) -> Option<LatLon> {
-        let pixel = self.swapped(pixel);
-        let (x, y) = (self.axes[0].at(pixel[0]), self.axes[1].at(pixel[1]));
+        let [x, y] = self.on_map(pixel);
         let (lon, lat) = match &self.projection {
             Some((map, degrees)) => {
                 transform_xy(map, degrees, x, y).map(|(x, y)| (x.to_degrees(), y.to_degrees())).ok()?
@@ -172,14 +179,14 @@ impl Navigation {
     }
 
     /// The satellite's angle from the vertical, in degrees, for a geostationary view.
-    pub fn zenith(&self, place: LatLon) -> Option<f64> {
-        let [east, north, up] = place.sight(self.satellite?);
-        Some((east * east + north * north).sqrt().atan2(up).to_degrees())
+    #[inline]
+    pub fn zenith(&self, site: &Site) -> Option<f64> {
+        self.satellite.map(|satellite| site.zenith_of(satellite))
     }
 
     /// Metres east and north for a move of some pixels.
     pub fn travel(&self, from: [f64; 2], by: [f64; 2]) -> Option<[f64; 2]> {
-        Some(travel(self.locate(from)?, self.locate([from[0] + by[0], from[1] + by[1]])?))
+        Some(Site::at(self.vertical(from)?).travel_to(self.vertical([from[0] + by[0], from[1] + by[1]])?))
     }
 
     pub fn orientation(&self) -> Orientation {

@@ -15,7 +15,7 @@ use crate::export;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::jobs::animation;
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use crate::render::{MapStyle, figure};
 use crate::settings::{Settings, presets};
 use egui::util::undoer::Undoer;
@@ -71,7 +71,7 @@ impl App {
             (launch.settings.unwrap_or_else(|| memory.settings()), launch.style.unwrap_or(memory.style.clone()));
         let mut session = Session::new(context, launch.tracker, settings, style);
         session.notice = loaded.err().map(Notice::Warning);
-        session.selected = launch.select.map(|pixel| pixel.map(|at| at as f64));
+        session.marks.selected = launch.select.map(|pixel| pixel.map(|at| at as f64));
         session.open(launch.source, launch.triplet);
         Self {
             dialogs: Dialogs::default(),
@@ -96,8 +96,8 @@ impl App {
         self.session.is_settled() && self.map.shows(&self.session) && !self.inspector.is_busy()
     }
 
-    pub fn tracking(&self) -> Option<&Arc<crate::Tracking>> {
-        self.session.tracking.as_ref()
+    pub fn tracking(&self) -> Option<&Arc<crate::pipeline::Tracking>> {
+        self.session.tracking()
     }
 
     fn execute(&mut self, command: Command, context: &egui::Context) {
@@ -131,7 +131,7 @@ impl App {
             Command::Region => map.is_picking_region = map.region.take().is_none() && !map.is_picking_region,
             Command::Theme => self.memory.is_light ^= true,
             Command::Cancel => {
-                session.workers.cancel_all();
+                session.live.workers.cancel_all();
                 (self.timeline.playing, map.is_picking_region) = (None, false);
             }
         }
@@ -141,7 +141,7 @@ impl App {
     fn use_files(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
         let (session, path) = (&mut self.session, paths[0].clone());
         let (settings, style, size) = (session.settings.clone(), session.style.clone(), self.figure_size);
-        match (purpose, session.tracking.clone()) {
+        match (purpose, session.tracking().cloned()) {
             (Purpose::Frames | Purpose::Folder | Purpose::LoadPreset, _) => {
                 session.open(Source::Files(paths, ReadOptions::default()), 0)
             }
@@ -160,15 +160,19 @@ impl App {
                 let Some((sequence, _)) = session.loaded.as_ref().and_then(|loaded| loaded.sequence.clone()) else {
                     return;
                 };
-                let chore = session.workers.on_engine("Drawing the loop", move |tracker, progress| {
-                    let count = animation::save(tracker, &sequence, (&settings, &style), &path, progress)?;
-                    Ok(format!("Saved {count} triplets to {}", path.display()))
+                let chore = session.live.workers.on_engine("Drawing the loop", move |tracker, progress| {
+                    let saved = animation::save(tracker, &sequence, &settings, &style, &path, progress)?;
+                    let said = format!("Saved {} triplets to {}", saved.triplets, path.display());
+                    Ok(match saved.left_out.first() {
+                        Some(why) => Notice::Warning(format!("{said}, and left out {}. {why}", saved.left_out.len())),
+                        None => Notice::Done(said),
+                    })
                 });
                 session.keep(chore);
             }
             (Purpose::Profile, _) => {
-                let profile = crate::motion::Profile::read(&path);
-                session.settings.0.profile = session.checked(profile).or(settings.0.profile);
+                let profile = crate::winds::Profile::read(&path);
+                session.settings.stages.height.profile = session.checked(profile).or(settings.stages.height.profile);
             }
             (Purpose::SaveBenchmark | Purpose::LoadBenchmark | Purpose::ReferenceWinds, _) => {
                 self.tabs.use_file(purpose, path, session)
@@ -188,7 +192,7 @@ impl App {
         self.screenshot = None;
         context.request_screenshot(move |image| _ = sender.send(image));
         let (tracking, failure, closer) = (
-            self.session.tracking.clone(),
+            self.session.tracking().cloned(),
             self.failure.clone(),
             self.closes_after_screenshot.then(|| context.clone()),
         );

@@ -21,16 +21,14 @@ const PARTS: [&str; 20] = [
     "retry",
     "upload",
     "read-back",
-    "re-centred",
-    "moments",
+    "re-centred", "moments",
     "maximum",
     "host peaks",
     "cpu search",
     "copy",
     "serial",
     "locate",
-    "host",
-    "all kernels",
+    "host", "temperature",
 ];
 
 #[derive(Clone, Default)]
@@ -51,7 +49,7 @@ impl Row {
 pub fn colour(part: &str) -> Color32 {
     // Kernels that do the same job in different methods are never in one bar.
     let part = match part {
-        "score" | "slide" => "correlate",
+        "score" | "slide" | "all kernels" => "correlate",
         "rows" => "windows",
         "boxes" => "norms",
         _ => part,

@@ -2,7 +2,7 @@
 
 use super::commands::{Purpose, SHORTCUTS};
 use super::session::Notice;
-use super::tasks::Task;
+use crate::pipeline::Task;
 use super::theme::{self, choice, note, variants};
 use super::{Session, Source};
 use crate::base::error::Error;
@@ -68,7 +68,7 @@ impl Dialogs {
             self.open = Some(Dialog::typed(purpose));
         } else if self.system.is_none() {
             (self.purpose, self.system) =
-                (Some(purpose), Some(session.workers.spawn("", move |_| Ok(ask_system(purpose)))));
+                (Some(purpose), Some(session.live.workers.spawn("", move |_| Ok(ask_system(purpose)))));
         }
     }
 

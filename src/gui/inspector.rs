@@ -3,13 +3,17 @@
 use super::Session;
 use super::map::TARGET_COLOUR;
 use super::painter::{Screen, bounds, texture};
-use super::tasks::Task;
+use crate::pipeline::Task;
 use super::theme::{self, note};
 use super::tiles::patch;
-use crate::motion::{Placed, Uncertainty, Vector, leg_direction};
-use crate::pipeline::tracking::Tracking;
-use crate::render::{Canvas, ColourMap, ColourScale, REJECTED, Rgba, View, draw_bar, missing_colour, round_up, short};
-use crate::search::{Grid, reference};
+use crate::base::plane::length;
+use crate::base::statistics::three_figures;
+use crate::motion::{Placed, Uncertainty};
+use crate::stage::Inputs;
+use crate::winds::{Bound, Vector};
+use crate::pipeline::Tracking;
+use crate::render::{Canvas, ColourMap, ColourScale, Pen, REJECTED, Rgba, View, draw_bar, missing_colour, round_up, short};
+use crate::search::{Direction, Search, reference};
 use egui::{TextureHandle, Ui};
 use std::sync::Arc;
 
@@ -46,19 +50,16 @@ pub fn place_text(lat: f64, lon: f64) -> String {
 
 /// Computed by the reference, and centred on the leg's answer if that lies beyond the plain search.
 fn surfaces(tracking: &Tracking, target: usize) -> crate::base::error::Result<Vec<Surface>> {
-    let mut search = crate::search::Search::in_scene(&tracking.scene, tracking.motion.spec)?;
-    search.grid = Grid { origin: search.grid.start(target), columns: 1, rows: 1, ..search.grid };
-    let vector = &tracking.vectors()[target];
+    let (targets, legs) = (tracking.targets(), tracking.rows().legs);
+    let search = Search { grid: targets.cover(&[target]), ..targets.search(&tracking.scene)? };
     let surface = |leg: usize| {
-        let found = if leg + 1 < search.others.len() { vector.backward } else { vector.forward };
-        let offset = found.map_or([0; 2], |found| {
-            found.motion().map(|pixels| (pixels * leg_direction(&search, leg)).round() as isize)
-        });
+        let offset = legs.found[target][leg].map_or([0.0; 2], |found| search.direction(leg).turn(found.motion));
+        let offset = offset.map(|pixels| pixels.round() as isize);
         let centre =
             if offset.iter().any(|pixels| pixels.unsigned_abs() > search.spec.reach()) { offset } else { [0; 2] };
         Surface {
             centre,
-            scores: reference::surface(&crate::search::Search { centres: [centre; 2], ..search.clone() }, 0, leg),
+            scores: reference::surface(&Search { centres: [centre; 2], ..search.clone() }, 0, leg),
         }
     };
     Ok((0..search.others.len()).map(surface).collect())
@@ -72,7 +73,7 @@ impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, image_scale: Option<&ColourScale>) {
         ui.add_space(6.0);
         let (Some(tracking), Some(position), Some(image_scale)) =
-            (session.tracking.clone(), session.selected, image_scale)
+            (session.tracking().cloned(), session.marks.selected, image_scale)
         else {
             ui.label(theme::heading("Target"));
             note(
@@ -83,9 +84,9 @@ impl Inspector {
             *self = Self::default();
             return;
         };
-        let target = tracking.motion.nearest(position);
-        self.update(ui.ctx(), session, (&tracking, target, image_scale));
-        let vector = &tracking.vectors()[target];
+        let target = tracking.targets().nearest(position);
+        self.update(ui.ctx(), session, &tracking, target, image_scale);
+        let vector = &tracking.rows().vector(target);
         ui.horizontal(|ui| {
             ui.label(theme::heading(&format!("Target {}, {}", vector.x, vector.y)));
             ui.weak(
@@ -98,25 +99,28 @@ impl Inspector {
         ui.separator();
         facts(ui, vector);
         ui.separator();
-        checks(ui, &tracking, vector);
+        checks(ui, &tracking, target, vector);
     }
 
     fn update(
         &mut self,
         context: &egui::Context,
         session: &mut Session,
-        (tracking, target, scale): (&Arc<Tracking>, usize, &ColourScale),
+        tracking: &Arc<Tracking>,
+        target: usize,
+        scale: &ColourScale,
     ) {
-        if !self.asked.as_ref().is_some_and(|asked| {
-            Arc::ptr_eq(&asked.0.motion, &tracking.motion) && asked.1 == target && asked.2 == *scale
-        }) {
+        let is_asked = |(of, at, in_scale): &(Arc<Tracking>, usize, ColourScale)| {
+            of.has_motion_of(tracking) && *at == target && in_scale == scale
+        };
+        if !self.asked.as_ref().is_some_and(is_asked) {
             self.asked = Some((tracking.clone(), target, scale.clone()));
             let tracking = tracking.clone();
-            self.task = Some(session.workers.spawn("", move |_| surfaces(&tracking, target)));
+            self.task = Some(session.live.workers.spawn("", move |_| surfaces(&tracking, target)));
         }
         let Some(surfaces) = session.take(&mut self.task) else { return };
         let (spec, start, middle) =
-            (tracking.motion.spec, tracking.motion.grid.start(target), tracking.scene.middle_index());
+            (tracking.targets().spec, tracking.targets().corner(target), tracking.scene.middle_index());
         let cut = |(n, frame): (usize, &Arc<crate::image::frame::Frame>)| {
             let centre = if n == middle { [0; 2] } else { surfaces[n.min(surfaces.len() - 1)].centre };
             (frame.clone(), [0, 1].map(|axis| start[axis] as isize + centre[axis] - spec.reach() as isize))
@@ -180,10 +184,10 @@ impl Pictures {
     fn show(&self, ui: &mut Ui, tracking: &Tracking, vector: &Vector) {
         let is_triplet = self.surfaces.len() == 2;
         let (full, gap) = (ui.available_width(), ui.spacing().item_spacing.x);
-        let legs = [("Backward", vector.backward, -1.0), ("Forward", vector.forward, 1.0)];
+        let legs = [("Backward", vector.backward, Direction::Backward), ("Forward", vector.forward, Direction::Forward)];
         let legs: Vec<_> = legs[usize::from(!is_triplet)..].iter().zip(&self.surfaces).collect();
-        let offset = |motion: [f32; 2], direction: f64, centre: [isize; 2]| {
-            [0, 1].map(|axis| direction * f64::from(motion[axis]) - centre[axis] as f64)
+        let offset = |motion: [f32; 2], direction: Direction, centre: [isize; 2]| {
+            [0, 1].map(|axis| f64::from(direction.turn(motion)[axis]) - centre[axis] as f64)
         };
         let mut boxes: Vec<_> = legs
             .iter()
@@ -195,7 +199,7 @@ impl Pictures {
                 self.patches.iter().zip(boxes).zip(&["t-1", "t0", "t+1"][usize::from(!is_triplet)..])
             {
                 tile(ui, tracking, (texture, (full - 2.0 * gap) / 3.0 - 0.5), caption, |screen, view| {
-                    let side = tracking.motion.spec.target_box as f64;
+                    let side = tracking.targets().spec.target_box as f64;
                     at.into_iter().for_each(|at| {
                         screen.outline(view, [-0.5, 0.5].map(|way| at.map(|at| at + way * side)), TARGET_COLOUR)
                     });
@@ -218,7 +222,7 @@ impl Pictures {
         let (response, painter) = ui.allocate_painter(egui::vec2(full, 46.0), egui::Sense::hover());
         let (mut screen, ink, [left, top]) =
             (Screen::new(&painter), ui.visuals().text_color().to_array(), bounds(response.rect)[0]);
-        draw_bar(&mut screen, &self.scale, [left + 1.0, top + 23.0], full - 100.0, (1.0, ink));
+        draw_bar(&mut screen, &self.scale, [left + 1.0, top + 23.0], full - 100.0, Pen { unit: 1.0, ink });
         for (y, radius, colour, name) in [(12.0, 5.0, WHITE, "peak"), (30.0, 3.0, REJECTED, "runner-up")] {
             screen.ring([left + full - 78.0, top + y], radius, colour);
             screen.text([left + full - 66.0, top + y], crate::render::Anchor::Left, 12.0, name, ink);
@@ -242,7 +246,7 @@ fn facts(ui: &mut Ui, vector: &Vector) {
         ui.colored_label(if vector.is_ok() { theme::good(ui) } else { theme::bad(ui) }, vector.status.label());
     });
     let pair = |[a, b]: [f32; 2]| format!("{a:.2}, {b:.2}");
-    let placed = |leg: &crate::Leg| {
+    let placed = |leg: &crate::winds::Leg| {
         leg.placed
             .map(|placed| if placed == Placed::Peak { "diverged".into() } else { format!("{placed:?}").to_lowercase() })
     };
@@ -274,7 +278,7 @@ fn facts(ui: &mut Ui, vector: &Vector) {
 fn ellipse(ui: &mut Ui, tracking: &Tracking, uncertainty: Uncertainty) {
     let outline: Vec<[f32; 2]> =
         (0..=48).map(|n| uncertainty.ellipse_at(n as f32 / 48.0 * std::f32::consts::TAU)).collect();
-    let longest = outline.iter().map(|&point| crate::motion::length(point)).fold(0.0, f32::max);
+    let longest = outline.iter().map(|&point| length(point)).fold(0.0, f32::max);
     ui.horizontal(|ui| {
         let (response, painter) = ui.allocate_painter(egui::vec2(52.0, 52.0), egui::Sense::hover());
         let (mut screen, end) = (Screen::new(&painter), f64::from(round_up(longest)));
@@ -302,21 +306,26 @@ fn ellipse(ui: &mut Ui, tracking: &Tracking, uncertainty: Uncertainty) {
     });
 }
 
-fn checks(ui: &mut Ui, tracking: &Tracking, vector: &Vector) {
+fn checks(ui: &mut Ui, tracking: &Tracking, target: usize, vector: &Vector) {
+    let checks = tracking.settings.stages.quality.checks(&Inputs::new(&tracking.scene, &tracking.table), target);
+    let figure = |value: f32| if value.fract() == 0.0 { short(value) } else { three_figures(value.into()) };
     egui::Grid::new("checks").num_columns(4).min_col_width(20.0).min_row_height(14.0).striped(true).show(ui, |ui| {
-        for check in tracking.settings.0.thresholds.checks(vector) {
-            match check.value.zip(check.threshold) {
-                Some(_) if check.fails() => ui.colored_label(theme::bad(ui), "fail"),
+        for check in checks {
+            match check.value.zip(check.limit) {
+                Some(_) if check.fails => ui.colored_label(theme::bad(ui), "fail"),
                 Some(_) => ui.colored_label(theme::good(ui), "ok"),
                 None => ui.weak("skip"),
             };
             let label = ui.label(check.label);
-            if let Some(parts) = vector.qi_parts.filter(|_| check.rejection == crate::Status::LowQuality) {
-                let (speed, direction, vector, spatial) = (parts.speed, parts.direction, parts.vector, parts.spatial);
-                label.on_hover_text(format!("Without forecast or pressure test.\nSpeed {speed:.2}, direction {direction:.2}, vector {vector:.2}, spatial {spatial:.2}"));
+            if let Some(parts) = vector.qi_parts.filter(|_| check.rejection == crate::winds::Status::LowQuality) {
+                label.on_hover_text(format!(
+                    "Without forecast or pressure test.\nSpeed {:.2}, direction {:.2}, vector {:.2}, spatial {:.2}",
+                    parts.speed, parts.direction, parts.vector, parts.spatial
+                ));
             }
-            ui.label(check.value.map_or("-".into(), |value| if value.fract() == 0.0 { short(value) } else { crate::base::statistics::three_figures(value.into()) }));
-            ui.weak(check.threshold.map_or("off".into(), |limit| format!("{} {}", if check.is_minimum { "≥" } else { "≤" }, short(limit as f32))));
+            ui.label(check.value.map_or("-".into(), figure));
+            let sign = if check.bound == Bound::AtLeast { "≥" } else { "≤" };
+            ui.weak(check.limit.map_or("off".into(), |limit| format!("{sign} {}", short(limit as f32))));
             ui.end_row();
         }
     });

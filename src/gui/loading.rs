@@ -34,7 +34,16 @@ pub struct Loaded {
 }
 
 /// A saved result brings settings as well as frames, and a preset only settings.
-pub type Opened = (Option<Loaded>, Option<Settings>);
+pub struct Opened {
+    pub loaded: Option<Loaded>,
+    pub settings: Option<Settings>,
+}
+
+impl Opened {
+    pub fn frames(loaded: Loaded) -> Self {
+        Self { loaded: Some(loaded), settings: None }
+    }
+}
 
 impl Loaded {
     pub fn new(source: Source, scene: Scene, sequence: Option<(Arc<Sequence>, usize)>) -> Self {
@@ -54,7 +63,7 @@ impl Loaded {
 pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opened> {
     let (paths, options) = match &source {
         Source::BuiltIn(scene, side, seed) => {
-            return Ok((Some(Loaded::new(source.clone(), scene.generate(*side, *seed), None)), None));
+            return Ok(Opened::frames(Loaded::new(source.clone(), scene.generate(*side, *seed), None)));
         }
         Source::Download(request) => {
             (fetch::fetch(request, &fetch::default_folder(), progress)?, ReadOptions::default())
@@ -73,23 +82,24 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
     // A bad frame at the start of a long sequence should not keep the rest from opening.
     let is_sound = |&nth: &usize| !sequence.has_bad_frame(nth);
     let nth = (triplet.min(sequence.scene_count() - 1)..sequence.scene_count()).find(is_sound).unwrap_or(0);
-    Ok((Some(Loaded::of_triplet(Source::Files(paths, options), sequence.into(), nth)?), None))
+    Loaded::of_triplet(Source::Files(paths, options), sequence.into(), nth).map(Opened::frames)
 }
 
 fn reopen(path: &Path) -> Result<Opened> {
     let settings = Some(Settings::preset(path)?);
     let Ok(made) = serde_json::from_value::<Provenance>(json::read(path)?.into()) else {
-        return Ok((None, settings));
+        return Ok(Opened { loaded: None, settings });
     };
     let mut paths: Vec<PathBuf> = made.inputs.iter().flat_map(|input| &input.paths).map(PathBuf::from).collect();
     paths.dedup();
     if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
-        return Ok((None, settings));
+        return Ok(Opened { loaded: None, settings });
     }
     let sequence = Sequence::list(&paths, &made.reading)?;
     let is_first = |&nth: &usize| sequence.entries[nth].name == made.inputs[0].name;
     let nth = (0..sequence.scene_count())
         .find(is_first)
         .ok_or_else(|| Error::file(path, "its frames are no longer in their files"))?;
-    Ok((Some(Loaded::of_triplet(Source::Files(paths, made.reading), sequence.into(), nth)?), settings))
+    let loaded = Loaded::of_triplet(Source::Files(paths, made.reading), sequence.into(), nth)?;
+    Ok(Opened { loaded: Some(loaded), settings })
 }

@@ -2,14 +2,11 @@
 
 use super::Session;
 use super::loading::Loaded;
-use super::painter::{Screen, bounds, texture};
-use super::tasks::Task;
+use super::layers::Layers;
+use super::painter::{Screen, bounds};
 use super::tiles::Tiles;
-use crate::pipeline::tracking::Tracking;
-use crate::render::{ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, REJECTED, Rgba, View, draw_legend};
-use crate::search::Grid;
-use egui::{Rect, Sense, TextureHandle, Ui};
-use std::sync::Arc;
+use crate::render::{ColourScale, Field, LEGEND_HEIGHT, MapStyle, Pen, REJECTED, Rgba, View, draw_legend};
+use egui::{Rect, Sense, Ui};
 
 pub const TARGET_COLOUR: Rgba = [255, 235, 60, 255];
 const SEARCH_COLOUR: Rgba = [255, 255, 255, 200];
@@ -17,14 +14,11 @@ const ZOOMS: [f64; 2] = [0.005, 48.0];
 /// The most pixels along the side of a per-pixel map.
 const MAX_REGION: f64 = 1024.0;
 
-/// What is drawn of one result in one style.
-struct Drawn {
-    tracking: Arc<Tracking>,
-    style: MapStyle,
-    pinned: Option<Arc<Tracking>>,
-    glyphs: Glyphs,
-    field: Option<Field>,
-}
+const BLINKS_PER_SECOND: f64 = 2.5;
+/// Of vectors that are no longer up to date.
+const DIMMED: f32 = 0.55;
+/// Scrolling this many points zooms by a factor of e.
+const SCROLL_POINTS: f32 = 300.0;
 
 #[derive(Default)]
 pub struct Map {
@@ -45,23 +39,15 @@ pub struct Map {
     usual_scale: Option<(MapStyle, ColourScale)>,
     openings: usize,
     tiles: Tiles,
-    drawn: Option<(Drawn, Option<TextureHandle>)>,
-    drawing: Option<Task<Drawn>>,
+    layers: Layers,
     is_dragging_region: bool,
-    region_map: Option<(Field, TextureHandle)>,
-    region_asked: Option<([[f64; 2]; 2], Arc<Tracking>)>,
-    region_task: Option<Task<Field>>,
-}
-
-fn is_same(a: &Option<Arc<Tracking>>, b: &Option<Arc<Tracking>>) -> bool {
-    a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr)
 }
 
 impl Map {
     pub fn shown_frame(&self, loaded: &Loaded, time: f64) -> usize {
         let count = loaded.scene.frames.len();
         if self.is_blinking {
-            (time * 2.5) as usize % count
+            (time * BLINKS_PER_SECOND) as usize % count
         } else {
             self.frame.unwrap_or(loaded.scene.middle_index()).min(count - 1)
         }
@@ -73,26 +59,19 @@ impl Map {
 
     /// The layers in sight, the topmost first.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.region_map
-            .iter()
-            .map(|region| &region.0)
-            .chain(self.drawn.iter().filter_map(|drawn| drawn.0.field.as_ref()))
+        self.layers.heatmaps().map(|(field, _)| field)
     }
 
     pub fn shows(&self, session: &Session) -> bool {
-        let is_current = |drawn: &Drawn| {
-            drawn.style == session.style
-                && is_same(&drawn.pinned, &session.pinned)
-                && is_same(&Some(drawn.tracking.clone()), &session.tracking)
-        };
-        self.drawn.as_ref().map_or(session.tracking.is_none(), |drawn| is_current(&drawn.0))
+        self.layers.show(session)
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.openings != session.openings {
             *self = Self { openings: session.openings, ..Self::default() };
         }
-        self.prepare(ui.ctx(), session);
+        self.layers.update(ui.ctx(), session);
+        self.layers.update_region(ui.ctx(), session, self.region, self.is_dragging_region);
         let (whole, size) = (ui.available_rect_before_wrap(), ui.available_size());
         let (response, painter) =
             ui.allocate_painter(egui::vec2(size.x, (size.y - LEGEND_HEIGHT).max(1.0)), Sense::click_and_drag());
@@ -128,23 +107,18 @@ impl Map {
             &view,
             &scale,
         );
-        let layer = self.drawn.iter().filter_map(|(drawn, texture)| drawn.field.as_ref().zip(texture.as_ref()));
-        layer
-            .chain(self.region_map.iter().map(|(field, texture)| (field, texture)))
-            .for_each(|(field, texture)| screen.picture(texture, &view, field.extent));
+        self.layers.heatmaps().rev().for_each(|(field, texture)| screen.picture(texture, &view, field.extent));
         loaded.outlines.draw(&mut screen, &view, &session.style, 1.0);
         drop(screen);
         self.draw_marks(&painter, &view, session);
 
         let strip = Rect::from_min_max(egui::pos2(whole.left(), response.rect.bottom()), whole.max);
         let scales: Vec<_> = self.fields().map(|field| &field.scale).chain([&scale]).collect();
-        let vectors = self.drawn.as_ref().map(|(drawn, _)| (&*drawn.tracking, &drawn.glyphs));
+        let vectors = self.layers.arrows.as_ref().map(|arrows| (&*arrows.tracking, &arrows.glyphs));
         draw_legend(
             &mut Screen::new(&ui.painter_at(strip)),
             bounds(strip),
-            (&view, vectors),
-            &scales,
-            (1.0, ui.visuals().text_color().to_array()),
+            &view, vectors, &scales, Pen { unit: 1.0, ink: ui.visuals().text_color().to_array() },
         );
         self.image_scale = Some(scale);
         if self.is_blinking {
@@ -160,21 +134,21 @@ impl Map {
         ColourScale { range: self.contrast.unwrap_or(usual.range), ..usual.clone() }
     }
 
-    fn draw_marks(&self, painter: &egui::Painter, view: &View, session: &Session) {
-        if let Some((drawn, _)) = &self.drawn {
+    fn draw_marks(&mut self, painter: &egui::Painter, view: &View, session: &Session) {
+        if let Some(arrows) = &mut self.layers.arrows {
             let mut painter = painter.clone();
-            painter.set_opacity(if session.is_up_to_date() { 1.0 } else { 0.55 });
-            drawn.glyphs.draw(&mut Screen::new(&painter), &drawn.tracking, view, 1.0);
+            painter.set_opacity(if session.is_up_to_date() { 1.0 } else { DIMMED });
+            arrows.draw(&painter, view);
         }
         let mut screen = Screen::new(painter);
-        if let Some((tracking, position)) = session.tracking.as_ref().zip(session.selected) {
-            let (centre, spec) = (tracking.motion.centre(tracking.motion.nearest(position)), tracking.motion.spec);
+        if let Some((tracking, position)) = session.tracking().zip(session.marks.selected) {
+            let (centre, spec) = (tracking.targets().centre(tracking.targets().nearest(position)), tracking.targets().spec);
             for (side, colour) in [(spec.searched_side(), SEARCH_COLOUR), (spec.target_box, TARGET_COLOUR)] {
                 screen.outline(view, [-0.5, 0.5].map(|way| centre.map(|at| at + way * side as f64)), colour);
             }
         }
         self.region.iter().for_each(|&region| screen.outline(view, region, SEARCH_COLOUR));
-        session.flagged.iter().for_each(|&position| screen.ring(view.screen_from_image(position), 7.0, REJECTED));
+        session.marks.flagged.iter().for_each(|&position| screen.ring(view.screen_from_image(position), 7.0, REJECTED));
     }
 
     fn interact(&mut self, ui: &Ui, response: &egui::Response, mut view: View, session: &mut Session) -> View {
@@ -189,8 +163,8 @@ impl Map {
                 *second =
                     [0, 1].map(|axis| under(point)[axis].clamp(first[axis] - MAX_REGION, first[axis] + MAX_REGION));
             }
-            (Some(point), _) if response.double_clicked() => (session.selected, self.view) = (Some(under(point)), None),
-            (Some(point), _) if response.clicked() => session.selected = Some(under(point)),
+            (Some(point), _) if response.double_clicked() => (session.marks.selected, self.view) = (Some(under(point)), None),
+            (Some(point), _) if response.clicked() => session.marks.selected = Some(under(point)),
             (Some(point), _) if response.drag_delta() != egui::Vec2::ZERO => {
                 view.pin(under(point - response.drag_delta()), point.into())
             }
@@ -201,7 +175,7 @@ impl Map {
         }
         self.pointer = response.hover_pos().map(|point| view.image_from_screen(point.into()));
         if let Some((point, position)) = response.hover_pos().zip(self.pointer) {
-            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 300.0).exp());
+            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_POINTS).exp());
             if factor != 1.0 {
                 view.zoom = (view.zoom * f64::from(factor)).clamp(ZOOMS[0], ZOOMS[1]);
                 view.pin(position, point.into());
@@ -216,56 +190,5 @@ impl Map {
         view
     }
 
-    /// Starts and collects the work behind the layers.
-    fn prepare(&mut self, context: &egui::Context, session: &mut Session) {
-        let to_texture = |field: &Field| {
-            let (size, colours) = field.colours(context.input(|input| input.max_texture_side));
-            texture(context, size, colours)
-        };
-        if let Some(drawn) = session.take(&mut self.drawing) {
-            let texture = drawn.field.as_ref().map(to_texture);
-            self.drawn = Some((drawn, texture));
-        }
-        if let Some(field) = session.take(&mut self.region_task) {
-            let texture = to_texture(&field);
-            self.region_map = Some((field, texture));
-        }
-        if self.region.is_none() {
-            (self.region_map, self.region_task, self.region_asked) = (None, None, None);
-        }
-        let Some(tracking) = session.tracking.clone() else {
-            (self.drawn, self.drawing, self.region_map) = (None, None, None);
-            return;
-        };
-        if self.drawing.is_none() && !self.shows(session) {
-            let (tracking, style, pinned) = (tracking.clone(), session.style.clone(), session.pinned.clone());
-            self.drawing = Some(session.workers.spawn("", move |_| {
-                let field = pinned
-                    .as_ref()
-                    .map(|pinned| Field::of_difference(&tracking, pinned))
-                    .or_else(|| Field::of(&tracking, style.layer));
-                Ok(Drawn { glyphs: Glyphs::of(&tracking, &style), field, tracking, style, pinned })
-            }));
-        }
-        let is_asked = |region: &[[f64; 2]; 2]| {
-            self.region_asked
-                .as_ref()
-                .is_some_and(|asked| asked.0 == *region && Arc::ptr_eq(&asked.1.motion, &tracking.motion))
-        };
-        if let Some(region) = self.region.filter(|region| !self.is_dragging_region && !is_asked(region)) {
-            self.region_asked = Some((region, tracking.clone()));
-            self.region_task = Some(session.workers.on_engine("Mapping the region", move |tracker, progress| {
-                let mut search = crate::search::Search::in_scene(
-                    &tracking.scene,
-                    crate::search::SearchSpec { step: tracking.motion.spec.target_box, ..tracking.motion.spec },
-                )?;
-                search.spec.step = 1;
-                search.grid = Grid::centred_in(&search.spec, region, tracking.scene.middle().size());
-                let (matches, _) = tracker.on_engine(&search, &tracking.settings, (progress, true), |searcher| {
-                    searcher.search(&search, None)
-                })?;
-                Ok(Field::of_scores(&search.spec, &matches))
-            }));
-        }
-    }
+    
 }

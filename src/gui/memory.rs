@@ -4,7 +4,7 @@ use crate::base::json::FORMAT;
 use crate::formats::fetch::Request;
 use crate::image::reading::ReadOptions;
 use crate::render::MapStyle;
-use crate::settings::Settings;
+use crate::settings::{Settings, keys};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::PathBuf;
@@ -43,21 +43,18 @@ impl Default for Memory {
 }
 
 fn valid_settings<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Map<String, Value>, D::Error> {
-    let (keys, mut settings) = (Map::deserialize(deserializer)?, Settings::default());
-    settings.set_all(&keys).and_then(|()| settings.spec()).map(|_| keys).map_err(serde::de::Error::custom)
+    let keys = Map::deserialize(deserializer)?;
+    Settings::default().with_keys(&keys).map(|_| keys).map_err(serde::de::Error::custom)
 }
 
 impl Memory {
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
-        _ = settings.set_all(&self.settings);
-        settings
+        Settings::default().with_keys(&self.settings).expect("they were checked when they were read")
     }
 
-    /// An interval, a pixel size and a profile belong to one set of frames, and would give false winds for the next.
     pub fn keep_settings(&mut self, settings: &Settings) {
         self.settings = settings.to_map();
-        self.settings.retain(|key, _| !["dt", "pixel_size", "profile"].contains(&key.as_str()));
+        keys().filter(|key| key.belongs_to_frames).for_each(|key| _ = self.settings.shift_remove(key.name));
     }
 
     pub fn keep_recent(&mut self, paths: &[PathBuf], reading: &ReadOptions) {

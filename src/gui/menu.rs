@@ -43,13 +43,13 @@ pub fn show(
         ui.menu_button("Export", |ui| export(ui, session, figure_size, commands));
         ui.menu_button("Help", |ui| items(ui, commands, true, &[Command::Shortcuts, Command::Theme]));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            ui.weak(session.tracking.as_ref().map(|tracking| tracking.run.engine_label()).unwrap_or_default());
+            ui.weak(session.tracking().map(|tracking| tracking.run.engine_label()).unwrap_or_default());
             ui.allocate_ui_with_layout(
                 egui::vec2(125.0, 18.0),
                 egui::Layout::left_to_right(egui::Align::Center),
                 |ui| controls::engine(ui, session),
             );
-            let title = session.scene().map(crate::Scene::title).unwrap_or_default();
+            let title = session.scene().map(crate::image::scene::Scene::title).unwrap_or_default();
             ui.centered_and_justified(|ui| ui.add(egui::Label::new(egui::RichText::new(title).strong()).truncate()));
         });
     });
@@ -129,7 +129,7 @@ fn frames(ui: &mut Ui, session: &mut Session) {
             .last()
         {
             session.open(
-                Source::Files(opened.clone(), crate::ReadOptions { variable: Some(name.clone()), ..options.clone() }),
+                Source::Files(opened.clone(), crate::image::reading::ReadOptions { variable: Some(name.clone()), ..options.clone() }),
                 first,
             );
         }
@@ -137,7 +137,7 @@ fn frames(ui: &mut Ui, session: &mut Session) {
 }
 
 fn export(ui: &mut Ui, session: &Session, figure_size: &mut [usize; 2], commands: &mut Vec<Command>) {
-    let (has_result, choose) = (session.tracking.is_some(), Command::Choose);
+    let (has_result, choose) = (session.tracking().is_some(), Command::Choose);
     items(ui, commands, has_result, &[Format::Json, Format::Csv, Format::Netcdf].map(Purpose::Export).map(choose));
     items(
         ui,

@@ -6,6 +6,8 @@ mod commands;
 mod controls;
 mod dialogs;
 mod inspector;
+mod inputs;
+mod layers;
 mod loading;
 mod map;
 mod memory;
@@ -14,7 +16,7 @@ mod painter;
 mod session;
 mod status;
 mod tabs;
-mod tasks;
+
 mod theme;
 mod tiles;
 mod toolbar;

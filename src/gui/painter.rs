@@ -28,6 +28,15 @@ impl<'a> Screen<'a> {
         Self { painter, shapes: Vec::new() }
     }
 
+    /// Takes the shapes, which must need no texture, as a mesh that can be painted again and again.
+    pub fn into_mesh(mut self) -> egui::Mesh {
+        let (context, mut mesh) = (self.painter.ctx(), egui::Mesh::default());
+        let options = context.tessellation_options(|options| *options);
+        let mut tessellator = egui::epaint::Tessellator::new(context.pixels_per_point(), options, [1, 1], Vec::new());
+        self.shapes.drain(..).for_each(|shape| tessellator.tessellate_shape(shape, &mut mesh));
+        mesh
+    }
+
     /// Lays a texture over a rectangle of the image, turned as the view turns it.
     pub fn picture(&mut self, texture: &TextureHandle, view: &View, extent: [[f64; 2]; 2]) {
         let mut mesh = egui::Mesh::with_texture(texture.id());

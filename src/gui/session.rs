@@ -1,22 +1,17 @@
-//! What is open, the settings, and the work that keeps the vectors up to date with both.
+//! What is open and how it is to be tracked and shown. [`Live`] keeps the vectors up to date with it.
 
 use super::loading::{self, Loaded, Opened, Source};
-use super::tasks::{Task, Workers, finished};
 use crate::base::error::{Error, Result};
 use crate::image::scene::Scene;
-use crate::pipeline::tracker::Tracker;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::{Forecast, Live, Task, Tracker, Tracking, Wanted, Workers, finished};
 use crate::render::MapStyle;
-use crate::search::gpu::{Limits, Plan, Schedule, Workload};
 use crate::settings::Settings;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// A search younger than this may finish though its settings are stale, so that a drag shows vectors as it goes.
-const GRACE: Duration = Duration::from_millis(150);
-/// Shaders are specialised once the settings have rested this long.
-const REST: Duration = Duration::from_millis(300);
+/// Between repaints while work is under way, for its progress bar and for what [`Live`] does after a pause.
+const BUSY_REPAINT: Duration = Duration::from_millis(50);
 
 #[derive(Clone)]
 pub enum Notice {
@@ -25,68 +20,70 @@ pub enum Notice {
     Failed(Error),
 }
 
-pub struct Session {
-    pub workers: Workers,
-    pub settings: Settings,
-    pub style: MapStyle,
-    pub loaded: Option<Loaded>,
-    /// The last finished result, which may be of other settings or an earlier triplet.
-    pub tracking: Option<Arc<Tracking>>,
-    /// Of the GPU that ran it.
-    pub limits: Option<Limits>,
-    pub notice: Option<Notice>,
+struct Loading {
+    task: Option<Task<Opened>>,
+    /// Whether it is something other than another scene for the same view.
+    is_new: bool,
+}
+
+/// What the user has marked on the map.
+#[derive(Default)]
+pub struct Marks {
     /// The image position whose nearest target is inspected.
     pub selected: Option<[f64; 2]>,
     /// Image positions to ring: targets that a schedule got wrong.
     pub flagged: Vec<[f64; 2]>,
     /// A result to show differences from.
     pub pinned: Option<Arc<Tracking>>,
+}
+
+pub struct Session {
+    pub live: Live,
+    pub settings: Settings,
+    pub style: MapStyle,
+    pub loaded: Option<Loaded>,
+    pub notice: Option<Notice>,
+    pub marks: Marks,
     /// What was last asked to be opened, which a dialog may try again with other options.
     pub attempted: Option<Source>,
     /// Counts the times that something other than the next triplet was opened.
     pub openings: usize,
-    loading: Option<(Task<Opened>, bool)>,
-    /// The last search asked for, and when. It is not asked again if it fails or is cancelled.
-    requested: Option<(Scene, Settings, Instant)>,
-    searching: Option<Task<(Tracking, Option<Limits>)>>,
-    compiling: Option<Task<()>>,
-    has_compiled: bool,
-    chores: Vec<Option<Task<String>>>,
+    loading: Loading,
+    chores: Vec<Option<Task<Notice>>>,
+}
+
+/// Frames that span a gap are shown, but not tracked.
+fn wanted<'a>(loaded: &'a Option<Loaded>, settings: &'a Settings) -> Option<Wanted<'a>> {
+    loaded.as_ref().filter(|loaded| !loaded.spans_gap()).map(|loaded| Wanted { scene: &loaded.scene, settings })
 }
 
 impl Session {
     pub fn new(context: &egui::Context, tracker: Tracker, settings: Settings, style: MapStyle) -> Self {
+        let context = context.clone();
         Self {
-            workers: Workers::new(context, tracker),
+            live: Live::new(Workers::new(tracker, move || context.request_repaint())),
             settings,
             style,
             loaded: None,
-            tracking: None,
-            limits: None,
             notice: None,
-            selected: None,
-            flagged: Vec::new(),
-            pinned: None,
+            marks: Marks::default(),
             attempted: None,
             openings: 0,
-            loading: None,
-            requested: None,
-            searching: None,
-            compiling: None,
-            has_compiled: false,
+            loading: Loading { task: None, is_new: false },
             chores: Vec::new(),
         }
     }
 
     pub fn open(&mut self, source: Source, triplet: usize) {
         self.attempted = Some(source.clone());
-        self.loading =
-            Some((self.workers.spawn("Opening", move |progress| loading::open(source, triplet, progress)), true));
+        let task = self.live.workers.spawn("Opening", move |progress| loading::open(source, triplet, progress));
+        self.loading = Loading { task: Some(task), is_new: true };
     }
 
     /// Shows another scene in the same view.
     pub fn replace_scene(&mut self, note: &str, make: impl FnOnce() -> Result<Loaded> + Send + 'static) {
-        self.loading = Some((self.workers.spawn(note, |_| Ok((Some(make()?), None))), false));
+        let task = self.live.workers.spawn(note, |_| Ok(Opened::frames(make()?)));
+        self.loading = Loading { task: Some(task), is_new: false };
     }
 
     pub fn go_to_triplet(&mut self, nth: usize) {
@@ -94,21 +91,22 @@ impl Session {
         self.replace_scene("Reading", move || {
             let loaded = Loaded::of_triplet(source, sequence.clone(), nth)?;
             if nth + 1 < sequence.scene_count() {
-                rayon::spawn(move || _ = sequence.frame(nth + 3));
+                // Reads ahead. If that fails, so will the next triplet, which says why.
+                rayon::spawn(move || _ = sequence.frame(sequence.frames_of(nth).end));
             }
             Ok(loaded)
         });
     }
 
-    /// Keeps work whose only result is a line for the status bar.
-    pub fn keep(&mut self, chore: Task<String>) {
+    /// Keeps work whose only result is something to say.
+    pub fn keep(&mut self, chore: Task<Notice>) {
         self.chores.push(Some(chore));
     }
 
     /// Writes a file off the window's thread, and then says where it went.
     pub fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
         let said = format!("Saved {}", std::path::absolute(&path).unwrap_or(path.clone()).display());
-        let chore = self.workers.spawn("", move |_| write(&path).map(|()| said));
+        let chore = self.live.workers.spawn("", move |_| write(&path).map(|()| Notice::Done(said)));
         self.keep(chore);
     }
 
@@ -126,130 +124,67 @@ impl Session {
         self.loaded.as_ref().map(|loaded| &loaded.scene)
     }
 
-    fn is_saving(&self) -> bool {
-        !self.chores.is_empty()
+    /// The last finished result, which may be of other settings or an earlier triplet.
+    pub fn tracking(&self) -> Option<&Arc<Tracking>> {
+        self.live.result()
     }
 
     pub fn is_loading(&self) -> bool {
-        self.loading.is_some()
+        self.loading.task.is_some()
     }
 
     pub fn is_up_to_date(&self) -> bool {
-        let pair = self.tracking.as_ref().zip(self.scene());
-        pair.is_some_and(|(tracking, scene)| tracking.scene.is_same_as(scene) && tracking.settings == self.settings)
+        wanted(&self.loaded, &self.settings).is_some_and(|wanted| self.live.is_up_to_date(wanted))
     }
 
     /// Whether the result is final: nothing is running or waiting to.
     pub fn is_settled(&self) -> bool {
-        let is_waiting_to_compile = self.is_up_to_date()
-            && !self.has_compiled
-            && self.tracking.as_ref().is_some_and(|done| !done.run.uncompiled.is_empty());
-        !is_waiting_to_compile
-            && !self.is_saving()
-            && self.compiling.is_none()
-            && self.workers.running().is_empty()
-            && !self.needs_search()
+        self.live.is_settled(wanted(&self.loaded, &self.settings))
+            && self.live.workers.running().is_empty()
+            && self.chores.is_empty()
     }
 
-    pub fn search_again(&mut self) {
-        self.requested = None;
-    }
-
-    /// The plan that the present settings give on the GPU last used.
-    pub fn plan(&self) -> Option<Result<Plan>> {
-        let search = crate::search::Search::in_scene(self.scene()?, self.settings.spec().ok()?).ok()?;
-        Some(Plan::new(Workload::of(&search), self.schedule(), &self.limits?))
-    }
-
-    /// With `auto` as it was last resolved.
-    pub fn schedule(&self) -> Schedule {
-        let run = self
-            .tracking
-            .as_ref()
-            .filter(|done| done.run.is_tuned && done.settings.0.knobs.is_empty())
-            .map(|done| &done.run);
-        self.settings.schedule(run.and_then(|run| run.schedule))
-    }
-
-    fn needs_search(&self) -> bool {
-        let is_requested = |loaded: &Loaded| {
-            self.requested.as_ref().is_some_and(|asked| asked.0.is_same_as(&loaded.scene) && asked.1 == self.settings)
-        };
-        self.loaded.as_ref().is_some_and(|loaded| !loaded.spans_gap() && !is_requested(loaded))
+    /// `None` unless the last result came from a GPU.
+    pub fn forecast(&mut self) -> Option<Result<Arc<Forecast>>> {
+        self.live.forecast(wanted(&self.loaded, &self.settings)?)
     }
 
     pub fn update(&mut self, context: &egui::Context) {
-        if let Some((task, is_new)) = self.loading.take() {
-            let mut slot = Some(task);
-            self.take(&mut slot).into_iter().for_each(|opened| self.adopt(opened, is_new));
-            self.loading = slot.map(|task| (task, is_new));
+        if let Some(opened) = finished(&mut self.loading.task).and_then(|outcome| self.checked(outcome)) {
+            self.adopt(opened);
         }
-        if let Some((tracking, limits)) = finished(&mut self.searching).and_then(|outcome| self.checked(outcome)) {
+        let updated = self.live.update(wanted(&self.loaded, &self.settings), Instant::now());
+        if self.checked(updated) == Some(true) {
             // A refusal of earlier settings no longer holds.
             self.notice.take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_))));
-            (self.tracking, self.limits) = (Some(tracking.into()), limits);
         }
-        for outcome in self.chores.iter_mut().filter_map(finished).collect::<Vec<_>>() {
-            self.notice = Some(outcome.map_or_else(Notice::Failed, Notice::Done));
+        for outcome in self.chores.iter_mut().filter_map(finished) {
+            self.notice = Some(outcome.unwrap_or_else(Notice::Failed));
         }
         self.chores.retain(Option::is_some);
-        if finished(&mut self.compiling).is_some() && self.is_up_to_date() {
-            self.search_again();
-        }
-        if self.needs_search() && self.searching.as_ref().is_none_or(|task| task.started.elapsed() > GRACE) {
-            self.search();
-        }
-        self.specialise();
         if !self.is_settled() {
-            context.request_repaint_after(Duration::from_millis(50));
+            context.request_repaint_after(BUSY_REPAINT);
         }
     }
 
-    fn adopt(&mut self, (loaded, settings): Opened, is_new: bool) {
+    fn adopt(&mut self, Opened { loaded, settings }: Opened) {
         if let Some(settings) = settings {
             self.settings = settings;
-            self.notice = Some(Notice::Done(
-                if loaded.is_some() { "Reopened with its settings" } else { "Settings loaded" }.into(),
-            ));
+            let said = if loaded.is_some() { "Reopened with its settings" } else { "Settings loaded" };
+            self.notice = Some(Notice::Done(said.into()));
         }
         let Some(loaded) = loaded else { return };
         self.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
         let is_other_size = self.scene().is_some_and(|old| old.middle().size() != loaded.scene.middle().size());
-        if is_new || is_other_size || loaded.spans_gap() {
-            (self.tracking, self.searching, self.requested) = (None, None, None);
+        let is_new = self.loading.is_new || is_other_size;
+        if is_new || loaded.spans_gap() {
+            self.live.clear();
         }
-        if is_new || is_other_size {
-            self.selected.take_if(|_| self.openings > 0);
-            (self.pinned, self.flagged, self.openings) = (None, Vec::new(), self.openings + 1);
+        if is_new {
+            // A target that the command line selected is meant for the first scene.
+            self.marks = Marks { selected: self.marks.selected.filter(|_| self.openings == 0), ..Marks::default() };
+            self.openings += 1;
         }
         self.loaded = Some(loaded);
-    }
-
-    fn search(&mut self) {
-        let (Some(scene), settings) = (self.scene().cloned(), self.settings.clone()) else { return };
-        let previous = self.tracking.clone().filter(|_| self.requested.is_some());
-        (self.requested, self.has_compiled) = (Some((scene.clone(), settings.clone(), Instant::now())), false);
-        self.searching = Some(self.workers.on_engine("Searching", move |tracker, progress| {
-            let rejudged = previous.and_then(|previous| previous.rejudged(&scene, &settings));
-            let tracking = rejudged.unwrap_or_else(|| tracker.track_without_compiling(&scene, &settings, progress))?;
-            let limits = tracking.run.adapter.as_ref().and_then(|_| Some(tracker.gpu().ok()?.limits));
-            Ok((tracking, limits))
-        }));
-    }
-
-    /// Compiles the kernels that run-time sizes stood in for, off the engine's thread.
-    fn specialise(&mut self) {
-        let has_rested = self.requested.as_ref().is_some_and(|asked| asked.2.elapsed() > REST);
-        let is_due = has_rested
-            && !self.has_compiled
-            && self.compiling.is_none()
-            && self.searching.is_none()
-            && self.is_up_to_date();
-        if let Some(tracking) = self.tracking.clone().filter(|done| is_due && !done.run.uncompiled.is_empty()) {
-            self.has_compiled = true;
-            self.compiling = Some(self.workers.spawn("", move |_| {
-                tracking.run.uncompiled.iter().try_for_each(|(compiler, plan)| compiler.compile(plan).map(drop))
-            }));
-        }
     }
 }

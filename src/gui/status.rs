@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &Map, commands: &mut Vec<Co
         ui.set_height(20.0);
         ui.label(under_pointer(session, map, ui.input(|input| input.time)).unwrap_or_default());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            match session.workers.running().first() {
+            match session.live.workers.running().first() {
                 Some((progress, started)) if started.elapsed() > NOTICEABLE => {
                     commands.extend(Command::Cancel.toggle(ui, false));
                     ui.add(egui::ProgressBar::new(progress.fraction()).desired_width(140.0).desired_height(8.0));
@@ -27,14 +27,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &Map, commands: &mut Vec<Co
                 None if session.is_up_to_date() => _ = ui.colored_label(theme::good(ui), "Up to date"),
                 None if session.loaded.as_ref().is_some_and(|loaded| !loaded.spans_gap()) => {
                     if ui.button("Search again").clicked() {
-                        session.search_again();
+                        session.live.search_again();
                     }
                     ui.colored_label(ui.visuals().warn_fg_color, "Not up to date");
                 }
                 None => {}
             }
-            if let Some(tracking) = &session.tracking {
-                let (timings, count) = (&tracking.run.timings, tracking.vectors().len());
+            if let Some(tracking) = session.tracking() {
+                let (timings, count) = (&tracking.run.timings, tracking.targets().count());
                 ui.separator();
                 ui.weak(format!(
                     "{count} targets, searched in {:.2} ms ({})",
@@ -94,7 +94,7 @@ pub fn banners(ui: &mut Ui, session: &mut Session) {
             ui.add(egui::Label::new(egui::RichText::new(text).color(colour)).wrap());
         });
     }
-    let mut warnings = session.tracking.as_ref().map(|tracking| tracking.warnings()).unwrap_or_default();
+    let mut warnings = session.tracking().map(|tracking| tracking.warnings()).unwrap_or_default();
     warnings.extend(
         session
             .loaded

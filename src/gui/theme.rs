@@ -3,6 +3,9 @@
 use crate::base::named::Named;
 use egui::{Color32, RichText, Ui};
 
+/// Enough for every named schedule without scrolling.
+pub const MENU_HEIGHT: f32 = 420.0;
+
 pub fn apply(context: &egui::Context) {
     context.all_styles_mut(|style| {
         style.spacing.item_spacing = egui::vec2(6.0, 4.0);
@@ -65,7 +68,7 @@ pub fn choice<T: PartialEq + Clone>(
     let (choices, label): (Vec<_>, _) = (choices.into_iter().collect(), ui.label(label));
     let shown = choices.iter().find(|choice| choice.0 == *current).map(|choice| choice.1.clone()).unwrap_or_default();
     let menu =
-        egui::ComboBox::from_id_salt(label.id).width(60.0).height(420.0).selected_text(shown).show_ui(ui, |ui| {
+        egui::ComboBox::from_id_salt(label.id).width(60.0).height(MENU_HEIGHT).selected_text(shown).show_ui(ui, |ui| {
             choices.into_iter().for_each(|(value, name)| _ = ui.selectable_value(current, value, name));
         });
     menu.response.labelled_by(label.id)

@@ -128,7 +128,7 @@ impl Timeline {
             }
         });
         if let Some(since) = self.playing {
-            if since.elapsed() >= TRIPLET_TIME && session.workers.running().is_empty() {
+            if since.elapsed() >= TRIPLET_TIME && session.live.workers.running().is_empty() {
                 self.playing = Some(Instant::now());
                 self.step(session, 1);
             }

@@ -1,5 +1,6 @@
 //! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
 
+pub mod conditioning;
 pub mod frame;
 pub mod raster;
 pub mod reading;

@@ -9,6 +9,13 @@ pub const MAX_PIXELS: usize = 500_000_000;
 
 /// Only fill values are this large (NetCDF's default is 9.97e36).
 const FILL_MAGNITUDE: f32 = 1e30;
+/// Enough for a quantile that holds still.
+const SAMPLED_PIXELS: usize = 30_000;
+/// The share of the textured pixels that lie within the spread.
+const SPREAD_SHARE: f64 = 0.9;
+/// Leaves out hot and dead pixels.
+const USUAL_SHARES: [f32; 2] = [0.002, 0.998];
+const PIXELS_PER_TASK: usize = 1 << 16;
 
 #[derive(Debug, Clone)]
 pub struct Raster {
@@ -20,6 +27,7 @@ pub struct Raster {
     halved: OnceLock<Box<Raster>>,
     spline: OnceLock<Box<Raster>>,
     level: f32,
+    spread: f32,
     has_missing: bool,
     range: Option<(f32, f32)>,
 }
@@ -44,7 +52,7 @@ impl Raster {
         assert_eq!(values.len(), width * height);
         let empty = || (f32::INFINITY, f32::NEG_INFINITY);
         let (low, high) = values
-            .par_chunks_mut(1 << 16)
+            .par_chunks_mut(PIXELS_PER_TASK)
             .map(|chunk| {
                 chunk.iter_mut().for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
                 chunk
@@ -52,9 +60,9 @@ impl Raster {
                     .fold(empty(), |(low, high), &v| (if v < low { v } else { low }, if v > high { v } else { high }))
             })
             .reduce(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let has_missing = values.par_chunks(1 << 16).any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
+        let has_missing = values.par_chunks(PIXELS_PER_TASK).any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
         let range = (low <= high).then_some((low, high));
-        let level = textured_median(&values).or(range.map(|r| r.0)).unwrap_or(0.0);
+        let (level, spread) = level_and_spread(&values).unwrap_or((range.map_or(0.0, |(low, _)| low), 0.0));
         Self {
             width,
             height,
@@ -62,8 +70,7 @@ impl Raster {
             identity: Arc::default(),
             halved: OnceLock::new(),
             spline: OnceLock::new(),
-            level,
-            range,
+            level, spread, range,
             has_missing,
         }
     }
@@ -145,18 +152,23 @@ impl Raster {
         self.level
     }
 
+    /// How far from the level most of those parts lie. A few wild pixels do not move it.
+    pub fn spread(&self) -> f32 {
+        self.spread
+    }
+
     /// Equal identities mean equal pixels, which lets a device keep its copy.
     pub fn identity(&self) -> Weak<()> {
         Arc::downgrade(&self.identity)
     }
 
-    /// The values below which the given shares of a sample of valid pixels lie.
-    pub fn quantiles<const N: usize>(&self, shares: [f32; N]) -> Option<[f32; N]> {
+    /// The values that nearly all of a sample of valid pixels lie between.
+    pub fn usual_range(&self) -> Option<[f32; 2]> {
         let stride = sample_stride(self.values.len());
         let mut sample: Vec<f32> = self.values.iter().step_by(stride).copied().filter(|v| !v.is_nan()).collect();
         sample.sort_unstable_by(f32::total_cmp);
         let last = sample.len().checked_sub(1)?;
-        Some(shares.map(|share| sample[(share * last as f32) as usize]))
+        Some(USUAL_SHARES.map(|share| sample[(share * last as f32) as usize]))
     }
 }
 
@@ -170,15 +182,18 @@ fn derived(slot: &OnceLock<Box<Raster>>, make: impl FnOnce() -> Raster) -> &Rast
 
 /// Odd, so that a sample does not keep to a few columns of a power-of-two image.
 fn sample_stride(pixels: usize) -> usize {
-    (pixels / 30_000) | 1
+    (pixels / SAMPLED_PIXELS) | 1
 }
 
 /// Constant areas are left out, since they are often an undeclared fill.
-fn textured_median(values: &[f32]) -> Option<f32> {
+fn level_and_spread(values: &[f32]) -> Option<(f32, f32)> {
     let pairs = values.windows(2).step_by(sample_stride(values.len()));
     let mut sample: Vec<f32> = pairs.filter(|p| (p[0] - p[1]).abs() > 0.0).map(|p| p[0]).collect();
-    let middle = sample.len().checked_sub(1)? / 2;
-    Some(*sample.select_nth_unstable_by(middle, f32::total_cmp).1)
+    let last = sample.len().checked_sub(1)?;
+    let level = *sample.select_nth_unstable_by(last / 2, f32::total_cmp).1;
+    sample.iter_mut().for_each(|value| *value = (*value - level).abs());
+    let spread = *sample.select_nth_unstable_by((SPREAD_SHARE * last as f64) as usize, f32::total_cmp).1;
+    Some((level, spread))
 }
 
 /// The place within `size` that an index stands for, when the image is mirrored about its first and last pixels.

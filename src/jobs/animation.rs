@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::export;
 use crate::formats::images::Sequence;
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use crate::render::{Glyphs, MapStyle, figure};
 use crate::settings::Settings;
 use std::path::Path;
@@ -13,37 +13,48 @@ use std::path::Path;
 const SIZE: [usize; 2] = [960, 720];
 const DELAY_CENTISECONDS: u16 = 40;
 
+/// From 1, which is the best, to 30.
+const QUANTISING_SPEED: i32 = 10;
+
+pub struct Saved {
+    pub triplets: usize,
+    /// Why each triplet that could not be read was left out.
+    pub left_out: Vec<Error>,
+}
+
 /// Triplets that span a gap or hold a bad frame are left out. The first one sets the scales for all.
 pub fn save(
     tracker: &mut Tracker,
     sequence: &Sequence,
-    (settings, style): (&Settings, &MapStyle),
+    settings: &Settings,
+    style: &MapStyle,
     path: &Path,
     progress: &Progress,
-) -> Result<usize> {
-    let (mut bytes, mut scales, mut count) = (Vec::new(), None, 0);
+) -> Result<Saved> {
+    let (mut bytes, mut scales) = (Vec::new(), None);
+    let mut saved = Saved { triplets: 0, left_out: Vec::new() };
     let failed = |cause: gif::EncodingError| Error::file(path, cause);
     let mut encoder = gif::Encoder::new(&mut bytes, SIZE[0] as u16, SIZE[1] as u16, &[]).map_err(failed)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
     for nth in (0..sequence.scene_count()).filter(|&nth| !sequence.spans_gap(nth)) {
         progress.advance(nth, sequence.scene_count())?;
-        let Ok(scene) = sequence.scene(nth) else { continue };
+        let Ok(scene) = sequence.scene(nth).map_err(|why| saved.left_out.push(why)) else { continue };
         let tracking = tracker.track_with(&scene, settings, &progress.part())?;
         let (glyphs, image_scale) =
             scales.get_or_insert_with(|| (Glyphs::of(&tracking, style), style.image_scale(scene.middle())));
-        let mut picture = figure::draw(&tracking, style, (glyphs, image_scale), SIZE);
+        let mut picture = figure::draw(&tracking, style, glyphs, image_scale, SIZE);
         let frame =
-            gif::Frame::from_rgba_speed(SIZE[0] as u16, SIZE[1] as u16, picture.pixels_mut().as_flattened_mut(), 10);
+            gif::Frame::from_rgba_speed(SIZE[0] as u16, SIZE[1] as u16, picture.pixels_mut().as_flattened_mut(), QUANTISING_SPEED);
         let comment = export::command_line(&tracking);
         encoder
             .write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])
             .map_err(|cause| Error::file(path, cause))?;
         encoder.write_frame(&gif::Frame { delay: DELAY_CENTISECONDS, ..frame }).map_err(failed)?;
-        count += 1;
+        saved.triplets += 1;
     }
     drop(encoder);
-    if count == 0 {
+    if saved.triplets == 0 {
         return Err(Error::file(path, "no triplet of the sequence could be tracked"));
     }
-    atomic::write(path, |out| out.write_all(&bytes)).map(|()| count)
+    atomic::write(path, |out| out.write_all(&bytes)).map(|()| saved)
 }

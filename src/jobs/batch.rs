@@ -4,8 +4,8 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::export::{self, Format, Provenance};
 use crate::formats::images::Sequence;
-use crate::pipeline::tracker::Tracker;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracker;
+use crate::pipeline::Tracking;
 use crate::settings::Settings;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -134,7 +134,8 @@ impl Batch<'_> {
             input.time == self.sequence.entries[index].time
                 && self.sequence.hash(index).is_ok_and(|hash| hash == input.hash)
         };
-        made.settings == self.settings.to_map()
+        // A result from before a setting existed was made as that setting's default would make it.
+        Settings::default().with_keys(&made.settings).is_ok_and(|settings| settings == *self.settings)
             && made.reading == self.sequence.options
             && made.version == env!("CARGO_PKG_VERSION")
             && self.extra_formats.iter().all(|&format| self.path(stem, format).exists())

@@ -9,8 +9,8 @@ use crate::image::frame::{Frame, Metadata};
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use crate::lab::simulated::{Flow, FlowKind, moved_by};
-use crate::motion::Status;
-use crate::pipeline::tracker::Tracker;
+use crate::winds::Status;
+use crate::pipeline::Tracker;
 use crate::settings::Settings;
 use serde::Serialize;
 
@@ -73,8 +73,8 @@ impl Trial {
     }
 
     pub fn apply_to(&self, settings: &mut Settings) {
-        (settings.0.sbox, settings.0.bbox, settings.0.overlap, settings.0.step) =
-            (self.sbox, self.bbox, self.overlap, None);
+        let boxes = &mut settings.stages.targets;
+        (boxes.sbox, boxes.bbox, boxes.overlap, boxes.step) = (self.sbox, self.bbox, self.overlap, None);
     }
 }
 
@@ -92,7 +92,7 @@ pub fn combinations(base: &Settings, lists: [&str; 3]) -> Result<Vec<Settings>> 
             return Err(Error::Settings(format!("a sweep takes at most {MAX_TRIALS} combinations")));
         }
     }
-    all.retain(|settings| settings.0.bbox >= settings.0.sbox + 2);
+    all.retain(|settings| settings.stages.targets.bbox >= settings.stages.targets.sbox + 2);
     if all.is_empty() {
         Err(Error::Settings("no search box in the sweep is larger than a target box".into()))
     } else {
@@ -105,32 +105,31 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
     let known = moved_by(&crop, Flow::new(FlowKind::Vortex, crop.size(), 1), usual_noise(&crop), 1);
     let fitting: Vec<_> = combinations
         .iter()
-        .filter(|settings| scene.middle().size().iter().all(|&side| side >= settings.0.sbox))
+        .filter(|settings| scene.middle().size().iter().all(|&side| side >= settings.stages.targets.sbox))
         .collect();
     let mut trials = Vec::new();
     for (n, settings) in fitting.iter().enumerate() {
-        progress.say(format!("Boxes of {} and {} px", settings.0.sbox, settings.0.bbox));
+        progress.say(format!("Boxes of {} and {} px", settings.stages.targets.sbox, settings.stages.targets.bbox));
         progress.advance(n, fitting.len())?;
         let mut tracking = tracker.track_with(scene, settings, &progress.part())?;
         // Some drivers finish compiling during a kernel's first run.
-        if tracking.run.adapter.is_some() {
+        if tracking.run.gpu.is_some() {
+            tracker.forget();
             tracking = tracker.track_with(scene, settings, &progress.part())?;
         }
-        let (counts, timings) = (tracking.counts(), &tracking.run.timings);
-        let share = |status: Status| {
-            counts[status as usize].1 as f64
-                / (tracking.vectors().len() - counts[Status::MissingData as usize].1).max(1) as f64
-        };
-        let differences: Vec<f64> =
-            tracking.vectors().iter().filter_map(|vector| Some(vector.leg_difference?.into())).collect();
+        let (rows, timings) = (tracking.rows(), &tracking.run.timings);
+        let with_data = (rows.count() - tracking.count_of(Status::MissingData)).max(1);
+        let share = |status: Status| tracking.count_of(status) as f64 / with_data as f64;
+        let displacements = rows.winds.displacements.iter();
+        let differences: Vec<f64> = displacements.filter_map(|legs| Some(legs.leg_difference.get()?.into())).collect();
         let mut in_pixels = (*settings).clone();
-        in_pixels.0.dt = None;
+        in_pixels.stages.prepare.dt = None;
         let errors = Errors::of(&tracker.track_with(&known, &in_pixels, &progress.part())?);
         trials.push(Trial {
-            sbox: settings.0.sbox,
-            bbox: settings.0.bbox,
-            overlap: settings.0.overlap,
-            targets: tracking.vectors().len(),
+            sbox: settings.stages.targets.sbox,
+            bbox: settings.stages.targets.bbox,
+            overlap: settings.stages.targets.overlap,
+            targets: tracking.targets().count(),
             yield_share: share(Status::Ok),
             leg_difference_px: Some(median(&differences)).filter(|value| value.is_finite()),
             edge_share: share(Status::SearchEdge),

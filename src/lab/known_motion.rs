@@ -2,11 +2,14 @@
 
 use crate::base::statistics::{quantile, three_figures};
 use crate::image::frame::Frame;
-use crate::motion::{Status, Vector};
-use crate::pipeline::tracking::Tracking;
+use crate::winds::{Status, Vector};
+use crate::pipeline::Tracking;
 
 /// Near the border the moved frames are mirrored, and fast targets leave the image.
 const MARGIN_PX: f32 = 56.0;
+const RANGE_OVER_NOISE: f32 = 1000.0;
+/// A vector this far off has followed something else.
+const LOST_PX: f64 = 1.0;
 pub const PHASE_BINS: usize = 20;
 
 #[derive(Debug, Clone)]
@@ -25,7 +28,7 @@ pub struct Errors {
 
 /// A noise level that is typical of a sensor: 0.1 K on a scene with cold cloud.
 pub fn usual_noise(frame: &Frame) -> f32 {
-    frame.raster.quantiles([0.002, 0.998]).map_or(0.0, |[low, high]| (high - low) / 1000.0)
+    frame.raster.usual_range().map_or(0.0, |[low, high]| (high - low) / RANGE_OVER_NOISE)
 }
 
 impl Errors {
@@ -34,13 +37,11 @@ impl Errors {
         let is_inside = |at: f32, side: f32| at.min(side - at) >= MARGIN_PX.min(side / 4.0);
         let has_texture = |vector: &Vector| !matches!(vector.status, Status::MissingData | Status::NoTexture);
         let (mut errors, mut covered, mut phases) = (Vec::new(), Vec::new(), [[0; PHASE_BINS]; 2]);
-        for (target, vector) in tracking
-            .vectors()
-            .iter()
-            .enumerate()
+        let rows = tracking.rows();
+        for (target, vector) in rows.vectors().enumerate()
             .filter(|(_, v)| is_inside(v.x, size[0]) && is_inside(v.y, size[1]) && has_texture(v))
         {
-            errors.push(tracking.error(target).map_or(f64::INFINITY, f64::from));
+            errors.push(tracking.error(&rows, target).map_or(f64::INFINITY, f64::from));
             let (Some([dx, dy]), truth) = (
                 vector.displacement().filter(|_| vector.is_ok()),
                 flow.at(vector.position()).map(|pixels| pixels as f32),
@@ -61,7 +62,7 @@ impl Errors {
             targets: errors.len(),
             median_px: quantile(&errors, 0.5),
             p90_px: quantile(&errors, 0.9),
-            lost_share: share(errors.iter().filter(|&&error| error > 1.0).count(), errors.len())?,
+            lost_share: share(errors.iter().filter(|&&error| error > LOST_PX).count(), errors.len())?,
             accepted_p90_px: quantile(&accepted, 0.9),
             covered_share: share(covered.iter().filter(|&&inside| inside).count(), covered.len()),
             phases,

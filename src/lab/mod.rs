@@ -4,5 +4,6 @@ pub mod bench;
 pub mod boxes;
 pub mod collocation;
 pub mod explain;
+pub mod hooks;
 pub mod known_motion;
 pub mod simulated;

@@ -3,115 +3,208 @@
 //! The ordinary search around zero always runs, and coarse answers are never averaged: each one near a target
 //! is tried, and the best score wins. So a feature that moves unlike its surroundings keeps its own motion.
 
-use super::{distance, leg_direction};
+use super::Intervals;
 use crate::base::error::Result;
-use crate::search::{Block, Grid, MAX_OFFSET, Match, Matches, Peak, Search, SearchSpec, Searcher};
+use crate::base::plane::{distance, length};
+use crate::gpu::{Cost, Outline};
+use crate::search::gpu::{Plan, Workload};
+use crate::search::{
+    Engine, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Match, Matches, Peak, Search, SearchSpec, Targets, USUAL_CANDIDATES,
+};
+use crate::stage::{Sketch, TARGETS_AT_ONCE};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
-/// Targets along the side of a block that shares one centre, and so shares its cells.
-const BLOCK_SIDE: usize = 16;
+/// The labels of the time of the halved frames' searches, and of the full frames' away from zero.
+const PYRAMID: &str = "pyramid";
+pub const RECENTRED: &str = "re-centred";
+
+/// Coarse boxes are multiples of this, so that half of one is a whole number of quads, which is the fastest step.
+const BOX_GRAIN: usize = 8;
+const MAX_COARSE_BOX: usize = 32;
+/// Targets along the side of a patch that shares one centre, and so shares its cells.
+const PATCH_SIDE: usize = 16;
 /// A coarse answer is this uncertain at the next level, in that level's pixels.
 const MARGIN: usize = 3;
+/// Centres are multiples of this: see `Search::centres`.
+const CENTRE_GRAIN: isize = 4;
 const MIN_COARSE_SCORE: f32 = 0.5;
 /// A coarse answer is believed if the other leg, or this many neighbours, are near it.
 const WITNESSES: usize = 3;
+/// Near is within a whole pixel's diagonal, and this share of the motion for what shear adds.
+const NEAR_PX: f32 = 1.5;
+const NEAR_SHARE: f32 = 0.1;
+/// Witnesses are every second target, since those that overlap would share its mistakes.
+const WITNESS_SPACING: usize = 2;
 
-/// The believable offsets of one level, by leg and target.
-struct Guide {
+/// The believable offsets of one level, by target and leg.
+pub struct Guide {
     spec: SearchSpec,
     grid: Grid,
-    offsets: Vec<Vec<Option<[i16; 2]>>>,
+    offsets: Vec<[Option<[i16; 2]>; 2]>,
 }
 
-/// The fastest motion, in pixels, whose peak stays inside a search of so many levels.
-pub fn fastest(spec: &SearchSpec, levels: usize) -> usize {
-    (spec.reach().saturating_sub(1) << (levels - 1)).min(MAX_OFFSET - 1)
+/// One leg of one patch, around one centre.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Errand {
+    leg: usize,
+    patch: [usize; 2],
+    centre: [isize; 2],
 }
 
-/// `intervals` is each leg's time relative to the others'.
-pub fn search(searcher: &mut Searcher, search: &Search, levels: usize, intervals: &[f32]) -> Result<Matches> {
-    // A smaller box keeps the coarse levels from blurring over a narrow jet.
-    let target_box = (search.spec.target_box / 3 * 2).clamp(8, 32).next_multiple_of(8);
-    let spec = SearchSpec {
-        target_box,
-        search_box: (target_box + 2 * search.spec.reach()).min(crate::search::MAX_SEARCH_BOX),
-        step: target_box / 2,
-    };
-    let mut guide = None;
-    for level in (1..levels).rev() {
-        let (middle, others) = searcher.prepare(|| {
+/// Two thirds of the box, which keeps the coarse levels from blurring over a narrow jet.
+fn coarse_spec(spec: &SearchSpec) -> SearchSpec {
+    let target_box = (spec.target_box / 3 * 2).clamp(BOX_GRAIN, MAX_COARSE_BOX).next_multiple_of(BOX_GRAIN);
+    SearchSpec { target_box, search_box: (target_box + 2 * spec.reach()).min(MAX_SEARCH_BOX), step: target_box / 2 }
+}
+
+/// The levels whose frames hold a coarse box, from the coarsest, each with its size and its targets.
+fn coarse_levels(spec: SearchSpec, image: [usize; 2], levels: usize) -> impl Iterator<Item = (usize, [usize; 2], Grid)> {
+    (1..levels).rev().filter_map(move |level| {
+        let image = image.map(|side| side.div_ceil(1 << level));
+        Some((level, image, Grid::within(&spec, [0, 0], image).ok()?))
+    })
+}
+
+/// Searches every level but the finest. `None` if the frames are too small for any.
+pub fn guide(engine: &mut Engine, search: &Search, levels: usize, intervals: &Intervals) -> Result<Option<Guide>> {
+    let (spec, mut guide) = (coarse_spec(&search.spec), None::<Guide>);
+    for (level, _, grid) in coarse_levels(spec, [search.middle.width(), search.middle.height()], levels) {
+        let (middle, others) = engine.prepare(|| {
             (search.middle.reduced(level), search.others.iter().map(|frame| frame.reduced(level)).collect())
         });
-        let Ok(grid) = Grid::within(&spec, [0, 0], [middle.width(), middle.height()]) else { continue };
-        let coarse = Search { middle, others, spec, grid, ..*search };
-        let matches = search_level(searcher, &coarse, guide.as_ref(), Some("pyramid"))?;
+        let coarse = Search { middle, others, spec, grid, candidates: USUAL_CANDIDATES, ..*search };
+        let mut matches = engine.search(&coarse, Some(PYRAMID))?;
+        if let Some(guide) = &guide {
+            guide.follow(engine, &coarse, &Targets::on_grid(spec, grid), &mut matches, PYRAMID)?;
+        }
         guide = Some(Guide::of(&coarse, &matches, intervals));
     }
-    search_level(searcher, search, guide.as_ref(), None)
+    Ok(guide)
 }
 
-fn search_level(
-    searcher: &mut Searcher,
-    search: &Search,
-    guide: Option<&Guide>,
-    label: Option<&'static str>,
-) -> Result<Matches> {
-    let mut matches = searcher.search(search, label)?;
-    let Some(guide) = guide else { return Ok(matches) };
-    let wishes: Vec<_> =
-        (0..search.grid.count()).into_par_iter().flat_map_iter(|target| guide.centres_for(search, target)).collect();
-    let mut groups = BTreeMap::<_, Vec<usize>>::new();
-    for (target, leg, centre) in wishes {
-        let block = [target / search.grid.columns / BLOCK_SIDE, target % search.grid.columns / BLOCK_SIDE];
-        groups.entry((leg, block, centre)).or_default().push(target);
+/// How many searches are re-centred depends on the motion, so those are listed with no work.
+pub fn outline(sketch: &Sketch, levels: usize) -> Result<Option<Outline>> {
+    let (whole, schedule) = (sketch.workload, sketch.schedule.for_side_searches());
+    let spec = coarse_spec(&whole.spec);
+    let mut outline = Outline { name: PYRAMID, costs: Vec::new(), scratch_bytes: 0, frame_bytes: 0 };
+    for (_, image, grid) in coarse_levels(spec, whole.image, levels) {
+        let level = Plan::new(Workload { image, spec, grid, ..whole }, schedule, sketch.limits)?.outline(PYRAMID);
+        outline.costs.extend(level.costs);
+        outline.scratch_bytes = outline.scratch_bytes.max(level.scratch_bytes);
+        outline.frame_bytes += level.frame_bytes;
     }
-    for leg in 0..search.others.len() {
-        let whole = Search { others: vec![search.others[leg]], ..search.clone() };
-        let wanted: Vec<_> = groups
-            .iter()
-            .filter(|group| group.0.0 == leg)
-            .map(|(key, targets)| (key.2, targets, bounds(&search.grid, targets)))
-            .collect();
-        let part = |(centre, _, block): &([isize; 2], _, Block)| Search {
-            grid: search.grid.part(block),
-            centres: [*centre; 2],
-            ..whole.clone()
+    let Some(coarse) = Cost::together(PYRAMID, outline.costs) else { return Ok(None) };
+    let one_leg = Plan::new(Workload { legs: 1, ..whole }, schedule, sketch.limits)?.outline(RECENTRED);
+    let recentred = Cost::together(RECENTRED, one_leg.costs).map(Cost::if_needed);
+    Ok(Some(Outline { costs: [coarse].into_iter().chain(recentred).collect(), ..outline }))
+}
+
+impl Guide {
+    fn of(search: &Search, matches: &Matches, intervals: &Intervals) -> Self {
+        let (legs, grid) = (search.others.len(), search.grid);
+        // A peak at the edge counts too: it points towards motion that the next level can reach.
+        let peak = |leg: usize, target: usize| matches.legs[leg].best(target).filter(|peak| peak.score >= MIN_COARSE_SCORE);
+        let velocity = |leg: usize, target: usize| {
+            let motion = search.direction(leg).turn(peak(leg, target)?.offset());
+            Some(motion.map(|pixels| pixels / intervals.relative(leg)))
         };
-        let parts: Vec<Search> = wanted.iter().map(part).collect();
-        if parts.is_empty() {
-            continue;
-        }
-        for ((centre, targets, block), found) in
-            wanted.iter().zip(searcher.search_parts(&whole, &parts, label.or(Some("re-centred")))?)
-        {
-            for &target in *targets {
-                let nth = (target / search.grid.columns - block.row) * block.columns + target % search.grid.columns
-                    - block.column;
-                let (kept, new) =
-                    (&mut matches.legs[leg][target], found.legs[0][nth].map(|found| moved(found, *centre)));
-                *kept = kept.iter().copied().chain(new).reduce(merged);
+        let believed = |leg: usize, target: usize| {
+            let own = velocity(leg, target)?;
+            let is_near =
+                |other: Option<[f32; 2]>| other.is_some_and(|other| distance(own, other) <= NEAR_PX + NEAR_SHARE * length(own));
+            let witnesses = || grid.around(target, 1, WITNESS_SPACING).filter(|&other| is_near(velocity(leg, other))).count();
+            let is_believed = (legs == 2 && is_near(velocity(1 - leg, target))) || witnesses() >= WITNESSES;
+            peak(leg, target).filter(|_| is_believed).map(|peak| [peak.dx, peak.dy])
+        };
+        let both = |target: usize| [0, 1].map(|leg| (leg < legs).then(|| believed(leg, target)).flatten());
+        let offsets = (0..grid.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(both).collect();
+        Self { spec: search.spec, grid, offsets }
+    }
+
+    /// Searches the next finer level again wherever these offsets lie beyond its reach, and keeps the best of all.
+    pub fn follow(
+        &self,
+        engine: &mut Engine,
+        search: &Search,
+        targets: &Targets,
+        matches: &mut Matches,
+        label: &'static str,
+    ) -> Result<()> {
+        let errands = self.errands(targets);
+        for (leg, candidates) in matches.legs.iter_mut().enumerate() {
+            let whole = Search { others: vec![search.others[leg]], ..search.clone() };
+            let errands: Vec<_> = errands.iter().filter(|(errand, _)| errand.leg == leg).collect();
+            if errands.is_empty() {
+                continue;
+            }
+            let part = |(errand, members): &(&Errand, &Vec<usize>)| Search {
+                grid: targets.cover(members),
+                centres: [errand.centre; 2],
+                ..whole.clone()
+            };
+            let parts: Vec<Search> = errands.iter().map(part).collect();
+            let results = engine.search_parts(&whole, &parts, Some(label))?;
+            for (((errand, members), part), result) in errands.into_iter().zip(&parts).zip(results) {
+                for &target in members {
+                    let new = result.legs[0].get(part.grid.nearest_to_corner(targets.corner(target)));
+                    let both = candidates.get(target).into_iter().chain(new.map(|new| moved(new, errand.centre)));
+                    candidates.set(target, both.reduce(merged));
+                }
             }
         }
+        Ok(())
     }
-    Ok(matches)
+
+    /// The searches that the coarse answers around each finer target call for, with the targets that want each.
+    fn errands(&self, targets: &Targets) -> BTreeMap<Errand, Vec<usize>> {
+        let mut errands = BTreeMap::<_, Vec<usize>>::new();
+        let centre_for = centre_rule(targets.spec.reach());
+        if !self.offsets.iter().flatten().flatten().any(|&offset| centre_for(offset).is_some()) {
+            return errands;
+        }
+        let wishes_of = |target: usize| {
+            let coarse = self.grid.nearest(&self.spec, targets.centre(target).map(|at| (at - 0.5) / 2.0));
+            let mut wishes = Vec::new();
+            for offsets in self.grid.around(coarse, 1, 1).chain([coarse]).map(|other| self.offsets[other]) {
+                for (leg, centre) in (0..2).filter_map(|leg| Some((leg, centre_for(offsets[leg]?)?))) {
+                    let wish = (Errand { leg, patch: targets.patch_of(target, PATCH_SIDE), centre }, target);
+                    if !wishes.contains(&wish) {
+                        wishes.push(wish);
+                    }
+                }
+            }
+            wishes
+        };
+        let all = (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
+        for (errand, target) in all.flat_map_iter(wishes_of).collect::<Vec<_>>() {
+            errands.entry(errand).or_default().push(target);
+        }
+        errands
+    }
 }
 
-fn bounds(grid: &Grid, targets: &[usize]) -> Block {
-    let range = |of: &dyn Fn(usize) -> usize| {
-        targets.iter().fold((usize::MAX, 0), |(low, high), &target| (low.min(of(target)), high.max(of(target))))
-    };
-    let ((column, last_column), (row, last_row)) =
-        (range(&|target| target % grid.columns), range(&|target| target / grid.columns));
-    Block { column, row, columns: last_column - column + 1, rows: last_row - row + 1 }
+/// From a coarse offset to the centre of the finer search that holds it, unless the search around zero does.
+/// Centres lie on a lattice, so that neighbouring targets ask for the same one.
+fn centre_rule(reach: usize) -> impl Fn([i16; 2]) -> Option<[isize; 2]> + Sync {
+    let covered = (reach.saturating_sub(MARGIN) as isize).max(CENTRE_GRAIN / 2);
+    let pitch = 2 * covered / CENTRE_GRAIN * CENTRE_GRAIN;
+    let farthest = (MAX_OFFSET - reach) as isize / CENTRE_GRAIN * CENTRE_GRAIN;
+    move |offset| {
+        let centre = offset.map(|pixels| match 2 * isize::from(pixels).abs() + pitch / 2 - 1 {
+            reaching if reaching < pitch => 0,
+            reaching => (reaching / pitch * pitch).min(farthest) * isize::from(pixels.signum()),
+        });
+        (centre != [0, 0]).then_some(centre)
+    }
 }
 
 fn moved(found: Match, [x, y]: [isize; 2]) -> Match {
     let moved = |peak: Peak| Peak { dx: peak.dx + x as i16, dy: peak.dy + y as i16, ..peak };
-    Match { best: moved(found.best), runner_up: found.runner_up.map(moved), ..found }
+    Match::new(moved(found.best), found.around, found.rivals().map(moved))
 }
 
-/// The two highest peaks of two searches, which may overlap.
+/// The highest peaks of two searches, which may overlap.
 fn merged(a: Match, b: Match) -> Match {
     let is_same = |p: Peak, q: Peak| (p.dx - q.dx).abs() <= 1 && (p.dy - q.dy).abs() <= 1;
     let prefers_b = if is_same(a.best, b.best) && a.is_at_edge() != b.is_at_edge() {
@@ -121,62 +214,14 @@ fn merged(a: Match, b: Match) -> Match {
     };
     let (winner, loser) = if prefers_b { (b, a) } else { (a, b) };
     // A peak at the edge of the losing search is probably the winner's flank.
-    let rivals =
-        [winner.runner_up, Some(loser.best).filter(|_| !loser.is_at_edge()), loser.runner_up].into_iter().flatten();
-    Match {
-        runner_up: rivals.filter(|&rival| !is_same(rival, winner.best)).max_by(|p, q| p.score.total_cmp(&q.score)),
-        ..winner
-    }
-}
-
-impl Guide {
-    fn of(search: &Search, matches: &Matches, intervals: &[f32]) -> Self {
-        let (legs, grid) = (search.others.len(), search.grid);
-        // A peak at the edge counts too: it points towards motion that the next level can reach.
-        let peak =
-            |leg: usize, target: usize| matches.legs[leg][target].filter(|found| found.best.score >= MIN_COARSE_SCORE);
-        let velocity = |leg: usize, target: usize| {
-            peak(leg, target).map(|found| {
-                [found.best.dx, found.best.dy]
-                    .map(|pixels| f32::from(pixels) * leg_direction(search, leg) / intervals[leg])
-            })
-        };
-        let believed = |leg: usize, target: usize| {
-            let own = velocity(leg, target)?;
-            let is_near = |other: Option<[f32; 2]>| {
-                other.is_some_and(|other| distance(own, other) <= 1.5 + 0.1 * super::length(own))
-            };
-            // Neighbours that overlap would share its mistakes.
-            let witnesses = || grid.around(target, 1, 2).filter(|&other| is_near(velocity(leg, other))).count();
-            let is_believed = (legs == 2 && is_near(velocity(1 - leg, target))) || witnesses() >= WITNESSES;
-            peak(leg, target).filter(|_| is_believed).map(|found| [found.best.dx, found.best.dy])
-        };
-        let offsets = (0..legs)
-            .map(|leg| (0..grid.count()).into_par_iter().map(|target| believed(leg, target)).collect())
-            .collect();
-        Self { spec: search.spec, grid, offsets }
-    }
-
-    /// The (target, leg, centre) searches that the coarse answers around a finer target call for.
-    fn centres_for(&self, search: &Search, target: usize) -> Vec<(usize, usize, [isize; 2])> {
-        let (reach, start) = (search.spec.reach(), search.grid.start(target));
-        let halved = start.map(|at| (at as f64 + search.spec.half_box() - 0.5) / 2.0);
-        let coarse = self.grid.nearest(&self.spec, halved);
-        // Centres lie on a lattice, so that neighbouring targets ask for the same one.
-        let covered = reach.saturating_sub(MARGIN).max(2) as isize;
-        let (pitch, farthest) = (2 * covered / 4 * 4, (MAX_OFFSET - reach) as isize / 4 * 4);
-        let mut wishes = Vec::new();
-        for (leg, offsets) in self.offsets.iter().enumerate() {
-            for offset in self.grid.around(coarse, 1, 1).chain([coarse]).filter_map(|other| offsets[other]) {
-                let centre = offset.map(|pixels| {
-                    ((2 * pixels.unsigned_abs() as isize + pitch / 2 - 1) / pitch * pitch).min(farthest)
-                        * pixels.signum() as isize
-                });
-                if centre != [0, 0] && !wishes.contains(&(target, leg, centre)) {
-                    wishes.push((target, leg, centre));
-                }
-            }
+    let losers_best = Some(loser.best).filter(|_| !loser.is_at_edge());
+    let mut rivals: Vec<Peak> = winner.rivals().chain(losers_best).chain(loser.rivals()).collect();
+    rivals.sort_by(|p, q| p.score.total_cmp(&q.score));
+    let mut kept = vec![winner.best];
+    for rival in rivals.into_iter().rev() {
+        if !kept.iter().any(|&peak| is_same(peak, rival)) {
+            kept.push(rival);
         }
-        wishes
     }
+    Match::new(winner.best, winner.around, kept.into_iter().skip(1))
 }

@@ -1,14 +1,14 @@
 //! Places a peak between pixels from the nine scores around it.
 
-use serde::{Deserialize, Serialize};
+use crate::base::named::named;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Subpixel {
-    None,
-    Parabola,
-    /// Has the cross term that a slanting ridge needs, which is what a cloud edge gives.
-    Quadric,
+named! {
+    pub enum Subpixel {
+        None = "none",
+        Parabola = "parabola",
+        /// Has the cross term that a slanting ridge needs, which is what a cloud edge gives.
+        Quadric = "quadric",
+    }
 }
 
 /// How sharply the scores fall along x and along y, and the cross term.

@@ -1,15 +1,28 @@
 //! How far off a vector may be, from the noise and the texture in its own box.
 
-use crate::search::refine::Fit;
+use super::refine::fit::Fit;
+use crate::base::maybe::Maybe;
+use crate::base::plane::length;
 use serde::Serialize;
 
 /// The squared radius that holds 95 % of a two-dimensional normal distribution.
 const CHI_SQUARED_95: f32 = 5.991;
 
-// These are calibrated on known motion.
-/// What multiplies a leg's formal variance, and the error in pixels that is left however clean the match.
-const REFINED: (f32, f32) = (0.7, 0.0016);
-const FITTED: (f32, f32) = (3.0, 0.03);
+/// A variance past this, in square pixels, says only that the match is unplaced.
+const MAX_VARIANCE: f32 = 1e6;
+
+// The rest are calibrated on known motion.
+
+#[derive(Clone, Copy)]
+struct Calibration {
+    /// What multiplies a leg's formal variance.
+    factor: f32,
+    /// The error that is left however clean the match.
+    floor_px: f32,
+}
+
+const REFINED: Calibration = Calibration { factor: 0.7, floor_px: 0.0016 };
+const FITTED: Calibration = Calibration { factor: 3.0, floor_px: 0.03 };
 /// The error for each pixel of strain and of curvature in a fitted warp, from the higher orders that it lacks.
 const PER_STRAIN: f32 = 0.001;
 const PER_CURVATURE: f32 = 0.005;
@@ -20,8 +33,8 @@ const MAX_NOISE_SHARE: f32 = 0.85;
 const PER_SHEAR: f32 = 0.5;
 
 /// Variances along x and y and their covariance, in square pixels.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Covariance(pub [f32; 3]);
+#[derive(Debug, Clone, Copy)]
+pub struct Covariance(Maybe<[f32; 3]>);
 
 /// One standard deviation along each axis, in pixels, and the correlation between the two.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -33,7 +46,7 @@ pub struct Uncertainty {
 
 /// Noise has gradients too, which a fit mistakes for texture. This widens each principal axis by their share.
 fn discount_noise([xx, yy, xy]: [f32; 3], area: usize) -> [f32; 3] {
-    let (mean, radius) = ((xx + yy) / 2.0, super::length([(xx - yy) / 2.0, xy]));
+    let (mean, radius) = ((xx + yy) / 2.0, length([(xx - yy) / 2.0, xy]));
     let [major, minor] = [mean + radius, mean - radius]
         .map(|variance| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2));
     let (wider_mean, stretch) = ((major + minor) / 2.0, (major - minor) / (2.0 * radius).max(f32::MIN_POSITIVE));
@@ -41,32 +54,35 @@ fn discount_noise([xx, yy, xy]: [f32; 3], area: usize) -> [f32; 3] {
 }
 
 impl Covariance {
-    fn calibrated([xx, yy, xy]: [f32; 3], (factor, floor): (f32, f32)) -> Option<Self> {
-        let covariance = [factor * xx + floor * floor, factor * yy + floor * floor, factor * xy];
-        (covariance[0] > 0.0
-            && covariance[0] * covariance[1] > covariance[2].powi(2)
-            && covariance[0] + covariance[1] < 1e6)
-            .then_some(Self(covariance))
+    pub const UNKNOWN: Self = Self(Maybe::NONE);
+
+    fn calibrated([xx, yy, xy]: [f32; 3], Calibration { factor, floor_px }: Calibration) -> Self {
+        let [xx, yy, xy] = [factor * xx + floor_px * floor_px, factor * yy + floor_px * floor_px, factor * xy];
+        let is_sound = xx > 0.0 && xx * yy > xy * xy && xx + yy < MAX_VARIANCE;
+        Self(is_sound.then_some([xx, yy, xy]).into())
     }
 
-    pub fn of_refinement(fit: &Fit, area: usize) -> Option<Self> {
+    pub fn of_refinement(fit: &Fit, area: usize) -> Self {
         let squared = |terms: &[[f32; 2]]| terms.as_flattened().iter().map(|term| term * term).sum::<f32>();
         let unmodelled =
             PER_STRAIN.powi(2) * squared(&fit.warp[1..3]) + PER_CURVATURE.powi(2) * squared(&fit.warp[3..]);
-        Self::calibrated(discount_noise(fit.spread, area), (REFINED.0, (REFINED.1.powi(2) + unmodelled).sqrt()))
+        let floor_px = (REFINED.floor_px.powi(2) + unmodelled).sqrt();
+        Self::calibrated(discount_noise(fit.spread, area), Calibration { floor_px, ..REFINED })
     }
 
     /// From how sharp the peak is, and how far its score falls short of 1.
-    pub fn of_peak([bend_x, bend_y, twist]: [f32; 3], score: f32, area: usize) -> Option<Self> {
-        let noise = 2.0 * (1.0 - score).max(0.0) / area as f32 / (bend_x * bend_y - twist * twist);
-        Self::calibrated([noise * bend_y, noise * bend_x, -noise * twist], FITTED).filter(|_| noise >= 0.0)
+    pub fn of_peak([bend_x, bend_y, twist]: [f32; 3], score: f32, area: usize) -> Self { let noise = 2.0 * (1.0 - score).max(0.0) / area as f32 / (bend_x * bend_y - twist * twist);
+        if noise < 0.0 {
+            return Self::UNKNOWN;
+        }
+        Self::calibrated([noise * bend_y, noise * bend_x, -noise * twist], FITTED)
     }
 
     /// Of the mean of some legs, each with the factor that rescales it.
-    pub fn of_mean(legs: impl Iterator<Item = Option<(Self, f32)>>) -> Option<Uncertainty> {
+    pub fn of_mean(legs: impl Iterator<Item = (Self, f32)>) -> Option<Uncertainty> {
         let (mut sum, mut count) = ([0.0; 3], 0.0);
-        for leg in legs {
-            let (Self(covariance), factor) = leg?;
+        for (Self(covariance), factor) in legs {
+            let covariance = covariance.get()?;
             (sum, count) = ([0, 1, 2].map(|n| sum[n] + covariance[n] * factor * factor), count + 1.0);
         }
         let [xx, yy, xy] = sum.map(|part| part / (count * count));
@@ -82,7 +98,7 @@ impl Uncertainty {
     /// For a match that was not refined, whose neighbours differ among themselves by `spread` pixels.
     pub fn sheared(self, spread: [f32; 2]) -> Self {
         let [sigma_x, sigma_y] = [(self.sigma_x, spread[0]), (self.sigma_y, spread[1])]
-            .map(|(sigma, spread)| super::length([sigma, PER_SHEAR * spread]));
+            .map(|(sigma, spread)| length([sigma, PER_SHEAR * spread]));
         Self { sigma_x, sigma_y, correlation: self.correlation * self.sigma_x * self.sigma_y / (sigma_x * sigma_y) }
     }
 

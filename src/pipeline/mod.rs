@@ -1,4 +1,18 @@
-//! From a scene and settings to a finished result.
+//! From a scene and settings to a finished result: which engine runs, which stages need to, and when.
 
-pub mod tracker;
-pub mod tracking;
+mod cache;
+mod engines;
+mod forecast;
+mod live;
+mod run;
+mod tasks;
+mod tracker;
+mod tracking;
+
+pub use engines::Engines;
+pub use forecast::Forecast;
+pub use live::{Live, Wanted};
+pub use run::Run;
+pub use tasks::{Job, Task, Workers, finished};
+pub use tracker::Tracker;
+pub use tracking::Tracking;

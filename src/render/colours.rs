@@ -83,8 +83,12 @@ pub fn short(value: f32) -> String {
 
 /// A round end for a scale that most of the values fit under.
 pub fn scale_end(values: impl Iterator<Item = f32>) -> f32 {
-    let mut sizes: Vec<f32> = values.filter(|value| value.is_finite()).map(f32::abs).collect();
-    let Some(last) = sizes.len().checked_sub(1) else { return 1.0 };
-    let high = *sizes.select_nth_unstable_by(last * 98 / 100, f32::total_cmp).1;
-    if high > 0.0 { (high / round_up(high / 8.0)).ceil() * round_up(high / 8.0) } else { 1.0 }
+    round_end(crate::base::statistics::high_magnitude(values.collect()))
+}
+
+/// A round end for a scale that has to reach so high.
+pub fn round_end(high: Option<f32>) -> f32 {
+    /// About how many round steps the scale is long.
+    const STEPS: f32 = 8.0;
+    high.filter(|&high| high > 0.0).map_or(1.0, |high| (high / round_up(high / STEPS)).ceil() * round_up(high / STEPS))
 }

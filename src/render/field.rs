@@ -1,10 +1,10 @@
 //! A number for each target, drawn as a heatmap over the image.
 
 use super::{ColourMap, ColourScale, Layer, Rgba, scale_end};
-use crate::motion::{Vector, distance};
-use crate::pipeline::tracking::Tracking;
+use crate::base::plane::distance;
+use crate::pipeline::Tracking;
 use crate::products::kinematics::divergence_and_vorticity;
-use crate::search::{Grid, Matches, SearchSpec};
+use crate::search::{Matches, Targets};
 use rayon::prelude::*;
 
 #[derive(Debug, Clone)]
@@ -17,6 +17,12 @@ pub struct Field {
     pub scale: ColourScale,
 }
 
+/// A value of each target, for each cell of their lattice.
+fn by_cell(targets: &Targets, value: &(dyn Fn(usize) -> Option<f32> + Sync)) -> Vec<f32> {
+    let cells = (0..targets.lattice.count()).into_par_iter();
+    cells.map(|cell| targets.in_cell(cell).and_then(value).unwrap_or(f32::NAN)).collect()
+}
+
 fn score_scale(scores: &[f32], title: &str) -> ColourScale {
     let low = (1.0 - scale_end(scores.iter().map(|score| 1.0 - score))).max(-1.0);
     ColourScale { title: title.into(), map: ColourMap::Viridis, range: [low, 1.0] }
@@ -27,22 +33,21 @@ impl Field {
     pub const OPACITY: u8 = 200;
 
     pub fn of(tracking: &Tracking, layer: Layer) -> Option<Self> {
-        let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| -> Vec<f32> {
-            (0..tracking.vectors().len()).into_par_iter().map(|target| value(target).unwrap_or(f32::NAN)).collect()
-        };
+        let rows = tracking.rows();
+        let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| by_cell(rows.targets, value);
         Some(match layer {
             Layer::None => return None,
             Layer::Score => {
-                let values = each(&|target| tracking.vectors()[target].score());
+                let values = each(&|target| rows.legs.score(target));
                 let scale = score_scale(&values, "Peak score");
                 Self::over(tracking, values, scale)
             }
             Layer::Error => {
                 tracking.scene.truth.as_ref()?;
-                Self::of_distances(tracking, each(&|target| tracking.error(target)), "True error, px")
+                Self::of_distances(tracking, each(&|target| tracking.error(&rows, target)), "True error, px")
             }
             Layer::Divergence | Layer::Vorticity => {
-                let (factor, units) = if tracking.scales.has_winds() { (1e5, "1e-5 /s") } else { (1.0, "/frame") };
+                let (factor, units) = if tracking.scales().has_winds() { (1e5, "1e-5 /s") } else { (1.0, "/frame") };
                 let which = usize::from(layer == Layer::Vorticity);
                 let values = each(&|target| Some((factor * divergence_and_vorticity(tracking, target)?[which]) as f32));
                 let end = scale_end(values.iter().copied());
@@ -56,23 +61,20 @@ impl Field {
     }
 
     /// The lower of the legs' best scores.
-    pub fn of_scores(spec: &SearchSpec, matches: &Matches) -> Self {
-        let score = |target: usize| {
-            matches.legs.iter().filter_map(|leg| Some(leg[target]?.best.score)).fold(f32::NAN, f32::min)
-        };
-        let values: Vec<f32> = (0..matches.grid.count()).map(score).collect();
+    pub fn of_scores(targets: &Targets, matches: &Matches) -> Self {
+        let values = by_cell(targets, &|target| matches.score(target));
         let scale = score_scale(&values, "Score at each pixel");
-        Self::on_grid(spec, &matches.grid, values, scale)
+        Self::on_lattice(targets, values, scale)
     }
 
     /// How far each accepted vector is from the nearest of another result's.
     pub fn of_difference(tracking: &Tracking, other: &Tracking) -> Self {
-        let difference = |vector: &Vector| {
-            let theirs = Some(&other.vectors()[other.motion.nearest(vector.position())])
-                .filter(|theirs| theirs.is_ok() && vector.is_ok())?;
-            Some(distance(vector.displacement()?, theirs.displacement()?))
-        };
-        let values = tracking.vectors().iter().map(|vector| difference(vector).unwrap_or(f32::NAN)).collect();
+        let (ours, theirs) = (tracking.rows(), other.rows());
+        let values = by_cell(ours.targets, &|target| {
+            let nearest = theirs.targets.nearest(ours.targets.centre(target));
+            let difference = distance(ours.displacement(target)?, theirs.displacement(nearest)?);
+            (ours.is_ok(target) && theirs.is_ok(nearest)).then_some(difference)
+        });
         Self::of_distances(tracking, values, "From the pinned, px")
     }
 
@@ -82,10 +84,11 @@ impl Field {
     }
 
     fn over(tracking: &Tracking, values: Vec<f32>, scale: ColourScale) -> Self {
-        Self::on_grid(&tracking.motion.spec, &tracking.motion.grid, values, scale)
+        Self::on_lattice(tracking.targets(), values, scale)
     }
 
-    fn on_grid(spec: &SearchSpec, grid: &Grid, values: Vec<f32>, scale: ColourScale) -> Self {
+    fn on_lattice(targets: &Targets, values: Vec<f32>, scale: ColourScale) -> Self {
+        let (spec, grid) = (targets.spec, targets.lattice);
         let edge = |target: usize, way: f64| {
             grid.start(target).map(|start| start as f64 + spec.half_box() + way * grid.step as f64)
         };

@@ -2,11 +2,11 @@
 
 use super::pixmap::blend;
 use super::{
-    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Mipmap, Outlines, Picture, Rgba, View,
+    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Mipmap, Outlines, Pen, Picture, Rgba, View,
     draw_legend, missing_colour,
 };
 use crate::base::error::Result;
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 use rayon::prelude::*;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -24,19 +24,16 @@ pub fn parse_size(text: &str) -> Result<[usize; 2], String> {
 }
 
 pub fn save(tracking: &Tracking, style: &MapStyle, size: [usize; 2], path: &Path) -> Result<()> {
-    crate::export::save_png(
-        tracking,
-        size,
-        draw(tracking, style, (&Glyphs::of(tracking, style), &style.image_scale(tracking.scene.middle())), size).rgba(),
-        path,
-    )
+    let (glyphs, scale) = (Glyphs::of(tracking, style), style.image_scale(tracking.scene.middle()));
+    crate::export::save_png(tracking, size, draw(tracking, style, &glyphs, &scale, size).rgba(), path)
 }
 
 /// The scales are given so that the frames of a loop can share them.
 pub fn draw(
     tracking: &Tracking,
     style: &MapStyle,
-    (glyphs, scale): (&Glyphs, &ColourScale),
+    glyphs: &Glyphs,
+    scale: &ColourScale,
     size: [usize; 2],
 ) -> Picture {
     let (scene, [width, height]) = (&tracking.scene, size.map(|side| side as f32));
@@ -77,11 +74,11 @@ pub fn draw(
     ] {
         picture.rectangle(edge, PAPER);
     }
-    let (spec, ok) = (tracking.motion.spec, tracking.counts()[0].1);
+    let (spec, ok) = (tracking.targets().spec, tracking.count_of(crate::winds::Status::Ok));
     let credit = if scene.navigation().is_some() && !style.no_coastlines { ". Coastlines: Natural Earth" } else { "" };
     let (boxes, targets) = (
         format!("Target box {} px, search box {} px, step {} px", spec.target_box, spec.search_box, spec.step),
-        tracking.vectors().len(),
+        tracking.targets().count(),
     );
     for (text, size, above) in
         [(scene.title(), 18.0, 36.0), (format!("{boxes}. {ok} of {targets} targets accepted{credit}"), 12.0, 14.0)]
@@ -92,6 +89,6 @@ pub fn draw(
     let scales: Vec<_> = field.iter().map(|field| &field.scale).chain([scale]).collect();
     let indent = left.min((width - 640.0 * unit) / 2.0);
     let strip = [[indent, bottom + 6.0 * unit], [width - indent, height]];
-    draw_legend(&mut picture, strip, (&view, Some((tracking, glyphs))), &scales, (0.85 * unit, INK));
+    draw_legend(&mut picture, strip, &view, Some((tracking, glyphs)), &scales, Pen { unit: 0.85 * unit, ink: INK });
     picture
 }

@@ -1,14 +1,21 @@
 //! Vectors as arrows or wind barbs, thinned so that they never crowd.
 
-use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_up, scale_end, short};
-use crate::motion::{Vector, length};
-use crate::pipeline::tracking::Tracking;
+use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_end, round_up, short};
+use crate::base::plane::length;
+use crate::winds::Rows;
+use crate::pipeline::Tracking;
 
 pub const REJECTED: Rgba = [255, 90, 200, 255];
 const UNKNOWN: Rgba = [200, 200, 200, 255];
 /// Keeps a mark legible on white cloud.
 const HALO: Rgba = [0, 0, 0, 150];
+const PRESSURES_HPA: [f32; 2] = [1000.0, 200.0];
+/// Of a measure that runs up to 1. Vectors below it are seldom accepted.
+const GOOD_HALF: [f32; 2] = [0.5, 1.0];
 const METRES_PER_SECOND_TO_KNOTS: f32 = 3600.0 / 1852.0;
+
+/// Of one target.
+type Measure = fn(&Rows, usize) -> Option<f32>;
 
 /// How one result's vectors are drawn. It does not depend on the view.
 #[derive(Debug, Clone)]
@@ -16,8 +23,7 @@ pub struct Glyphs {
     pub glyph: Glyph,
     pub scale: ColourScale,
     pub show_rejected: bool,
-    colour_of: fn(&Vector) -> Option<f32>,
-    speed_of: fn(&Vector) -> Option<f32>,
+    colour_of: Measure,
     /// The speed of a full-length arrow.
     top_speed: f32,
     speed_units: &'static str,
@@ -30,35 +36,33 @@ fn along(from: Point, [x, y]: Point, ahead: f32, right: f32) -> Point {
 impl Glyphs {
     /// What the result cannot show (barbs without m/s, height without kelvin) falls back to arrows and speed.
     pub fn of(tracking: &Tracking, style: &MapStyle) -> Self {
-        let has_winds = tracking.scales.has_winds();
-        let accepted = || tracking.vectors().iter().filter(|vector| vector.is_ok());
-        let (speed_of, speed_units): (fn(&Vector) -> _, _) =
-            if has_winds { (|v| v.speed, "m/s") } else { (Vector::pixels, "px/frame") };
-        let top_speed = scale_end(accepted().filter_map(speed_of));
-        let (colour_of, title, range): (fn(&Vector) -> _, String, _) = match style.colour_by {
-            ColourBy::Height if accepted().any(|v| v.pressure.is_some()) => {
-                (|v| v.pressure, "Approximate pressure, hPa".into(), [1000.0, 200.0])
-            }
-            ColourBy::Quality if accepted().any(|v| v.qi.is_some()) => (|v| v.qi, "Quality index".into(), [0.5, 1.0]),
-            ColourBy::Score => (Vector::score, "Vector's score".into(), [0.5, 1.0]),
-            _ => (speed_of, format!("Speed, {speed_units}"), [0.0, top_speed]),
+        let (rows, has_winds) = (tracking.rows(), tracking.scales().has_winds());
+        let (top_speed, speed_units) = (round_end(rows.verdicts.high_speed), if has_winds { "m/s" } else { "px/frame" });
+        let is_known = |measure: Measure| rows.accepted().any(|target| measure(&rows, target).is_some());
+        let (pressure, quality): (Measure, Measure) = (|rows, at| rows.pressure(at), |rows, at| rows.quality_index(at));
+        let (colour_of, title, range): (Measure, String, _) = match style.colour_by {
+            ColourBy::Height if is_known(pressure) => (pressure, "Approximate pressure, hPa".into(), PRESSURES_HPA),
+            ColourBy::Quality if is_known(quality) => (quality, "Quality index".into(), GOOD_HALF),
+            ColourBy::Score => (|rows, at| rows.legs.score(at), "Vector's score".into(), GOOD_HALF),
+            _ => (|rows, at| rows.winds.speed_or_pixels(at), format!("Speed, {speed_units}"), [0.0, top_speed]),
         };
         let glyph = if style.glyph == Glyph::Barbs && !has_winds { Glyph::Arrows } else { style.glyph };
         let scale = ColourScale { title, map: ColourMap::Vivid, range };
-        Self { glyph, scale, show_rejected: style.show_rejected, colour_of, speed_of, top_speed, speed_units }
+        Self { glyph, scale, show_rejected: style.show_rejected, colour_of, top_speed, speed_units }
     }
 
     /// Every how many targets one is drawn, and the length of the longest arrow. `unit` scales all sizes.
     fn spacing(&self, tracking: &Tracking, view: &View, unit: f32) -> (usize, f32) {
         let least = unit * if self.glyph == Glyph::Barbs { 30.0 } else { 16.0 };
-        let between = (tracking.motion.grid.step as f64 * view.zoom) as f32;
+        let between = (tracking.targets().lattice.step as f64 * view.zoom) as f32;
         let every = (least / between).ceil().max(1.0);
         (every as usize, (1.45 * every * between).min(64.0 * unit))
     }
 
     pub fn draw(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, unit: f32) {
-        let (grid, first, (every, longest)) =
-            (tracking.motion.grid, tracking.motion.centre(0), self.spacing(tracking, view, unit));
+        let (rows, (every, longest)) = (tracking.rows(), self.spacing(tracking, view, unit));
+        let grid = rows.targets.lattice;
+        let first = grid.origin.map(|start| start as f64 + rows.targets.spec.half_box());
         let in_sight = |axis: usize, count: usize| {
             let [low, high] =
                 view.visible().map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
@@ -66,16 +70,16 @@ impl Glyphs {
         };
         let shown = in_sight(1, grid.rows)
             .flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
-        for vector in
-            shown.map(|target| &tracking.vectors()[target]).filter(|vector| vector.is_ok() || self.show_rejected)
-        {
-            let at = view.screen_from_image(vector.position());
-            let colour = if vector.is_ok() {
-                (self.colour_of)(vector).map_or(UNKNOWN, |value| self.scale.colour(value))
+        let shown = shown.filter_map(|cell| rows.targets.in_cell(cell));
+        for target in shown.filter(|&target| rows.is_ok(target) || self.show_rejected) {
+            let at = view.screen_from_image(rows.targets.centre(target));
+            let colour = if rows.is_ok(target) {
+                (self.colour_of)(&rows, target).map_or(UNKNOWN, |value| self.scale.colour(value))
             } else {
                 REJECTED
             };
-            let Some((speed, [dx, dy])) = (self.speed_of)(vector).zip(vector.displacement()) else {
+            let is_southern = rows.winds.places[target].lat_lon.get().is_some_and(|[lat, _]| lat < 0.0);
+            let Some((speed, [dx, dy])) = rows.winds.speed_or_pixels(target).zip(rows.displacement(target)) else {
                 cross(canvas, at, unit, colour);
                 continue;
             };
@@ -83,7 +87,7 @@ impl Glyphs {
             let heading = if length(drawn) > 0.0 { drawn.map(|part| part / length(drawn)) } else { [1.0, 0.0] };
             match self.glyph {
                 Glyph::Arrows => arrow(canvas, at, heading, longest * (speed / self.top_speed).min(1.5), unit, colour),
-                Glyph::Barbs => barb(canvas, at, heading, speed, vector.lat.is_some_and(|lat| lat < 0.0), unit, colour),
+                Glyph::Barbs => barb(canvas, at, heading, speed, is_southern, unit, colour),
                 Glyph::None => {}
             }
         }

@@ -1,18 +1,26 @@
 //! The strip under the map: a key for the glyphs, a scale bar, and a colour bar for every colour in use.
 
 use super::{Anchor, Canvas, ColourScale, Glyph, Glyphs, Point, REJECTED, Rgba, View, round_up, short};
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 
 pub const LEGEND_HEIGHT: f32 = 48.0;
 const TEXT_SIZE: f32 = 12.0;
 
-/// `scales` are those of the image and any layers. `unit` scales all sizes.
+#[derive(Debug, Clone, Copy)]
+pub struct Pen {
+    /// It scales all sizes.
+    pub unit: f32,
+    pub ink: Rgba,
+}
+
+/// `scales` are those of the image and any layers.
 pub fn draw_legend(
     canvas: &mut dyn Canvas,
     [[left, top], [right, _]]: [Point; 2],
-    (view, vectors): (&View, Option<(&Tracking, &Glyphs)>),
+    view: &View,
+    vectors: Option<(&Tracking, &Glyphs)>,
     scales: &[&ColourScale],
-    (unit, ink): (f32, Rgba),
+    pen @ Pen { unit, ink }: Pen,
 ) {
     let (caption_y, mark_y, size) = (top + 10.0 * unit, top + 25.0 * unit, TEXT_SIZE * unit);
     let mut x = left + 8.0 * unit;
@@ -26,7 +34,7 @@ pub fn draw_legend(
         x += 76.0 * unit;
     }
 
-    let metres = vectors.and_then(|(tracking, _)| tracking.scales.pixel_metres(view.centre));
+    let metres = vectors.and_then(|(tracking, _)| tracking.scales().pixel_metres(view.centre));
     let (per_pixel, units) =
         metres.map_or((1.0, "px"), |metres| if metres >= 50.0 { (metres / 1e3, "km") } else { (metres, "m") });
     let per_point = (per_pixel / view.zoom) as f32;
@@ -39,12 +47,12 @@ pub fn draw_legend(
     let bars: Vec<_> = drawn.map(|(_, glyphs)| &glyphs.scale).into_iter().chain(scales.iter().copied()).collect();
     let pitch = ((right - x + 12.0 * unit) / bars.len().max(1) as f32).min(240.0 * unit);
     for scale in bars {
-        draw_bar(canvas, scale, [x, mark_y], pitch - 20.0 * unit, (unit, ink));
+        draw_bar(canvas, scale, [x, mark_y], pitch - 20.0 * unit, pen);
         x += pitch;
     }
 }
 
-pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, width: f32, (unit, ink): (f32, Rgba)) {
+pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, width: f32, Pen { unit, ink }: Pen) {
     const STRIPS: usize = 64;
     let (size, half) = (TEXT_SIZE * unit, 5.0 * unit);
     canvas.text([x, y - 15.0 * unit], Anchor::Left, size, &scale.title, ink);

@@ -7,6 +7,7 @@ mod field;
 pub mod figure;
 mod glyphs;
 mod legend;
+
 mod mipmap;
 mod outlines;
 mod pixmap;
@@ -14,10 +15,10 @@ mod style;
 mod view;
 
 pub use canvas::{Anchor, Canvas, Point, Rgba};
-pub use colours::{ColourMap, ColourScale, missing_colour, round_up, scale_end, short};
+pub use colours::{ColourMap, ColourScale, missing_colour, round_end, round_up, scale_end, short};
 pub use field::Field;
 pub use glyphs::{Glyphs, REJECTED};
-pub use legend::{LEGEND_HEIGHT, draw_bar, draw_legend};
+pub use legend::{LEGEND_HEIGHT, Pen, draw_bar, draw_legend};
 pub use mipmap::Mipmap;
 pub use outlines::Outlines;
 pub use pixmap::Picture;

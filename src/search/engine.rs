@@ -1,32 +1,41 @@
-//! One face for the three engines, which adds up the time of all that it is asked for one result.
+//! One face for the three engines, which adds up the time of all that it is asked.
 
-use super::gpu::schedule::Sizes;
-use super::gpu::{Compiler, Gpu, Plan, Schedule};
-use super::refine::{Fit, Refine, Task};
-use super::{Matches, Search, SearchTimings, cpu, milliseconds_since, reference};
+use super::gpu::{Plan, Schedule, Workload};
+use super::{Matches, Search, Timings, cpu, gpu, reference};
+use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::image::raster::Raster;
+use crate::gpu::{Gpu, Program, Sizes};
 use rayon::prelude::*;
 use std::time::Instant;
 
 pub enum Backend<'a> {
+    /// Plain float64, which defines every answer.
     Reference,
     Cpu,
     Gpu(&'a mut Gpu, Schedule),
 }
 
-pub struct Searcher<'a> {
-    backend: Backend<'a>,
-    progress: &'a Progress,
-    pub timings: SearchTimings,
-    /// If set, nothing waits for a compiler: run-time sizes stand in, and the plans to compile gather here.
-    pub uncompiled: Option<Vec<(Compiler, Plan)>>,
+/// What to do about a kernel that has not been compiled yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Compiling {
+    Wait,
+    /// For a slider: kernels with run-time sizes stand in.
+    Later,
 }
 
-impl<'a> Searcher<'a> {
-    pub fn new(backend: Backend<'a>, progress: &'a Progress) -> Self {
-        Self { backend, progress, timings: SearchTimings::default(), uncompiled: None }
+pub struct Engine<'a> {
+    pub backend: Backend<'a>,
+    pub progress: &'a Progress,
+    compiling: Compiling,
+    pub timings: Timings,
+    /// What would have been faster, had it been compiled.
+    pub uncompiled: Vec<Program>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(backend: Backend<'a>, progress: &'a Progress, compiling: Compiling) -> Self {
+        Self { backend, progress, compiling, timings: Timings::default(), uncompiled: Vec::new() }
     }
 
     /// Its time goes under `label`, or under each kernel's own name.
@@ -34,7 +43,7 @@ impl<'a> Searcher<'a> {
         Ok(self.search_parts(search, std::slice::from_ref(search), label)?.remove(0))
     }
 
-    /// Searches blocks of `whole`'s targets, each with its own centres.
+    /// Searches parts of `whole`, each with its own targets and centres.
     pub fn search_parts(
         &mut self,
         whole: &Search,
@@ -42,52 +51,42 @@ impl<'a> Searcher<'a> {
         label: Option<&'static str>,
     ) -> Result<Vec<Matches>> {
         let (started, progress) = (Instant::now(), self.progress);
-        let results: Vec<_> = match &mut self.backend {
-            Backend::Reference => parts.par_iter().map(|part| reference::run(part, progress)).collect::<Result<_>>()?,
-            Backend::Cpu => parts.par_iter().map(|part| cpu::run(part, progress)).collect::<Result<_>>()?,
-            Backend::Gpu(gpu, schedule) => {
-                // The forum's loop nest is there to be studied at one level, and cannot be re-centred.
-                let schedule =
-                    if label.is_some() && schedule.mapping.is_direct() { Schedule::default() } else { *schedule };
-                let mut plan = gpu.plan(whole, schedule)?;
-                if let Some(uncompiled) =
-                    self.uncompiled.as_mut().filter(|_| schedule.sizes == Sizes::Baked && !gpu.compiler.has(&plan))
-                    && let Ok(stand_in) = gpu.plan(whole, Schedule { sizes: Sizes::RunTime, ..schedule })
-                {
-                    uncompiled.push((gpu.compiler.clone(), std::mem::replace(&mut plan, stand_in)));
+        let on_host = match &mut self.backend {
+            Backend::Reference => reference::run,
+            Backend::Cpu => cpu::run,
+            Backend::Gpu(device, schedule) => {
+                let mut schedule = if label.is_some() { schedule.for_side_searches() } else { *schedule };
+                // Baked sizes include where in a quad of rows the targets start.
+                if !parts.iter().all(|part| part.grid.is_on_lattice_of(&whole.grid)) {
+                    schedule.sizes = Sizes::RunTime;
                 }
-                parts.iter().map(|part| gpu.run_plan(part, &plan, progress)).collect::<Result<_>>()?
+                let plan_for = |schedule| Plan::new(Workload::of(whole), schedule, &device.limits);
+                let mut plan = plan_for(schedule)?;
+                let is_ready = || plan.kernels.iter().all(|kernel| device.compiler.has(&kernel.program));
+                if self.compiling == Compiling::Later
+                    && schedule.sizes == Sizes::Baked
+                    && !is_ready()
+                    && let Ok(stand_in) = plan_for(Schedule { sizes: Sizes::RunTime, ..schedule })
+                {
+                    let wanted = std::mem::replace(&mut plan, stand_in);
+                    self.uncompiled.extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
+                }
+                let (matches, timings) = gpu::run_parts(device, parts, &plan, label, progress)?;
+                self.timings.add(&timings);
+                return Ok(matches);
             }
         };
-        let (matches, timings): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-        match label.filter(|_| !matches!(self.backend, Backend::Gpu(..))) {
+        let results: Vec<_> = parts.par_iter().map(|part| on_host(part, progress)).collect::<Result<_>>()?;
+        let (matches, timings): (Vec<_>, Vec<Timings>) = results.into_iter().unzip();
+        match label {
             // Parts ran side by side, so their own times would add up to too much.
-            Some(label) => self.timings.add_host_work(label, started),
-            None => timings.iter().for_each(|timings| self.timings.add(timings, label)),
+            Some(label) => {
+                self.timings.add_host_search(label, started);
+                self.timings.rechecked += timings.iter().map(|timings| timings.rechecked).sum::<usize>();
+            }
+            None => timings.iter().for_each(|timings| self.timings.add(timings)),
         }
         Ok(matches)
-    }
-
-    /// Fits boxes of the middle frame into one other frame. `tasks` come in row order.
-    pub fn refine(
-        &mut self,
-        frames: [&Raster; 2],
-        (side, order): (usize, Refine),
-        tasks: &[Task],
-        label: &'static str,
-    ) -> Result<Vec<Fit>> {
-        if tasks.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (splines, stiffness) = (self.prepare(|| frames.map(Raster::spline)), order.stiffness(side));
-        if let Backend::Gpu(gpu, _) = &mut self.backend {
-            return gpu.refine((splines, side, stiffness), tasks, (label, &mut self.timings), self.progress);
-        }
-        let started = Instant::now();
-        let fits = cpu::refine(splines, side, stiffness, tasks, self.progress)?;
-        self.timings.add_kernel(label, milliseconds_since(started));
-        self.timings.refine_ms += milliseconds_since(started);
-        Ok(fits)
     }
 
     /// Times work on the host that is done once for each frame.

@@ -3,23 +3,23 @@
 //! A [`Search`] says what to compute. Three engines answer it alike: [`reference`], [`cpu`] and [`gpu`].
 
 pub mod cells;
-pub mod conditioning;
 pub mod cpu;
 mod engine;
 pub mod gpu;
 mod matches;
 pub mod reference;
-pub mod refine;
+pub mod rounding;
 mod spec;
+mod targets;
 mod timings;
 pub mod tuning;
 pub mod verify;
 
-pub use crate::base::clock::{Clock, milliseconds_since};
-pub use engine::{Backend, Searcher};
-pub use matches::{Match, Matches, Peak, Texture};
-pub use spec::{Block, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
-pub use timings::SearchTimings;
+pub use engine::{Backend, Compiling, Engine};
+pub use matches::{Match, Matches, Peak, Slots, Texture, USUAL_CANDIDATES};
+pub use spec::{Block, Direction, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
+pub use targets::Targets;
+pub use timings::{Account, Timings};
 
 /// Every engine's scores are this near the reference's.
 pub const TOLERANCE: f64 = 1e-3;

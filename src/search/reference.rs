@@ -1,6 +1,7 @@
 //! The definition of the search, in plain float64. Every other engine is tested against it.
 
-use super::{FLAT_SHARE, Match, Matches, Peak, Search, SearchTimings, Texture};
+use super::rounding::TargetLeg;
+use super::{FLAT_SHARE, Match, Matches, Peak, Search, Texture, Timings};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::image::raster::Raster;
@@ -58,7 +59,7 @@ pub fn surface(search: &Search, target: usize, leg: usize) -> Vec<f64> {
         .collect()
 }
 
-/// The two highest local maxima. Of equal scores, the first in row order wins.
+/// The highest local maxima. Of equal scores, the first in row order wins.
 pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     let around = |index: usize| -> [f64; 9] {
         std::array::from_fn(|n| {
@@ -74,29 +75,29 @@ pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     maxima.sort_by(|&a, &b| surface[b].total_cmp(&surface[a]));
     let peak = |&index: &usize| Peak::at([index % span, index / span], span, surface[index] as f32);
     let best = maxima.first()?;
-    Some(Match { best: peak(best), around: around(*best).map(|v| v as f32), runner_up: maxima.get(1).map(peak) })
+    Some(Match::new(peak(best), around(*best).map(|v| v as f32), maxima[1..].iter().map(peak)))
 }
 
-/// Replaces the listed (target, leg) results with the reference's.
-pub fn rescore(search: &Search, listed: &[(usize, usize)], matches: &mut Matches, progress: &Progress) -> Result<()> {
+/// Replaces the listed results with the reference's.
+pub fn rescore(search: &Search, listed: &[TargetLeg], matches: &mut Matches, progress: &Progress) -> Result<()> {
     let done = AtomicUsize::new(0);
-    let score = |&(target, leg): &(usize, usize)| {
+    let score = |&TargetLeg { target, leg }: &TargetLeg| {
         progress.advance(done.fetch_add(1, Ordering::Relaxed), listed.len())?;
         Ok((texture(search, target), peaks(&surface(search, target, leg), search.spec.span())))
     };
     let results: Vec<_> = listed.par_iter().map(score).collect::<Result<_>>()?;
-    for (&(target, leg), (texture, found)) in listed.iter().zip(results) {
+    for (&TargetLeg { target, leg }, (texture, found)) in listed.iter().zip(results) {
         matches.textures[target] = texture;
-        matches.legs[leg][target] = found;
+        matches.legs[leg].set(target, found);
     }
     Ok(())
 }
 
-pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
     let (started, legs) = (Instant::now(), search.others.len());
-    let everything: Vec<_> = (0..search.grid.count() * legs).map(|n| (n / legs, n % legs)).collect();
-    let (mut matches, mut timings) = (Matches::blank(search), SearchTimings::default());
+    let everything: Vec<_> = (0..search.grid.count() * legs).map(|n| TargetLeg { target: n / legs, leg: n % legs }).collect();
+    let (mut matches, mut timings) = (Matches::blank(search), Timings::default());
     rescore(search, &everything, &mut matches, progress)?;
-    timings.add_host_work("reference", started);
+    timings.add_host_search("reference", started);
     Ok((matches, timings))
 }

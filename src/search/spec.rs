@@ -10,6 +10,7 @@ pub const MAX_SEARCH_BOX: usize = 256;
 
 /// The farthest that any candidate lies from its target.
 pub const MAX_OFFSET: usize = MAX_SEARCH_BOX / 2;
+const _: () = assert!(MAX_OFFSET <= crate::gpu::BORDER, "every candidate must lie within a frame's border");
 
 /// Enough for every pixel of a 4 km full disk.
 const MAX_TARGETS: usize = 8_000_000;
@@ -69,6 +70,12 @@ pub struct Block {
     pub rows: usize,
 }
 
+impl Block {
+    pub fn count(&self) -> usize {
+        self.columns * self.rows
+    }
+}
+
 impl Grid {
     /// Every target that fits in a rectangle of pixels.
     pub fn within(spec: &SearchSpec, origin: [usize; 2], [width, height]: [usize; 2]) -> Result<Self> {
@@ -103,6 +110,7 @@ impl Grid {
         self.columns * self.rows
     }
 
+    #[inline]
     pub fn start(&self, target: usize) -> [usize; 2] {
         [self.origin[0] + target % self.columns * self.step, self.origin[1] + target / self.columns * self.step]
     }
@@ -121,8 +129,33 @@ impl Grid {
         place(1, self.rows) * self.columns + place(0, self.columns)
     }
 
-    pub fn part(&self, block: &Block) -> Self {
-        Self { origin: self.start(self.target_in(block, 0)), columns: block.columns, rows: block.rows, step: self.step }
+    /// Whether its targets start where another grid's do, or would if that went on.
+    pub fn is_on_lattice_of(&self, other: &Self) -> bool {
+        (0..2).all(|axis| self.origin[axis].abs_diff(other.origin[axis]).is_multiple_of(other.step))
+    }
+
+    /// The target that starts nearest to a pixel.
+    pub fn nearest_to_corner(&self, corner: [usize; 2]) -> usize {
+        let place = |axis: usize, count: usize| {
+            ((corner[axis].saturating_sub(self.origin[axis]) + self.step / 2) / self.step).min(count - 1)
+        };
+        place(1, self.rows) * self.columns + place(0, self.columns)
+    }
+
+    /// As [`Self::around`], in plain loops, for work that is done for every target.
+    #[inline]
+    pub fn visit_around(&self, target: usize, radius: usize, spacing: usize, mut visit: impl FnMut(usize)) {
+        let (column, row) = (target % self.columns, target / self.columns);
+        // A place before the first wraps round to far past the last.
+        let place = |own: usize, nth: usize| (own + nth * spacing).wrapping_sub(radius * spacing);
+        for down in 0..2 * radius + 1 {
+            for across in 0..2 * radius + 1 {
+                let (x, y) = (place(column, across), place(row, down));
+                if x < self.columns && y < self.rows && [across, down] != [radius; 2] {
+                    visit(y * self.columns + x);
+                }
+            }
+        }
     }
 
     /// The other targets in a square `radius` deep, taking every `spacing`th one.
@@ -138,6 +171,32 @@ impl Grid {
     }
 }
 
+/// Which way in time a leg looks from the middle frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Backward,
+    Forward,
+}
+
+impl Direction {
+    /// Legs are numbered in time order, and the only one of a pair looks forward.
+    pub fn of(leg: usize, legs: usize) -> Self {
+        if leg + 1 < legs { Self::Backward } else { Self::Forward }
+    }
+
+    pub fn sign(self) -> f32 {
+        match self {
+            Self::Backward => -1.0,
+            Self::Forward => 1.0,
+        }
+    }
+
+    /// From an offset into the leg's frame to motion forward in time, or the other way. It never gives -0.
+    pub fn turn(self, by: [f32; 2]) -> [f32; 2] {
+        by.map(|pixels| self.sign() * pixels + 0.0)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Search<'a> {
     /// The frame that the targets come from.
@@ -149,6 +208,8 @@ pub struct Search<'a> {
     /// The offset on which each leg's search is centred: a multiple of 4, and with the reach at most
     /// `MAX_OFFSET`. Peaks are reported from there. Only shared cells and register tiles honour it on a GPU.
     pub centres: [[isize; 2]; 2],
+    /// Peaks to keep for each target and leg, from 2 to `MAX_CANDIDATES`.
+    pub candidates: usize,
 }
 
 impl<'a> Search<'a> {
@@ -161,6 +222,11 @@ impl<'a> Search<'a> {
         let mut others = frames.to_vec();
         let middle = others.remove(frames.len() - 2);
         let grid = Grid::within(&spec, [0, 0], [middle.width(), middle.height()])?;
-        Ok(Self { middle, others, spec, grid, centres: [[0; 2]; 2] })
+        Ok(Self { middle, others, spec, grid, centres: [[0; 2]; 2], candidates: super::USUAL_CANDIDATES })
+    }
+
+    /// Turns an offset into the frame that a leg searches into motion forward in time.
+    pub fn direction(&self, leg: usize) -> Direction {
+        Direction::of(leg, self.others.len())
     }
 }

@@ -3,13 +3,15 @@
 use crate::base::error::Result;
 use crate::base::json::FORMAT;
 use crate::base::storage;
-use crate::search::gpu::{AdapterInfo, Limits, Plan, Schedule, Workload};
-use crate::search::{Grid, Search};
-use crate::settings::Settings;
+use super::SearchSpec;
+use super::gpu::{Plan, Schedule, Workload};
+use crate::base::keys::Parameters;
+use crate::gpu::{AdapterInfo, Limits};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
-const HASHED_SIDE: usize = 256;
+/// Raise it when the search's kernels change enough that another schedule might win.
+const KERNELS: &str = "generation 1";
 
 #[derive(Default, Serialize, Deserialize)]
 struct File {
@@ -22,7 +24,7 @@ struct Winner {
     adapter: AdapterInfo,
     /// Target box, search box and step.
     geometry: [usize; 3],
-    /// A hash of the kernels that won, since other kernels would need another race.
+    /// Which kernels raced.
     shaders: String,
     schedule: Schedule,
 }
@@ -39,21 +41,21 @@ impl Default for TuningCache {
     }
 }
 
-fn geometry(search: &Search) -> [usize; 3] {
-    [search.spec.target_box, search.spec.search_box, search.spec.step]
+fn geometry(spec: &SearchSpec) -> [usize; 3] {
+    [spec.target_box, spec.search_box, spec.step]
 }
 
-/// `None` if the schedule is out of range or does not fit.
-fn shader_hash(search: &Search, schedule: Schedule, limits: &Limits) -> Option<String> {
-    Settings::default().set_all(&crate::base::json::to_map(&schedule)).ok()?;
-    Plan::new(Workload::of(search), schedule, limits).ok()?;
-    // The text holds the image's size, which has no bearing on the winner.
-    let (image, spec) = ([HASHED_SIDE; 2], search.spec);
-    let workload = Workload { image, legs: 2, spec, grid: Grid::within(&spec, [0, 0], image).ok()? };
-    let plan = Plan::new(workload, schedule, limits).ok()?;
-    let mut sources: Vec<&str> = plan.kernels.iter().map(|kernel| &*kernel.source).collect();
-    sources.dedup();
-    Some(blake3::hash(sources.concat().as_bytes()).to_string())
+impl Winner {
+    /// The first generation was once recorded as a hash of its text.
+    fn kernels(&self) -> &str {
+        if blake3::Hash::from_hex(&self.shaders).is_ok() { "generation 1" } else { &self.shaders }
+    }
+
+    /// The file may have been edited, and the image may be larger than the one that was tuned on.
+    fn can_run(&self, workload: &Workload, limits: &Limits) -> bool {
+        let is_in_range = Schedule::fields().iter().all(|knob| knob.key.checked(knob.get(&self.schedule)).is_ok());
+        is_in_range && Plan::new(*workload, self.schedule, limits).is_ok()
+    }
 }
 
 impl TuningCache {
@@ -62,27 +64,16 @@ impl TuningCache {
             .get_or_insert_with(|| storage::load(&self.path).map_err(|why| self.warnings.push(why)).unwrap_or_default())
     }
 
-    pub fn winner(&mut self, adapter: &AdapterInfo, limits: &Limits, search: &Search) -> Option<Schedule> {
-        let winner = self
-            .file()
-            .winners
-            .iter()
-            .find(|winner| winner.adapter == *adapter && winner.geometry == geometry(search))?;
-        // The hash is not compared: it changes with a shader's path or comments, which leave the winner as it was.
-        shader_hash(search, winner.schedule, limits).map(|_| winner.schedule)
+    pub fn winner(&mut self, adapter: &AdapterInfo, limits: &Limits, workload: &Workload) -> Option<Schedule> {
+        let is_wanted = |winner: &&Winner| winner.adapter == *adapter && winner.geometry == geometry(&workload.spec);
+        let winner = self.file().winners.iter().find(is_wanted)?;
+        (winner.kernels() == KERNELS && winner.can_run(workload, limits)).then_some(winner.schedule)
     }
 
-    pub fn remember(
-        &mut self,
-        adapter: &AdapterInfo,
-        limits: &Limits,
-        search: &Search,
-        schedule: Schedule,
-    ) -> Result<()> {
+    pub fn remember(&mut self, adapter: &AdapterInfo, spec: &SearchSpec, schedule: Schedule) -> Result<()> {
         // Another run may have added winners since the file was read.
         self.file = None;
-        let (path, geometry, shaders) =
-            (self.path.clone(), geometry(search), shader_hash(search, schedule, limits).unwrap_or_default());
+        let (path, geometry, shaders) = (self.path.clone(), geometry(spec), KERNELS.to_owned());
         let file = self.file();
         file.format = FORMAT;
         file.winners.retain(|winner| winner.adapter != *adapter || winner.geometry != geometry);

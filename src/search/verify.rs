@@ -4,9 +4,13 @@ use super::{Match, Matches, Peak, Search, TOLERANCE, Texture, reference};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+/// As a share of the contrast.
+const CONTRAST_TOLERANCE: f32 = 0.01;
+
 /// The reference's answers for some targets, computed once for any number of engines.
 pub struct Sample {
     span: usize,
+    candidates: usize,
     targets: Vec<Expected>,
 }
 
@@ -65,16 +69,16 @@ impl Sample {
             texture: reference::texture(search, target),
             surfaces: (0..search.others.len()).map(|leg| reference::surface(search, target, leg)).collect(),
         };
-        Self { span: search.spec.span(), targets: targets.into_par_iter().map(expect).collect() }
+        Self { span: search.spec.span(), candidates: search.candidates, targets: targets.into_par_iter().map(expect).collect() }
     }
 
     pub fn judge(&self, matches: &Matches) -> Verdict {
         let mut verdict = Verdict { checked: self.targets.len(), ..Verdict::default() };
         for expected in &self.targets {
             let legs = expected.surfaces.iter().zip(&matches.legs);
-            let error = legs.map(|(surface, found)| self.error(surface, found[expected.target])).fold(0.0, f64::max);
+            let error = legs.map(|(surface, found)| self.error(surface, found.get(expected.target))).fold(0.0, f64::max);
             let has_same_texture = match (expected.texture, matches.textures[expected.target]) {
-                (Texture::Contrast(a), Texture::Contrast(b)) => (a - b).abs() <= 0.01 * a,
+                (Texture::Contrast(a), Texture::Contrast(b)) => (a - b).abs() <= CONTRAST_TOLERANCE * a,
                 (a, b) => a == b,
             };
             verdict.worst_score_error = verdict.worst_score_error.max(error);
@@ -110,17 +114,18 @@ impl Sample {
 
         let mut errors: Vec<f64> = (0..9).map(|n| gap(found.around[n], near(found.best, n))).collect();
         errors.extend([gap(found.best.score, near(found.best, 4)), gap(expected.best.score, near(found.best, 4))]);
-        if let Some(runner_up) = found.runner_up {
-            let is_best_again = (runner_up.dx, runner_up.dy) == (found.best.dx, found.best.dy);
-            errors.extend([
-                gap(runner_up.score, near(runner_up, 4)),
-                if is_best_again { MISMATCH } else { -margin(runner_up) },
-            ]);
+        let mut taken = vec![found.best.offset()];
+        for rival in found.rivals() {
+            let is_repeated = taken.contains(&rival.offset());
+            errors.extend([gap(rival.score, near(rival, 4)), if is_repeated { MISMATCH } else { -margin(rival) }]);
+            taken.push(rival.offset());
         }
-        // A maximum that rounding could flatten away may be passed over.
-        if let Some(runner_up) = expected.runner_up {
-            let shortfall = found.runner_up.map_or(MISMATCH, |found| f64::from(runner_up.score - found.score));
-            errors.push(shortfall.min(margin(runner_up)));
+        // A maximum that rounding could flatten away may be passed over, which moves the later ones up.
+        let mut rivals = found.rivals().peekable();
+        for wanted in expected.rivals().take(self.candidates - 1) {
+            let shortfall = rivals.peek().map_or(MISMATCH, |found| f64::from(wanted.score - found.score));
+            errors.push(shortfall.min(margin(wanted)));
+            rivals.next_if(|_| shortfall <= TOLERANCE);
         }
         errors.into_iter().fold(0.0, f64::max)
     }

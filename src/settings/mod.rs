@@ -1,69 +1,54 @@
-//! Everything that a user can set, as one flat set of keys shared by presets, flags and the window.
+//! Everything that a user can set. Within the program it is each stage's typed parameters; at the edge it is one
+//! flat set of keys, shared by presets, flags and the window.
 
-pub mod keys;
+mod execution;
 pub mod presets;
+mod stages;
+
+pub use execution::{EngineKind, Execution, KNOBS, ScheduleName};
+pub use stages::Stages;
 
 use crate::base::error::{Error, Result};
-use crate::base::json::to_map;
-use crate::motion::{Profile, Subpixel, Thresholds};
+use crate::base::keys::{Field, Group, Key, Parameters};
 use crate::search::SearchSpec;
-use crate::search::gpu::Schedule;
-use crate::search::refine::Refine;
-use keys::{Group, KEYS, Key, Values};
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::Path;
+use std::sync::LazyLock;
 
-pub const AUTO: &str = "auto";
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Engine {
-    #[default]
-    Auto,
-    Gpu,
-    Cpu,
-    Reference,
-}
+/// How like a known key an unknown one must be, from 0 to 1, to be taken for a slip of it.
+const LIKENESS: f64 = 0.7;
 
 /// What to search for, how to judge it and where to run it.
 ///
 /// The keys are those of a preset file, and of the command line's flags.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Settings(pub(crate) Fields);
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Fields {
-    pub sbox: usize,
-    pub bbox: usize,
-    pub overlap: f64,
-    pub step: Option<usize>,
-    pub subpixel: Subpixel,
-    pub levels: usize,
-    pub refine: Refine,
-    pub retry: bool,
-    #[serde(flatten)]
-    pub thresholds: Thresholds,
-    pub dt: Option<Vec<f64>>,
-    pub pixel_size: Option<f64>,
-    pub profile: Option<Profile>,
-    #[serde(default)]
-    pub engine: Engine,
-    #[serde(default = "auto")]
-    pub schedule: String,
-    /// Changes to the named schedule.
-    #[serde(flatten)]
-    pub knobs: Map<String, Value>,
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Settings {
+    pub(crate) stages: Stages,
+    pub(crate) execution: Execution,
 }
 
-fn auto() -> String {
-    AUTO.into()
+/// Every setting, by group. Setting them in this order lets none undo a later one.
+pub static FIELDS: LazyLock<Vec<Field<Settings>>> = LazyLock::new(|| {
+    let of_stages = Stages::fields().into_iter();
+    let of_execution = Execution::fields().into_iter().chain(Execution::knob_fields());
+    let mut fields: Vec<_> = of_stages.map(|field| field.within(|all: &Settings| &all.stages, |all| &mut all.stages)).collect();
+    fields.extend(of_execution.map(|field| field.within(|all: &Settings| &all.execution, |all| &mut all.execution)));
+    fields.sort_by_key(|field| field.key.group);
+    fields
+});
+
+pub fn keys() -> impl Iterator<Item = &'static Key> {
+    FIELDS.iter().map(|field| &field.key)
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self(serde_json::from_value(presets::default_keys().into()).expect("the default preset is valid"))
-    }
+/// By either spelling: `min_score` or `min-score`.
+pub fn field(name: &str) -> Result<&'static Field<Settings>> {
+    place_of(name).map(|place| &FIELDS[place]).ok_or_else(|| unknown_key(name))
+}
+
+fn place_of(name: &str) -> Option<usize> {
+    let name = name.replace('-', "_");
+    keys().position(|key| key.name == name)
 }
 
 impl Settings {
@@ -76,45 +61,26 @@ impl Settings {
 
     /// Sets one key, as in `settings.set("sbox", 32)`. `"off"` turns a quality test off.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<&mut Self> {
-        let key = Key::named(key).ok_or_else(|| unknown_key(key))?;
-        let value = checked(key, value.into())?;
-        let mut all = self.to_map();
-        match key.name {
-            "overlap" => all["step"] = Value::Null,
-            "schedule" => all.retain(|name, _| !self.0.knobs.contains_key(name)),
-            _ => {}
-        }
-        if key.group == Group::Knob && value.is_null() {
-            all.remove(key.name);
-        } else {
-            all.insert(key.name.into(), value.clone());
-        }
-        let refusal = |cause| {
-            Error::Settings(if value.is_null() {
-                format!("{} cannot be off", key.name)
-            } else {
-                format!("{}: {cause}", key.name)
-            })
-        };
-        self.0 = serde_json::from_value(all.into()).map_err(refusal)?;
+        field(key)?.set(self, value.into())?;
         Ok(self)
     }
 
     /// Takes the keys of a preset, and keeps the others.
     pub(crate) fn load(&mut self, name_or_path: &Path) -> Result<()> {
-        let keys = presets::read(name_or_path)?;
-        let mut loaded = self.clone();
-        let applied = loaded.set_all(&keys).and_then(|()| loaded.spec());
-        applied.map_err(|cause| Error::Settings(format!("{}: {cause}", name_or_path.display())))?;
-        *self = loaded;
+        let loaded = self.with_keys(&presets::read(name_or_path)?);
+        *self = loaded.map_err(|cause| Error::Settings(format!("{}: {cause}", name_or_path.display())))?;
         Ok(())
     }
 
-    /// In the order of [`KEYS`], so that a schedule's name comes before its knobs.
-    pub(crate) fn set_all(&mut self, keys: &Map<String, Value>) -> Result<()> {
-        let mut ordered: Vec<_> = keys.iter().collect();
-        ordered.sort_by_key(|(name, _)| KEYS.iter().position(|key| key.name == name.replace('-', "_")));
-        ordered.into_iter().try_for_each(|(name, value)| self.set(name, value.clone()).map(drop))
+    /// These settings with some keys changed, if the whole is usable.
+    pub(crate) fn with_keys(&self, keys: &Map<String, Value>) -> Result<Self> {
+        let (mut changed, mut ordered) = (self.clone(), keys.iter().collect::<Vec<_>>());
+        ordered.sort_by_key(|(name, _)| place_of(name));
+        for (name, value) in ordered {
+            changed.set(name, value.clone())?;
+        }
+        changed.spec()?;
+        Ok(changed)
     }
 
     /// From the text of a flag.
@@ -124,100 +90,43 @@ impl Settings {
         self.set(key, value.unwrap_or_else(|_| number())).map(drop)
     }
 
+    /// Every key, except the knobs that have not been turned.
     pub(crate) fn to_map(&self) -> Map<String, Value> {
-        to_map(&self.0)
+        let values = FIELDS.iter().map(|field| (field.key, field.get(self)));
+        let set = values.filter(|(key, value)| key.group != Group::Knob || !value.is_null());
+        set.map(|(key, value)| (key.name.to_owned(), value)).collect()
     }
 
     pub(crate) fn spec(&self) -> Result<SearchSpec> {
-        let Fields { sbox, bbox, overlap, step, .. } = self.0;
-        if bbox < sbox {
-            return Err(Error::Settings(format!(
-                "bbox ({bbox}) must be at least sbox ({sbox}): the search box holds the target box"
-            )));
-        }
-        let by_overlap = (sbox as f64 * (100.0 - overlap) / 100.0 + 1e-9) as usize;
-        Ok(SearchSpec { target_box: sbox, search_box: bbox, step: step.unwrap_or(by_overlap.max(1)) })
-    }
-
-    /// The named schedule with its changes. `tuned` is what `auto` stands for, if there is a tuned one.
-    pub(crate) fn schedule(&self, tuned: Option<Schedule>) -> Schedule {
-        let named = presets::schedule(&self.0.schedule).map(|preset| preset.keys());
-        let mut knobs = to_map(&tuned.filter(|_| named.is_none()).unwrap_or_default());
-        knobs.extend(named.into_iter().flatten().chain(self.0.knobs.clone()));
-        serde_json::from_value(knobs.into()).expect("knobs are checked when they are set")
-    }
-
-    /// Names the schedule, and says why `auto` chose as it did.
-    pub(crate) fn schedule_label(&self, is_tuned: bool) -> String {
-        let why = match presets::schedule(&self.0.schedule) {
-            Some(named) => named.description(),
-            None if is_tuned => "The winner of tuning on this adapter and geometry".into(),
-            None => "Shared cells, which does the least arithmetic; not yet tuned for this adapter and geometry".into(),
-        };
-        format!("{}{}: {why}", self.0.schedule, if self.0.knobs.is_empty() { "" } else { " (changed)" })
+        self.stages.targets.spec()
     }
 
     /// The flags that give these settings, starting from the defaults.
     pub(crate) fn flags(&self) -> Vec<String> {
-        let defaults = Self::default().to_map();
-        let is_needed = |name: &String, value: &Value| {
-            defaults.get(name) != Some(value) && !(name == "overlap" && self.0.step.is_some())
-        };
-        let flag = |(name, value): (String, Value)| {
-            let text = match value {
-                Value::Null => "off".into(),
-                Value::String(text) => text,
-                other => other.to_string(),
-            };
-            format!("--{}={}", name.replace('_', "-"), if name == "dt" { text.trim_matches(['[', ']']) } else { &text })
-        };
-        self.to_map().into_iter().filter(|(name, value)| is_needed(name, value)).map(flag).collect()
+        let (mut wanted, defaults) = (self.clone(), Self::default());
+        // A step takes the place of the overlap, and the command line refuses the two together.
+        if wanted.stages.targets.step.is_some() {
+            wanted.stages.targets.overlap = defaults.stages.targets.overlap;
+        }
+        let changed = FIELDS.iter().filter(|field| field.get(&wanted) != field.get(&defaults));
+        changed.map(|field| format!("--{}={}", field.key.flag(), as_text(&field.get(&wanted)))).collect()
+    }
+}
+
+/// As [`Settings::set_text`] reads it.
+pub fn as_text(value: &Value) -> String {
+    match value {
+        Value::Null => "off".into(),
+        Value::String(text) => text.clone(),
+        Value::Array(list) if list.iter().all(Value::is_number) => {
+            list.iter().map(Value::to_string).collect::<Vec<_>>().join(",")
+        }
+        other => other.to_string(),
     }
 }
 
 fn unknown_key(name: &str) -> Error {
-    let nearest = KEYS.iter().map(|key| (strsim::jaro(name, key.name), key.name)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let hint = nearest.filter(|nearest| nearest.0 > 0.7).map(|nearest| format!("; did you mean {}?", nearest.1));
+    let nearest = keys().map(|key| (strsim::jaro(name, key.name), key.name)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = nearest.filter(|(likeness, _)| *likeness > LIKENESS).map(|(_, known)| format!("; did you mean {known}?"));
     Error::Settings(format!("there is no setting named \"{name}\"{}", hint.unwrap_or_default()))
-}
-
-/// The value in its stored form, if the key allows it.
-fn checked(key: &Key, value: Value) -> Result<Value> {
-    if value.is_null() || value == "off" {
-        return Ok(if matches!(key.values, Values::Switch) && !value.is_null() { false.into() } else { Value::Null });
-    }
-    let number = value.as_f64();
-    let (accepted, expected) = match key.values {
-        Values::Whole(low, high) => {
-            let whole = number.filter(|number| number.fract() == 0.0 && (low as f64..=high as f64).contains(number));
-            (whole.map(|number| (number as usize).into()), format!("a whole number from {low} to {high}"))
-        }
-        Values::Real(low, high) => {
-            let bounds =
-                if high == f64::MAX { format!("of at least {low}") } else { format!("from {low:?} to {high:?}") };
-            (number.filter(|number| (low..=high).contains(number)).map(Value::from), format!("a number {bounds}"))
-        }
-        Values::OneOf(names) => {
-            (names.iter().find(|name| value == **name).map(|&name| name.into()), format!("one of {}", names.join(", ")))
-        }
-        Values::Switch => {
-            (value.as_bool().or((value == "on").then_some(true)).map(Value::from), "true or false".into())
-        }
-        Values::Other(_) if key.name == "dt" => {
-            let list = value.as_array().cloned().unwrap_or(vec![value.clone()]);
-            let is_valid =
-                (1..=2).contains(&list.len()) && list.iter().all(|seconds| seconds.as_f64().is_some_and(|s| s > 0.0));
-            (is_valid.then(|| list.into()), "one or two positive numbers of seconds".into())
-        }
-        Values::Other(_) if key.name == "schedule" => {
-            let names: Vec<_> = [AUTO].into_iter().chain(presets::SCHEDULES.iter().map(|preset| preset.name)).collect();
-            (names.iter().find(|name| value == **name).map(|&name| name.into()), format!("one of {}", names.join(", ")))
-        }
-        // A profile is kept as its levels, so that a result stands without the file.
-        Values::Other(_) => match value.as_str() {
-            Some(path) => (serde_json::to_value(Profile::read(Path::new(path))?).ok(), String::new()),
-            None => (Some(value.clone()), String::new()),
-        },
-    };
-    accepted.ok_or_else(|| Error::Settings(format!("{} must be {expected}, not {value}", key.name)))
 }

@@ -46,13 +46,7 @@ fn settings_in(mut file: Map<String, Value>) -> Map<String, Value> {
     file
 }
 
-pub(super) fn default_keys() -> Map<String, Value> {
-    PRESETS[0].keys()
-}
 
-pub fn schedule(name: &str) -> Option<&'static Preset> {
-    SCHEDULES.iter().find(|preset| preset.name == name)
-}
 
 pub(super) fn read(name_or_path: &Path) -> Result<Map<String, Value>> {
     let is_named = |preset: &&Preset| name_or_path == Path::new(preset.name);

@@ -2,6 +2,7 @@
 
 use crate::support::{Folder, number};
 use nephoscope::unstable::statistics::{Comparison, has_settled, quantile};
+use nephoscope::unstable::tune;
 
 const SMALL: &str = "--scene headline --scene-size 72";
 
@@ -69,10 +70,35 @@ fn explain_gives_the_mapping_the_idle_knobs_and_the_code() {
 }
 
 #[test]
+fn the_tuner_takes_the_fastest_verified_schedule_but_only_if_it_is_clearly_faster() {
+    let around = |ms: f64, spread: f64| Some([-1.0, -0.5, 0.0, 0.5, 1.0].map(|step| ms + step * spread).to_vec());
+    assert_eq!(tune::winner(&[around(2.0, 0.01), around(1.5, 0.01), None, around(1.0, 0.01)]), Some(3));
+    assert_eq!(tune::winner(&[around(2.0, 0.5), around(1.9, 0.5)]), Some(0));
+    assert_eq!(tune::winner(&[around(2.0, 0.01), around(3.0, 0.01)]), Some(0));
+    assert_eq!(tune::winner(&[None, around(4.0, 0.01), around(3.0, 0.01)]), Some(2));
+    assert_eq!(tune::winner(&[None, None]), None);
+}
+
+#[test]
+fn explain_sees_and_times_the_pyramid_refinement_and_temperatures() {
+    let explained = Folder::new().json("explain --scene headline --scene-size 200 --preset precise --measure");
+    let kernels = explained["kernels"].as_array().unwrap();
+    for name in ["pyramid", "refine", "temperature"] {
+        let kernel = kernels.iter().find(|kernel| kernel["name"] == name).unwrap_or_else(|| panic!("no {name}"));
+        assert!(number(&kernel["measured_ms"]) > 0.0 && number(&kernel["operations"]) > 0.0, "{name}");
+        assert!(kernel["wgsl"].as_str().unwrap().contains("fn main"), "{name}");
+    }
+}
+
+#[test]
 fn auto_uses_the_tuned_winner_and_a_damaged_cache_is_set_aside() {
     let (folder, boxes) = (Folder::new(), format!("{SMALL} --sbox 8 --bbox 16"));
     let tuned = folder.json(&format!("tune {boxes} --seconds 4"));
-    assert!(number(&tuned["median_ms"]) <= number(&tuned["default_ms"]));
+        let rows = tuned["schedules"].as_array().unwrap();
+    let row = |name: &str| rows.iter().find(|row| row["name"] == name).unwrap();
+    let winner = row(tuned["winner"].as_str().unwrap());
+    assert!(rows.len() > 1 && winner["verified"] == true && winner["schedule"] == tuned["schedule"], "{tuned}");
+    assert_eq!([&tuned["median_ms"], &tuned["default_ms"]], [&winner["median_ms"], &row("shared-cells")["median_ms"]]);
     let mut cache = folder.read_json(".cache/tuning.json");
     assert_eq!(cache["winners"][0]["schedule"], tuned["schedule"]);
     // A knob that leaves the shaders as they are, so that the winner is told from the default whichever won.

@@ -1,8 +1,7 @@
 //! Commands, flags, presets and faults, as a script meets them.
 
-use crate::support::{Folder, accepted, accepted_values, drifting_scene, median, number, settings};
-use nephoscope::Tracker;
-use nephoscope::unstable::{self, keys::KEYS, presets};
+use crate::support::{Folder, accepted_values, median, number, settings};
+use nephoscope::unstable::{keys, presets};
 
 const NO_ADAPTER: &str = "WGPU_ADAPTER_NAME=absent nephoscope";
 
@@ -85,7 +84,7 @@ fn every_setting_is_in_the_help_the_completions_and_the_guide() {
         folder.run("completions bash").0,
         include_str!("../../docs/reference.md").into(),
     ];
-    for (key, text) in KEYS.iter().flat_map(|key| texts.iter().map(move |text| (key, text))) {
+    for (key, text) in keys().flat_map(|key| texts.iter().map(move |text| (key, text))) {
         assert!(text.contains(&format!("--{}", key.flag())), "{}", key.name);
     }
 }
@@ -104,24 +103,4 @@ fn with_no_adapter_the_cpu_engine_runs_and_says_so() {
 fn with_no_display_the_message_points_to_track() {
     let (_, errors) = Folder::new().exits(1, "env -u DISPLAY -u WAYLAND_DISPLAY nephoscope");
     assert!(errors.contains("no display") && errors.contains("nephoscope track"), "{errors}");
-}
-
-#[test]
-fn a_device_lost_in_mid_run_hands_over_to_the_cpu_engine() {
-    let (mut tracker, scene, progress) =
-        (Tracker::new(), drifting_scene([400, 400], [3, -2]), unstable::Progress::default());
-    let gpu = unstable::gpu_of(&mut tracker).unwrap();
-    gpu.limits.scratch_bytes = 100_000;
-    let lose_device = gpu.destroyer();
-    let tracking = std::thread::scope(|scope| {
-        scope.spawn(|| {
-            while progress.fraction() == 0.0 {
-                std::thread::yield_now();
-            }
-            lose_device();
-        });
-        unstable::track_live(&mut tracker, &scene, &settings("forum engine=gpu"), &progress).unwrap()
-    });
-    assert!(tracking.warnings()[0].ends_with("using the CPU engine"), "{:?}", tracking.warnings());
-    assert_eq!(accepted(&tracking).iter().filter(|vector| vector.dx == Some(3.0)).count(), 31 * 31);
 }

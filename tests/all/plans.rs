@@ -1,55 +1,14 @@
-//! Plans and shaders, with no GPU.
+//! Plans, with no GPU.
 
 use nephoscope::unstable::gpu::plan::Method;
 use nephoscope::unstable::gpu::schedule::{Legs, Mapping, Sizes, Staging};
-use nephoscope::unstable::gpu::{Limits, Plan, Schedule, Workload, refine};
+use nephoscope::unstable::device::Limits;
+use nephoscope::unstable::gpu::{Plan, Schedule, Workload};
 use nephoscope::unstable::{Grid, SearchSpec};
-use std::collections::HashSet;
-use wgpu::naga;
 
-fn workload(side: usize, [target_box, search_box, step]: [usize; 3]) -> Workload {
+pub fn workload(side: usize, [target_box, search_box, step]: [usize; 3]) -> Workload {
     let spec = SearchSpec { target_box, search_box, step };
-    Workload { image: [side; 2], legs: 2, spec, grid: Grid::within(&spec, [0, 0], [side; 2]).unwrap() }
-}
-
-/// Validates a shader, and returns the workgroup memory that it really declares.
-fn validate(source: &str) -> usize {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let mut validator =
-        naga::valid::Validator::new(naga::valid::ValidationFlags::all(), naga::valid::Capabilities::empty());
-    validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let shared = module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::WorkGroup);
-    shared.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx()) as usize).sum()
-}
-
-#[test]
-fn every_legal_combination_validates_and_declares_the_memory_that_was_planned() {
-    let mut schedules: Vec<_> = crate::search::direct_schedules().into_iter().map(|(_, schedule)| schedule).collect();
-    for (mapping, sizes) in [Mapping::SharedCells, Mapping::RegisterTiles]
-        .into_iter()
-        .flat_map(|mapping| [(mapping, Sizes::Baked), (mapping, Sizes::RunTime)])
-    {
-        schedules.extend([(32, 4), (256, 32), (100, 64)].map(|(vector_length, tile_rows)| Schedule {
-            mapping,
-            sizes,
-            vector_length,
-            tile_rows,
-            ..Schedule::default()
-        }));
-    }
-    let mut seen = HashSet::new();
-    for schedule in schedules {
-        let geometries =
-            [[17, 35, 8], [25, 55, 12], [17, 35, 1]].into_iter().take(if schedule.mapping.is_direct() { 1 } else { 3 });
-        let plan = |geometry| Plan::new(workload(300, geometry), schedule, &Limits::portable()).unwrap();
-        for kernel in geometries.flat_map(|geometry| plan(geometry).kernels) {
-            if seen.insert(kernel.source.clone()) {
-                assert_eq!(validate(&kernel.source), kernel.workgroup_bytes, "{} of {schedule:?}", kernel.name);
-            }
-        }
-    }
-    assert!(validate(&refine::kernel(128, 512, [1.0; 3], 1.0).source) <= Limits::portable().workgroup_bytes);
+    Workload { image: [side; 2], legs: 2, candidates: 2, spec, grid: Grid::within(&spec, [0, 0], [side; 2]).unwrap() }
 }
 
 #[test]
@@ -116,7 +75,7 @@ fn the_blow_up_of_private_copies_is_predicted_and_sliced() {
     let private =
         Schedule { mapping: Mapping::Threads, staging: Staging::Private, legs: Legs::Fused, ..Schedule::default() };
     let plan = Plan::new(workload(2748, [24, 54, 12]), private, &Limits::portable()).unwrap();
-    let copies = plan.scratch.iter().find(|buffer| buffer.name == "copies").unwrap();
+    let copies = plan.scratch.iter().find(|buffer| buffer.store.name() == "copies").unwrap();
     assert_eq!((copies.bytes / (plan.slice[0] * plan.slice[1]) as u64 * 228 * 228) >> 20, 1270);
     assert!(plan.unsliced_bytes > 1270 << 20 && plan.slice_count() >= 10);
 }

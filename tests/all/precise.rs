@@ -4,7 +4,7 @@ use crate::support::{Folder, accepted, assert_near, drifting_scene, number, scen
 use nephoscope::unstable::{self, Errors, FlowKind};
 use nephoscope::{Scene, Status};
 
-fn moved(kind: FlowKind, side: usize) -> Scene {
+pub fn moved(kind: FlowKind, side: usize) -> Scene {
     let smooth = |x: isize, y: isize| (0..9).map(|n| texture(x + n % 3, y + n / 3, 1)).sum::<f32>();
     unstable::moved(&scene([side; 2], |x, y, _| 250.0 + smooth(x, y)), kind, 0.1, 1)
 }
@@ -112,18 +112,4 @@ fn the_sweep_recommends_a_search_box_that_reaches_the_motion() {
         number(&trials[1]["edge_share"]) > number(&best["edge_share"]) && number(&best["known_motion_error_px"]) < 1.0
     );
     assert!(image::open(folder.path("boxes.png")).unwrap().width() > 1000);
-}
-
-#[test]
-fn new_intervals_rerun_only_a_search_that_uses_them() {
-    let scene = moved(FlowKind::Vortex, 160);
-    for (preset, is_kept) in [("default", true), ("precise", false)] {
-        let mut settings = nephoscope::Settings::preset(preset).unwrap();
-        settings.set("engine", "cpu").unwrap();
-        let tracking = nephoscope::Tracker::new().track(&scene, &settings).unwrap();
-        settings.set("min_score", 0.9).unwrap();
-        assert!(unstable::keeps_search(&tracking, &settings));
-        settings.set("dt", vec![300.0, 600.0]).unwrap();
-        assert_eq!(unstable::keeps_search(&tracking, &settings), is_kept, "{preset}");
-    }
 }

@@ -3,7 +3,8 @@
 use crate::support::{noise, pixels, texture};
 use nephoscope::unstable::gpu::plan::Method;
 use nephoscope::unstable::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Sizes, Staging};
-use nephoscope::unstable::gpu::{Gpu, Schedule};
+use nephoscope::unstable::device::{Gpu, Source};
+use nephoscope::unstable::gpu::{self, Plan, Schedule, Workload};
 use nephoscope::unstable::verify::Sample;
 use nephoscope::unstable::{Grid, Matches, Progress, Raster, Search, SearchSpec, cpu, reference};
 
@@ -41,8 +42,19 @@ fn assert_engines_agree(gpu: &mut Gpu, search: &Search, schedules: &[Schedule]) 
     assert_agrees(&sample, &cpu::run(search, &progress).unwrap().0, ("cpu", search.spec));
     for &schedule in schedules {
         gpu.wipe_scratch().unwrap();
-        assert_agrees(&sample, &gpu.run(search, schedule, &progress).unwrap().0, (schedule, search.spec));
+        assert_agrees(&sample, &gpu::run(gpu, search, schedule, &progress).unwrap().0, (schedule, search.spec));
     }
+}
+
+fn plan(gpu: &Gpu, search: &Search, schedule: Schedule) -> Plan {
+    Plan::new(Workload::of(search), schedule, &gpu.limits).unwrap()
+}
+
+/// Each leg's best peaks, as offset and score.
+fn best_peaks(matches: &Matches) -> Vec<Option<([i16; 2], f32)>> {
+    let targets = 0..matches.textures.len();
+    let peaks = matches.legs.iter().flat_map(|leg| targets.clone().map(|target| leg.best(target)));
+    peaks.map(|peak| peak.map(|peak| ([peak.dx, peak.dy], peak.score))).collect()
 }
 
 fn forum() -> Schedule {
@@ -126,7 +138,7 @@ fn regrouped_products_agree_for_any_cut_origin_and_centre() {
         let mut search = search(&frames, geometry);
         search.grid = Grid::within(&search.spec, [random.usize(..9), random.usize(..9)], [133, 114]).unwrap();
         search.centres = [0, 1].map(|_| [0, 1].map(|_| 4 * random.isize(-2..=2)));
-        let method = gpu.plan(&search, Schedule::default()).unwrap().method;
+        let method = plan(&gpu, &search, Schedule::default()).method;
         assert!(matches!(method, Method::Cells { is_regrouped: true, .. }), "{geometry:?}");
         assert_engines_agree(&mut gpu, &search, &[Schedule::default()]);
     }
@@ -141,7 +153,7 @@ fn running_sums_agree_for_any_box_origin_centre_and_slice() {
         let mut search = search(&frames[nth / 4..], [side, side + 2 * (7 - nth), 1]);
         search.grid = Grid::within(&search.spec, [nth, nth], [side + 45 - nth, side + 30 - nth]).unwrap();
         search.centres = [0, 1].map(|_| [0, 1].map(|_| 4 * random.isize(-1..=1)));
-        assert_eq!(gpu.plan(&search, Schedule::default()).unwrap().method, Method::Sliding);
+        assert_eq!(plan(&gpu, &search, Schedule::default()).method, Method::Sliding);
         assert_engines_agree(&mut gpu, &search, &[Schedule::default(), any_size()]);
     }
 }
@@ -154,7 +166,7 @@ fn running_sums_keep_faint_texture_beside_an_edge_and_a_hot_pixel() {
         u => 290.0 + 0.005 * texture(u, y, 2) + 0.002 * noise(x, y, (time + 1) as u64),
     });
     let (search, mut gpu) = (search(&frames, [16, 22, 1]), Gpu::open_best().unwrap());
-    let (matches, timings) = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap();
+    let (matches, timings) = gpu::run(&mut gpu, &search, Schedule::default(), &Progress::default()).unwrap();
     let verdict = Sample::all(&search).judge(&matches);
     assert!(verdict.passed() && verdict.worst_score_error < 1e-4 && timings.rechecked == 0, "{verdict:?}");
 }
@@ -172,7 +184,7 @@ fn texture_that_shifting_to_the_frames_level_rounds_away_is_rechecked() {
 fn a_bright_line_down_the_column_that_large_boxes_share_is_rechecked() {
     let frames = frames([200, 104], |x, y, _| 280.0 + 1e-3 * noise(x, y, 1) + if x == 99 { 37.3 } else { 0.0 });
     let (search, mut gpu) = (search(&frames[1..], [100, 100, 1]), Gpu::open_best().unwrap());
-    let (matches, timings) = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap();
+    let (matches, timings) = gpu::run(&mut gpu, &search, Schedule::default(), &Progress::default()).unwrap();
     assert!(timings.rechecked > 0 && Sample::all(&search).judge(&matches).worst_score_error < 1e-4);
 }
 
@@ -181,12 +193,11 @@ fn running_sums_round_alike_however_they_are_sliced() {
     let (mut gpu, frames) = (Gpu::open_best().unwrap(), awkward([90, 70]));
     let search = search(&frames, [13, 19, 1]);
     let scores = |gpu: &mut Gpu| -> Vec<_> {
-        let matches = gpu.run(&search, any_size(), &Progress::default()).unwrap().0;
-        matches.legs.concat().iter().map(|found| found.map(|found| found.best)).collect()
+        best_peaks(&gpu::run(gpu, &search, any_size(), &Progress::default()).unwrap().0)
     };
     let whole = scores(&mut gpu);
     gpu.limits.scratch_bytes = 1 << 20;
-    assert!(gpu.plan(&search, any_size()).unwrap().slice_count() > 3);
+    assert!(plan(&gpu, &search, any_size()).slice_count() > 3);
     assert!(scores(&mut gpu) == whole);
 }
 
@@ -262,16 +273,16 @@ fn every_pair_of_knob_values_agrees() {
 fn tiny_limits_slice_the_work_without_changing_it() {
     let (mut gpu, frames) = (Gpu::open_best().unwrap(), awkward([150, 130]));
     let search = search(&frames, [12, 30, 6]);
-    let whole = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap().0;
+    let whole = gpu::run(&mut gpu, &search, Schedule::default(), &Progress::default()).unwrap().0;
     (gpu.limits.binding_bytes, gpu.limits.scratch_bytes, gpu.limits.groups_per_axis, gpu.limits.loop_iterations) =
         (540_000, 400_000, 11, 9000);
     let threads = Schedule { mapping: Mapping::Threads, vector_length: 32, ..Schedule::default() };
-    assert!(gpu.plan(&search, Schedule::default()).unwrap().slice_count() > 4);
-    assert!(gpu.plan(&search, threads).unwrap().kernels.iter().any(|kernel| kernel.slots.len() > 1));
+    assert!(plan(&gpu, &search, Schedule::default()).slice_count() > 4);
+    assert!(plan(&gpu, &search, threads).kernels.iter().any(|kernel| kernel.slots.len() > 1));
     assert_engines_agree(&mut gpu, &search, &[Schedule::default(), threads]);
-    let sliced = gpu.run(&search, Schedule::default(), &Progress::default()).unwrap().0;
+    let sliced = gpu::run(&mut gpu, &search, Schedule::default(), &Progress::default()).unwrap().0;
     let offsets = |matches: &Matches| {
-        matches.legs.concat().iter().map(|found| found.map(|found| (found.best.dx, found.best.dy))).collect::<Vec<_>>()
+        best_peaks(matches).iter().map(|peak| peak.map(|(offset, _)| offset)).collect::<Vec<_>>()
     };
     assert_eq!(offsets(&whole), offsets(&sliced));
 }
@@ -294,16 +305,52 @@ fn faint_texture_far_from_the_frames_level_is_rechecked_and_any_scale_works() {
 }
 
 #[test]
+fn one_absurd_pixel_spoils_no_box_but_its_own() {
+    let mut gpu = Gpu::open_best().unwrap();
+    for absurd in [1e29, -1e20] {
+        let frames = frames([120, 70], |x, y, time| if (x, y) == (30, 30) { absurd } else { texture(x - time, y, 4) });
+        let search = search(&frames, [12, 20, 6]);
+        assert_engines_agree(&mut gpu, &search, &[any_size()]);
+        // Were the frame scaled to that pixel, float32 could vouch for no target.
+        let (_, timings) = gpu::run(&mut gpu, &search, any_size(), &Progress::default()).unwrap();
+        assert!((1..search.grid.count() / 3).contains(&timings.rechecked), "{}", timings.rechecked);
+    }
+}
+
+#[test]
+fn every_engine_keeps_as_many_candidates_as_it_is_asked_for() {
+    let (mut gpu, frames) = (Gpu::open_best().unwrap(), awkward([90, 70]));
+    let in_kernel = Schedule { peak: PeakSearch::TwoPass, ..forum() };
+    for (candidates, geometry) in [(3, [12, 36, 6]), (6, [24, 54, 12]), (4, [13, 29, 1])] {
+        let search = Search { candidates, ..search(&frames, geometry) };
+        let schedules = [Schedule::default(), forum(), in_kernel, Schedule { peak: PeakSearch::Host, ..forum() }];
+        assert_engines_agree(&mut gpu, &search, &schedules[..if geometry[2] == 1 { 1 } else { 4 }]);
+        let (matches, _) = gpu::run(&mut gpu, &search, Schedule::default(), &Progress::default()).unwrap();
+        let most = (0..search.grid.count()).map(|target| matches.legs[1].rivals(target).count()).max();
+        assert_eq!(most, Some(candidates - 1));
+    }
+}
+
+#[test]
+fn kernels_that_are_fenced_against_fast_math_agree() {
+    let (mut gpu, frames) = (Gpu::open_best().unwrap(), awkward([90, 70]));
+    gpu.limits.needs_fences = true;
+    for geometry in [[24, 54, 12], [13, 19, 1]] {
+        assert_engines_agree(&mut gpu, &search(&frames, geometry), &[any_size(), forum()]);
+    }
+}
+
+#[test]
 fn ties_go_to_the_first_offset_in_row_order() {
     let (mut gpu, frames) = (Gpu::open_best().unwrap(), frames([64, 64], |x, y, _| noise(x % 5, y % 5, 1)));
     let (search, progress) = (search(&frames, [16, 30, 8]), Progress::default());
     let mut results = vec![reference::run(&search, &progress).unwrap().0, cpu::run(&search, &progress).unwrap().0];
     let strided_atomic = Schedule { peak: PeakSearch::Atomic, lane_order: LaneOrder::Columns, ..forum() };
     results.extend(
-        [Schedule::default(), forum(), strided_atomic].map(|schedule| gpu.run(&search, schedule, &progress).unwrap().0),
+        [Schedule::default(), forum(), strided_atomic].map(|schedule| gpu::run(&mut gpu, &search, schedule, &progress).unwrap().0),
     );
-    for found in results.iter().flat_map(|matches| &matches.legs).map(|leg| leg[3 * 7 + 3].unwrap()) {
-        assert_eq!([found.best, found.runner_up.unwrap()].map(|peak| (peak.dx, peak.dy)), [(-5, -5), (0, -5)]);
+    for found in results.iter().flat_map(|matches| &matches.legs).map(|leg| leg.get(3 * 7 + 3).unwrap()) {
+        assert_eq!([found.best, found.runner_up().unwrap()].map(|peak| (peak.dx, peak.dy)), [(-5, -5), (0, -5)]);
     }
 }
 
@@ -316,12 +363,12 @@ fn the_verifier_catches_deliberately_wrong_kernels() {
         ("row_covariance += difference *", "row_covariance += 0.995 * difference *"),
     ];
     for (right, wrong) in faults {
-        let mut plan = gpu.plan(&search, forum()).unwrap();
+        let mut plan = plan(&gpu, &search, forum());
         let kernel = plan.kernels.iter_mut().find(|kernel| kernel.name == "score").unwrap();
-        assert!(kernel.source.contains(right));
-        kernel.source = kernel.source.replace(right, wrong).into();
+        assert!(kernel.program.source.text().contains(right));
+        kernel.program.source = Source::User(kernel.program.source.text().replace(right, wrong).into());
         assert!(
-            !Sample::seeded(&search, 30).judge(&gpu.run_plan(&search, &plan, &Progress::default()).unwrap().0).passed(),
+            !Sample::seeded(&search, 30).judge(&gpu::run_plan(&mut gpu, &search, &plan, &Progress::default()).unwrap().0).passed(),
             "{wrong}"
         );
     }
@@ -335,7 +382,7 @@ fn a_cancelled_search_stops() {
     for outcome in [
         cpu::run(&search, &progress),
         reference::run(&search, &progress),
-        Gpu::open_best().unwrap().run(&search, any_size(), &progress),
+        gpu::run(&mut Gpu::open_best().unwrap(), &search, any_size(), &progress),
     ] {
         assert!(matches!(outcome, Err(nephoscope::Error::Cancelled)));
     }

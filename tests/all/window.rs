@@ -6,7 +6,8 @@ use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
-use nephoscope::unstable::{self, App, BuiltIn, Launch, Source};
+use nephoscope::unstable::gpu::{Plan, Schedule, Workload};
+use nephoscope::unstable::{self, App, BuiltIn, Grid, Launch, Source};
 use nephoscope::{Tracking, Vector};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -110,6 +111,18 @@ impl<'a> Window<'a> {
         self.tracking().vectors().to_vec()
     }
 
+        /// Whether the device has been given a search kernel whose workgroups are this many lanes.
+    fn has_compiled_kernels_of(&self, vector_length: usize) -> bool {
+        let tracking = self.tracking();
+        let gpu = unstable::run_of(&tracking).gpu.as_ref().unwrap();
+        let workload = Workload { image: [96, 84], ..crate::plans::workload(96, [24, 54, 12]) };
+        let workload = Workload { grid: Grid::within(&workload.spec, [0, 0], workload.image).unwrap(), ..workload };
+        let plan = Plan::new(workload, Schedule { vector_length, ..gpu.schedule }, &gpu.limits).unwrap();
+        let program = &plan.kernels.iter().find(|kernel| kernel.name == "correlate").unwrap().program;
+        assert!(program.source.text().contains(&format!("const LANES = {vector_length}u;")));
+        gpu.compiler.has(program)
+    }
+
     fn map(&self) -> egui::Rect {
         self.0.get_by_label("Map").rect()
     }
@@ -157,8 +170,10 @@ fn boxes_change_the_vectors_and_vector_length_only_the_time() {
     };
     let before = motions(&window);
     window.click(&["Pin"]);
+        assert!(!window.has_compiled_kernels_of(64));
     window.slide("Vector length", 64.0);
-    assert_eq!((unstable::run_of(&window.tracking()).schedule.unwrap().vector_length, motions(&window)), (64, before));
+    assert!(window.has_compiled_kernels_of(64));
+    assert_eq!(motions(&window), before);
     window.shows("the pinned run's time");
     window.click(&["Explain"]);
     window.shows("2 x 2 cells of 12 px");

@@ -44,8 +44,27 @@ fn a_pixel_near_japan_is_neither_four_kilometres_nor_north() {
     assert_near(east.atan2(north).to_degrees(), 27.2, 0.1);
     assert_near(place.lat, 41.217_82, 1e-4);
     assert_near(place.lon, 138.569_36, 1e-4);
-    assert_near(navigation.zenith(LatLon { lat: 60.0, lon: 104.7 }).unwrap(), 68.04, 0.1);
+        let (_, far_north) = navigation.site(navigation.pixel(LatLon { lat: 60.0, lon: 104.7 }).unwrap()).unwrap();
+    assert_near(navigation.zenith(&far_north).unwrap(), 68.04, 0.1);
     assert!(navigation.locate([0.0, 0.0]).is_none());
+}
+
+#[test]
+fn a_line_of_sight_meets_the_earth_where_the_projection_library_says() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for (longitude, sweeps_x) in [(140.7, false), (-75.0, true), (179.0, true)] {
+        let view = Geostationary { longitude, height_m: 35_786_023.0, radii_m: [6_378_137.0, 6_356_752.314], sweeps_x };
+        let navigation = view.navigation([10_233_137.0; 2], [1373.5; 2]).unwrap();
+        for _ in 0..2000 {
+            let pixel = [0, 1].map(|_| 2748.0 * random.f64());
+            let (quick, full) = (navigation.site(pixel), navigation.locate(pixel));
+            assert_eq!(quick.is_some(), full.is_some(), "{pixel:?}");
+            if let Some(((quick, _), full)) = quick.zip(full) {
+                assert_near(quick.lat, full.lat, 1e-8);
+                assert_near(quick.lon, full.lon, 1e-8);
+            }
+        }
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn main(it: Invocation) {
 
     var sum = 0.0;
     for (var y = 0u; y < sizes.piece_height; y++) {
-        sum += pixel(corner, x, y) - first;
+        sum += one_rounded(pixel(corner, x, y) - first);
     }
     column_sums[it.lane] = sum;
     workgroupBarrier();
@@ -40,7 +40,7 @@ fn main(it: Invocation) {
         let at = min(y, vec4u(sizes.piece_height - 1u));
         let pixels = vec4f(pixel(corner, x, at.x), pixel(corner, x, at.y), pixel(corner, x, at.z), pixel(corner, x, at.w));
         let is_real = (in_chunk < vec4u(CHUNK)) & (y < vec4u(sizes.piece_height));
-        let values = select(vec4f(), pixels - first - shift, is_real);
+        let values = select(vec4f(), rounded(pixels - first) - shift, is_real);
         squares += dot(values, values);
         if is_working {
             centred[column + quad] = values;

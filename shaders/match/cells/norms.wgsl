@@ -15,7 +15,7 @@ fn main(it: Invocation) {
         let piece = nth_piece(n);
         let index = plane_index(piece.shape, at + piece.corner);
         let within = from_row(piece.corner.y, window_squares[index], window_squares[index + sizes.plane_width]);
-        let difference = means_at(piece.shape, at + piece.corner, 0u) - first_means;
+        let difference = rounded(means_at(piece.shape, at + piece.corner, 0u) - first_means);
         sum += piece.area * difference;
         squares += within + piece.area * difference * difference;
     }

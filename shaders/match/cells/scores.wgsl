@@ -18,7 +18,7 @@ fn open_target(place: vec2u) -> vec2f {
     for (var n = 0u; n < piece_count(); n++) {
         let piece = nth_piece(n);
         let moments = piece_moments[in_lattice + lattice_offset(piece)];
-        lifts[n] = moments.x - first_mean;
+        lifts[n] = one_rounded(moments.x - first_mean);
         sums += vec2f(piece.area * lifts[n], moments.y + piece.area * lifts[n] * lifts[n]);
     }
     let shift = sums.x / f32(sizes.target_box * sizes.target_box);

@@ -15,7 +15,7 @@ fn down_columns(top: u32) -> Moments {
         let next = Moments(row_means[below], row_squares[below]);
         for (var n = 0u; n < 4u; n++) {
             if y + n < sizes.piece_height {
-                let difference = shifted(here.means, next.means, n) - first;
+                let difference = rounded(shifted(here.means, next.means, n) - first);
                 sum += difference;
                 between = fma(difference, difference, between);
                 within += shifted(here.squares, next.squares, n);

@@ -17,7 +17,7 @@ fn main(it: Invocation) {
         for (var y = 0u; y < sizes.target_box; y++) {
             var row = vec2f();
             for (var x = 0u; x < sizes.target_box; x++) {
-                let difference = middle[start + y * sizes.stride + x] - first - shift;
+                let difference = one_rounded(middle[start + y * sizes.stride + x] - first) - shift;
                 row += vec2f(difference, difference * difference);
             }
             sums += row;

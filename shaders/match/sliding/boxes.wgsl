@@ -25,7 +25,7 @@ fn main(it: Invocation) {
         let next = rows_at(at.x, at.y + y / 4u + 1u);
         for (var n = 0u; n < 4u; n++) {
             if y + n < sizes.target_box {
-                let difference = (shifted(here.pixels, next.pixels, n) - first.pixels) + (shifted(here.means, next.means, n) - first.means);
+                let difference = rounded(shifted(here.pixels, next.pixels, n) - first.pixels) + (shifted(here.means, next.means, n) - first.means);
                 sum += difference;
                 between = fma(difference, difference, between);
                 within += shifted(here.squares, next.squares, n);

@@ -21,11 +21,11 @@ var<private> searched_level: f32;
 var<private> sums: array<vec4f, TALL>;
 
 fn wanted(x: u32, quad: u32) -> vec4f {
-    return middle[frame_index(job.origin, run_start.x + x, run_start.y + quad)] - wanted_level;
+    return rounded(middle[frame_index(job.origin, run_start.x + x, run_start.y + quad)] - wanted_level);
 }
 
 fn searched(x: u32, quad: u32) -> vec4f {
-    return frame[frame_index(searched_origin(), searched_start.x + x, searched_start.y + quad)] - searched_level;
+    return rounded(frame[frame_index(searched_origin(), searched_start.x + x, searched_start.y + quad)] - searched_level);
 }
 
 fn searched_origin() -> vec2u {

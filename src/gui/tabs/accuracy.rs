@@ -4,7 +4,7 @@ use crate::gui::loading::Loaded;
 use crate::gui::{Session, theme};
 use crate::lab::known_motion::{Errors, PHASE_BINS, usual_noise};
 use crate::lab::simulated::{Flow, FlowKind, moved_by};
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 use crate::render::Layer;
 use egui::Ui;
 use egui_plot::{Bar, BarChart, Line};
@@ -57,7 +57,7 @@ impl Accuracy {
                 session.replace_scene("Opening", || Ok(own));
             }
         });
-        let Some(tracking) = session.tracking.clone() else { return };
+        let Some(tracking) = session.tracking().cloned() else { return };
         self.errors.take_if(|kept| !Arc::ptr_eq(&kept.0, &tracking));
         let Some(errors) = &self.errors.get_or_insert_with(|| (tracking.clone(), Errors::of(&tracking))).1 else {
             theme::note(

@@ -1,7 +1,7 @@
 //! Which boxes suit this imagery, and where two results differ.
 
 use crate::base::statistics::three_figures;
-use crate::gui::tasks::Task;
+use crate::pipeline::Task;
 use crate::gui::{Session, theme};
 use crate::lab::boxes::{self, BoxSweep, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES, METRICS};
 use egui::Ui;
@@ -56,7 +56,7 @@ impl Boxes {
             .filter(|_| ui.add_enabled(self.task.is_none(), egui::Button::new("Which boxes?")).clicked())
         {
             let combinations = boxes::combinations(&session.settings, self.lists.each_ref().map(String::as_str));
-            self.task = Some(session.workers.on_engine("Trying boxes", move |tracker, progress| {
+            self.task = Some(session.live.workers.on_engine("Trying boxes", move |tracker, progress| {
                 boxes::sweep(tracker, &scene, &combinations?, progress)
             }));
         }
@@ -68,9 +68,9 @@ impl Boxes {
                 .labelled_by(label.id)
                 .on_hover_text("Values with commas between them");
         }
-        let pin = ui.add(egui::Button::new("Pin these vectors").selected(session.pinned.is_some()));
+        let pin = ui.add(egui::Button::new("Pin these vectors").selected(session.marks.pinned.is_some()));
         if pin.on_hover_text("Then change the settings, and the map shows where the new vectors differ").clicked() {
-            session.pinned = session.tracking.clone().filter(|_| session.pinned.is_none());
+            session.marks.pinned = session.tracking().cloned().filter(|_| session.marks.pinned.is_none());
         }
     }
 }
@@ -84,7 +84,7 @@ fn table(ui: &mut Ui, sweep: &BoxSweep, metric: &mut usize, session: &mut Sessio
         }
         ui.end_row();
         for (place, trial) in sweep.trials.iter().enumerate() {
-            let fields = &session.settings.0;
+            let fields = &session.settings.stages.targets;
             let is_in_use = (fields.sbox, fields.bbox, fields.overlap) == (trial.sbox, trial.bbox, trial.overlap);
             if ui.selectable_label(is_in_use, trial.label()).on_hover_text("Use these").clicked() {
                 trial.apply_to(&mut session.settings);

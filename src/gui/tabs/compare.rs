@@ -1,14 +1,13 @@
 //! Every schedule, verified and timed; and tuning.
 
-use crate::base::json::to_map;
 use crate::base::statistics::three_figures;
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::session::Notice;
-use crate::gui::tasks::Task;
+use crate::pipeline::Task;
 use crate::gui::{Session, bars, theme};
 use crate::lab::bench::tune::{Tuned, tune};
 use crate::lab::bench::{self, Candidate, Report};
-use crate::settings::{AUTO, Engine, presets};
+use crate::settings::{EngineKind, ScheduleName};
 use egui::{RichText, Ui};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -34,8 +33,9 @@ impl Compare {
     pub fn collect(&mut self, session: &mut Session) {
         let tuned = session.take(&mut self.tuning).map(|tuned| {
             session.notice = Some(Notice::Done(tuned.summary()));
-            _ = session.settings.set("schedule", AUTO);
-            session.search_again();
+            session.settings.execution.schedule = ScheduleName::Auto;
+            session.settings.execution.forget_knobs();
+            session.live.search_again();
             tuned.report
         });
         if let Some(report) = tuned.or(session.take(&mut self.comparing)) {
@@ -44,7 +44,7 @@ impl Compare {
                 .or(report.row("forum"))
                 .or(report.schedules.iter().find(|row| row.verified))
                 .map(|row| row.name.clone());
-            session.flagged = report.schedules.iter().flat_map(|row| row.wrong_at.clone()).collect();
+            session.marks.flagged = report.schedules.iter().flat_map(|row| row.wrong_at.clone()).collect();
             (self.report, self.rows) = (Some(report), None);
         }
     }
@@ -107,7 +107,7 @@ impl Compare {
             session.scene().cloned().filter(|_| self.comparing.is_none() && self.tuning.is_none()),
             session.settings.clone(),
         );
-        settings.0.knobs.clear();
+        settings.execution.forget_knobs();
         let [compare, tuning] =
             ["Run all", "Tune"].map(|label| ui.add_enabled(scene.is_some(), egui::Button::new(label)));
         let tuning = tuning.on_hover_text(
@@ -118,10 +118,10 @@ impl Compare {
                 let work = move |tracker: &mut _, progress: &_| {
                     bench::compare(tracker, &scene, &Candidate::all(&settings)?, COMPARE_TIME, progress)
                 };
-                self.comparing = Some(session.workers.on_engine("Comparing", work));
+                self.comparing = Some(session.live.workers.on_engine("Comparing", work));
             }
             Some(scene) if tuning.clicked() => {
-                self.tuning = Some(session.workers.on_engine("Tuning", move |tracker, progress| {
+                self.tuning = Some(session.live.workers.on_engine("Tuning", move |tracker, progress| {
                     tune(tracker, &scene, &settings, TUNE_TIME, progress)
                 }));
             }
@@ -173,13 +173,10 @@ fn bar(row: &bench::Row, baseline: Option<&bench::Row>, bad: egui::Color32) -> b
 
 fn apply(row: &bench::Row, session: &mut Session) {
     let Some(schedule) = row.schedule else {
-        session.settings.0.engine = Engine::Cpu;
+        session.settings.execution.engine = EngineKind::Cpu;
         return;
     };
-    let settings = &mut session.settings;
-    settings.0.engine = Engine::Gpu;
-    let named = presets::schedule(&row.name).map_or("shared-cells", |named| named.name);
-    _ = settings.set("schedule", named);
-    let base = to_map(&settings.schedule(None));
-    settings.0.knobs = to_map(&schedule).into_iter().filter(|(key, value)| base[key] != *value).collect();
+    session.settings.execution.engine = EngineKind::Gpu;
+    let named = ScheduleName::find(&row.name).unwrap_or(ScheduleName::UNTUNED);
+    session.settings.execution.reach(named, &schedule);
 }

@@ -1,9 +1,9 @@
 //! What the schedule does: its loops, memory and kernels, a roofline, and the code.
 
-use crate::gui::tasks::Task;
+use crate::pipeline::Task;
 use crate::gui::{Session, bars, theme};
 use crate::lab::explain::Explanation;
-use crate::search::gpu::Rates;
+use crate::gpu::Rates;
 use egui::Ui;
 use egui_plot::{Line, Points};
 
@@ -42,9 +42,9 @@ impl Explain {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let (plan, limits) = match session.plan().zip(session.limits) {
-            Some((Ok(plan), limits)) => (plan, limits),
-            Some((Err(refusal), _)) => return drop(ui.colored_label(theme::bad(ui), format!("Refused: {refusal}"))),
+        let forecast = match session.forecast() {
+            Some(Ok(forecast)) => forecast,
+            Some(Err(refusal)) => return drop(ui.colored_label(theme::bad(ui), format!("Refused: {refusal}"))),
             None => {
                 return drop(theme::note(
                     ui,
@@ -54,12 +54,12 @@ impl Explain {
         };
         if !std::mem::replace(&mut self.has_asked_for_rates, true) {
             self.measuring = Some(
-                session.workers.on_engine("Measuring the device's peak rates", |tracker, _| tracker.gpu()?.rates()),
+                session.live.workers.on_engine("Measuring the device's peak rates", |tracker, _| tracker.engines.gpu()?.rates()),
             );
         }
-        let run = session.tracking.as_ref().map(|tracking| &tracking.run);
+        let run = session.tracking().map(|tracking| &tracking.run);
         let timings = run.filter(|run| session.is_up_to_date() && run.uncompiled.is_empty()).map(|run| &run.timings);
-        let explanation = Explanation::of(&plan, &limits, timings, self.rates);
+        let explanation = Explanation::of(&forecast, timings, self.rates);
         ui.horizontal(|ui| {
             PAGES.iter().for_each(|&(page, name)| _ = ui.radio_value(&mut self.page, page, name));
             if self.page == Page::Wgsl {
@@ -80,7 +80,7 @@ impl Explain {
         };
         match self.page {
             Page::Loops => super::scrolled(ui, |ui| {
-                ui.label(session.settings.schedule_label(run.is_some_and(|run| run.is_tuned)));
+                ui.label(session.settings.execution.label(run.is_some_and(|run| run.is_tuned())));
                 theme::facts(ui, "loops", &explanation.loops);
                 ui.label(theme::heading("Knobs with no effect here"));
                 theme::facts(ui, "idle", &explanation.idle_knobs);

@@ -1,11 +1,12 @@
 //! The present vectors against reference winds.
 
 use crate::gui::commands::{Command, Purpose};
-use crate::gui::tasks::Task;
+use crate::pipeline::Task;
 use crate::gui::{Session, theme};
-use crate::lab::collocation::{Collocation, ReferenceWinds};
-use crate::motion::length;
-use crate::pipeline::tracking::Tracking;
+use crate::lab::collocation::Collocation;
+use crate::base::plane::length;
+use crate::formats::winds::{self, ReferenceWind};
+use crate::pipeline::Tracking;
 use egui::Ui;
 use egui_plot::{Line, Points};
 use std::path::PathBuf;
@@ -15,15 +16,15 @@ const MAX_POINTS: usize = 4000;
 
 #[derive(Default)]
 pub struct Reference {
-    loading: Option<Task<(PathBuf, ReferenceWinds)>>,
-    winds: Option<(PathBuf, ReferenceWinds)>,
+    loading: Option<Task<(PathBuf, Vec<ReferenceWind>)>>,
+    winds: Option<(PathBuf, Vec<ReferenceWind>)>,
     collocation: Option<(Arc<Tracking>, Collocation)>,
 }
 
 impl Reference {
     pub fn load(&mut self, path: PathBuf, session: &mut Session) {
         self.loading = Some(
-            session.workers.spawn("Reading winds", move |_| ReferenceWinds::read(&path).map(|winds| (path, winds))),
+            session.live.workers.spawn("Reading winds", move |_| winds::read(&path).map(|winds| (path, winds))),
         );
     }
 
@@ -39,9 +40,9 @@ impl Reference {
             let hint = "A CSV with lat, lon and u, v or speed, direction; or any export from here.";
             theme::note(ui, self.winds.as_ref().map_or(hint.into(), |winds| winds.0.display().to_string()));
         });
-        let Some(((_, winds), tracking)) = self.winds.as_ref().zip(session.tracking.as_ref()) else { return };
+        let Some(((_, winds), tracking)) = self.winds.as_ref().zip(session.tracking()) else { return };
         self.collocation.take_if(|kept| !Arc::ptr_eq(&kept.0, tracking));
-        let (_, collocation) = self.collocation.get_or_insert_with(|| (tracking.clone(), winds.collocate(tracking)));
+        let (_, collocation) = self.collocation.get_or_insert_with(|| (tracking.clone(), Collocation::of(tracking, winds)));
         let every = collocation.pairs.len() / MAX_POINTS + 1;
         let speeds: Vec<[f64; 2]> = collocation
             .pairs

@@ -2,11 +2,11 @@
 
 use crate::base::statistics::three_figures;
 use crate::gui::painter::{Screen, colour};
-use crate::gui::tasks::Task;
+use crate::pipeline::Task;
 use crate::gui::{Session, theme};
 use crate::lab::bench::{self, Candidate};
-use crate::render::{ColourMap, ColourScale, draw_bar};
-use crate::settings::keys::Key;
+use crate::render::{ColourMap, ColourScale, Pen, draw_bar};
+
 use crate::settings::presets::SCHEDULES;
 use egui::Ui;
 use egui_plot::{Line, PlotPoint, Points, Polygon, Text};
@@ -48,7 +48,7 @@ impl Default for Sweep {
 }
 
 fn label(axis: Axis) -> String {
-    Key::named(axis.0).map(|key| key.label.into()).unwrap_or_default()
+    crate::settings::field(axis.0).map(|field| field.key.label.into()).unwrap_or_default()
 }
 
 fn marks(count: usize) -> impl Fn(egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
@@ -105,8 +105,8 @@ impl Sweep {
         else {
             return;
         };
-        settings.0.knobs.clear();
-        self.task = Some(session.workers.on_engine("Sweeping", move |tracker, progress| {
+        settings.execution.forget_knobs();
+        self.task = Some(session.live.workers.on_engine("Sweeping", move |tracker, progress| {
             let bases: Vec<Candidate> = match down {
                 Some((key, values)) => values
                     .iter()
@@ -190,7 +190,7 @@ impl Swept {
             &scale,
             [whole.right() - 140.0, whole.top() + 30.0],
             130.0,
-            (1.0, ui.visuals().text_color().to_array()),
+            Pen { unit: 1.0, ink: ui.visuals().text_color().to_array() },
         );
         let plot = self
             .plot()

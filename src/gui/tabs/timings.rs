@@ -3,7 +3,7 @@
 use crate::base::statistics::three_figures;
 use crate::gui::bars::{self, Row};
 use crate::gui::{Session, theme};
-use crate::pipeline::tracking::Tracking;
+use crate::pipeline::Tracking;
 use egui::Ui;
 
 #[derive(Default)]
@@ -13,15 +13,14 @@ pub struct Timings {
 }
 
 fn row(name: &str, tracking: &Tracking) -> (Row, f64) {
-    let (run, timings, spec) = (&tracking.run, &tracking.run.timings, tracking.motion.spec);
+    let (run, timings, spec) = (&tracking.run, &tracking.run.timings, tracking.targets().spec);
     let kernels = timings.kernels.iter().map(|kernel| (kernel.name, kernel.ms));
     let parts = [("upload", timings.upload_ms)].into_iter().chain(kernels).chain([("read-back", timings.readback_ms)]);
     let host = ("host", timings.prepare_ms + run.fit_ms + run.vectors_ms);
     let parts = parts.filter(|part| part.1 > 0.0).chain([host]).map(|(name, ms)| (name.into(), ms)).collect();
-    let how = run
-        .schedule
-        .map_or("cpu".into(), |schedule| format!("{} x{}", tracking.settings.0.schedule, schedule.vector_length));
-    let kernels_ms = timings.search_ms + timings.refine_ms;
+    let name_of_schedule = tracking.settings.execution.schedule.name();
+    let how = run.gpu.as_ref().map_or("cpu".into(), |gpu| format!("{name_of_schedule} x{}", gpu.schedule.vector_length));
+    let kernels_ms = timings.kernels_ms();
     let remark = format!(
         "{} ms in kernels, {how}, {}/{}/{}",
         three_figures(kernels_ms),
@@ -34,7 +33,7 @@ fn row(name: &str, tracking: &Tracking) -> (Row, f64) {
 
 impl Timings {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let Some(tracking) = &session.tracking else { return };
+        let Some(tracking) = session.tracking() else { return };
         let (current, current_ms) = row("This run", tracking);
         ui.horizontal(|ui| {
             if ui.button("Pin").on_hover_text("Keep this run's times, to compare the next ones with").clicked() {

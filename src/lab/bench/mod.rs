@@ -10,8 +10,8 @@ pub use report::{Report, Row};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::image::scene::Scene;
-use crate::pipeline::tracker::Tracker;
-use crate::settings::{Engine, Settings, presets};
+use crate::pipeline::Tracker;
+use crate::settings::{EngineKind, Settings, presets};
 use std::time::{Duration, Instant};
 use trial::{Laboratory, Trial};
 
@@ -32,9 +32,11 @@ impl Candidate {
     pub fn named(name: &str, base: &Settings) -> Result<Self> {
         let mut settings = base.clone();
         if name == "cpu" {
-            settings.0.engine = Engine::Cpu;
+            settings.execution.engine = EngineKind::Cpu;
         } else {
-            settings.set("engine", "gpu")?.set("schedule", name)?.set_all(&base.0.knobs)?;
+            settings.set("schedule", name)?;
+            settings.execution.engine = EngineKind::Gpu;
+            settings.execution.knobs.clone_from(&base.execution.knobs);
         }
         Ok(Self { name: name.into(), settings })
     }

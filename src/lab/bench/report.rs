@@ -5,8 +5,10 @@ use crate::base::error::{Error, Result};
 use crate::base::json::{self, FORMAT};
 use crate::base::statistics::{Comparison, median, quantile, three_figures};
 use crate::image::scene::Scene;
-use crate::search::gpu::{AdapterInfo, Schedule};
-use crate::search::{Clock, SearchTimings, cpu};
+use crate::base::clock::Clock;
+use crate::gpu::AdapterInfo;
+use crate::search::gpu::Schedule;
+use crate::search::{Timings, cpu};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
@@ -61,12 +63,12 @@ pub struct Row {
 
 impl Row {
     pub(super) fn of(trial: &Trial) -> Self {
-        let over_samples = |time: &dyn Fn(&SearchTimings, f64) -> f64| {
+        let over_samples = |time: &dyn Fn(&Timings, f64) -> f64| {
             let times: Vec<f64> = trial.samples.iter().map(|(timings, wall_ms)| time(timings, *wall_ms)).collect();
             (!times.is_empty()).then(|| median(&times))
         };
         let kernel = |name: &str| {
-            let time = |timings: &SearchTimings, _| {
+            let time = |timings: &Timings, _| {
                 timings.kernels.iter().find(|kernel| kernel.name == name).map_or(0.0, |kernel| kernel.ms)
             };
             KernelMedian { name: name.into(), median_ms: over_samples(&time).unwrap_or_default() }

@@ -5,11 +5,12 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::statistics::has_settled;
 use crate::image::scene::Scene;
-use crate::pipeline::tracker::Tracker;
-use crate::search::gpu::{Plan, Schedule};
+use crate::pipeline::Tracker;
+use crate::base::clock::milliseconds_since;
+use crate::search::gpu::{self, Plan, Schedule, Workload};
 use crate::search::verify::{Sample, Verdict};
-use crate::search::{Matches, Search, SearchSpec, SearchTimings, cpu, milliseconds_since};
-use crate::settings::Engine;
+use crate::search::{Matches, Search, SearchSpec, Timings, cpu};
+use crate::settings::EngineKind;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,9 @@ const REFERENCE_WORK: usize = 400 * 576 * 961;
 const PILOT_MS: f64 = 200.0;
 const MAX_WARM_UP_RUNS: usize = 30;
 const WARM_UP_MS: f64 = 100.0;
+/// How long the GPU is kept busy before the first sample, and before each later one.
+const FIRST_CLOCK_RISE: Duration = Duration::from_millis(500);
+const CLOCK_RISE: Duration = Duration::from_millis(20);
 const LEAST_SAMPLES: usize = 3;
 
 pub struct Trial {
@@ -31,7 +35,7 @@ pub struct Trial {
     pub targets: usize,
     pub compile_ms: f64,
     /// Each with its whole time on the wall clock.
-    pub samples: Vec<(SearchTimings, f64)>,
+    pub samples: Vec<(Timings, f64)>,
     plan: Option<Plan>,
 }
 
@@ -82,7 +86,7 @@ impl<'a> Laboratory<'a> {
     }
 
     fn search(&self, trial: &Trial, share: f64) -> Result<Search<'a>> {
-        let mut search = crate::search::Search::in_scene(self.scene, trial.candidate.settings.spec()?)?;
+        let mut search = Search::in_scene(self.scene, trial.candidate.settings.spec()?)?;
         let grid = &mut search.grid;
         for (count, origin) in [&mut grid.columns, &mut grid.rows].into_iter().zip(&mut grid.origin) {
             let kept = ((*count as f64 * share.sqrt()).ceil() as usize).clamp(1, *count);
@@ -92,19 +96,23 @@ impl<'a> Laboratory<'a> {
     }
 
     /// Plans for the whole scene, so that a part of it runs the very same kernels.
-    fn run(&mut self, trial: &mut Trial, search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
-        if trial.candidate.settings.0.engine == Engine::Cpu {
+    fn run(&mut self, trial: &mut Trial, search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
+        if trial.candidate.settings.execution.engine == EngineKind::Cpu {
             return cpu::run(search, &progress.part());
         }
         let plan = match &mut trial.plan {
             Some(plan) => plan,
             unplanned => {
-                let whole = crate::search::Search::in_scene(self.scene, search.spec)?;
-                let schedule = *trial.schedule.insert(self.tracker.schedule(&whole, &trial.candidate.settings)?.0);
-                unplanned.insert(self.tracker.gpu()?.plan(&whole, schedule)?)
+                let whole = Workload::of(&Search::in_scene(self.scene, search.spec)?);
+                let (schedule, _) = self.tracker.engines.schedule(&trial.candidate.settings.execution, &whole)?;
+                trial.schedule = Some(schedule);
+                let device = self.tracker.engines.gpu()?;
+                // It decides whether the kernels need fences, so that those timed are those that track.
+                device.require(gpu::SELF_CHECK)?;
+                unplanned.insert(Plan::new(whole, schedule, &device.limits)?)
             }
         };
-        let (matches, timings) = self.tracker.gpu()?.run_plan(search, plan, &progress.part())?;
+        let (matches, timings) = gpu::run_plan(self.tracker.engines.gpu()?, search, plan, &progress.part())?;
         trial.compile_ms = trial.compile_ms.max(timings.compile_ms);
         Ok((matches, timings))
     }
@@ -136,8 +144,8 @@ impl<'a> Laboratory<'a> {
         }
         let mut verify = || {
             let search = self.search(trial, self.share)?;
-            if trial.candidate.settings.0.engine != Engine::Cpu {
-                self.tracker.gpu()?.wipe_scratch()?;
+            if trial.candidate.settings.execution.engine != EngineKind::Cpu {
+                self.tracker.engines.gpu()?.wipe_scratch()?;
             }
             let (matches, spec) = (self.run(trial, &search, progress)?.0, search.spec);
             let count = (REFERENCE_WORK / (spec.area() * spec.offsets())).clamp(12, 400);
@@ -158,7 +166,7 @@ impl<'a> Laboratory<'a> {
     fn time_once(&mut self, trial: &mut Trial, progress: &Progress) -> Result<()> {
         if trial.plan.is_some() {
             let is_first = !std::mem::replace(&mut self.has_warmed_up, true);
-            self.tracker.gpu()?.warm_up(Duration::from_millis(if is_first { 500 } else { 20 }))?;
+            self.tracker.engines.gpu()?.warm_up(if is_first { FIRST_CLOCK_RISE } else { CLOCK_RISE })?;
         }
         let (search, warming, mut times) = (self.search(trial, self.share)?, Instant::now(), Vec::new());
         loop {
@@ -197,7 +205,7 @@ impl<'a> Laboratory<'a> {
 
     pub fn report(&mut self, trials: &[Trial]) -> Report {
         let uses_gpu = trials.iter().any(|trial| trial.plan.is_some());
-        let adapter = if uses_gpu { self.tracker.gpu().ok().map(|gpu| gpu.info.clone()) } else { None };
+        let adapter = if uses_gpu { self.tracker.engines.gpu().ok().map(|gpu| gpu.info.clone()) } else { None };
         Report::new(self.scene, adapter, self.share, trials.iter().map(Row::of).collect())
     }
 }

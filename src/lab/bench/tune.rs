@@ -6,7 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::statistics::{Comparison, median};
 use crate::image::scene::Scene;
-use crate::pipeline::tracker::Tracker;
+use crate::pipeline::Tracker;
 use crate::search::gpu::Schedule;
 use crate::settings::Settings;
 use serde::Serialize;
@@ -17,6 +17,9 @@ const EXPLORING_SHARE: f64 = 0.7;
 /// Runs that the budget should hold, which sets how much of the scene a slow adapter times.
 const RUNS_IN_BUDGET: f64 = 150.0;
 const FINALISTS: usize = 3;
+/// Enough to rank the candidates roughly, and then to tell the finalists apart.
+const EXPLORING_ROUNDS: usize = 3;
+const FINAL_ROUNDS: usize = 25;
 
 /// One knob at a time, from the best so far, in order of what usually matters.
 const MOVES: [(&str, &[&str]); 5] = [
@@ -62,9 +65,9 @@ pub fn tune(
     budget: Duration,
     progress: &Progress,
 ) -> Result<Tuned> {
-    tracker.gpu()?;
+    tracker.engines.gpu()?;
     let (started, mut base) = (Instant::now(), settings.clone());
-    base.0.knobs.clear();
+    base.execution.forget_knobs();
     let mut laboratory = Laboratory::new(tracker, scene);
     let mut default = Trial::new(Candidate::named("shared-cells", &base)?);
     laboratory.share =
@@ -74,56 +77,66 @@ pub fn tune(
     let mut explore = |mut trial: Trial, trials: &mut Vec<Trial>| {
         progress.say(format!("Trying {}", trial.candidate.name));
         laboratory.verify(&mut trial, progress)?;
-        laboratory.sample(std::slice::from_mut(&mut trial), 3, started, &progress.part())?;
+        laboratory.sample(std::slice::from_mut(&mut trial), EXPLORING_ROUNDS, started, &progress.part())?;
         trials.push(trial);
         progress.advance(started.elapsed().as_millis() as usize, budget.as_millis() as usize)
     };
     explore(default, &mut trials)?;
     for (key, values) in MOVES {
-        let best = trials[ranking(&trials).first().copied().unwrap_or(0)].candidate.clone();
+        let best = trials[ranking(&verified_times(&trials)).first().copied().unwrap_or(0)].candidate.clone();
         for value in values.iter().take_while(|_| started.elapsed() < budget.mul_f64(EXPLORING_SHARE)) {
             let mut candidate = best.with(key, value)?;
-            let knobs = candidate
-                .settings
-                .0
-                .knobs
-                .iter()
-                .map(|(key, value)| format!(" {key}={}", value.to_string().trim_matches('"')));
-            candidate.name = format!("shared-cells{}", knobs.collect::<String>());
-            if trials.iter().all(|tried| tried.schedule != Some(candidate.settings.schedule(None))) {
+            let knobs: Vec<String> = candidate.settings.execution.turned().collect();
+            candidate.name = format!("shared-cells {}", knobs.join(" "));
+            if trials.iter().all(|tried| tried.schedule != Some(candidate.settings.execution.resolve(None))) {
                 explore(Trial::new(candidate), &mut trials)?;
             }
         }
     }
 
     progress.say("Timing the finalists again");
-    let mut places: Vec<usize> = ranking(&trials).into_iter().take(FINALISTS).chain([0]).collect();
+    let mut places: Vec<usize> = ranking(&verified_times(&trials)).into_iter().take(FINALISTS).chain([0]).collect();
     places.sort_unstable();
     places.dedup();
     let mut finalists: Vec<Trial> = places.iter().rev().map(|&place| trials.remove(place)).collect();
     finalists.reverse();
     finalists.iter_mut().for_each(|trial| trial.samples.clear());
-    laboratory.sample(&mut finalists, 25, started + budget, &progress.part())?;
+    laboratory.sample(&mut finalists, FINAL_ROUNDS, started + budget, &progress.part())?;
 
     let nothing = || {
         Error::Refused(finalists[0].refused.clone().unwrap_or("no schedule could be verified on this adapter".into()))
     };
-    let (default, fastest) = (&finalists[0], &finalists[*ranking(&finalists).first().ok_or_else(nothing)?]);
-    let is_better = !default.is_verified() || Comparison::of(&fastest.times_ms(), &default.times_ms()).is_faster();
-    let winner = if is_better { fastest } else { default };
+        let (default, winner) = (&finalists[0], &finalists[winner(&verified_times(&finalists)).ok_or_else(nothing)?]);
     let (name, schedule) = (winner.candidate.name.clone(), winner.schedule.ok_or_else(nothing)?);
     let (median_ms, default_ms) = (median(&winner.times_ms()), median(&default.times_ms()));
     finalists.append(&mut trials);
     let report = laboratory.report(&finalists);
 
-    let (adapter, limits) = tracker.gpu().map(|gpu| (gpu.info.clone(), gpu.limits))?;
-    tracker.tuning.remember(&adapter, &limits, &crate::search::Search::in_scene(scene, settings.spec()?)?, schedule)?;
+    let adapter = tracker.engines.gpu()?.info.clone();
+    tracker.engines.tuning.remember(&adapter, &settings.spec()?, schedule)?;
     Ok(Tuned { winner: name, schedule, median_ms, default_ms, report })
 }
 
-/// The places of the verified trials, fastest first.
-fn ranking(trials: &[Trial]) -> Vec<usize> {
-    let mut places: Vec<usize> = (0..trials.len()).filter(|&place| trials[place].is_verified()).collect();
-    places.sort_by(|&a, &b| median(&trials[a].times_ms()).total_cmp(&median(&trials[b].times_ms())));
-    places
+/// In milliseconds. `None` for a schedule that was refused, or gave wrong answers.
+type Times = Option<Vec<f64>>;
+
+fn verified_times(trials: &[Trial]) -> Vec<Times> {
+    trials.iter().map(|trial| trial.is_verified().then(|| trial.times_ms())).collect()
+}
+
+/// The places of the verified schedules, fastest first.
+fn ranking(times: &[Times]) -> Vec<usize> {
+    let medians = times.iter().enumerate().filter_map(|(place, times)| Some((place, median(times.as_ref()?))));
+    let mut medians: Vec<_> = medians.collect();
+    medians.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    medians.into_iter().map(|(place, _)| place).collect()
+}
+
+/// The place of the winner. The first finalist is the default, which stays unless another is clearly faster.
+pub fn winner(finalists: &[Times]) -> Option<usize> {
+    let fastest = *ranking(finalists).first()?;
+    match (&finalists[fastest], &finalists[0]) {
+        (Some(times), Some(default)) if !Comparison::of(times, default).is_faster() => Some(0),
+        _ => Some(fastest),
+    }
 }

@@ -7,7 +7,8 @@ use super::windows::{Moments, inverse_norms};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::search::cells::{Cells, Piece, Shape};
-use crate::search::conditioning::{Conditioning, error_per_deviation};
+use crate::image::conditioning::Conditioning;
+use crate::search::rounding::{self, error_per_deviation};
 use crate::search::{Block, Match, Search, Texture};
 use pulp::Simd;
 
@@ -59,7 +60,8 @@ impl pulp::WithSimd for BlockSearch<'_> {
         let conditioning = Conditioning::of(self.search.middle);
         let area = self.search.spec.area();
         let targets: Vec<_> = (0..self.block.columns * self.block.rows).map(|n| self.merge(&pieces, n)).collect();
-        let textures = targets.iter().map(|target| conditioning.texture(target.mean(), target.squares, area)).collect();
+        let texture = |target: &Merged| rounding::texture(&conditioning, [target.mean(), target.squares], area);
+        let textures = targets.iter().map(texture).collect();
         let mut found = Found { textures, legs: Vec::new() };
         for leg in 0..self.search.others.len() {
             self.measure_windows(simd, leg, &shapes, &pieces);
@@ -216,7 +218,7 @@ impl BlockSearch<'_> {
                 error_scale,
                 own_error: error_scale / 4.0 * merged.mean().abs() * inverse_norm,
             };
-            found.legs.push(surface.search(simd, &target));
+            found.legs.push(surface.search(simd, &target, self.search.candidates));
         }
     }
 }

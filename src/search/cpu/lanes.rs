@@ -3,7 +3,7 @@
 use super::BLOCK_PIXELS;
 use crate::image::raster::Raster;
 use crate::search::MAX_SEARCH_BOX;
-use crate::search::conditioning::Conditioning;
+use crate::image::conditioning::Conditioning;
 use pulp::Simd;
 
 /// The widest vector, in floats.

@@ -6,13 +6,14 @@ mod block;
 mod correlate;
 pub(crate) mod lanes;
 mod peaks;
-mod refine;
+
 mod windows;
 
-pub use refine::refine;
+
 
 use super::cells::Cells;
-use super::{Block, Matches, Search, SearchTimings, conditioning};
+use super::rounding::{self, TargetLeg};
+use super::{Block, Matches, Search, Timings};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use block::{BlockSearch, Found, Scratch};
@@ -41,11 +42,11 @@ pub fn description() -> String {
     format!("CPU, {} threads, {instructions}", rayon::current_num_threads())
 }
 
-pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
     run_with(pulp::Arch::new(), search, progress)
 }
 
-pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) -> Result<(Matches, SearchTimings)> {
+pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
     let started = Instant::now();
     let room = PRODUCT_BYTES / (4 * search.spec.offsets());
     let cells = Cells::cheapest(&search.spec, &search.grid, room, ACCESS_COST);
@@ -61,26 +62,26 @@ pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) 
             progress.advance(taken, blocks.len())?;
             let found = instructions.dispatch(BlockSearch { search, cells, block, scratch: &mut scratch, progress })?;
             let (matches, doubtful) = &mut *gathered.lock().expect("no thread panics while gathering");
-            gather(&block, found, matches, doubtful);
+            gather(search, &block, found, matches, doubtful);
         }
     })?;
     let (mut matches, doubtful) = gathered.into_inner().expect("no thread panics while gathering");
-    let mut timings = SearchTimings::default();
-    timings.add_host_work("cpu search", started);
-    conditioning::recheck(search, &doubtful, (&mut matches, &mut timings), progress)?;
+    let mut timings = Timings::default();
+    timings.add_host_search("cpu search", started);
+    rounding::recheck(search, doubtful, &mut matches, &mut timings, progress)?;
     Ok((matches, timings))
 }
 
-fn gather(block: &Block, found: Found, matches: &mut Matches, doubtful: &mut Vec<(usize, usize)>) {
-    let (grid, count) = (matches.grid, found.textures.len());
+fn gather(search: &Search, block: &Block, found: Found, matches: &mut Matches, doubtful: &mut Vec<TargetLeg>) {
+    let (grid, count) = (search.grid, found.textures.len());
     for (nth, texture) in found.textures.into_iter().enumerate() {
         matches.textures[grid.target_in(block, nth)] = texture;
     }
     for (n, (result, is_doubtful)) in found.legs.into_iter().enumerate() {
         let (target, leg) = (grid.target_in(block, n % count), n / count);
-        matches.legs[leg][target] = result;
+        matches.legs[leg].set(target, result);
         if is_doubtful {
-            doubtful.push((target, leg));
+            doubtful.push(TargetLeg { target, leg });
         }
     }
 }

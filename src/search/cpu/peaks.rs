@@ -1,13 +1,16 @@
-//! From the products of a target's pieces to its two highest peaks.
+//! From the products of a target's pieces to its highest peaks.
 
 use super::correlate::column_length;
 use super::lanes::{LANE_NUMBERS, Plane, STRIDE, column, load, store};
-use crate::search::conditioning::{MAX_DOUBT, UNSCORED};
-use crate::search::{Match, Peak};
+use crate::search::rounding::{MAX_DOUBT, UNSCORED};
+use crate::search::{Match, Peak, USUAL_CANDIDATES};
 use pulp::Simd;
 
 /// Rows scored at a time.
 pub const TILE: usize = 4;
+
+/// A score, and the number of its offset in row order.
+type Maximum = (f32, usize);
 
 /// One piece's share of a target's covariances.
 pub struct Term<'a> {
@@ -44,23 +47,48 @@ impl Surface {
 
     /// The match, and whether rounding may have changed it.
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, target: &Target) -> (Option<Match>, bool) {
+    pub fn search<S: Simd>(&mut self, simd: S, target: &Target, candidates: usize) -> (Option<Match>, bool) {
         let highest_possible = self.score(simd, target) + target.own_error;
-        let [best, runner_up] = self.two_maxima(simd);
-        if best.0 == UNSCORED {
+        let (two, more);
+        let maxima: &[Maximum] = if candidates == USUAL_CANDIDATES {
+            two = self.two_maxima(simd);
+            &two
+        } else {
+            more = self.maxima(candidates);
+            &more
+        };
+        let Some((&best, rivals)) = maxima.split_first().filter(|(best, _)| best.0 > UNSCORED) else {
             return (None, false);
-        }
+        };
         let span = self.span;
         let around = std::array::from_fn(|n| {
             let score = self.scores.from([best.1 % span + n % 3, best.1 / span + n / 3])[0];
             if score == UNSCORED { f32::NAN } else { score }
         });
-        let at = |values: &[f32]| values[runner_up.1 / span * STRIDE + runner_up.1 % span];
-        let runner_up_error = target.error_scale * at(target.terms[0].means).abs() * at(target.inverse_norms);
-        let is_doubtful = (highest_possible - best.0).max(runner_up_error + target.own_error) > MAX_DOUBT;
-        let peak = |(score, index): (f32, usize)| Peak::at([index % span, index / span], span, score);
-        let runner_up = (runner_up.0 > UNSCORED).then(|| peak(runner_up));
-        (Some(Match { best: peak(best), around, runner_up }), is_doubtful)
+        let rivals = rivals.iter().copied().take_while(|&(score, _)| score > UNSCORED);
+        let error = |(_, index): Maximum| {
+            let at = index / span * STRIDE + index % span;
+            target.error_scale * target.terms[0].means[at].abs() * target.inverse_norms[at] + target.own_error
+        };
+        let is_doubtful = highest_possible - best.0 > MAX_DOUBT || rivals.clone().any(|rival| error(rival) > MAX_DOUBT);
+        let peak = |(score, index): Maximum| Peak::at([index % span, index / span], span, score);
+        (Some(Match::new(peak(best), around, rivals.map(peak))), is_doubtful)
+    }
+
+    /// Any number of the highest, an offset at a time. Of equal scores, the first in row order wins.
+    fn maxima(&self, count: usize) -> Vec<Maximum> {
+        let mut maxima = Vec::new();
+        for index in 0..self.span * self.span {
+            let corner = self.scores.from([index % self.span, index / self.span]);
+            let near: [f32; 9] = std::array::from_fn(|n| corner[n / 3 * STRIDE + n % 3]);
+            let (earlier, score, later) = (&near[..4], near[4], &near[5..]);
+            if earlier.iter().all(|&other| other < score) && later.iter().all(|&other| other <= score) {
+                maxima.push((score, index));
+            }
+        }
+        maxima.sort_by(|a, b| b.0.total_cmp(&a.0));
+        maxima.truncate(count);
+        maxima
     }
 
     /// Returns the highest that any score could be without the candidates' rounding error.
@@ -106,7 +134,7 @@ impl Surface {
 
     /// Each lane keeps the two highest local maxima of its column, and then the lanes are compared.
     #[inline(always)]
-    fn two_maxima<S: Simd>(&self, simd: S) -> [(f32, usize); 2] {
+    fn two_maxima<S: Simd>(&self, simd: S) -> [Maximum; 2] {
         let (span, scores) = (self.span, &self.scores.values[..]);
         let unscored = simd.splat_f32s(UNSCORED);
         let mut two = [(UNSCORED, 0); 2];

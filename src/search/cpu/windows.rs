@@ -6,7 +6,7 @@ use super::lanes::{GROUP, Group, Plane, STRIDE, load, load_group, store, store_g
 use super::peaks::TILE;
 use crate::search::FLAT_SHARE;
 use crate::search::cells::{Piece, Shape};
-use crate::search::conditioning::MISSING_SQUARES;
+use crate::image::conditioning::MISSING_SQUARES;
 use pulp::Simd;
 
 #[derive(Default)]

@@ -1,66 +1,97 @@
 //! How the GPU does the work: nothing here changes the answer.
 
+use crate::base::keys::{Control, Key, parameters};
+use crate::base::named::named;
+use crate::gpu::Packing;
+pub use crate::gpu::Sizes;
 use serde::{Deserialize, Serialize};
 
-macro_rules! knob_values {
-    ($(#[$doc:meta])* $name:ident { $($value:ident),+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-        #[serde(rename_all = "kebab-case")]
-        pub enum $name { $($value),+ }
-    };
-}
-
-knob_values!(Mapping { SharedCells, RegisterTiles, Threads, Lanes, Workers });
-knob_values!(Staging { None, Target, Both, Private });
-knob_values!(PeakSearch { OnePass, TwoPass, Atomic, Serial, Host });
-knob_values!(LaneOrder { Rows, Columns });
-knob_values!(Sizes { Baked, RunTime });
-knob_values!(Legs { Apart, Fused });
-knob_values!(Residency { Keep, Upload });
-
-/// The field names are the preset keys and flags, which `settings::keys` explains.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Schedule {
-    pub mapping: Mapping,
-    pub vector_length: usize,
-    pub tile_rows: usize,
-    /// Tuning caches of format 1 may lack it.
-    #[serde(default = "regroups_by_default")]
-    pub regroup: bool,
-    pub workers: usize,
-    pub collapse: bool,
-    pub staging: Staging,
-    pub peak: PeakSearch,
-    pub lane_order: LaneOrder,
-    pub legs: Legs,
-    pub sizes: Sizes,
-    pub residency: Residency,
-    pub checks: bool,
-}
-
-impl Default for Schedule {
-    fn default() -> Self {
-        Self {
-            mapping: Mapping::SharedCells,
-            vector_length: 256,
-            tile_rows: 32,
-            regroup: true,
-            workers: 4,
-            collapse: true,
-            staging: Staging::None,
-            peak: PeakSearch::OnePass,
-            lane_order: LaneOrder::Rows,
-            legs: Legs::Apart,
-            sizes: Sizes::Baked,
-            residency: Residency::Keep,
-            checks: false,
-        }
+named! {
+    pub enum Mapping {
+        SharedCells = "shared-cells",
+        RegisterTiles = "register-tiles",
+        Threads = "threads",
+        Lanes = "lanes",
+        Workers = "workers",
     }
 }
 
-fn regroups_by_default() -> bool {
-    Schedule::default().regroup
+named! {
+    pub enum Staging {
+        None = "none",
+        Target = "target",
+        Both = "both",
+        Private = "private",
+    }
+}
+
+named! {
+    pub enum PeakSearch {
+        OnePass = "one-pass",
+        TwoPass = "two-pass",
+        Atomic = "atomic",
+        Serial = "serial",
+        Host = "host",
+    }
+}
+
+named! {
+    pub enum LaneOrder {
+        Rows = "rows",
+        Columns = "columns",
+    }
+}
+
+named! {
+    pub enum Legs {
+        Apart = "apart",
+        Fused = "fused",
+    }
+}
+
+named! {
+    pub enum Residency {
+        Keep = "keep",
+        Upload = "upload",
+    }
+}
+
+parameters! {
+    /// A stored schedule takes the default for any knob that it does not name.
+    #[derive(Copy, Eq, Hash, Serialize, Deserialize)]
+    #[serde(default)]
+    pub struct Schedule in Knob {
+        /// How loops are dealt to the GPU: shared cells, register tiles, a thread per target, lanes over offsets,
+        /// or workers over offsets with lanes over pixels
+        mapping: Mapping = Mapping::SharedCells => Key::one_of::<Mapping>("Mapping");
+        /// Lanes in a workgroup, or in each worker
+        vector_length: usize = 256
+            => Key::whole("Vector length", 32..=1024).shown_as(Control::LogarithmicSlider).in_notches_of(32.0);
+        /// Most rows of offsets whose sums one lane keeps in registers
+        tile_rows: usize = 32 => Key::whole("Tile rows", 1..=64);
+        /// Let four neighbouring offsets share multiplications, 9 in place of 16, in the geometries where that pays
+        regroup: bool = true => Key::switch("Regroup products");
+        /// Rows of lanes in a workgroup, each taking its own offsets
+        workers: usize = 4 => Key::whole("Workers", 1..=32);
+        /// Deal all offsets to the lanes as one loop, instead of a row at a time
+        collapse: bool = true => Key::switch("Collapse offsets");
+        /// What is copied before use: nothing, the target or both boxes to workgroup memory, or a private copy per
+        /// target
+        staging: Staging = Staging::None => Key::one_of::<Staging>("Staging");
+        /// How the best offset is found: (score, index) pairs, a maximum and then its place, atomics, one thread, or
+        /// the host
+        peak: PeakSearch = PeakSearch::OnePass => Key::one_of::<PeakSearch>("Peak search");
+        /// Whether neighbouring lanes read along rows or down columns
+        lane_order: LaneOrder = LaneOrder::Rows => Key::one_of::<LaneOrder>("Lane order");
+        /// A dispatch for each leg, or both in one loop
+        legs: Legs = Legs::Apart => Key::one_of::<Legs>("Legs");
+        /// Whether box sizes are compiled into the shaders or given at run time
+        sizes: Sizes = Sizes::Baked => Key::one_of::<Sizes>("Sizes");
+        /// Keep the frames on the device, or upload them for each run
+        residency: Residency = Residency::Keep => Key::one_of::<Residency>("Frames");
+        /// Compile with wgpu's bounds checks and loop bounding
+        checks: bool = false => Key::switch("Shader checks");
+    }
 }
 
 impl Mapping {
@@ -87,6 +118,16 @@ impl Schedule {
             "legs" if !is_direct => Some("each leg has its own dispatches, which may overlap"),
             _ => None,
         }
+    }
+
+    /// For the pyramid and for re-centred searches. The forum's loop nest is there to be studied, and has no centres.
+    pub fn for_side_searches(self) -> Self {
+        if self.mapping.is_direct() { Self { checks: self.checks, ..Self::default() } } else { self }
+    }
+
+    /// How its kernels want the frames laid out.
+    pub fn packing(&self) -> Packing {
+        if self.mapping.is_direct() { Packing::Rows } else { Packing::Quads }
     }
 
     /// Invocations in one workgroup of the main kernel.

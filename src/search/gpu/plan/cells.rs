@@ -2,12 +2,12 @@
 
 use super::regrouped::{Regrouping, SHARE_OF_PRODUCTS};
 use super::tiling::Tiling;
-use super::{Cover, Extent, Kernel, Method, Plan, Planner, padded_span};
+use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, padded_span};
 use crate::base::error::Result;
 use crate::search::cells::{Cells, MAX_ACROSS, Shape};
-use crate::search::conditioning::error_per_deviation;
+use crate::search::rounding::error_per_deviation;
 use crate::search::gpu::schedule::{Mapping, Sizes};
-use crate::search::gpu::shader::{Shader, Wgsl, wgsl};
+use crate::gpu::{Shader, Wgsl, wgsl};
 
 /// A product goes through device memory, which takes about as long as this many multiply-adds.
 const ACCESS_COST: f64 = 24.0;
@@ -120,12 +120,12 @@ impl CellPlanner<'_> {
         let pieces = shapes * self.lattice(slice).iter().product::<usize>();
         let in_plane: usize = self.plane(slice).iter().product();
         vec![
-            planner.buffer("centred", "vec4f", self.quads_before(shapes, slice)),
-            planner.buffer("piece_moments", "vec2f", pieces),
-            planner.buffer_per_leg("window_means", "vec4f", shapes * in_plane),
-            planner.buffer_per_leg("window_squares", "vec4f", shapes * in_plane),
-            planner.buffer_per_leg("inverse_norms", "vec4f", in_plane),
-            planner.buffer_per_leg("products", "vec4f", pieces * self.quads * self.product_width),
+            planner.buffer(Store::Centred, self.quads_before(shapes, slice)),
+            planner.buffer(Store::PieceMoments, pieces),
+            planner.buffer_per_leg(Store::WindowMeans, shapes * in_plane),
+            planner.buffer_per_leg(Store::WindowSquares, shapes * in_plane),
+            planner.buffer_per_leg(Store::InverseNorms, in_plane),
+            planner.buffer_per_leg(Store::Products, pieces * self.quads * self.product_width),
             planner.records(slice),
         ]
     }
@@ -180,7 +180,7 @@ impl CellPlanner<'_> {
             operations: (6 * width * height) as f64,
             requested_bytes: (12 * width * height) as f64,
             lanes_busy: (lanes / width * width) as f64 / lanes as f64,
-            ..self.planner.kernel(plan, "centre", shader, &["middle"], &["centred", "piece_moments"])
+            ..self.planner.kernel("centre", shader, &[Store::Middle], &[Store::Centred, Store::PieceMoments])
         }
     }
 
@@ -191,7 +191,7 @@ impl CellPlanner<'_> {
         let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(32);
         let tile_quads = WINDOW_ROOM / tile_width - halo;
         let constants = [("LANES", PIXEL_LANES), ("ROOM", WINDOW_ROOM)];
-        let files = [wgsl!("common/row_moments.wgsl"), wgsl!("match/cells/windows.wgsl")];
+        let files = [wgsl!("match/row_moments.wgsl"), wgsl!("match/cells/windows.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &constants);
         shader.sizes.extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
         let row_reads = (width * (tile_quads + halo)) as f64 / tile_quads as f64;
@@ -203,7 +203,7 @@ impl CellPlanner<'_> {
             iterations: (WINDOW_ROOM / PIXEL_LANES + 1) * (width + 2 * height + 12),
             operations: 4.0 * row_reads + 5.0 * height as f64,
             requested_bytes: 4.0 * row_reads + 8.0,
-            ..self.planner.kernel(plan, "windows", shader, &["frame"], &["window_means", "window_squares"])
+            ..self.planner.kernel("windows", shader, &[Store::Frame], &[Store::WindowMeans, Store::WindowSquares])
         }
     }
 
@@ -218,7 +218,7 @@ impl CellPlanner<'_> {
             iterations: pieces + 6,
             operations: (6 * pieces + 8) as f64,
             requested_bytes: (8 * pieces + 4) as f64,
-            ..self.planner.kernel(plan, "norms", shader, &["window_means", "window_squares"], &["inverse_norms"])
+            ..self.planner.kernel("norms", shader, &[Store::WindowMeans, Store::WindowSquares], &[Store::InverseNorms])
         }
     }
 
@@ -240,7 +240,7 @@ impl CellPlanner<'_> {
             operations: (2 * shape.size[0] * shape.size[1] * spec.offsets()) as f64,
             requested_bytes: (16 * threads * (loads + tiling.tile)) as f64,
             lanes_busy: spec.offsets() as f64 / (4 * threads * tiling.tile) as f64,
-            ..self.planner.kernel(plan, "correlate", shader, &["frame", "centred"], &["products"])
+            ..self.planner.kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
         }
     }
 
@@ -267,7 +267,7 @@ impl CellPlanner<'_> {
             operations: (2 * shape.size[0] * shape.size[1] * offsets) as f64 * SHARE_OF_PRODUCTS,
             requested_bytes: 16.0 * (15.0 * regrouping.staging() + (self.quads * self.product_width) as f64),
             lanes_busy: offsets as f64 / (16 * piece_lanes * tiling.tile) as f64,
-            ..self.planner.kernel(plan, "correlate", shader, &["frame", "centred"], &["products"])
+            ..self.planner.kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
         }
     }
 
@@ -281,7 +281,7 @@ impl CellPlanner<'_> {
         );
         let error_scale = error_per_deviation(self.cells.side) * self.planner.workload.spec.target_box as f32;
         shader.sizes.push(("error_scale_billionths", (error_scale * 1e9).ceil() as usize));
-        let reads = ["piece_moments", "window_means", "inverse_norms", "products"];
-        Kernel { extent: self.searched(Extent::TARGETS), ..self.planner.peaks(plan, shader, &reads, pieces, self.lead) }
+        let reads = [Store::PieceMoments, Store::WindowMeans, Store::InverseNorms, Store::Products];
+        Kernel { extent: self.searched(Extent::TARGETS), ..self.planner.peaks(shader, &reads, pieces, self.lead) }
     }
 }

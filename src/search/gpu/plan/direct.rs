@@ -1,11 +1,11 @@
 //! Plans the forum's loop nest and its variations: moments, (copy), score, (a peak search), peaks.
 
-use super::{Cover, Kernel, Plan, Planner, Scratch};
+use super::{Cover, Kernel, Plan, Planner, Store, Scratch};
 use crate::base::error::{Error, Result};
 use crate::search::SearchSpec;
-use crate::search::gpu::limits::format_bytes;
+use crate::base::text::format_bytes;
 use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Staging};
-use crate::search::gpu::shader::{Shader, Wgsl, wgsl};
+use crate::gpu::{Shader, Wgsl, wgsl};
 
 const HELPER_LANES: usize = 64;
 /// Loop turns for staging's bookkeeping and the reductions at the end of a kernel.
@@ -17,20 +17,20 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     let this = DirectPlanner(planner);
     this.check()?;
     let mut plan = planner.sliced([1, 1], |slice| this.scratch(slice))?;
-    let mut kernels = vec![this.moments(&plan)];
+    let mut kernels = vec![this.moments()];
     if planner.schedule.staging == Staging::Private {
-        kernels.push(this.copy(&plan));
+        kernels.push(this.copy());
     }
-    kernels.push(this.score(&plan));
+    kernels.push(this.score());
     match planner.schedule.peak {
-        PeakSearch::TwoPass => kernels.extend([this.pass(&plan, "maximum", false), this.pass(&plan, "locate", true)]),
-        PeakSearch::Serial => kernels.push(this.serial(&plan)),
+        PeakSearch::TwoPass => kernels.extend([this.pass("maximum", false), this.pass("locate", true)]),
+        PeakSearch::Serial => kernels.push(this.serial()),
         PeakSearch::OnePass | PeakSearch::Atomic | PeakSearch::Host => {}
     }
     if planner.schedule.peak != PeakSearch::Host {
         let mut shader = this.shader(&[wgsl!("match/direct/stored_scores.wgsl")], &[]);
         shader.sizes.push(("quads", planner.workload.spec.span().div_ceil(4)));
-        kernels.push(planner.peaks(&plan, shader, &["target_moments", "surfaces", "bests"], 0, 0));
+        kernels.push(planner.peaks(shader, &[Store::TargetMoments, Store::Surfaces, Store::Bests], 0, 0));
     }
     plan.kernels = kernels;
     Ok(plan)
@@ -87,14 +87,14 @@ impl DirectPlanner<'_> {
         let (planner, targets) = (self.0, slice[0] * slice[1]);
         let (spec, legs) = (planner.workload.spec, planner.workload.legs);
         let mut scratch = vec![
-            planner.buffer("target_moments", "vec2f", targets),
-            planner.buffer("surfaces", "f32", targets * legs * spec.offsets()),
+            planner.buffer(Store::TargetMoments, targets),
+            planner.buffer(Store::Surfaces, targets * legs * spec.offsets()),
         ];
         if planner.schedule.peak != PeakSearch::Host {
-            scratch.extend([planner.buffer("bests", "Peak", targets * legs), planner.records(slice)]);
+            scratch.extend([planner.buffer(Store::Bests, targets * legs), planner.records(slice)]);
         }
         if planner.schedule.staging == Staging::Private {
-            scratch.push(planner.buffer("copies", "f32", targets * (spec.area() + legs * spec.searched_side().pow(2))));
+            scratch.push(planner.buffer(Store::Copies, targets * (spec.area() + legs * spec.searched_side().pow(2))));
         }
         scratch
     }
@@ -108,18 +108,18 @@ impl DirectPlanner<'_> {
         }
     }
 
-    fn moments(&self, plan: &Plan) -> Kernel {
+    fn moments(&self) -> Kernel {
         let spec = self.0.workload.spec;
         let shader = self.shader(&[wgsl!("match/direct/moments.wgsl")], &[("LANES", HELPER_LANES)]);
         Kernel {
             iterations: passes_over_box(&spec),
             operations: (10 * spec.area()) as f64,
             requested_bytes: (8 * spec.area()) as f64,
-            ..self.0.kernel(plan, "moments", shader, &["middle"], &["target_moments"])
+            ..self.0.kernel("moments", shader, &[Store::Middle], &[Store::TargetMoments])
         }
     }
 
-    fn copy(&self, plan: &Plan) -> Kernel {
+    fn copy(&self) -> Kernel {
         let spec = self.0.workload.spec;
         let pixels = spec.area() + spec.searched_side().pow(2);
         let shader = self.shader(&[wgsl!("match/direct/copy.wgsl")], &[("LANES", HELPER_LANES)]);
@@ -128,7 +128,7 @@ impl DirectPlanner<'_> {
             legs: self.0.workload.legs,
             iterations: pixels / HELPER_LANES + 4,
             requested_bytes: (8 * pixels) as f64,
-            ..self.0.kernel(plan, "copy", shader, &["middle", "frame"], &["copies"])
+            ..self.0.kernel("copy", shader, &[Store::Middle, Store::Frame], &[Store::Copies])
         }
     }
 
@@ -150,9 +150,9 @@ impl DirectPlanner<'_> {
         files.push(wgsl!("match/direct/record.wgsl"));
         let in_kernel = wgsl!("match/direct/peak/in_kernel.wgsl");
         files.extend(match schedule.peak {
-            PeakSearch::OnePass => vec![wgsl!("common/tree.wgsl"), in_kernel],
+            PeakSearch::OnePass => vec![wgsl!("match/tree.wgsl"), in_kernel],
             PeakSearch::Atomic => {
-                vec![wgsl!("common/election.wgsl"), wgsl!("match/direct/peak/atomic.wgsl"), in_kernel]
+                vec![wgsl!("match/election.wgsl"), wgsl!("match/direct/peak/atomic.wgsl"), in_kernel]
             }
             _ => vec![wgsl!("match/direct/peak/later.wgsl")],
         });
@@ -165,7 +165,7 @@ impl DirectPlanner<'_> {
         files
     }
 
-    fn score(&self, plan: &Plan) -> Kernel {
+    fn score(&self) -> Kernel {
         let (schedule, spec, at_once) = (self.0.schedule, self.0.workload.spec, self.legs_at_once());
         let (lanes, vector_length) = (schedule.lanes(), schedule.vector_length);
         // Lanes that share a target, offsets that they take in a turn, and a lane's loop turns for one offset.
@@ -185,10 +185,11 @@ impl DirectPlanner<'_> {
         }
         let mut shader = self.shader(&self.score_files(), &constants);
         shader.sizes.push(("slots_per_row", slots_per_row));
-        let mut reads = [&super::FRAMES[..=at_once], &["target_moments"]].concat();
-        reads.extend((schedule.staging == Staging::Private).then_some("copies"));
+        let frames = [Store::Middle, Store::Frame, Store::LaterFrame];
+        let mut reads = [&frames[..=at_once], &[Store::TargetMoments]].concat();
+        reads.extend((schedule.staging == Staging::Private).then_some(Store::Copies));
         let finds_peak = matches!(schedule.peak, PeakSearch::OnePass | PeakSearch::Atomic);
-        let writes = if finds_peak { &["surfaces", "bests"][..] } else { &["surfaces"] };
+        let writes = if finds_peak { &[Store::Surfaces, Store::Bests][..] } else { &[Store::Surfaces] };
 
         let visits = (spec.offsets() * spec.area()) as f64;
         let loads_per_visit = match schedule.staging {
@@ -212,12 +213,12 @@ impl DirectPlanner<'_> {
             requested_bytes: visits * (4 * loads_per_visit) as f64
                 + (self.staged_bytes(&spec) + 4 * at_once * spec.offsets()) as f64,
             lanes_busy: busy(spec.offsets(), per_turn, slots) * busy(spec.area(), pixel_lanes, spec.area()),
-            ..self.0.kernel(plan, "score", shader, &reads, writes)
+            ..self.0.kernel("score", shader, &reads, writes)
         }
     }
 
     /// A kernel that reads every stored score once, `team` lanes to a surface.
-    fn scan(&self, plan: &Plan, name: &'static str, shader: Shader, team: usize) -> Kernel {
+    fn scan(&self, name: &'static str, shader: Shader, team: usize) -> Kernel {
         let (offsets, legs) = (self.0.workload.spec.offsets(), self.0.workload.legs);
         Kernel {
             cover: Cover::shares(legs * team, self.0.schedule.vector_length),
@@ -225,22 +226,22 @@ impl DirectPlanner<'_> {
             operations: (legs * offsets) as f64,
             requested_bytes: (4 * legs * offsets) as f64,
             lanes_busy: offsets as f64 / offsets.next_multiple_of(team) as f64,
-            ..self.0.kernel(plan, name, shader, &["surfaces"], &["bests"])
+            ..self.0.kernel(name, shader, &[Store::Surfaces], &[Store::Bests])
         }
     }
 
-    fn pass(&self, plan: &Plan, name: &'static str, is_locating: bool) -> Kernel {
+    fn pass(&self, name: &'static str, is_locating: bool) -> Kernel {
         let lanes = self.0.schedule.vector_length;
-        let files = [wgsl!("common/tree.wgsl"), wgsl!("match/direct/peak/two_pass.wgsl")];
+        let files = [wgsl!("match/tree.wgsl"), wgsl!("match/direct/peak/two_pass.wgsl")];
         let mut shader = self.shader(&files, &[("LANES", lanes), ("TEAM", lanes)]);
         shader.switches.push(("LOCATING", is_locating));
-        Kernel { workgroup_bytes: 8 * lanes, ..self.scan(plan, name, shader, lanes) }
+        Kernel { workgroup_bytes: 8 * lanes, ..self.scan(name, shader, lanes) }
     }
 
-    fn serial(&self, plan: &Plan) -> Kernel {
+    fn serial(&self) -> Kernel {
         let shader =
             self.shader(&[wgsl!("match/direct/peak/serial.wgsl")], &[("LANES", self.0.schedule.vector_length)]);
-        self.scan(plan, "serial", shader, 1)
+        self.scan("serial", shader, 1)
     }
 }
 

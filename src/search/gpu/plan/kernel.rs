@@ -1,11 +1,10 @@
 //! One kernel of a plan, and how it is launched over a slice of targets.
 
 use crate::base::error::{Error, Result};
-use crate::search::gpu::limits::{Limits, format_bytes};
-use crate::search::gpu::schedule::Sizes;
-use crate::search::gpu::shader::{Binding, Shader};
+use super::Store;
+use crate::base::text::format_bytes;
+use crate::gpu::{Limits, Program};
 use std::ops::Range;
-use std::sync::Arc;
 
 /// The rectangle of items that a kernel covers for a slice of targets.
 #[derive(Debug, Clone, Copy)]
@@ -54,10 +53,9 @@ impl Cover {
 pub struct Kernel {
     /// Also the label of its time. Neighbours of one name run in one pass.
     pub name: &'static str,
-    pub source: Arc<str>,
-    pub sizes: Vec<u32>,
-    pub bindings: Vec<Binding>,
-    pub lanes: usize,
+    pub program: Program,
+    /// What each of the program's buffers is.
+    pub stores: Vec<Store>,
     pub extent: Extent,
     pub cover: Cover,
     /// It is dispatched for legs 0 up to this.
@@ -76,17 +74,13 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(name: &'static str, shader: Shader, sizes: Sizes) -> Self {
-        let (source, sizes) = shader.compose(sizes);
-        let lanes = shader.constants.iter().find(|(name, _)| *name == "LANES").map_or(1, |(_, lanes)| *lanes);
+    pub fn new(name: &'static str, program: Program, stores: Vec<Store>) -> Self {
         Self {
             name,
-            source: source.into(),
-            sizes,
-            bindings: shader.bindings,
-            lanes,
+            stores,
             extent: Extent::TARGETS,
-            cover: Cover::items_per_group(lanes),
+            cover: Cover::items_per_group(program.lanes),
+            program,
             legs: 1,
             slots: vec![Range::default()],
             workgroup_bytes: 0,

@@ -1,7 +1,9 @@
 //! A search described as data: buffers, kernels, slices and costs, or a refusal. No GPU is touched here.
 
 mod cells;
+mod costs;
 mod direct;
+mod store;
 mod kernel;
 mod peaks;
 mod regrouped;
@@ -10,16 +12,16 @@ mod tiling;
 
 pub use kernel::{Cover, Extent, Kernel};
 
-use super::limits::{Limits, format_bytes};
-use super::resident::{FrameLayout, Packing};
-use super::schedule::Schedule;
-use super::shader::{Binding, Shader};
+pub use store::Store;
+
+use super::schedule::{PeakSearch, Schedule};
+use crate::base::text::format_bytes;
+use crate::gpu::{Declared, FrameLayout, Limits, Shader, wgsl};
+use crate::image::conditioning::MISSING_SQUARES;
+use crate::search::rounding::UNSCORED;
 use crate::base::error::{Error, Result};
 use crate::search::cells::Cells;
-use crate::search::{Grid, Search, SearchSpec};
-
-/// The names under which kernels see the frames.
-pub const FRAMES: [&str; 3] = ["middle", "frame", "later_frame"];
+use crate::search::{FLAT_SHARE, Grid, Search, SearchSpec};
 
 /// A search without its pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,19 +30,19 @@ pub struct Workload {
     pub legs: usize,
     pub spec: SearchSpec,
     pub grid: Grid,
+    pub candidates: usize,
 }
 
 impl Workload {
     pub fn of(search: &Search) -> Self {
         let image = [search.middle.width(), search.middle.height()];
-        Self { image, legs: search.others.len(), spec: search.spec, grid: search.grid }
+        Self { image, legs: search.others.len(), spec: search.spec, grid: search.grid, candidates: search.candidates }
     }
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Scratch {
-    pub name: &'static str,
-    pub element: &'static str,
+    pub store: Store,
     pub bytes: u64,
     /// One for each leg, so that their dispatches do not wait for each other, or one for all.
     pub copies: usize,
@@ -84,7 +86,7 @@ impl Plan {
             )));
         }
         let layout =
-            FrameLayout::of(workload.image, if schedule.mapping.is_direct() { Packing::Rows } else { Packing::Quads });
+            FrameLayout::of(workload.image, schedule.packing());
         if layout.bytes() > limits.buffer_bytes {
             return Err(Error::Refused(format!(
                 "a frame takes {}, and this adapter's largest buffer is {}; use the CPU engine",
@@ -122,8 +124,9 @@ impl Plan {
         self.workload.grid.columns.div_ceil(self.slice[0]) * self.workload.grid.rows.div_ceil(self.slice[1])
     }
 
-    pub fn workgroup_bytes(&self) -> usize {
-        self.kernels.iter().map(|kernel| kernel.workgroup_bytes).max().unwrap_or(0)
+    /// Whether whole surfaces come back, in place of records.
+    pub fn has_host_peaks(&self) -> bool {
+        self.schedule.peak == PeakSearch::Host && self.method == Method::Direct
     }
 
     /// Modelled floating-point operations for a block of targets.
@@ -200,28 +203,16 @@ impl Planner {
         }
     }
 
-    fn buffer(&self, name: &'static str, element: &'static str, count: usize) -> Scratch {
-        let element_bytes = match element {
-            "vec4f" => 16,
-            "vec2f" | "Peak" => 8,
-            _ => 4,
-        };
-        Scratch { name, element, bytes: count as u64 * element_bytes, copies: 1 }
+    fn buffer(&self, store: Store, count: usize) -> Scratch {
+        Scratch { store, bytes: (count * store.element(self.layout.packing).bytes) as u64, copies: 1 }
     }
 
-    fn buffer_per_leg(&self, name: &'static str, element: &'static str, count: usize) -> Scratch {
-        Scratch { copies: self.workload.legs, ..self.buffer(name, element, count) }
+    fn buffer_per_leg(&self, store: Store, count: usize) -> Scratch {
+        Scratch { copies: self.workload.legs, ..self.buffer(store, count) }
     }
 
-    /// Completes a shader with the sizes that all share and with its buffers, and makes it a kernel.
-    fn kernel(
-        &self,
-        plan: &Plan,
-        name: &'static str,
-        mut shader: Shader,
-        reads: &[&'static str],
-        writes: &[&'static str],
-    ) -> Kernel {
+    /// Completes a shader with all that the search's kernels share and with its buffers, and makes it a kernel.
+    fn kernel(&self, name: &'static str, mut shader: Shader, reads: &[Store], writes: &[Store]) -> Kernel {
         let spec = self.workload.spec;
         shader.sizes.extend([
             ("target_box", spec.target_box),
@@ -230,12 +221,21 @@ impl Planner {
             ("stride", self.layout.stride),
             ("legs", self.workload.legs),
         ]);
-        let bind = |&name: &&'static str| {
-            let pixel = if self.layout.packing == Packing::Quads { "vec4f" } else { "f32" };
-            let element = plan.scratch.iter().find(|buffer| buffer.name == name).map_or(pixel, |buffer| buffer.element);
-            Binding { name, element, is_written: writes.contains(&name) }
+        shader.files.splice(..0, [wgsl!("match/prelude.wgsl"), wgsl!("common/quads.wgsl")]);
+        shader.reals.extend([
+            ("UNSCORED", UNSCORED),
+            ("FLAT_SHARE", FLAT_SHARE as f32),
+            ("MISSING_SQUARES", MISSING_SQUARES),
+        ]);
+        shader.switches.push(("FENCED", self.limits.needs_fences));
+        let stores = [reads, writes].concat();
+        let declare = |store: &Store| Declared {
+            name: store.name(),
+            element: store.element(self.layout.packing),
+            is_written: writes.contains(store),
         };
-        shader.bindings = reads.iter().chain(writes).map(bind).collect();
-        Kernel::new(name, shader, self.schedule.sizes)
+        shader.buffers = stores.iter().map(declare).collect();
+        shader.is_checked = self.schedule.checks;
+        Kernel::new(name, shader.compose(self.schedule.sizes), stores)
     }
 }

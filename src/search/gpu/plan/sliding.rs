@@ -1,9 +1,9 @@
 //! Plans shared cells at a step of one pixel, where running sums keep a score's cost from following the box's area.
 
-use super::{Cover, Extent, Kernel, Method, Plan, Planner, Scratch, evenly, padded_span};
+use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, Scratch, evenly, padded_span};
 use crate::base::error::Result;
 use crate::search::gpu::schedule::{Mapping, Sizes};
-use crate::search::gpu::shader::{Shader, Wgsl, wgsl};
+use crate::gpu::{Shader, Wgsl, wgsl};
 
 /// Rows of targets in a run: `TALL` in `shaders/match/sliding/slide.wgsl`.
 const TALL: usize = 8;
@@ -15,7 +15,8 @@ const ANY_SIZE_BATCH: usize = 5;
 const PIXEL_LANES: usize = 128;
 
 /// What the kernels that serve any frame call their buffers, and which those are for the middle one.
-const IN_MIDDLE: [(&str, &str); 3] = [("frame", "middle"), ("rows", "target_rows"), ("boxes", "target_boxes")];
+const IN_MIDDLE: [(Store, Store); 3] =
+    [(Store::Frame, Store::Middle), (Store::Rows, Store::TargetRows), (Store::Boxes, Store::TargetBoxes)];
 
 struct SlidingPlanner<'a> {
     planner: &'a Planner,
@@ -100,11 +101,11 @@ impl SlidingPlanner<'_> {
         let [columns, rows] = Self::RUNS.size(slice);
         let surfaces = columns * rows.next_multiple_of(TALL);
         vec![
-            planner.buffer("target_rows", "vec4f", 2 * in_plane),
-            planner.buffer("target_boxes", "vec4f", 4 * in_plane),
-            planner.buffer_per_leg("rows", "vec4f", 2 * in_plane),
-            planner.buffer_per_leg("boxes", "vec4f", 4 * in_plane),
-            planner.buffer_per_leg("scores", "vec4f", surfaces * self.quads * self.surface_width),
+            planner.buffer(Store::TargetRows, 2 * in_plane),
+            planner.buffer(Store::TargetBoxes, 4 * in_plane),
+            planner.buffer_per_leg(Store::Rows, 2 * in_plane),
+            planner.buffer_per_leg(Store::Boxes, 4 * in_plane),
+            planner.buffer_per_leg(Store::Scores, surfaces * self.quads * self.surface_width),
             planner.records(slice),
         ]
     }
@@ -135,16 +136,14 @@ impl SlidingPlanner<'_> {
     fn for_pixels(
         &self,
         plan: &Plan,
-        name: &'static str,
-        files: &[Wgsl],
-        reads: &[&'static str],
+        written: Store, files: &[Wgsl], reads: &[Store],
         is_middle: bool,
     ) -> Kernel {
         let mut shader = self.own_shader(plan, files, PIXEL_LANES);
         shader.switches.push(("IS_MIDDLE", is_middle));
-        let mut kernel = self.planner.kernel(plan, name, shader, reads, &[name]);
-        for binding in kernel.bindings.iter_mut().filter(|_| is_middle) {
-            binding.name = IN_MIDDLE.iter().find(|(name, _)| *name == binding.name).map_or(binding.name, |pair| pair.1);
+        let mut kernel = self.planner.kernel(written.name(), shader, reads, &[written]);
+        for store in kernel.stores.iter_mut().filter(|_| is_middle) {
+            *store = IN_MIDDLE.iter().find(|(in_any, _)| in_any == store).map_or(*store, |&(_, in_middle)| in_middle);
         }
         Kernel {
             cover: Cover::tiles([PIXEL_LANES, 4]),
@@ -162,9 +161,9 @@ impl SlidingPlanner<'_> {
             requested_bytes: 4.0 * side + 8.0,
             ..self.for_pixels(
                 plan,
-                "rows",
-                &[wgsl!("common/row_moments.wgsl"), wgsl!("match/sliding/rows.wgsl")],
-                &["frame"],
+                Store::Rows,
+                &[wgsl!("match/row_moments.wgsl"), wgsl!("match/sliding/rows.wgsl")],
+                &[Store::Frame],
                 is_middle,
             )
         }
@@ -176,7 +175,7 @@ impl SlidingPlanner<'_> {
             extent: self.extent(is_middle, 0),
             operations: 7.0 * side,
             requested_bytes: 3.0 * side + 24.0,
-            ..self.for_pixels(plan, "boxes", &[wgsl!("match/sliding/boxes.wgsl")], &["frame", "rows"], is_middle)
+            ..self.for_pixels(plan, Store::Boxes, &[wgsl!("match/sliding/boxes.wgsl")], &[Store::Frame, Store::Rows], is_middle)
         }
     }
 
@@ -195,12 +194,12 @@ impl SlidingPlanner<'_> {
             operations: offsets * (2.5 * pixels + 9.0),
             requested_bytes: offsets * (2.0 * pixels + 18.0),
             lanes_busy: offsets / (4 * threads) as f64,
-            ..self.planner.kernel(plan, "slide", shader, &["middle", "frame", "target_boxes", "boxes"], &["scores"])
+            ..self.planner.kernel("slide", shader, &[Store::Middle, Store::Frame, Store::TargetBoxes, Store::Boxes], &[Store::Scores])
         }
     }
 
     fn peaks(&self, plan: &Plan) -> Kernel {
         let shader = self.shader(plan, &[wgsl!("match/sliding/scores.wgsl")]);
-        self.planner.peaks(plan, shader, &["middle", "target_boxes", "boxes", "scores"], 0, self.lead)
+        self.planner.peaks(shader, &[Store::Middle, Store::TargetBoxes, Store::Boxes, Store::Scores], 0, self.lead)
     }
 }

@@ -1,0 +1,176 @@
+//! Frames on the device: conditioned, inside a border of missing pixels, and kept between searches.
+
+use super::device::Device;
+use crate::base::error::Result;
+use crate::image::raster::Raster;
+use super::shader::Element;
+use crate::image::conditioning::Conditioning;
+
+use rayon::prelude::*;
+use std::sync::Weak;
+
+/// One copy serves every geometry, and no kernel tests for the frame's edge.
+pub const BORDER: usize = 128;
+/// Rows start on the 256 bytes that a binding's offset must.
+const ROW_ALIGNMENT: usize = 64;
+/// Rows that a register tile or a window may read, and discard, below the last candidate.
+const OVERRUN_ROWS: usize = 96;
+/// Bounds the staging memory of an upload.
+const UPLOAD_BYTES: usize = 32 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Packing {
+    Rows,
+    /// Four rows interleaved, so that one load gives four pixels of a column. A load costs a GPU much the
+    /// same whatever its width, once the driver has checked its bounds.
+    Quads,
+}
+
+impl Packing {
+    pub fn element(self) -> Element {
+        match self {
+            Self::Rows => Element::FLOAT,
+            Self::Quads => Element::QUAD,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FrameLayout {
+    pub packing: Packing,
+    /// Pixels in a row. A row's left border is also the right border of the row before.
+    pub stride: usize,
+    rows: usize,
+}
+
+/// The rows of the frames that a slice binds.
+#[derive(Debug, Clone, Copy)]
+pub struct Band {
+    pub offset_bytes: u64,
+    pub bytes: u64,
+    /// Where the pixel that it was asked for lies within it.
+    pub start: [usize; 2],
+    /// That pixel, in the image.
+    pixel: [usize; 2],
+}
+
+impl Band {
+    /// Where the image's first pixel would lie, wrapped round if that is before the band.
+    pub fn image_origin(&self) -> [u32; 2] {
+        [0, 1].map(|axis| (self.start[axis] as u32).wrapping_sub(self.pixel[axis] as u32))
+    }
+}
+
+impl FrameLayout {
+    pub fn of([width, height]: [usize; 2], packing: Packing) -> Self {
+        let stride = (BORDER + width).next_multiple_of(ROW_ALIGNMENT);
+        Self { packing, stride, rows: Self::rows_around(height) }
+    }
+
+    fn rows_around(height: usize) -> usize {
+        (height + 2 * BORDER + OVERRUN_ROWS).next_multiple_of(4) + 4
+    }
+
+    fn row_bytes(&self, rows: usize) -> u64 {
+        4 * rows as u64 * self.stride as u64
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.row_bytes(self.rows)
+    }
+
+    pub fn band_bytes(&self, height: usize) -> u64 {
+        self.row_bytes(Self::rows_around(height))
+    }
+
+    /// For `height` rows of the image from the pixel (x, y) down, and all that can be reached from them.
+    pub fn band(&self, [x, y]: [usize; 2], height: usize) -> Band {
+        let offset_bytes = self.row_bytes(y / 4 * 4);
+        Band {
+            offset_bytes,
+            bytes: self.band_bytes(height).min(self.bytes() - offset_bytes),
+            start: [BORDER + x, BORDER + y % 4],
+            pixel: [x, y],
+        }
+    }
+
+    /// How many of some boxes, given by their top rows and taken in order, one binding can serve; and that binding.
+    pub fn band_of_boxes(&self, tops: impl Iterator<Item = usize>, side: usize, binding_bytes: u64) -> (usize, Band) {
+        let (mut count, mut top, mut bottom) = (0, usize::MAX, 0);
+        for own_top in tops {
+            let (new_top, new_bottom) = (top.min(own_top), bottom.max(own_top + side));
+            if count > 0 && self.band_bytes(new_bottom - new_top) > binding_bytes {
+                break;
+            }
+            (count, top, bottom) = (count + 1, new_top, new_bottom);
+        }
+        (count, self.band([0, top], bottom - top))
+    }
+}
+
+struct Resident {
+    identity: Weak<()>,
+    packing: Packing,
+    buffer: wgpu::Buffer,
+}
+
+/// A frame stays on the device for as long as its pixels live on the host.
+#[derive(Default)]
+pub struct ResidentFrames {
+    frames: Vec<Resident>,
+    staging: Vec<f32>,
+}
+
+impl ResidentFrames {
+    pub fn clear(&mut self) {
+        self.frames.clear();
+    }
+
+    /// The buffers of these frames, uploading those that are new.
+    pub fn keep(&mut self, device: &Device, wanted: &[(&Raster, Packing)]) -> Result<Vec<wgpu::Buffer>> {
+        let is_of = |kept: &Resident, frame: &Raster| kept.identity.ptr_eq(&frame.identity());
+        let is_repacked =
+            |kept: &Resident| wanted.iter().any(|&(frame, packing)| is_of(kept, frame) && kept.packing != packing);
+        self.frames.retain(|kept| kept.identity.strong_count() > 0 && !is_repacked(kept));
+        let mut buffers = Vec::new();
+        for &(frame, packing) in wanted {
+            buffers.push(match self.frames.iter().find(|kept| is_of(kept, frame)) {
+                Some(kept) => kept.buffer.clone(),
+                None => self.upload(device, frame, packing)?,
+            });
+        }
+        Ok(buffers)
+    }
+
+    fn upload(&mut self, device: &Device, frame: &Raster, packing: Packing) -> Result<wgpu::Buffer> {
+        let (layout, conditioning) =
+            (FrameLayout::of([frame.width(), frame.height()], packing), Conditioning::of(frame));
+        let (buffer, stride) = (device.storage("frame", layout.bytes()), layout.stride);
+        let rows_at_once = UPLOAD_BYTES / (16 * stride) * 4;
+        for top in (0..layout.rows).step_by(rows_at_once) {
+            self.staging.resize(rows_at_once.min(layout.rows - top) * stride, 0.0);
+            self.staging.par_chunks_mut(4 * stride).enumerate().for_each_init(Vec::new, |rows, (quad, out)| {
+                for (n, row) in out.chunks_mut(stride).enumerate() {
+                    conditioning.fill_row(
+                        frame,
+                        [-(BORDER as isize), (top + 4 * quad + n) as isize - BORDER as isize],
+                        row,
+                    );
+                }
+                if packing == Packing::Quads {
+                    out.clone_into(rows);
+                    out.as_chunks_mut()
+                        .0
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(x, quad)| *quad = [0, 1, 2, 3].map(|n| rows[n * stride + x]));
+                }
+            });
+            device.queue.write_buffer(&buffer, layout.row_bytes(top), bytemuck::cast_slice(&self.staging));
+            device.queue.submit([]);
+            device.wait(None)?;
+        }
+        self.frames.push(Resident { identity: frame.identity(), packing, buffer: buffer.clone() });
+        Ok(buffer)
+    }
+}

@@ -1,0 +1,76 @@
+//! The `choose` stage: from each leg's candidates to one answer, placed between pixels.
+
+use super::subpixel::{self, Subpixel};
+use super::{Covariance, Found, Legs};
+use crate::base::error::Result;
+use crate::base::keys::{Key, parameters};
+use crate::base::maybe::Maybe;
+use crate::image::raster::Raster;
+use crate::search::{Direction, Engine, Match, Matches, Targets, Texture};
+use crate::stage::{Inputs, Stage, TARGETS_AT_ONCE};
+use rayon::prelude::*;
+
+/// A runner-up that scores no more than this does not correlate at all, and is no rival.
+pub const LEAST_RIVAL_SCORE: f32 = 0.01;
+
+parameters! {
+    pub struct Choose in Search {
+        /// How a peak is placed between pixels: not at all, by a parabola along each axis, or by a 2-D quadratic
+        subpixel: Subpixel = Subpixel::Quadric => Key::one_of::<Subpixel>("Sub-pixel fit");
+    }
+}
+
+impl Stage for Choose {
+    const NAME: &'static str = "choose";
+    type Output = Legs;
+
+    fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Legs> {
+        let (targets, matches): (&Targets, &Matches) = (inputs.get(), inputs.get());
+        let search = targets.search(inputs.scene)?;
+        let count = search.others.len();
+        let choose = |target: usize| {
+            let found = [0, 1].map(|leg| {
+                let candidates = matches.legs.get(leg)?.get(target)?;
+                Some(self.best_of(&candidates, search.direction(leg), search.spec.area()))
+            });
+            let is_blocked = |leg: usize| found[leg].is_none() && has_missing_pixel(search.others[leg], targets, target);
+            let contrast = match matches.textures[target] {
+                Texture::Missing => None,
+                Texture::Flat => Some(0.0),
+                Texture::Contrast(contrast) => Some(contrast).filter(|_| !(0..count).any(is_blocked)),
+            };
+            (found, Maybe::from(contrast))
+        };
+        let (found, contrasts): (_, Vec<_>) =
+            (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(choose).unzip();
+        Ok(Legs { count, found, contrasts: contrasts.into() })
+    }
+}
+
+impl Choose {
+    #[inline]
+    fn best_of(&self, candidates: &Match, direction: Direction, area: usize) -> Found {
+        let Match { best, around, .. } = candidates;
+        let ([x, y], [within_x, within_y]) = (best.offset(), self.subpixel.offset(around));
+        let rival = candidates.runner_up().filter(|rival| rival.score > LEAST_RIVAL_SCORE);
+        Found {
+            motion: direction.turn([x + within_x, y + within_y]),
+            score: best.score,
+            peak_ratio: rival.map(|rival| best.score / rival.score).into(),
+            covariance: match self.subpixel {
+                Subpixel::None => Covariance::UNKNOWN,
+                _ => Covariance::of_peak(subpixel::bends(around), best.score, area),
+            },
+            placed: None,
+            is_at_edge: candidates.is_at_edge(),
+        }
+    }
+}
+
+/// Whether any pixel of the frame that the target could have gone to is missing.
+fn has_missing_pixel(frame: &Raster, targets: &Targets, target: usize) -> bool {
+    let (spec, corner) = (targets.spec, targets.corner(target));
+    let last = |axis: usize, size: usize| (corner[axis] + spec.target_box + spec.reach()).min(size) as isize - 1;
+    let first = corner.map(|at| at.saturating_sub(spec.reach()) as isize);
+    frame.is_incomplete(first, [last(0, frame.width()), last(1, frame.height())])
+}

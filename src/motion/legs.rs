@@ -1,0 +1,76 @@
+//! The columns that say how each target moved in each leg. `choose` makes them, and `refine` improves them.
+
+use super::Covariance;
+use crate::base::maybe::Maybe;
+use crate::stage::{Columns, bytes_of};
+use serde::Serialize;
+use std::sync::Arc;
+
+/// Where a leg's motion came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placed {
+    /// The refinement diverged, so this is the correlation peak.
+    Peak,
+    Refined,
+    /// Refined from another start than the best peak.
+    Retried,
+}
+
+/// One target's answer in one leg.
+#[derive(Debug, Clone, Copy)]
+pub struct Found {
+    /// Pixels in this leg's own interval, forward in time.
+    pub motion: [f32; 2],
+    pub score: f32,
+    /// The score over the runner-up's.
+    pub peak_ratio: Maybe,
+    pub covariance: Covariance,
+    /// Only if refinement was asked for.
+    pub placed: Option<Placed>,
+    pub is_at_edge: bool,
+}
+
+impl Found {
+    pub fn is_refined(&self) -> bool {
+        matches!(self.placed, Some(Placed::Refined | Placed::Retried))
+    }
+}
+
+pub struct Legs {
+    /// One for a pair of frames, and two for a triplet.
+    pub count: usize,
+    /// By target, then by leg in time order.
+    pub found: Vec<[Option<Found>; 2]>,
+    /// The box's standard deviation: zero if it is flat, and none if missing pixels kept a leg from being found.
+    pub contrasts: Arc<Vec<Maybe>>,
+}
+
+impl Columns for Legs {
+    fn bytes(&self) -> usize {
+        bytes_of(&self.found) + bytes_of(&self.contrasts)
+    }
+}
+
+impl Legs {
+    #[inline]
+    pub fn of(&self, target: usize) -> impl Iterator<Item = &Found> {
+        self.found[target].iter().flatten()
+    }
+
+    pub fn forward(&self, target: usize) -> Option<&Found> {
+        self.found[target][self.count - 1].as_ref()
+    }
+
+    /// The lower of the legs'.
+    #[inline]
+    pub fn score(&self, target: usize) -> Option<f32> {
+        self.of(target).map(|leg| leg.score).reduce(f32::min)
+    }
+
+    /// The lower of the legs'.
+    #[inline]
+    pub fn peak_ratio(&self, target: usize) -> Option<f32> {
+        self.of(target).filter_map(|leg| leg.peak_ratio.get()).reduce(f32::min)
+    }
+}

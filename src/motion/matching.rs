@@ -1,0 +1,72 @@
+//! The `match` stage: the highest peaks of every target's correlation, in each leg.
+
+use super::pyramid;
+use crate::base::error::Result;
+use crate::base::keys::{Key, parameters};
+use crate::gpu::{Outline, SelfCheck};
+use crate::search::gpu::{Plan, Workload};
+use crate::search::{self, Engine, MAX_OFFSET, Matches, Search, SearchSpec, Targets, USUAL_CANDIDATES};
+use crate::stage::{Columns, Inputs, Sketch, Stage};
+
+parameters! {
+    pub struct Matching in Search {
+        /// Each level beyond the first searches frames of half the size, and doubles the fastest motion found
+        levels: usize = 1 => Key::whole("Pyramid levels", 1..=5);
+    }
+    unlisted {
+        /// Peaks to keep for each target and leg, up to `MAX_CANDIDATES`.
+        candidates: usize = USUAL_CANDIDATES;
+    }
+}
+
+impl Matching {
+    /// The fastest motion, in pixels, whose peak stays inside the search.
+    pub fn fastest(&self, spec: &SearchSpec) -> usize {
+        (spec.reach().saturating_sub(1) << (self.levels - 1)).min(MAX_OFFSET - 1)
+    }
+}
+
+impl Columns for Matches {
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+}
+
+impl Stage for Matching {
+    const NAME: &'static str = "match";
+    const SELF_CHECK: Option<SelfCheck> = Some(search::gpu::SELF_CHECK);
+    type Output = Matches;
+
+    fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Matches> {
+        let targets: &Targets = inputs.get();
+        let search = Search { candidates: self.candidates, ..targets.search(inputs.scene)? };
+        // Only the pyramid weighs the legs by their intervals, so only then does a new interval call for a new search.
+        let guide = if self.levels > 1 { pyramid::guide(engine, &search, self.levels, inputs.get())? } else { None };
+        let mut matches = match targets.grid() {
+            Some(_) => engine.search(&search, None)?,
+            None => search_listed(engine, &search, targets)?,
+        };
+        if let Some(guide) = guide {
+            guide.follow(engine, &search, targets, &mut matches, pyramid::RECENTRED)?;
+        }
+        Ok(matches)
+    }
+
+    fn outline(&self, sketch: &Sketch) -> Result<Vec<Outline>> {
+        let workload = Workload { candidates: self.candidates, ..sketch.workload };
+        let search = Plan::new(workload, sketch.schedule, sketch.limits)?.outline("search");
+        Ok([search].into_iter().chain(pyramid::outline(sketch, self.levels)?).collect())
+    }
+}
+
+/// Each target is a search of its own, since it has no cells in common with any other.
+fn search_listed(engine: &mut Engine, whole: &Search, targets: &Targets) -> Result<Matches> {
+    let part = |target: usize| Search { grid: targets.cover(&[target]), ..whole.clone() };
+    let parts: Vec<Search> = (0..targets.count()).map(part).collect();
+    let mut matches = Matches::blank_for(targets.count(), whole);
+    for (target, found) in engine.search_parts(whole, &parts, Some("listed"))?.into_iter().enumerate() {
+        matches.textures[target] = found.textures[0];
+        matches.legs.iter_mut().zip(&found.legs).for_each(|(leg, found)| leg.set(target, found.get(0)));
+    }
+    Ok(matches)
+}

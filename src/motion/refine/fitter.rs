@@ -1,0 +1,85 @@
+//! Fits warps on whichever engine there is, and says which of them can be used.
+
+use super::fit::{Fit, Order, Problem, Task, Warp, offset_at};
+use super::{cpu, gpu, reference};
+use crate::base::clock::milliseconds_since;
+use crate::base::error::Result;
+use crate::motion::{Covariance, Found, Placed};
+use crate::search::{Account, Backend, Engine, MAX_OFFSET, Search, Targets};
+use std::time::Instant;
+
+/// The farthest that a usable fit may lie. The rest of a frame's border is for its warp and the spline's taps.
+const MAX_FITTED_OFFSET: f32 = (MAX_OFFSET - 8) as f32;
+
+pub fn fit_all(engine: &mut Engine, problems: &[Problem], label: &'static str) -> Result<Vec<Vec<Fit>>> {
+    let (started, progress) = (Instant::now(), engine.progress);
+    let on_host = match &mut engine.backend {
+        Backend::Reference => reference::fit,
+        Backend::Cpu => cpu::fit,
+        Backend::Gpu(device, schedule) => {
+            let (fits, spent) = gpu::fit(device, problems, schedule.checks, label, progress)?;
+            engine.timings.add_gpu(Account::Refine, &spent);
+            return Ok(fits);
+        }
+    };
+    let fits = problems.iter().map(|problem| on_host(problem, progress)).collect();
+    engine.timings.add_host(Account::Refine, label, milliseconds_since(started));
+    fits
+}
+
+pub struct Fitter<'a> {
+    pub search: Search<'a>,
+    pub targets: &'a Targets,
+    pub order: Order,
+}
+
+impl Fitter<'_> {
+    pub fn task(&self, target: usize, start: Warp) -> Task {
+        Task { corner: self.targets.corner(target).map(|at| at as u32), start }
+    }
+
+    /// Takes lists of tasks, each with its leg.
+    pub fn fit(&self, engine: &mut Engine, by_leg: &[(usize, &[Task])], label: &'static str) -> Result<Vec<Vec<Fit>>> {
+        if by_leg.iter().all(|(_, tasks)| tasks.is_empty()) {
+            return Ok(vec![Vec::new(); by_leg.len()]);
+        }
+        let side = self.search.spec.target_box;
+        let problem = |&(leg, tasks): &(usize, _)| Problem {
+            splines: [self.search.middle.spline(), self.search.others[leg].spline()],
+            side,
+            stiffness: self.order.stiffness(side),
+            tasks,
+        };
+        let problems: Vec<_> = engine.prepare(|| by_leg.iter().map(problem).collect());
+        fit_all(engine, &problems, label)
+    }
+
+    /// Whether it converged, with its box inside the frame and clear of missing pixels.
+    pub fn is_usable(&self, leg: usize, task: &Task, fit: &Fit) -> bool {
+        let is_near = fit.warp[0].iter().all(|pixels| pixels.abs() < MAX_FITTED_OFFSET);
+        if fit.has_converged == 0 || !is_near {
+            return false;
+        }
+        let half_box = self.search.spec.half_box() as f32;
+        let (mut low, mut high) = ([f32::MAX; 2], [f32::MIN; 2]);
+        for at in [-1.0, 0.0, 1.0].into_iter().flat_map(|v| [-1.0, 0.0, 1.0].map(|u| [u, v])) {
+            let offset = offset_at(&fit.warp, at);
+            for axis in 0..2 {
+                let position = task.corner[axis] as f32 + (at[axis] + 1.0) * half_box + offset[axis];
+                (low[axis], high[axis]) = (low[axis].min(position), high[axis].max(position));
+            }
+        }
+        // Rounds to the nearest pixel, as far down as the one before the first.
+        let pixel = |position: f32| (position + 1.5) as isize - 1;
+        !self.search.others[leg].is_incomplete(low.map(pixel), high.map(pixel))
+    }
+
+    /// A converged fit is a maximum in its own right, wherever the search ended.
+    pub fn adopt(&self, found: &mut Found, leg: usize, fit: &Fit, placed: Placed) {
+        found.motion = self.search.direction(leg).turn(fit.warp[0]);
+        found.score = fit.score.min(1.0);
+        found.covariance = Covariance::of_refinement(fit, self.search.spec.area());
+        found.placed = Some(placed);
+        found.is_at_edge = false;
+    }
+}

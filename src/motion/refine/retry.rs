@@ -1,0 +1,181 @@
+//! Gives the matches that look wrong other starts, before they are judged.
+
+use super::Answers;
+use super::fit::{Fit, Task, Warp, offset_at, shift};
+use super::fitter::Fitter;
+use crate::base::error::Result;
+use crate::base::few::FewPoints;
+use crate::base::plane::{distance, length};
+use crate::motion::choose::LEAST_RIVAL_SCORE;
+use crate::motion::{Found, Intervals, Placed};
+use crate::search::{Engine, Matches};
+use crate::stage::TARGETS_AT_ONCE;
+use rayon::prelude::*;
+
+pub const LABEL: &str = "retry";
+/// Each round can carry a good answer one target further into a bad patch.
+const ROUNDS: usize = 3;
+/// Two answers this near, in pixels, are the same one.
+const SAME_PX: f32 = 1.0;
+/// A peak that leads its runner-up by less than this ratio may lose to it once both are refined.
+const CLOSE_RATIO: f32 = 1.03;
+/// An answer that agrees with its surroundings may have this many times the misfit of one that does not.
+const AGREEMENT_BONUS: f32 = 1.5;
+/// A new answer's misfit must be under this share of the old one's, so that equals do not take turns.
+const CLEAR_GAIN: f32 = 0.95;
+/// A motion is at odds with another beyond this, which is more than a good sub-pixel fit is off, and this share of
+/// its length, which allows for shear.
+const QUARREL_PX: f32 = 0.7;
+const QUARREL_SHARE: f32 = 0.03;
+/// Fewer have no median worth the name.
+const MIN_NEIGHBOURS: usize = 3;
+
+pub struct Retries<'a> {
+    pub fitter: &'a Fitter<'a>,
+    pub matches: &'a Matches,
+    pub intervals: &'a Intervals,
+    pub answers: &'a mut Answers,
+}
+
+#[derive(Clone, Copy)]
+struct Start {
+    target: usize,
+    warp: Warp,
+    /// Whether it is one of the leg's own lesser peaks.
+    is_rival: bool,
+}
+
+/// What the other leg, and what the neighbours, say that a leg's motion should be.
+struct Expectations([Option<[f32; 2]>; 2]);
+
+impl Expectations {
+    /// How many of them a motion is at odds with.
+    fn quarrels(&self, motion: [f32; 2]) -> i32 {
+        let tolerance = QUARREL_PX + QUARREL_SHARE * length(motion);
+        self.0.iter().flatten().filter(|&&expected| distance(expected, motion) > tolerance).count() as i32
+    }
+}
+
+impl Retries<'_> {
+    pub fn run(&mut self, engine: &mut Engine) -> Result<()> {
+        let mut stirred: Vec<usize> = (0..self.answers.found.len()).collect();
+        for round in 0..ROUNDS {
+            let mut changed = Vec::new();
+            for leg in 0..self.matches.legs.len() {
+                let each = stirred.par_iter().with_min_len(TARGETS_AT_ONCE);
+                let starts: Vec<Start> = each.flat_map_iter(|&target| self.other_starts(leg, target, round == 0)).collect();
+                let tasks: Vec<Task> = starts.iter().map(|start| self.fitter.task(start.target, start.warp)).collect();
+                let fits = self.fitter.fit(engine, &[(leg, &tasks)], LABEL)?.remove(0);
+                // In order, since each answer that is taken changes what its neighbours expect.
+                for ((start, task), fit) in starts.iter().zip(&tasks).zip(&fits) {
+                    if self.fitter.is_usable(leg, task, fit) && self.consider(leg, start, fit) {
+                        changed.push(start.target);
+                    }
+                }
+            }
+            stirred.clone_from(&changed);
+            changed.iter().for_each(|&target| stirred.extend(self.fitter.targets.neighbours(target, 1).iter()));
+            stirred.sort_unstable();
+            stirred.dedup();
+        }
+        Ok(())
+    }
+
+    fn found(&self, leg: usize, target: usize) -> Option<&Found> {
+        self.answers.found[target][leg].as_ref()
+    }
+
+    /// The other leg's pixels, in this leg's interval.
+    fn rescaled_from_other(&self, leg: usize, pixels: [f32; 2]) -> [f32; 2] {
+        pixels.map(|pixels| pixels * self.intervals.relative(leg) / self.intervals.relative(leg ^ 1))
+    }
+
+    fn expectations(&self, leg: usize, target: usize) -> Expectations {
+        let of_other_leg = self.found(leg ^ 1, target).map(|other| self.rescaled_from_other(leg, other.motion));
+        let neighbours = self.fitter.targets.neighbours(target, 1);
+        let around: FewPoints = neighbours.iter().filter_map(|other| Some(self.found(leg, other)?.motion)).collect();
+        Expectations([of_other_leg, (around.count() >= MIN_NEIGHBOURS).then(|| around.median())])
+    }
+
+    fn warp_of(&self, leg: usize, target: usize) -> Option<Warp> {
+        let of_peak = |found: &Found| shift(self.fitter.search.direction(leg).turn(found.motion));
+        self.answers.warps[target][leg].or(self.found(leg, target).map(of_peak))
+    }
+
+    fn other_starts(&self, leg: usize, target: usize, is_first_round: bool) -> Vec<Start> {
+        let mut starts = Vec::new();
+        let Some(found) = self.found(leg, target) else { return starts };
+        let is_suspect = found.placed == Some(Placed::Peak) || self.expectations(leg, target).quarrels(found.motion) > 0;
+        let is_close = found.peak_ratio.get().is_some_and(|ratio| ratio < CLOSE_RATIO);
+        if is_first_round && (is_suspect || is_close) {
+            let rivals = self.matches.legs[leg].rivals(target);
+            starts.extend(rivals.map(|rival| Start { target, warp: shift(rival.offset()), is_rival: true }));
+        }
+        if is_suspect {
+            let own = self.answers.warps[target][leg];
+            let is_new = |warp: &Warp| own.is_none_or(|own| distance(own[0], warp[0]) > SAME_PX / 2.0);
+            let suggested = [self.mirrored(leg, target), self.borrowed(leg, target)].into_iter().flatten();
+            starts.extend(suggested.filter(is_new).map(|warp| Start { target, warp, is_rival: false }));
+        }
+        starts
+    }
+
+    /// The other leg's warp, run the other way in time.
+    fn mirrored(&self, leg: usize, target: usize) -> Option<Warp> {
+        Some(self.warp_of(leg ^ 1, target)?.map(|term| self.rescaled_from_other(leg, term.map(|part| -part))))
+    }
+
+    /// The best neighbour's warp, carried over to this target.
+    fn borrowed(&self, leg: usize, target: usize) -> Option<Warp> {
+        let targets = self.fitter.targets;
+        let score = |other: usize| {
+            self.found(leg, other).filter(|found| found.placed != Some(Placed::Peak)).map_or(-1.0, |found| found.score)
+        };
+        let best = targets.neighbours(target, 1).iter().max_by(|&a, &b| score(a).total_cmp(&score(b)))?;
+        let (here, there) = (targets.corner(target), targets.corner(best));
+        let mut warp = self.warp_of(leg, best)?;
+        let from_there = [0, 1].map(|axis| (here[axis] as f32 - there[axis] as f32) / targets.spec.half_box() as f32);
+        warp[0] = offset_at(&warp, from_there);
+        Some(warp)
+    }
+
+    /// Takes a fit from another start if it is the better answer, and says whether it did.
+    fn consider(&mut self, leg: usize, start: &Start, fit: &Fit) -> bool {
+        let Some(mut found) = self.found(leg, start.target).copied() else { return false };
+        let motion = self.fitter.search.direction(leg).turn(fit.warp[0]);
+        let is_elsewhere = distance(motion, found.motion) > SAME_PX;
+        let (old_motion, old_score) = (found.motion, found.score);
+        let is_better_given = |quarrels_ended: i32| {
+            let bonus = if is_elsewhere { AGREEMENT_BONUS.powi(quarrels_ended) } else { 1.0 };
+            1.0 - fit.score < CLEAR_GAIN * (1.0 - old_score) * bonus
+        };
+        // Most fits would lose even if they ended both quarrels, and then the neighbours need not be asked.
+        let quarrels_ended = is_better_given(2).then(|| {
+            let expectations = self.expectations(leg, start.target);
+            expectations.quarrels(old_motion) - expectations.quarrels(motion)
+        });
+        let quarrels_ended = quarrels_ended.filter(|&ended| is_better_given(ended));
+
+        if start.is_rival && found.placed == Some(Placed::Refined) {
+            self.compare_refined_peaks(leg, start, &mut found, fit, is_elsewhere);
+        }
+        if let Some(ended) = quarrels_ended {
+            self.fitter.adopt(&mut found, leg, fit, if is_elsewhere { Placed::Retried } else { Placed::Refined });
+            // Its surroundings chose between the peaks, so their scores no longer say whether it is ambiguous.
+            found.peak_ratio = found.peak_ratio.get().filter(|_| ended <= 0).into();
+            self.answers.warps[start.target][leg] = Some(fit.warp);
+        }
+        self.answers.found[start.target][leg] = Some(found);
+        quarrels_ended.is_some()
+    }
+
+    /// Both peaks are refined now, so they can be compared fairly; or they turned out to be one.
+    fn compare_refined_peaks(&self, leg: usize, start: &Start, found: &mut Found, fit: &Fit, is_elsewhere: bool) {
+        let (higher, lower) = (found.score.max(fit.score), found.score.min(fit.score));
+        let ratio = is_elsewhere.then(|| higher / lower.max(LEAST_RIVAL_SCORE));
+        let is_runner_up = self.matches.legs[leg].rivals(start.target).next().map(|peak| peak.offset()) == Some(start.warp[0]);
+        // A lesser rival can only come closer than the runner-up did.
+        let so_far = found.peak_ratio.get().filter(|_| !is_runner_up);
+        found.peak_ratio = ratio.into_iter().chain(so_far).reduce(f32::min).into();
+    }
+}

@@ -1,0 +1,88 @@
+//! Runs the stages in order, and keeps each one's output until its parameters or its inputs change.
+
+use super::engines::{Engines, Order, Report, run_on};
+use super::run::{Run, StageRun};
+use crate::base::clock::milliseconds_since;
+use crate::base::error::Result;
+use crate::image::frame::Frame;
+use crate::image::scene::Scene;
+use crate::search::{Backend, Compiling, Engine};
+use crate::settings::{Execution, Stages};
+use crate::stage::{AnyStage, Entry, Inputs, Reads, Table};
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+use std::time::Instant;
+
+/// One run of one stage, with all that it depended on.
+struct Kept {
+    parameters: Box<dyn AnyStage>,
+    reads: Reads,
+    /// `None` if the stage does not use the engine.
+    execution: Option<Execution>,
+    output: Entry,
+    report: Report,
+    wall_ms: f64,
+}
+
+#[derive(Default)]
+pub struct StageCache {
+    /// Held weakly, so that frames are freed when their owner is done with them.
+    frames: Vec<Weak<Frame>>,
+    /// By the stage's name.
+    kept: HashMap<&'static str, Kept>,
+}
+
+impl StageCache {
+    pub fn run(&mut self, engines: &mut Engines, scene: &Scene, stages: &Stages, order: &Order) -> Result<(Table, Run)> {
+        if !self.frames.iter().map(Weak::as_ptr).eq(scene.frames.iter().map(Arc::as_ptr)) {
+            *self = Self { frames: scene.frames.iter().map(Arc::downgrade).collect(), ..Self::default() };
+        }
+        let (mut table, mut run) = (Table::default(), Run::default());
+        for stage in stages.in_order() {
+            // What is stale goes first, so that its memory can serve the new output.
+            let kept = self.kept.remove(stage.name()).filter(|kept| kept.stands_for(stage, &table, order));
+            if stage.is_idle_for(scene) {
+                continue;
+            }
+            let was_kept = kept.is_some();
+            let kept = kept.map_or_else(|| run_stage(engines, stage, scene, &table, order), Ok)?;
+            table.put(kept.output.clone());
+            let stage_run = StageRun { name: stage.name(), ms: kept.wall_ms, was_kept };
+            run.add(stage_run, kept.execution.is_some().then_some(&kept.report));
+            self.kept.insert(stage.name(), kept);
+        }
+        Ok((table, run))
+    }
+}
+
+impl Kept {
+    fn stands_for(&self, stage: &dyn AnyStage, table: &Table, order: &Order) -> bool {
+        let is_a_stand_in = !self.report.uncompiled.is_empty() && order.compiling == Compiling::Wait;
+        self.parameters.has_parameters_of(stage)
+            && self.reads.would_be_the_same_in(table)
+            && self.execution.as_ref().is_none_or(|execution| execution == order.execution)
+            && !is_a_stand_in
+    }
+}
+
+fn run_stage(engines: &mut Engines, stage: &dyn AnyStage, scene: &Scene, table: &Table, order: &Order) -> Result<Kept> {
+    order.progress.check()?;
+    let (inputs, wall_ms) = (Inputs::new(scene, table), Cell::new(0.0));
+    let work = |engine: &mut Engine| {
+        let started = Instant::now();
+        stage.run_to_entry(&inputs, engine).inspect(|_| wall_ms.set(milliseconds_since(started)))
+    };
+    let (output, report) = match stage.self_check() {
+        Some(check) => engines.run(order, check, work)?,
+        None => run_on(Backend::Cpu, order, work)?,
+    };
+    Ok(Kept {
+        parameters: stage.boxed(),
+        reads: inputs.into_reads(),
+        execution: stage.self_check().map(|_| order.execution.clone()),
+        output,
+        report,
+        wall_ms: wall_ms.get(),
+    })
+}

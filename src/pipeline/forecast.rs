@@ -1,0 +1,46 @@
+//! All that some settings would ask of a GPU, stage by stage, worked out without touching one.
+
+use crate::base::error::Result;
+use crate::gpu::{Cost, Limits, Outline};
+use crate::image::scene::Scene;
+use crate::search::Search;
+use crate::search::gpu::{Plan, Schedule, Workload};
+use crate::settings::Settings;
+use crate::stage::Sketch;
+
+pub struct Forecast {
+    /// Of the search itself.
+    pub plan: Plan,
+    /// The search's first.
+    pub outlines: Vec<Outline>,
+    pub limits: Limits,
+}
+
+impl Forecast {
+    pub fn of(scene: &Scene, settings: &Settings, schedule: Schedule, limits: &Limits) -> Result<Self> {
+        let workload = Workload::of(&Search::in_scene(scene, settings.spec()?)?);
+        let (sketch, mut outlines) = (Sketch { scene, workload, schedule, limits }, Vec::new());
+        for stage in settings.stages.in_order().filter(|stage| !stage.is_idle_for(scene)) {
+            outlines.extend(stage.outlines(&sketch)?);
+        }
+        Ok(Self { plan: Plan::new(workload, schedule, limits)?, outlines, limits: *limits })
+    }
+
+    pub fn costs(&self) -> impl Iterator<Item = &Cost> {
+        self.outlines.iter().flat_map(|outline| &outline.costs)
+    }
+
+    /// The most of any kernel.
+    pub fn workgroup_bytes(&self) -> usize {
+        self.costs().map(|cost| cost.workgroup_bytes).max().unwrap_or(0)
+    }
+
+    /// The most of any step, since they take turns.
+    pub fn scratch_bytes(&self) -> u64 {
+        self.outlines.iter().map(|outline| outline.scratch_bytes).max().unwrap_or(0)
+    }
+
+    pub fn frame_bytes(&self) -> u64 {
+        self.outlines.iter().map(|outline| outline.frame_bytes).sum()
+    }
+}

@@ -1,0 +1,85 @@
+//! What the fast engines do about float32. Each score's rounding error is bounded, and a leg whose bound is too
+//! wide goes to the reference, as does one that meets a pixel too large to be conditioned.
+
+use super::{FLAT_SHARE, Matches, Search, Texture, Timings, reference};
+use crate::base::error::Result;
+use crate::base::progress::Progress;
+use crate::image::conditioning::{Conditioning, MISSING, MISSING_SQUARES};
+use crate::image::raster::Raster;
+use rayon::prelude::*;
+use std::time::Instant;
+
+/// Below every real score.
+pub const UNSCORED: f32 = -2.0;
+/// The widest bound on a score's error that is accepted without the reference.
+pub const MAX_DOUBT: f32 = 8e-4;
+/// Sums over cells up to this side round no worse than a single addition.
+const SHORT_CELL: f32 = 12.0;
+
+/// One leg of one target.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TargetLeg {
+    pub target: usize,
+    pub leg: usize,
+}
+
+/// Judges a target from its conditioned mean and centred sum of squares.
+pub fn texture(conditioning: &Conditioning, [mean, squares]: [f32; 2], area: usize) -> Texture {
+    let level = conditioning.scaled_level();
+    let deviation = (squares / area as f32).sqrt();
+    if squares > MISSING_SQUARES || mean > MISSING / 2.0 {
+        Texture::Missing
+    } else if deviation > FLAT_SHARE as f32 * (mean + level).abs().max(level.abs()) {
+        Texture::Contrast(deviation / conditioning.scale)
+    } else {
+        Texture::Flat
+    }
+}
+
+/// A score's error for each standard deviation that a box lies from the frame's level.
+/// Longer sums round more, so it grows with the cell.
+pub fn error_per_deviation(cell: usize) -> f32 {
+    f32::EPSILON * (cell as f32 / SHORT_CELL).max(1.0)
+}
+
+/// Settles the doubtful results in float64.
+pub fn recheck(
+    search: &Search,
+    mut doubtful: Vec<TargetLeg>,
+    matches: &mut Matches,
+    timings: &mut Timings,
+    progress: &Progress,
+) -> Result<()> {
+    let started = Instant::now();
+    doubtful.extend(touching_outliers(search));
+    doubtful.sort_unstable();
+    doubtful.dedup();
+    if !doubtful.is_empty() {
+        reference::rescore(search, &doubtful, matches, progress)?;
+        timings.add_host_search("recheck", started);
+        timings.rechecked += doubtful.len();
+    }
+    Ok(())
+}
+
+fn touching_outliers(search: &Search) -> Vec<TargetLeg> {
+    let mut frames = search.others.iter().chain([&search.middle]);
+    if !frames.any(|frame| Conditioning::of(frame).has_outliers) {
+        return Vec::new();
+    }
+    let (spec, legs) = (search.spec, search.others.len());
+    let touches = |&TargetLeg { target, leg }: &TargetLeg| {
+        let corner = search.grid.start(target).map(|at| at as isize);
+        let searched = [0, 1].map(|axis| corner[axis] + search.centres[leg][axis] - spec.reach() as isize);
+        holds_outlier(search.middle, corner, spec.target_box)
+            || holds_outlier(search.others[leg], searched, spec.searched_side())
+    };
+    let all = (0..search.grid.count() * legs).into_par_iter();
+    all.map(|nth| TargetLeg { target: nth / legs, leg: nth % legs }).filter(touches).collect()
+}
+
+fn holds_outlier(frame: &Raster, [left, top]: [isize; 2], side: usize) -> bool {
+    let (conditioning, side) = (Conditioning::of(frame), side as isize);
+    let in_row = |y: isize| (left..left + side).any(|x| conditioning.is_outlier(frame.at(x, y)));
+    conditioning.has_outliers && (top..top + side).any(in_row)
+}

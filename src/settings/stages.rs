@@ -1,0 +1,45 @@
+//! The stages, in the order in which they run. A row here gives a stage its turn, its place in the cache, its
+//! preset keys, its flags and its controls.
+
+use crate::base::keys::{Field, Parameters};
+use crate::stage::AnyStage;
+use crate::motion;
+use crate::winds;
+
+macro_rules! stages {
+    ($($name:ident: $parameters:ty,)+) => {
+        /// Every stage's parameters.
+        #[derive(Debug, Clone, Default, PartialEq)]
+        pub struct Stages {
+            $(pub $name: $parameters,)+
+        }
+
+        impl Stages {
+            pub fn in_order(&self) -> impl Iterator<Item = &dyn AnyStage> {
+                [$(&self.$name as &dyn AnyStage),+].into_iter()
+            }
+        }
+
+        impl Parameters for Stages {
+            fn fields() -> Vec<Field<Self>> {
+                let mut fields = Vec::new();
+                $(for field in <$parameters>::fields() {
+                    fields.push(field.within(|stages: &Self| &stages.$name, |stages| &mut stages.$name));
+                })+
+                fields
+            }
+        }
+    };
+}
+
+stages! {
+    prepare: motion::Prepare,
+    targets: motion::Boxes,
+    matching: motion::Matching,
+    choose: motion::Choose,
+    refine: motion::Refinement,
+    winds: winds::Navigate,
+    temperature: winds::Temperature,
+    height: winds::Height,
+    quality: winds::Thresholds,
+}

@@ -1,0 +1,19 @@
+//! The stages that turn motion into winds: winds, temperature, height and quality. [`Vector`] is a view of them all.
+
+mod height;
+mod navigate;
+mod quality;
+mod rows;
+mod scales;
+mod status;
+pub mod temperature;
+mod vector;
+
+pub use height::{Height, Profile};
+pub use navigate::{Navigate, Winds};
+pub use quality::{Bound, Thresholds, Verdicts};
+pub use rows::Rows;
+pub use scales::Scales;
+pub use status::Status;
+pub use temperature::Temperature;
+pub use vector::{Leg, Vector};

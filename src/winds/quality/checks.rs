@@ -1,0 +1,126 @@
+//! The tests behind the statuses, each with its threshold's key.
+
+use super::test::{Bound, Limit, Measure, Reading, Test, gauge};
+use crate::base::keys::Key;
+use crate::motion::Legs;
+use crate::winds::Winds;
+
+/// Beyond this motion, the legs may differ in proportion to it.
+const FAST_PX: f32 = 10.0;
+
+pub const CONTRAST: Test = Test {
+    label: "Contrast",
+    bound: Bound::AtLeast,
+    limit: Limit::setting(
+        "min_contrast",
+        0.0,
+        Key::at_least("Min contrast", 0.0).usually(1.0),
+        "Least standard deviation of a target box, in the image's units",
+    ),
+    measure: Measure::Own(|inputs| {
+        let legs: &Legs = inputs.get();
+        gauge(|target| legs.contrasts[target].get())
+    }),
+};
+
+pub const PEAKS_AT_EDGE: Test = Test {
+    label: "Peaks at the edge",
+    bound: Bound::AtMost,
+    limit: Limit::Fixed(0.0),
+    measure: Measure::Own(|inputs| {
+        let legs: &Legs = inputs.get();
+        gauge(|target| legs.of(target).map(|leg| f32::from(leg.is_at_edge)).reduce(|a, b| a + b))
+    }),
+};
+
+pub const SCORE: Test = Test {
+    label: "Score",
+    bound: Bound::AtLeast,
+    limit: Limit::setting("min_score", 0.6, Key::real("Min score", -1.0..=1.0), "Least correlation of each leg"),
+    measure: Measure::Own(|inputs| {
+        let legs: &Legs = inputs.get();
+        gauge(|target| legs.score(target))
+    }),
+};
+
+pub const LEG_DIFFERENCE: Test = Test {
+    label: "Leg difference, px",
+    bound: Bound::AtMost,
+    limit: Limit::setting(
+        "max_leg_difference",
+        2.0,
+        Key::at_least("Max leg difference", 0.0),
+        "Most that the backward and forward legs may differ, in pixels. Beyond 10 px of motion it grows in proportion",
+    ),
+    measure: Measure::Own(|inputs| {
+        let winds: &Winds = inputs.get();
+        Box::new(|target| {
+            let slack = f64::from(winds.pixels(target)? / FAST_PX).max(1.0);
+            Some(Reading { value: winds.displacements[target].leg_difference.get()?, slack })
+        })
+    }),
+};
+
+pub const ZENITH: Test = Test {
+    label: "Satellite zenith, °",
+    bound: Bound::AtMost,
+    limit: Limit::setting(
+        "max_zenith",
+        72.0,
+        Key::real("Max zenith", 0.0..=90.0),
+        "Greatest angle of the satellite from the vertical, in degrees",
+    ),
+    measure: Measure::Own(|inputs| {
+        let winds: &Winds = inputs.get();
+        gauge(|target| winds.places[target].zenith.get())
+    }),
+};
+
+pub const PEAK_RATIO: Test = Test {
+    label: "Peak ratio",
+    bound: Bound::AtLeast,
+    limit: Limit::setting(
+        "min_peak_ratio",
+        1.01,
+        Key::at_least("Min peak ratio", 1.0).in_notches_of(0.001),
+        "Least ratio of the best score to the runner-up peak's",
+    ),
+    measure: Measure::Own(|inputs| {
+        let legs: &Legs = inputs.get();
+        gauge(|target| legs.peak_ratio(target))
+    }),
+};
+
+pub const MEDIAN_RESIDUAL: Test = Test {
+    label: "Median residual",
+    bound: Bound::AtMost,
+    limit: Limit::setting(
+        "max_median_residual",
+        3.0,
+        Key::at_least("Max median residual", 0.0),
+        "Threshold of the normalised median test against the eight neighbours",
+    ),
+    measure: Measure::MedianResidual,
+};
+
+pub const QUALITY_INDEX: Test = Test {
+    label: "Quality index",
+    bound: Bound::AtLeast,
+    limit: Limit::setting(
+        "min_qi",
+        0.6,
+        Key::real("Min quality index", 0.0..=1.0),
+        "Least quality index (without forecast or pressure test). It needs winds in m/s",
+    ),
+    measure: Measure::QualityIndex,
+};
+
+pub const MOTION: Test = Test {
+    label: "Motion, px",
+    bound: Bound::AtLeast,
+    limit: Limit::Stillness,
+    measure: Measure::Own(|inputs| {
+        let winds: &Winds = inputs.get();
+        gauge(|target| winds.pixels(target))
+    }),
+};

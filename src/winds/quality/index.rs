@@ -1,0 +1,101 @@
+//! The consistency tests of the IWWG Common QI (after Holmlund 1998), without its forecast or pressure test.
+//! Winds are in m/s, and the numbers are that index's own.
+
+use crate::base::plane::{distance, length, midpoint};
+use serde::Serialize;
+
+/// In half boxes: about a degree for 24 px boxes of 4 km pixels.
+pub const RADIUS: usize = 2;
+/// Two winds may differ by this share of their speed, and this much more.
+const SPEED_SHARE: f32 = 0.2;
+const SPEED_FLOOR: f32 = 1.0;
+/// Two directions may differ by the floor, and by as much as this more in a light wind.
+const TURN_FLOOR_DEGREES: f32 = 10.0;
+const CALM_TURN_DEGREES: f32 = 20.0;
+const LIGHT_WIND: f32 = 10.0;
+const SHARPNESS: i32 = 3;
+const TURN_SHARPNESS: i32 = 4;
+const SPATIAL_WEIGHT: f32 = 2.0;
+
+/// The four parts of the quality index, each from 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct QualityParts {
+    pub speed: f32,
+    pub direction: f32,
+    pub vector: f32,
+    pub spatial: f32,
+}
+
+impl QualityParts {
+    pub fn new([speed, direction, vector]: [f32; 3], spatial: f32) -> Self {
+        Self { speed, direction, vector, spatial }
+    }
+
+    pub fn index(&self) -> f32 {
+        (self.speed + self.direction + self.vector + SPATIAL_WEIGHT * self.spatial) / (3.0 + SPATIAL_WEIGHT)
+    }
+}
+
+/// One less a power of the hyperbolic tangent, of a difference over its tolerance.
+#[inline]
+fn agreement(excess: f32, sharpness: i32) -> f32 {
+    // Several times faster than the library's, and as good where the result is taken from 1.
+    let fading = (-2.0 * excess).exp();
+    1.0 - ((1.0 - fading) / (1.0 + fading)).powi(sharpness)
+}
+
+#[inline]
+fn tolerance(speed: f32) -> f32 {
+    SPEED_SHARE * speed + SPEED_FLOOR
+}
+
+/// In speed, in direction, and as vectors.
+#[inline]
+pub fn leg_agreement(first: [f32; 2], second: [f32; 2]) -> [f32; 3] {
+    let speed = (length(first) + length(second)) / 2.0;
+    let (cross, dot) = (first[0] * second[1] - first[1] * second[0], first[0] * second[0] + first[1] * second[1]);
+    // Adding zero turns -0 into 0, so that calm is no turn.
+    let turn = cross.atan2(dot + 0.0).abs().to_degrees();
+    [
+        agreement((length(first) - length(second)).abs() / tolerance(speed), SHARPNESS),
+        agreement(turn / (CALM_TURN_DEGREES * (-speed / LIGHT_WIND).exp() + TURN_FLOOR_DEGREES), TURN_SHARPNESS),
+        agreement(distance(first, second) / tolerance(speed), SHARPNESS),
+    ]
+}
+
+/// With the neighbour that agrees best. One that is NaN is passed over.
+#[inline]
+pub fn spatial_agreement(wind: [f32; 2], neighbours: impl Iterator<Item = [f32; 2]>) -> f32 {
+    const ROOM: usize = (2 * RADIUS + 1).pow(2) - 1;
+    // Arrays of a fixed length, so that the roots and divisions are taken several at a time.
+    let (mut east, mut north) = ([f32::NAN; ROOM], [f32::NAN; ROOM]);
+    for (slot, other) in neighbours.enumerate() {
+        [east[slot], north[slot]] = other;
+    }
+    let mut excesses = [0.0; ROOM];
+    for ((excess, east), north) in excesses.iter_mut().zip(east).zip(north) {
+        *excess = distance(wind, [east, north]) / tolerance(length(midpoint(wind, [east, north])));
+    }
+    let least = excesses.into_iter().fold(f32::INFINITY, |least, excess| if excess < least { excess } else { least });
+    agreement(least, SHARPNESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_four_parts_match_a_worked_example() {
+        let spatial = spatial_agreement([21.0, 1.5], [[40.0, 9.0], [f32::NAN; 2], [19.0, 2.0]].into_iter());
+        let parts = QualityParts::new(leg_agreement([20.0, 0.0], [22.0, 3.0]), spatial);
+        let found = [parts.speed, parts.direction, parts.vector, parts.spatial, parts.index()];
+        for (found, expected) in found.into_iter().zip([0.936_616, 0.905_395, 0.785_710, 0.940_969, 0.901_932]) {
+            assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
+        }
+    }
+
+    #[test]
+    fn a_wind_with_no_neighbour_has_no_spatial_agreement() {
+        assert_eq!(spatial_agreement([21.0, 1.5], std::iter::empty()), 0.0);
+    }
+}

@@ -64,7 +64,7 @@ pub mod unstable {
     pub use crate::cli::main;
     pub use crate::export::{Format, save as export};
     pub use crate::formats::images::Sequence;
-    pub use crate::geo::{Axis, Geostationary, LatLon, Navigation, travel};
+    pub use crate::geo::{Axis, Geostationary, LatLon, Navigation, Survey, travel};
     #[cfg(feature = "gui")]
     pub use crate::gui::{App, Launch, Source};
     pub use crate::image::raster::Raster;

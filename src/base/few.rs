@@ -1,4 +1,4 @@
-//! Medians of at most eight values, without a branch. Every target takes several, so they have to be quick.
+//! Medians of at most eight points, without a branch. Every target takes several, so they have to be quick.
 
 pub const MOST: usize = 8;
 
@@ -16,44 +16,62 @@ const NETWORK: [[usize; 2]; 19] = [
 /// Points in the plane. The places that are not in use hold infinity, which sorts last.
 #[derive(Debug, Clone, Copy)]
 pub struct FewPoints {
-    points: [[f32; 2]; MOST],
-    count: usize,
-}
-
-impl FromIterator<[f32; 2]> for FewPoints {
-    #[inline]
-    fn from_iter<Points: IntoIterator<Item = [f32; 2]>>(points: Points) -> Self {
-        let mut few = Self { points: [[f32::INFINITY; 2]; MOST], count: 0 };
-        for point in points {
-            few.points[few.count] = point;
-            few.count += 1;
-        }
-        few
-    }
+    xs: [f32; MOST],
+    ys: [f32; MOST],
+    count: u32,
 }
 
 impl FewPoints {
-    pub fn count(&self) -> usize {
+    /// From the point in each place, which is NaN if there is none.
+    #[inline(always)]
+    pub fn from_fn(point: impl Fn(usize) -> [f32; 2]) -> Self {
+        let mut few = Self { xs: [0.0; MOST], ys: [0.0; MOST], count: 0 };
+        for place in 0..MOST {
+            let [x, y] = point(place);
+            few.xs[place] = if x.is_nan() { f32::INFINITY } else { x };
+            few.ys[place] = if x.is_nan() { f32::INFINITY } else { y };
+            few.count += u32::from(!x.is_nan());
+        }
+        few
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
         self.count
     }
 
-    /// Along each axis apart. There must be a point.
-    #[inline]
+    /// Along each axis apart. It means nothing if there is no point.
+    #[inline(always)]
     pub fn median(&self) -> [f32; 2] {
-        let mut sorted = self.points;
-        for [first, second] in NETWORK {
-            let (a, b) = (sorted[first], sorted[second]);
-            sorted[first] = [0, 1].map(|axis| if a[axis] < b[axis] { a[axis] } else { b[axis] });
-            sorted[second] = [0, 1].map(|axis| if a[axis] > b[axis] { a[axis] } else { b[axis] });
-        }
-        super::plane::midpoint(sorted[(self.count - 1) / 2], sorted[self.count / 2])
+        [median(self.xs, self.count), median(self.ys, self.count)]
     }
 
     /// The median distance from a point, along each axis apart.
-    #[inline]
+    #[inline(always)]
     pub fn spread_about(&self, [x, y]: [f32; 2]) -> [f32; 2] {
-        Self { points: self.points.map(|point| [(point[0] - x).abs(), (point[1] - y).abs()]), ..*self }.median()
+        let mut distances = *self;
+        for place in 0..MOST {
+            distances.xs[place] = (self.xs[place] - x).abs();
+            distances.ys[place] = (self.ys[place] - y).abs();
+        }
+        distances.median()
     }
+}
+
+#[inline(always)]
+fn median(mut values: [f32; MOST], count: u32) -> f32 {
+    for &[first, second] in &NETWORK {
+        let (a, b) = (values[first], values[second]);
+        values[first] = if a < b { a } else { b };
+        values[second] = if a > b { a } else { b };
+    }
+    // An index that differs from lane to lane would keep a batch from being widened.
+    let (mut lower, mut upper) = (values[0], values[0]);
+    for place in 1..=MOST as u32 / 2 {
+        lower = if count > 2 * place { values[place as usize] } else { lower };
+        upper = if count >= 2 * place { values[place as usize] } else { upper };
+    }
+    (lower + upper) / 2.0
 }
 
 #[cfg(test)]
@@ -65,10 +83,10 @@ mod tests {
     fn every_count_and_order_gives_the_median() {
         for count in 1..=MOST {
             for bits in 0..1u32 << count {
-                let few: FewPoints = (0..count).map(|nth| [(bits >> nth & 1) as f32, -(nth as f32)]).collect();
+                let point = |nth: usize| if nth < count { [(bits >> nth & 1) as f32, -(nth as f32)] } else { [f32::NAN; 2] };
                 let ones = 2 * bits.count_ones() as usize;
                 let expected = if ones == count { 0.5 } else { f32::from(ones > count) };
-                assert_eq!(few.median(), [expected, (1.0 - count as f32) / 2.0], "{bits:b} of {count}");
+                assert_eq!(FewPoints::from_fn(point).median(), [expected, (1.0 - count as f32) / 2.0], "{bits:b} of {count}");
             }
         }
     }

@@ -29,6 +29,11 @@ impl<const N: usize> Floats for [f32; N] {
 impl<T: Floats> Maybe<T> {
     pub const NONE: Self = Self(T::NAN);
 
+        #[inline]
+    pub fn unless_nan(value: T) -> Self {
+        Self(value)
+    }
+
     #[inline]
     pub fn get(self) -> Option<T> {
         (!self.0.is_nan()).then_some(self.0)

@@ -1,8 +1,10 @@
 //! What any part of the program may need, and which knows nothing of images or winds.
 
 pub mod atomic;
+pub mod batch;
 pub mod clock;
 pub mod csv_table;
+pub mod elementary;
 pub mod error;
 pub mod few;
 pub mod json;

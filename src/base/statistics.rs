@@ -4,6 +4,8 @@ use std::fmt;
 
 const RESAMPLES: usize = 1000;
 const MIN_SAMPLES: usize = 3;
+/// Enough to set the end of a colour scale.
+const MAGNITUDES_SAMPLED: usize = 4096;
 /// Leaves out the few wild values that would flatten a scale.
 const HIGH_PERCENT: usize = 98;
 const SETTLED_SHARE: f64 = 0.03;
@@ -26,7 +28,11 @@ pub fn median(values: &[f64]) -> f64 {
 
 /// The magnitude that nearly all of the finite values are under.
 pub fn high_magnitude(mut values: Vec<f32>) -> Option<f32> {
-    values.retain(|value| value.is_finite());
+        values.retain(|value| value.is_finite());
+    if values.len() > 2 * MAGNITUDES_SAMPLED {
+        // An odd stride does not keep to a few columns of a grid.
+        values = values.iter().step_by((values.len() / MAGNITUDES_SAMPLED) | 1).copied().collect();
+    }
     let place = values.len().checked_sub(1)? * HIGH_PERCENT / 100;
     // Floats that are not negative are in the order of their bits.
     Some(values.select_nth_unstable_by_key(place, |value| value.abs().to_bits()).1.abs())

@@ -1,5 +1,7 @@
 //! Positions and short distances on the WGS 84 ellipsoid.
 
+use crate::base::elementary::angle_of;
+
 pub const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 6.694_379_990_14e-3;
 /// An arc is longer than its chord by the chord's square over this, as a share.
@@ -14,13 +16,10 @@ pub struct LatLon {
 
 /// A place, as the direction that is up there, in Earth-centred axes. It need not be of unit length.
 #[derive(Debug, Clone, Copy)]
-pub struct Vertical([f64; 3]);
+pub struct Vertical(pub [f64; 3]);
 
 impl Vertical {
-    #[inline]
-    pub(super) fn along(direction: [f64; 3]) -> Self {
-        Self(direction)
-    }
+    pub const IN_SPACE: Self = Self([f64::NAN; 3]);
 
     pub fn at(place: LatLon) -> Self {
         let (sin_lat, cos_lat) = place.lat.to_radians().sin_cos();
@@ -28,14 +27,14 @@ impl Vertical {
         Self([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place(self) -> LatLon {
         let [x, y, z] = self.0;
-        LatLon { lat: (z / (x * x + y * y).sqrt()).atan().to_degrees(), lon: y.atan2(x).to_degrees() }
+                LatLon { lat: angle_of(z, (x * x + y * y).sqrt()).to_degrees(), lon: angle_of(y, x).to_degrees() }
     }
 
     /// Earth-centred, in metres.
-    #[inline]
+    #[inline(always)]
     fn position(self) -> [f64; 3] {
         let [x, y, z] = self.0;
         let squashed = z * (1.0 - ECCENTRICITY_SQUARED);
@@ -53,11 +52,11 @@ pub struct Site {
 }
 
 impl Site {
-    #[inline]
+    #[inline(always)]
     pub fn at(vertical: Vertical) -> Self {
         let [x, y, z] = vertical.0;
         let level_squared = x * x + y * y;
-        let [over_level, over_length] = [level_squared, level_squared + z * z].map(|squared| squared.sqrt().recip());
+                let (over_level, over_length) = (level_squared.sqrt().recip(), (level_squared + z * z).sqrt().recip());
         let (cos_lon, sin_lon) = (x * over_level, y * over_level);
         let (cos_lat, sin_lat) = (level_squared * over_level * over_length, z * over_length);
         let axes = [
@@ -69,32 +68,32 @@ impl Site {
     }
 
     /// How far east, north and up an Earth-centred point is from here, in metres.
-    #[inline]
+    #[inline(always)]
     fn sight(&self, point: [f64; 3]) -> [f64; 3] {
-        let [x, y, z] = [0, 1, 2].map(|axis| point[axis] - self.position[axis]);
-        self.axes.map(|axis| axis[0] * x + axis[1] * y + axis[2] * z)
+                let [x, y, z] = [point[0] - self.position[0], point[1] - self.position[1], point[2] - self.position[2]];
+        let along = |axis: [f64; 3]| axis[0] * x + axis[1] * y + axis[2] * z;
+        [along(self.axes[0]), along(self.axes[1]), along(self.axes[2])]
     }
 
     /// The angle of an Earth-centred point from the vertical, in degrees.
-    #[inline]
+    #[inline(always)]
     pub fn zenith_of(&self, point: [f64; 3]) -> f64 {
         let [east, north, up] = self.sight(point);
-        90.0 - (up / (east * east + north * north).sqrt()).atan().to_degrees()
+                angle_of((east * east + north * north).sqrt(), up).to_degrees()
     }
 
     /// The geodesic to another place, as its length in metres split east and north by its first bearing.
     ///
     /// It is the chord bent back onto the surface, which is good to a part in a million up to 500 km and many
     /// times faster than solving for the geodesic.
-    #[inline]
+    #[inline(always)]
     pub fn travel_to(&self, place: Vertical) -> [f64; 2] {
         let [east, north, up] = self.sight(place.position());
         let level_squared = east * east + north * north;
-        if level_squared == 0.0 {
-            return [0.0, 0.0];
-        }
+        
         let chord_squared = level_squared + up * up;
         let stretch = (chord_squared / level_squared).sqrt() * (1.0 + chord_squared * BENDING_M2.recip());
+                let stretch = if level_squared == 0.0 { 0.0 } else { stretch };
         [east * stretch, north * stretch]
     }
 }

@@ -77,7 +77,8 @@ impl Sight {
         let mut words = definition.split_whitespace();
         let is_understood = words.clone().all(|word| UNDERSTOOD.iter().any(|known| word.starts_with(known)));
         let (height_m, (a, b)) = (height_m(definition)?, map.ellipse_parameters());
-        (map.projname() == "geos" && is_understood && map.to_meter() == 1.0).then(|| Self {
+                let is_far = a / (a + height_m) < SMALL_ANGLE.sin();
+        (map.projname() == "geos" && is_understood && is_far && map.to_meter() == 1.0).then(|| Self {
             nadir: [map.false_easting(), map.false_northing()],
             radians_per_metre: height_m.recip(),
             distance: 1.0 + height_m / a,
@@ -87,29 +88,32 @@ impl Sight {
         })
     }
 
-    /// `None` if the line misses the Earth.
-    #[inline]
-    pub fn vertical(&self, on_map: [f64; 2]) -> Option<Vertical> {
-        let [x, y] = [0, 1].map(|axis| tangent((on_map[axis] - self.nadir[axis]) * self.radians_per_metre));
+        /// NaN if the line misses the Earth.
+    #[inline(always)]
+    pub fn vertical(&self, on_map: [f64; 2]) -> Vertical {
+        let x = tangent((on_map[0] - self.nadir[0]) * self.radians_per_metre);
+        let y = tangent((on_map[1] - self.nadir[1]) * self.radians_per_metre);
         // How far east and north the line goes for each unit towards the Earth's centre.
-        let (east, north) = if self.sweeps_x { (x * (1.0 + y * y).sqrt(), y) } else { (x, y * (1.0 + x * x).sqrt()) };
+                let stepped = if self.sweeps_x { y } else { x };
+        let secant = (1.0 + stepped * stepped).sqrt();
+        let (east, north) = if self.sweeps_x { (x * secant, y) } else { (x, y * secant) };
         let slant = 1.0 + east * east + north * north * self.oblateness;
         let discriminant = self.distance.powi(2) - slant * (self.distance.powi(2) - 1.0);
-        if discriminant < 0.0 {
-            return None;
-        }
+        
         // The nearer meeting with the ellipsoid is at this over `slant`, which drops out of a direction.
         let depth = self.distance - discriminant.sqrt();
         let (out, aside) = (self.distance * slant - depth, depth * east);
         let (sin, cos) = self.meridian;
-        Some(Vertical::along([out * cos - aside * sin, out * sin + aside * cos, depth * north * self.oblateness]))
+                Vertical([out * cos - aside * sin, out * sin + aside * cos, depth * north * self.oblateness])
     }
 }
 
-#[inline]
+/// Past `SMALL_ANGLE` it falls short, but still points past the Earth.
+#[inline(always)]
 fn tangent(angle: f64) -> f64 {
-    if angle.abs() > SMALL_ANGLE {
-        return angle.tan();
+    let mut series = 0.0;
+    for term in TANGENT_TERMS.iter().rev() {
+        series = series * (angle * angle) + term;
     }
-    angle * TANGENT_TERMS.iter().rev().fold(0.0, |sum, term| sum * (angle * angle) + term)
+    angle * series
 }

@@ -1,7 +1,9 @@
 //! From pixels to latitude and longitude, and back.
 
-use super::earth::{EQUATORIAL_RADIUS_M, LatLon, Site, Vertical};
+use super::earth::{EQUATORIAL_RADIUS_M, LatLon, Vertical, travel};
 use super::geostationary::{self, Sight};
+use super::survey::Pixels;
+use crate::base::batch::{BATCH, Batch, Items, each_lane, row};
 use proj4rs::Proj;
 use proj4rs::adaptors::transform_xy;
 use rayon::prelude::*;
@@ -33,11 +35,14 @@ impl Axis {
         Ok(if is_even { Self::regular(values[0], step) } else { Self { values } })
     }
 
-    #[inline]
-    fn at(&self, pixel: f64) -> f64 {
-        if let [first, second] = self.values[..] {
-            return first + pixel * (second - first);
+        fn at_each(&self, pixels: &Batch<f64>) -> Batch<f64> {
+        match self.values[..] {
+            [first, second] => pixels.map(|pixel| first + pixel * (second - first)),
+            _ => pixels.map(|pixel| self.at(pixel)),
         }
+    }
+
+    fn at(&self, pixel: f64) -> f64 {
         let n = (pixel.max(0.0) as usize).min(self.values.len() - 2);
         self.values[n] + (pixel - n as f64) * (self.values[n + 1] - self.values[n])
     }
@@ -131,22 +136,18 @@ impl Navigation {
         [self.axes[0].at(x), self.axes[1].at(y)]
     }
 
-    /// `None` in space.
-    #[inline]
-    pub fn vertical(&self, pixel: [f64; 2]) -> Option<Vertical> {
-        match &self.sight {
-            Some(sight) => sight.vertical(self.on_map(pixel)),
-            None => self.locate(pixel).map(Vertical::at),
-        }
-    }
-
-    /// A pixel's place, and the site from which travel is measured there. `None` in space.
-    #[inline]
-    pub fn site(&self, pixel: [f64; 2]) -> Option<(LatLon, Site)> {
-        match self.sight {
-            Some(_) => self.vertical(pixel).map(|vertical| (vertical.place(), Site::at(vertical))),
-            None => self.locate(pixel).map(|place| (place, Site::at(Vertical::at(place)))),
-        }
+        /// As columns along each Earth-centred axis.
+    pub(super) fn verticals(&self, pixels: &Pixels) -> [Batch<f64>; 3] {
+        let Some(sight) = &self.sight else {
+            let place = |pixel: [f64; 2]| if pixel[0].is_nan() { None } else { self.locate(pixel) };
+            return Items(0..BATCH).columns(|lane| place(row(pixels, lane)).map_or(Vertical::IN_SPACE, Vertical::at).0);
+        };
+        let along = |axis: usize| self.axes[axis].at_each(&pixels[axis ^ usize::from(self.is_transposed)]);
+        let on_map = [along(0), along(1)];
+        each_lane(
+            #[inline(always)]
+            |lane| sight.vertical(row(&on_map, lane)).0,
+        )
     }
 
     /// `None` in space.
@@ -178,15 +179,14 @@ impl Navigation {
         Some(self.swapped([self.axes[0].pixel(x), self.axes[1].pixel(y)]))
     }
 
-    /// The satellite's angle from the vertical, in degrees, for a geostationary view.
-    #[inline]
-    pub fn zenith(&self, site: &Site) -> Option<f64> {
-        self.satellite.map(|satellite| site.zenith_of(satellite))
+        /// Earth-centred, for a geostationary view.
+    pub(super) fn satellite(&self) -> Option<[f64; 3]> {
+        self.satellite
     }
 
     /// Metres east and north for a move of some pixels.
     pub fn travel(&self, from: [f64; 2], by: [f64; 2]) -> Option<[f64; 2]> {
-        Some(Site::at(self.vertical(from)?).travel_to(self.vertical([from[0] + by[0], from[1] + by[1]])?))
+                Some(travel(self.locate(from)?, self.locate([from[0] + by[0], from[1] + by[1]])?))
     }
 
     pub fn orientation(&self) -> Orientation {

@@ -95,7 +95,10 @@ impl FrameLayout {
     }
 
     /// How many of some boxes, given by their top rows and taken in order, one binding can serve; and that binding.
-    pub fn band_of_boxes(&self, tops: impl Iterator<Item = usize>, side: usize, binding_bytes: u64) -> (usize, Band) {
+    pub fn band_of_boxes(&self, tops: impl ExactSizeIterator<Item = usize>, side: usize, binding_bytes: u64) -> (usize, Band) {
+                if self.bytes() <= binding_bytes {
+            return (tops.len(), self.band([0, 0], self.rows));
+        }
         let (mut count, mut top, mut bottom) = (0, usize::MAX, 0);
         for own_top in tops {
             let (new_top, new_bottom) = (top.min(own_top), bottom.max(own_top + side));

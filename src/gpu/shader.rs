@@ -117,7 +117,8 @@ impl Shader {
             _ = write!(body, "\n// ---- {path}\n{text}");
         }
         // Sizes that a kernel never reads are left out, so that changing them compiles nothing.
-        let mentions: Vec<&str> = body.split("sizes.").skip(1).collect();
+                let dots = body.match_indices('.').filter(|(at, _)| body[..*at].ends_with("sizes"));
+        let mentions: Vec<&str> = dots.map(|(at, _)| &body[at + 1..]).collect();
         let is_read = |(name, _): &(&str, usize)| mentions.iter().any(|mention| mention.starts_with(name));
         let used: Vec<_> = self.sizes.iter().copied().filter(is_read).collect();
 

@@ -120,8 +120,8 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
         let (rows, timings) = (tracking.rows(), &tracking.run.timings);
         let with_data = (rows.count() - tracking.count_of(Status::MissingData)).max(1);
         let share = |status: Status| tracking.count_of(status) as f64 / with_data as f64;
-        let displacements = rows.winds.displacements.iter();
-        let differences: Vec<f64> = displacements.filter_map(|legs| Some(legs.leg_difference.get()?.into())).collect();
+        let consistencies = rows.winds.consistencies.iter();
+        let differences: Vec<f64> = consistencies.filter_map(|legs| Some(legs.leg_difference.get()?.into())).collect();
         let mut in_pixels = (*settings).clone();
         in_pixels.stages.prepare.dt = None;
         let errors = Errors::of(&tracker.track_with(&known, &in_pixels, &progress.part())?);

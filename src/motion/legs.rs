@@ -58,6 +58,11 @@ impl Legs {
         self.found[target].iter().flatten()
     }
 
+        #[inline]
+    pub fn motion(&self, target: usize, leg: usize) -> Maybe<[f32; 2]> {
+        self.found[target][leg].as_ref().map(|found| found.motion).into()
+    }
+
     pub fn forward(&self, target: usize) -> Option<&Found> {
         self.found[target][self.count - 1].as_ref()
     }

@@ -1,7 +1,9 @@
 //! Where the targets are: on a grid, or wherever a list puts them. Later stages ask here, and assume neither.
 
 use super::{Grid, Search, SearchSpec};
+use crate::base::batch::{BATCH, Batch, Items};
 use crate::base::error::{Error, Result};
+use crate::base::maybe::Maybe;
 use crate::image::scene::Scene;
 use std::sync::Arc;
 
@@ -114,15 +116,53 @@ impl Targets {
             Some(listed) => self.lattice.nearest_to_corner(listed.corners[target]),
             None => target,
         };
-        let spacing = (self.spec.target_box / 2 / self.spec.step).max(1);
+        
         let mut neighbours = Neighbours { targets: [0; MAX_NEIGHBOURS], count: 0 };
-        self.lattice.visit_around(cell, radius, spacing, |cell| {
+        self.lattice.visit_around(cell, radius, self.spacing(), |cell| {
             if let Some(other) = self.in_cell(cell) {
                 neighbours.targets[neighbours.count] = other as u32;
                 neighbours.count += 1;
             }
         });
         neighbours
+    }
+
+        /// In cells.
+    fn spacing(&self) -> usize {
+        (self.spec.target_box / 2 / self.spec.step).max(1)
+    }
+
+    /// A column's values at each of a batch's `COUNT` [`neighbours`](Self::neighbours), and NaN where there is none.
+    pub fn around<const COUNT: usize>(&self, batch: &Items, values: &[Maybe<[f32; 2]>]) -> [[Batch<f32>; 2]; COUNT] {
+        let (radius, columns) = (const { (COUNT + 1).isqrt() / 2 }, self.lattice.columns);
+        let margin = radius * self.spacing();
+        let mut around = [[[f32::NAN; BATCH]; 2]; COUNT];
+
+        // On a grid, a run of targets has runs of neighbours. Only those at the end of a row are then wrong.
+        let reach = margin * (columns + 1);
+        let corner = batch.0.start.checked_sub(reach);
+        let corner = corner.filter(|_| self.listed.is_none() && batch.0.start + BATCH + reach <= values.len());
+        if let Some(corner) = corner {
+            let (side, spacing) = (2 * radius + 1, self.spacing());
+            for (slot, [xs, ys]) in around.iter_mut().enumerate() {
+                let place = slot + usize::from(slot >= COUNT / 2);
+                let run = &values[corner + (place / side * columns + place % side) * spacing..][..BATCH];
+                for lane in 0..BATCH {
+                    [xs[lane], ys[lane]] = run[lane].or_nan();
+                }
+            }
+        }
+        let first_column = batch.0.start % columns;
+        let is_inner = |column: usize| corner.is_some() && column >= margin && column + margin < columns;
+        let lanes = (first_column..columns).chain((0..columns).cycle()).take(batch.0.len()).enumerate();
+        for (lane, _) in lanes.filter(|&(_, column)| !is_inner(column)) {
+            let neighbours = self.neighbours(batch.at(lane), radius);
+            let mut found = neighbours.iter().map(|other| values[other]);
+            for [xs, ys] in &mut around {
+                [xs[lane], ys[lane]] = found.next().unwrap_or(Maybe::NONE).or_nan();
+            }
+        }
+        around
     }
 
     /// The search of the whole lattice.

@@ -2,14 +2,15 @@
 
 use super::Scales;
 use super::quality::index::leg_agreement;
+use crate::base::batch::{BATCH, Batch, Items, batches, each_lane, flattened, row};
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::base::maybe::Maybe;
 use crate::base::plane::{distance, length, midpoint};
-use crate::geo::Site;
+use crate::geo::Survey;
 use crate::motion::{Intervals, Legs};
 use crate::search::{Direction, Engine, Targets};
-use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, bytes_of};
+use crate::stage::{Columns, Inputs, Stage, bytes_of};
 use rayon::prelude::*;
 
 parameters! {
@@ -28,19 +29,12 @@ pub struct Place {
     pub zenith: Maybe,
 }
 
-/// In pixels, over the mean interval.
+/// How the legs compare.
 #[derive(Debug, Clone, Copy)]
-pub struct Displacement {
-    /// Of the legs.
-    pub mean: Maybe<[f32; 2]>,
+pub struct Consistency {
+    /// In pixels, over the mean interval.
     pub leg_difference: Maybe,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Wind {
-    /// Of the legs: eastward and northward, in m/s.
-    pub mean: Maybe<[f32; 2]>,
-    /// How well the legs agree in speed, in direction and as vectors, each from 0 to 1.
+    /// In speed, in direction and as vectors, each from 0 to 1.
     pub agreement: Maybe<[f32; 3]>,
     pub has_leg_into_space: bool,
 }
@@ -48,8 +42,11 @@ pub struct Wind {
 pub struct Winds {
     pub scales: Scales,
     pub places: Vec<Place>,
-    pub displacements: Vec<Displacement>,
-    pub winds: Vec<Wind>,
+    /// The mean of the legs: in pixels, over the mean interval.
+    pub displacements: Vec<Maybe<[f32; 2]>>,
+    /// The mean of the legs: eastward and northward, in m/s.
+    pub winds: Vec<Maybe<[f32; 2]>>,
+    pub consistencies: Vec<Consistency>,
 }
 
 impl Winds {
@@ -59,18 +56,18 @@ impl Winds {
     }
 
     pub fn pixels(&self, target: usize) -> Option<f32> {
-        self.displacements[target].mean.get().map(length)
+        self.displacements[target].get().map(length)
     }
 
     /// In m/s if there are winds, and otherwise in pixels.
     pub fn speed_or_pixels(&self, target: usize) -> Option<f32> {
-        if self.scales.has_winds() { self.winds[target].mean.get().map(length) } else { self.pixels(target) }
+        if self.scales.has_winds() { self.winds[target].get().map(length) } else { self.pixels(target) }
     }
 }
 
 impl Columns for Winds {
     fn bytes(&self) -> usize {
-        bytes_of(&self.places) + bytes_of(&self.displacements) + bytes_of(&self.winds)
+        bytes_of(&self.places) + bytes_of(&self.displacements) + bytes_of(&self.winds) + bytes_of(&self.consistencies)
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -78,6 +75,9 @@ impl Columns for Winds {
         Vec::from_iter(is_unused.then(|| "the files give their own projection, so pixel_size is not used".into()))
     }
 }
+
+/// For each leg, columns along two axes. A leg that is absent is NaN.
+type ByLeg<T> = [[Batch<T>; 2]; 2];
 
 impl Stage for Navigate {
     const NAME: &'static str = "winds";
@@ -90,67 +90,78 @@ impl Stage for Navigate {
             pixel_size_m: self.pixel_size,
             intervals_s: intervals.seconds.clone(),
         };
-        let navigate = |target: usize| {
-            let motions = legs.found[target].map(|found| found.map(|found| found.motion));
-            let centre = targets.centre(target);
-            let (place, site) = locate(&scales, centre);
-            let leg_wind = |leg: usize| {
-                let metres = metres(&scales, centre, site.as_ref(), motions[leg]?, Direction::of(leg, legs.count))?;
-                let seconds = scales.intervals_s.as_ref()?[leg];
-                // Adding zero turns -0 into 0.
-                Some(metres.map(|metres| (metres / seconds) as f32 + 0.0))
-            };
-            let winds = [leg_wind(0), leg_wind(1)];
-            let wind = Wind {
-                mean: mean(winds).into(),
-                agreement: winds[0].zip(winds[1]).map(|(backward, forward)| leg_agreement(backward, forward)).into(),
-                has_leg_into_space: scales.has_winds() && (0..2).any(|leg| motions[leg].is_some() && winds[leg].is_none()),
-            };
-            (place, (displacement(motions, intervals), wind))
+        let navigate = |batch: Items| {
+            let motions = [0, 1].map(|leg| batch.columns(|target| legs.motion(target, leg).or_nan()));
+            let (places, metres) = survey(&scales, &batch.columns(|target| targets.centre(target)), &motions, legs.count);
+            let (displacements, winds, consistencies) = combine(&scales, intervals, &motions, &metres);
+            ((places, displacements), (winds, consistencies))
         };
-        let each = (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
-        let (places, (displacements, winds)) = each.map(navigate).unzip();
-        Ok(Winds { scales, places, displacements, winds })
+        let ((places, displacements), (winds, consistencies)) = batches(targets.count()).map(navigate).unzip();
+        Ok(Winds {
+            scales,
+            places: flattened(places, targets.count()),
+            displacements: flattened(displacements, targets.count()),
+            winds: flattened(winds, targets.count()),
+            consistencies: flattened(consistencies, targets.count()),
+        })
     }
 }
 
-#[inline]
-fn locate(scales: &Scales, centre: [f64; 2]) -> (Place, Option<Site>) {
-    let navigation = scales.navigation.as_deref();
-    let Some((navigation, (lat_lon, site))) = navigation.and_then(|map| Some((map, map.site(centre)?))) else {
-        return (Place { lat_lon: Maybe::NONE, zenith: Maybe::NONE }, None);
-    };
-    let place = Place {
-        lat_lon: Some([lat_lon.lat as f32, lat_lon.lon as f32]).into(),
-        zenith: navigation.zenith(&site).map(|degrees| degrees as f32).into(),
-    };
-    (place, Some(site))
-}
-
-/// East and north. The far end of a backward leg is where the cloud was.
-#[inline]
-fn metres(scales: &Scales, centre: [f64; 2], site: Option<&Site>, motion: [f32; 2], direction: Direction) -> Option<[f64; 2]> {
-    let ([dx, dy], sign) = (motion.map(f64::from), f64::from(direction.sign()));
+/// Where the targets are, and the metres east and north of each leg.
+fn survey(scales: &Scales, centres: &[Batch<f64>; 2], motions: &ByLeg<f32>, legs: usize) -> (Batch<Place>, ByLeg<f64>) {
     let Some(navigation) = &scales.navigation else {
-        return scales.pixel_size_m.map(|size| [dx * size, -dy * size]);
+        let size = scales.pixel_size_m.unwrap_or(f64::NAN);
+        let metres = |[dx, dy]: [Batch<f32>; 2]| [dx.map(|dx| f64::from(dx) * size), dy.map(|dy| -f64::from(dy) * size)];
+        return ([Place { lat_lon: Maybe::NONE, zenith: Maybe::NONE }; BATCH], motions.map(metres));
     };
-    let far_end = navigation.vertical([centre[0] + sign * dx, centre[1] + sign * dy])?;
-    Some(site?.travel_to(far_end).map(|metres| sign * metres))
+    // The far end of a backward leg is where the cloud was.
+    let sign = |leg: usize| f64::from(Direction::of(leg, legs).sign());
+    let far_end = |leg: usize, axis: usize| {
+        std::array::from_fn(|lane| centres[axis][lane] + sign(leg) * f64::from(motions[leg][axis][lane]))
+    };
+    let mut survey = Survey::of(navigation, centres, &[0, 1].map(|leg| [0, 1].map(|axis| far_end(leg, axis))));
+    for (leg, travel) in survey.travels.iter_mut().enumerate() {
+        travel.as_flattened_mut().iter_mut().for_each(|metres| *metres *= sign(leg));
+    }
+    let place = |lane: usize| Place {
+        lat_lon: Maybe::unless_nan(row(&survey.lat_lon, lane).map(|degrees| degrees as f32)),
+        zenith: Maybe::unless_nan(survey.zenith[lane] as f32),
+    };
+    (std::array::from_fn(place), survey.travels)
 }
 
-#[inline]
-fn displacement(motions: [Option<[f32; 2]>; 2], intervals: &Intervals) -> Displacement {
-    let rescaled = [0, 1].map(|leg| Some(motions[leg]?.map(|pixels| pixels * intervals.to_mean[leg])));
-    Displacement {
-        mean: mean(rescaled).into(),
-        leg_difference: rescaled[0].zip(rescaled[1]).map(|(backward, forward)| distance(backward, forward)).into(),
-    }
+type Means = Batch<Maybe<[f32; 2]>>;
+
+/// The mean displacements, the mean winds, and how the legs compare.
+fn combine(scales: &Scales, intervals: &Intervals, motions: &ByLeg<f32>, metres: &ByLeg<f64>) -> (Means, Means, Batch<Consistency>) {
+    let seconds = [0, 1].map(|leg| scales.intervals_s.as_ref().and_then(|all| all.get(leg)).copied().unwrap_or(f64::NAN));
+    let to_mean = [0, 1].map(|leg| intervals.to_mean.get(leg).copied().unwrap_or(f32::NAN));
+    let [dx, dy, u, v, leg_difference, agreement @ ..] = each_lane(
+        #[inline(always)]
+        |lane| {
+            let pixels = |leg: usize| [motions[leg][0][lane] * to_mean[leg], motions[leg][1][lane] * to_mean[leg]];
+            // Adding zero turns -0 into 0.
+            let part = |leg: usize, axis: usize| (metres[leg][axis][lane] / seconds[leg]) as f32 + 0.0;
+            let (first, second) = ([part(0, 0), part(0, 1)], [part(1, 0), part(1, 1)]);
+            let ([dx, dy], [u, v]) = (mean(pixels(0), pixels(1)), mean(first, second));
+            let [speed, direction, vector] = leg_agreement(first, second);
+            [dx, dy, u, v, distance(pixels(0), pixels(1)), speed, direction, vector]
+        },
+    );
+    let has_winds = scales.has_winds();
+    let is_into_space = |leg: usize, lane: usize| has_winds && !motions[leg][0][lane].is_nan() && metres[leg][0][lane].is_nan();
+    let consistency = |lane: usize| Consistency {
+        leg_difference: Maybe::unless_nan(leg_difference[lane]),
+        agreement: Maybe::unless_nan(row(&agreement, lane)),
+        has_leg_into_space: is_into_space(0, lane) || is_into_space(1, lane),
+    };
+    let means = |x: Batch<f32>, y: Batch<f32>| std::array::from_fn(|lane| Maybe::unless_nan([x[lane], y[lane]]));
+    (means(dx, dy), means(u, v), std::array::from_fn(consistency))
 }
 
-#[inline]
-fn mean(legs: [Option<[f32; 2]>; 2]) -> Option<[f32; 2]> {
-    match legs {
-        [Some(backward), Some(forward)] => Some(midpoint(backward, forward)),
-        [backward, forward] => backward.or(forward),
-    }
+/// Of those that are not NaN.
+#[inline(always)]
+fn mean(first: [f32; 2], second: [f32; 2]) -> [f32; 2] {
+    let or_other = |own: f32, other: f32| if own.is_nan() { other } else { own };
+    midpoint([or_other(first[0], second[0]), or_other(first[1], second[1])], [or_other(second[0], first[0]), or_other(second[1], first[1])])
 }

@@ -53,11 +53,11 @@ impl<'a> Rows<'a> {
     }
 
     pub fn displacement(&self, target: usize) -> Option<[f32; 2]> {
-        self.winds.displacements[target].mean.get()
+        self.winds.displacements[target].get()
     }
 
     pub fn wind(&self, target: usize) -> Option<[f32; 2]> {
-        self.winds.winds[target].mean.get()
+        self.winds.winds[target].get()
     }
 
     pub fn pressure(&self, target: usize) -> Option<f32> {
@@ -97,7 +97,7 @@ impl<'a> Rows<'a> {
             pressure: self.pressure(target),
             uncertainty: self.uncertainty(target),
             contrast: self.legs.contrasts[target].get(),
-            leg_difference: self.winds.displacements[target].leg_difference.get(),
+            leg_difference: self.winds.consistencies[target].leg_difference.get(),
             zenith: place.zenith.get(),
             peak_ratio: self.legs.peak_ratio(target),
             median_residual: self.verdicts.medians[target].residual.get(),

@@ -124,7 +124,7 @@ impl Stage for Energy {
     type Output = Energies;
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Energies, Error> {
-        let winds = inputs.get::<Winds>().winds.iter().map(|wind| wind.mean.get());
+        let winds = inputs.get::<Winds>().winds.iter().map(|wind| wind.get());
         Ok(Energies(winds.map(|wind| wind.map(|[u, v]| (u * u + v * v) / 2.0).into()).collect()))
     }
 }

@@ -5,10 +5,16 @@ use crate::support::{
     Folder, accepted, accepted_values, assert_near, drifting, drifting_scene, median, number, scene, texture, track,
 };
 use geographiclib_rs::{DirectGeodesic, Geodesic};
-use nephoscope::unstable::{self, BuiltIn, Geostationary, LatLon, travel};
+use nephoscope::unstable::{self, BuiltIn, Geostationary, LatLon, Navigation, Survey, travel};
 use nephoscope::{Scene, Status};
 
 const SIZE: [usize; 2] = [120, 108];
+
+/// Of one pixel, and one move from it.
+fn survey(navigation: &Navigation, from: [f64; 2], by: [f64; 2]) -> Survey {
+    let (start, end) = (from.map(|at| [at; _]), [0, 1].map(|axis| [from[axis] + by[axis]; _]));
+    Survey::of(navigation, &start, &[start, end])
+}
 
 #[test]
 fn travel_agrees_with_the_true_geodesic() {
@@ -44,8 +50,8 @@ fn a_pixel_near_japan_is_neither_four_kilometres_nor_north() {
     assert_near(east.atan2(north).to_degrees(), 27.2, 0.1);
     assert_near(place.lat, 41.217_82, 1e-4);
     assert_near(place.lon, 138.569_36, 1e-4);
-        let (_, far_north) = navigation.site(navigation.pixel(LatLon { lat: 60.0, lon: 104.7 }).unwrap()).unwrap();
-    assert_near(navigation.zenith(&far_north).unwrap(), 68.04, 0.1);
+            let far_north = navigation.pixel(LatLon { lat: 60.0, lon: 104.7 }).unwrap();
+    assert_near(survey(&navigation, far_north, [0.0; 2]).zenith[0], 68.04, 0.1);
     assert!(navigation.locate([0.0, 0.0]).is_none());
 }
 
@@ -57,11 +63,12 @@ fn a_line_of_sight_meets_the_earth_where_the_projection_library_says() {
         let navigation = view.navigation([10_233_137.0; 2], [1373.5; 2]).unwrap();
         for _ in 0..2000 {
             let pixel = [0, 1].map(|_| 2748.0 * random.f64());
-            let (quick, full) = (navigation.site(pixel), navigation.locate(pixel));
-            assert_eq!(quick.is_some(), full.is_some(), "{pixel:?}");
-            if let Some(((quick, _), full)) = quick.zip(full) {
-                assert_near(quick.lat, full.lat, 1e-8);
-                assert_near(quick.lon, full.lon, 1e-8);
+                        let (quick, full) = (survey(&navigation, pixel, [3.5, -2.0]), navigation.locate(pixel));
+            assert_eq!(quick.lat_lon[0][0].is_nan(), full.is_none(), "{pixel:?}");
+            if let Some((full, travel)) = full.zip(navigation.travel(pixel, [3.5, -2.0])) {
+                assert_near(quick.lat_lon[0][0], full.lat, 1e-8);
+                assert_near(quick.lat_lon[1][0], full.lon, 1e-8);
+                (0..2).for_each(|axis| assert_near(quick.travels[1][axis][0], travel[axis], 0.01));
             }
         }
     }

@@ -11,6 +11,9 @@ use std::time::Instant;
 /// The farthest that a usable fit may lie. The rest of a frame's border is for its warp and the spline's taps.
 const MAX_FITTED_OFFSET: f32 = (MAX_OFFSET - 8) as f32;
 
+/// More than float32 rounds a position by, in the widest image.
+const ROUNDING_PX: f32 = 0.02;
+
 pub fn fit_all(engine: &mut Engine, problems: &[Problem], label: &'static str) -> Result<Vec<Vec<Fit>>> {
     let (started, progress) = (Instant::now(), engine.progress);
     let on_host = match &mut engine.backend {
@@ -34,8 +37,10 @@ pub struct Fitter<'a> {
 }
 
 impl Fitter<'_> {
+        #[inline]
     pub fn task(&self, target: usize, start: Warp) -> Task {
-        Task { corner: self.targets.corner(target).map(|at| at as u32), start }
+                let [x, y] = self.targets.corner(target);
+        Task { corner: [x as u32, y as u32], start }
     }
 
     /// Takes lists of tasks, each with its leg.
@@ -60,18 +65,13 @@ impl Fitter<'_> {
         if fit.has_converged == 0 || !is_near {
             return false;
         }
-        let half_box = self.search.spec.half_box() as f32;
-        let (mut low, mut high) = ([f32::MAX; 2], [f32::MIN; 2]);
-        for at in [-1.0, 0.0, 1.0].into_iter().flat_map(|v| [-1.0, 0.0, 1.0].map(|u| [u, v])) {
-            let offset = offset_at(&fit.warp, at);
-            for axis in 0..2 {
-                let position = task.corner[axis] as f32 + (at[axis] + 1.0) * half_box + offset[axis];
-                (low[axis], high[axis]) = (low[axis].min(position), high[axis].max(position));
-            }
-        }
-        // Rounds to the nearest pixel, as far down as the one before the first.
+                // Rounds to the nearest pixel, as far down as the one before the first.
         let pixel = |position: f32| (position + 1.5) as isize - 1;
-        !self.search.others[leg].is_incomplete(low.map(pixel), high.map(pixel))
+        let is_clear = |Bounds { low, high }| {
+            !self.search.others[leg].is_incomplete([pixel(low[0]), pixel(low[1])], [pixel(high[0]), pixel(high[1])])
+        };
+        let half_box = self.search.spec.half_box() as f32;
+        is_clear(Bounds::loose(task, &fit.warp, half_box)) || is_clear(Bounds::tight(task, &fit.warp, half_box))
     }
 
     /// A converged fit is a maximum in its own right, wherever the search ended.
@@ -81,5 +81,39 @@ impl Fitter<'_> {
         found.covariance = Covariance::of_refinement(fit, self.search.spec.area());
         found.placed = Some(placed);
         found.is_at_edge = false;
+    }
+}
+
+
+/// Of a warped box, in the frame searched.
+struct Bounds {
+    low: [f32; 2],
+    high: [f32; 2],
+}
+
+impl Bounds {
+    /// Quick, and never inside the tight ones.
+    #[inline]
+    fn loose(task: &Task, warp: &Warp, half_box: f32) -> Self {
+        let mut bounds = Self { low: [0.0; 2], high: [0.0; 2] };
+        for axis in 0..2 {
+            let centre = task.corner[axis] as f32 + half_box + warp[0][axis];
+            let reach = half_box + ROUNDING_PX + warp[1..].iter().map(|term| term[axis].abs()).sum::<f32>();
+            (bounds.low[axis], bounds.high[axis]) = (centre - reach, centre + reach);
+        }
+        bounds
+    }
+
+    /// Of its corners, the middles of its sides and its centre.
+    fn tight(task: &Task, warp: &Warp, half_box: f32) -> Self {
+        let (mut low, mut high) = ([f32::MAX; 2], [f32::MIN; 2]);
+        for at in [-1.0, 0.0, 1.0].into_iter().flat_map(|v| [-1.0, 0.0, 1.0].map(|u| [u, v])) {
+            let offset = offset_at(warp, at);
+            for axis in 0..2 {
+                let position = task.corner[axis] as f32 + (at[axis] + 1.0) * half_box + offset[axis];
+                (low[axis], high[axis]) = (low[axis].min(position), high[axis].max(position));
+            }
+        }
+        Self { low, high }
     }
 }

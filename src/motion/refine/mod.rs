@@ -74,16 +74,17 @@ impl Stage for Refinement {
 
 fn refine_all(engine: &mut Engine, fitter: &Fitter, chosen: &Legs) -> Result<Answers> {
     let every_target = 0..chosen.found.len();
-    let matched_in = |leg: usize| -> (Vec<usize>, Vec<Task>) {
-        let matched: Vec<usize> = every_target.clone().filter(|&target| chosen.found[target][leg].is_some()).collect();
-        let task = |&target: &usize| {
-            let motion = chosen.found[target][leg].map_or([0.0; 2], |found| found.motion);
-            fitter.task(target, shift(fitter.search.direction(leg).turn(motion)))
-        };
-        let tasks = matched.par_iter().with_min_len(TARGETS_AT_ONCE).map(task).collect();
-        (matched, tasks)
+        // Each target's place among the leg's tasks, if it has one, and those tasks.
+    let matched_in = |leg: usize| -> (Vec<u32>, Vec<Task>) {
+        let (mut places, mut matched) = (Vec::with_capacity(chosen.found.len()), Vec::with_capacity(chosen.found.len()));
+        for (target, legs) in chosen.found.iter().enumerate() {
+            places.push(matched.len() as u32);
+            matched.extend(legs[leg].as_ref().map(|found| (target, found.motion)));
+        }
+        let task = |&(target, motion): &(usize, _)| fitter.task(target, shift(fitter.search.direction(leg).turn(motion)));
+        (places, matched.par_iter().with_min_len(TARGETS_AT_ONCE).map(task).collect())
     };
-    let (matched, tasks): (Vec<_>, Vec<_>) = (0..chosen.count).into_par_iter().map(matched_in).unzip();
+    let (places, tasks): (Vec<_>, Vec<_>) = (0..chosen.count).into_par_iter().map(matched_in).unzip();
     let by_leg: Vec<_> = tasks.iter().map(Vec::as_slice).enumerate().collect();
     let fits = fitter.fit(engine, &by_leg, Refinement::NAME)?;
 
@@ -91,7 +92,7 @@ fn refine_all(engine: &mut Engine, fitter: &Fitter, chosen: &Legs) -> Result<Ans
         let (mut legs, mut warps) = (chosen.found[target], [None; 2]);
         for (leg, found) in legs.iter_mut().enumerate() {
             let Some(found) = found else { continue };
-            let nth = matched[leg].partition_point(|&other| other < target);
+                        let nth = places[leg][target] as usize;
             let fit = &fits[leg][nth];
             if fit.score > found.score - MAX_SCORE_LOSS && fitter.is_usable(leg, &tasks[leg][nth], fit) {
                 fitter.adopt(found, leg, fit, Placed::Refined);

@@ -3,13 +3,15 @@
 use super::Answers;
 use super::fit::{Fit, Task, Warp, offset_at, shift};
 use super::fitter::Fitter;
+use crate::base::batch::{Items, batches, each_lane, flattened, row};
 use crate::base::error::Result;
-use crate::base::few::FewPoints;
+use crate::base::few::{FewPoints, MOST};
+use crate::base::maybe::Maybe;
 use crate::base::plane::{distance, length};
 use crate::motion::choose::LEAST_RIVAL_SCORE;
 use crate::motion::{Found, Intervals, Placed};
 use crate::search::{Engine, Matches};
-use crate::stage::TARGETS_AT_ONCE;
+
 use rayon::prelude::*;
 
 pub const LABEL: &str = "retry";
@@ -28,7 +30,11 @@ const CLEAR_GAIN: f32 = 0.95;
 const QUARREL_PX: f32 = 0.7;
 const QUARREL_SHARE: f32 = 0.03;
 /// Fewer have no median worth the name.
-const MIN_NEIGHBOURS: usize = 3;
+const MIN_NEIGHBOURS: u32 = 3;
+
+/// Targets for one thread at a time, when it thinks of starts for them, and when it only copies.
+const STARTS_AT_ONCE: usize = 64;
+const MOTIONS_AT_ONCE: usize = 4096;
 
 pub struct Retries<'a> {
     pub fitter: &'a Fitter<'a>,
@@ -45,24 +51,42 @@ struct Start {
     is_rival: bool,
 }
 
-/// What the other leg, and what the neighbours, say that a leg's motion should be.
-struct Expectations([Option<[f32; 2]>; 2]);
+/// What the other leg, and what the neighbours, say that a leg's motion should be. NaN says nothing.
+struct Expectations([[f32; 2]; 2]);
 
 impl Expectations {
     /// How many of them a motion is at odds with.
     fn quarrels(&self, motion: [f32; 2]) -> i32 {
         let tolerance = QUARREL_PX + QUARREL_SHARE * length(motion);
-        self.0.iter().flatten().filter(|&&expected| distance(expected, motion) > tolerance).count() as i32
+                self.0.iter().filter(|&&expected| distance(expected, motion) > tolerance).count() as i32
     }
+
+    fn suspect(&self, found: &Found) -> bool {
+        found.placed == Some(Placed::Peak) || self.quarrels(found.motion) > 0
+    }
+}
+
+#[inline(always)]
+fn consensus(neighbours: &FewPoints) -> [f32; 2] {
+    let [x, y] = neighbours.median();
+    let or_none = |pixels: f32| if neighbours.count() >= MIN_NEIGHBOURS { pixels } else { f32::NAN };
+    [or_none(x), or_none(y)]
+}
+
+fn is_close(found: &Found) -> bool {
+    found.peak_ratio.get().is_some_and(|ratio| ratio < CLOSE_RATIO)
 }
 
 impl Retries<'_> {
     pub fn run(&mut self, engine: &mut Engine) -> Result<()> {
-        let mut stirred: Vec<usize> = (0..self.answers.found.len()).collect();
+                let mut stirred = Vec::new();
         for round in 0..ROUNDS {
             let mut changed = Vec::new();
             for leg in 0..self.matches.legs.len() {
-                let each = stirred.par_iter().with_min_len(TARGETS_AT_ONCE);
+                                if round == 0 {
+                    stirred = self.doubtful(leg);
+                }
+                let each = stirred.par_iter().with_min_len(STARTS_AT_ONCE);
                 let starts: Vec<Start> = each.flat_map_iter(|&target| self.other_starts(leg, target, round == 0)).collect();
                 let tasks: Vec<Task> = starts.iter().map(|start| self.fitter.task(start.target, start.warp)).collect();
                 let fits = self.fitter.fit(engine, &[(leg, &tasks)], LABEL)?.remove(0);
@@ -81,20 +105,47 @@ impl Retries<'_> {
         Ok(())
     }
 
+        /// Every target that may have other starts, found a batch at a time.
+    fn doubtful(&self, leg: usize) -> Vec<usize> {
+        let (targets, found) = (self.fitter.targets, &self.answers.found);
+        let motion = |legs: &[Option<Found>; 2]| Maybe::from(legs[leg].as_ref().map(|found| found.motion));
+        let motions: Vec<_> = found.par_iter().with_min_len(MOTIONS_AT_ONCE).map(motion).collect();
+        let doubtful_in = |batch: Items| {
+            let around = targets.around::<MOST>(&batch, &motions);
+            let medians = each_lane(
+                #[inline(always)]
+                |lane| consensus(&FewPoints::from_fn(|place| row(&around[place], lane))),
+            );
+            batch.map(|lane, target| {
+                let expectations = Expectations([self.by_other_leg(leg, target), row(&medians, lane)]);
+                self.found(leg, target).is_some_and(|found| is_close(found) || expectations.suspect(found))
+            })
+        };
+        let is_doubtful = flattened(batches(found.len()).map(doubtful_in).collect(), found.len());
+        (0..found.len()).filter(|&target| is_doubtful[target]).collect()
+    }
+
+    #[inline]
     fn found(&self, leg: usize, target: usize) -> Option<&Found> {
         self.answers.found[target][leg].as_ref()
     }
 
     /// The other leg's pixels, in this leg's interval.
     fn rescaled_from_other(&self, leg: usize, pixels: [f32; 2]) -> [f32; 2] {
-        pixels.map(|pixels| pixels * self.intervals.relative(leg) / self.intervals.relative(leg ^ 1))
+                let (own, other) = (self.intervals.relative(leg), self.intervals.relative(leg ^ 1));
+        [pixels[0] * own / other, pixels[1] * own / other]
+    }
+
+        #[inline]
+    fn by_other_leg(&self, leg: usize, target: usize) -> [f32; 2] {
+        self.found(leg ^ 1, target).map_or([f32::NAN; 2], |other| self.rescaled_from_other(leg, other.motion))
     }
 
     fn expectations(&self, leg: usize, target: usize) -> Expectations {
-        let of_other_leg = self.found(leg ^ 1, target).map(|other| self.rescaled_from_other(leg, other.motion));
         let neighbours = self.fitter.targets.neighbours(target, 1);
-        let around: FewPoints = neighbours.iter().filter_map(|other| Some(self.found(leg, other)?.motion)).collect();
-        Expectations([of_other_leg, (around.count() >= MIN_NEIGHBOURS).then(|| around.median())])
+        let motion = |place: usize| Some(self.found(leg, neighbours.iter().nth(place)?)?.motion);
+        let around = FewPoints::from_fn(|place| Maybe::from(motion(place)).or_nan());
+        Expectations([self.by_other_leg(leg, target), consensus(&around)])
     }
 
     fn warp_of(&self, leg: usize, target: usize) -> Option<Warp> {
@@ -105,9 +156,8 @@ impl Retries<'_> {
     fn other_starts(&self, leg: usize, target: usize, is_first_round: bool) -> Vec<Start> {
         let mut starts = Vec::new();
         let Some(found) = self.found(leg, target) else { return starts };
-        let is_suspect = found.placed == Some(Placed::Peak) || self.expectations(leg, target).quarrels(found.motion) > 0;
-        let is_close = found.peak_ratio.get().is_some_and(|ratio| ratio < CLOSE_RATIO);
-        if is_first_round && (is_suspect || is_close) {
+                let is_suspect = self.expectations(leg, target).suspect(found);
+        if is_first_round && (is_suspect || is_close(found)) {
             let rivals = self.matches.legs[leg].rivals(target);
             starts.extend(rivals.map(|rival| Start { target, warp: shift(rival.offset()), is_rival: true }));
         }

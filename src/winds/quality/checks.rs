@@ -56,7 +56,7 @@ pub const LEG_DIFFERENCE: Test = Test {
         let winds: &Winds = inputs.get();
         Box::new(|target| {
             let slack = f64::from(winds.pixels(target)? / FAST_PX).max(1.0);
-            Some(Reading { value: winds.displacements[target].leg_difference.get()?, slack })
+            Some(Reading { value: winds.consistencies[target].leg_difference.get()?, slack })
         })
     }),
 };

@@ -1,11 +1,14 @@
 //! The consistency tests of the IWWG Common QI (after Holmlund 1998), without its forecast or pressure test.
 //! Winds are in m/s, and the numbers are that index's own.
 
+use crate::base::batch::{Batch, each_lane, row};
+use crate::base::elementary::{angle_of, decay};
 use crate::base::plane::{distance, length, midpoint};
 use serde::Serialize;
 
 /// In half boxes: about a degree for 24 px boxes of 4 km pixels.
-pub const RADIUS: usize = 2;
+const RADIUS: usize = 2;
+pub const NEIGHBOURS: usize = (2 * RADIUS + 1).pow(2) - 1;
 /// Two winds may differ by this share of their speed, and this much more.
 const SPEED_SHARE: f32 = 0.2;
 const SPEED_FLOOR: f32 = 1.0;
@@ -37,56 +40,62 @@ impl QualityParts {
 }
 
 /// One less a power of the hyperbolic tangent, of a difference over its tolerance.
-#[inline]
+#[inline(always)]
 fn agreement(excess: f32, sharpness: i32) -> f32 {
-    // Several times faster than the library's, and as good where the result is taken from 1.
-    let fading = (-2.0 * excess).exp();
+        let fading = decay(2.0 * excess);
     1.0 - ((1.0 - fading) / (1.0 + fading)).powi(sharpness)
 }
 
-#[inline]
+#[inline(always)]
 fn tolerance(speed: f32) -> f32 {
     SPEED_SHARE * speed + SPEED_FLOOR
 }
 
 /// In speed, in direction, and as vectors.
-#[inline]
+#[inline(always)]
 pub fn leg_agreement(first: [f32; 2], second: [f32; 2]) -> [f32; 3] {
     let speed = (length(first) + length(second)) / 2.0;
     let (cross, dot) = (first[0] * second[1] - first[1] * second[0], first[0] * second[0] + first[1] * second[1]);
-    // Adding zero turns -0 into 0, so that calm is no turn.
-    let turn = cross.atan2(dot + 0.0).abs().to_degrees();
+        let turn = (angle_of(cross.into(), dot.into()) as f32).abs().to_degrees();
     [
         agreement((length(first) - length(second)).abs() / tolerance(speed), SHARPNESS),
-        agreement(turn / (CALM_TURN_DEGREES * (-speed / LIGHT_WIND).exp() + TURN_FLOOR_DEGREES), TURN_SHARPNESS),
+        agreement(turn / (CALM_TURN_DEGREES * decay(speed / LIGHT_WIND) + TURN_FLOOR_DEGREES), TURN_SHARPNESS),
         agreement(distance(first, second) / tolerance(speed), SHARPNESS),
     ]
 }
 
 /// With the neighbour that agrees best. One that is NaN is passed over.
-#[inline]
-pub fn spatial_agreement(wind: [f32; 2], neighbours: impl Iterator<Item = [f32; 2]>) -> f32 {
-    const ROOM: usize = (2 * RADIUS + 1).pow(2) - 1;
-    // Arrays of a fixed length, so that the roots and divisions are taken several at a time.
-    let (mut east, mut north) = ([f32::NAN; ROOM], [f32::NAN; ROOM]);
-    for (slot, other) in neighbours.enumerate() {
-        [east[slot], north[slot]] = other;
+pub fn spatial_agreement(winds: &[Batch<f32>; 2], neighbours: &[[Batch<f32>; 2]]) -> Batch<f32> {
+    let mut least = [f32::INFINITY; _];
+    for others in neighbours {
+        [least] = each_lane(
+            #[inline(always)]
+            |lane| {
+                let (own, other) = (row(winds, lane), row(others, lane));
+                let excess = distance(own, other) / tolerance(length(midpoint(own, other)));
+                [if excess < least[lane] { excess } else { least[lane] }]
+            },
+        );
     }
-    let mut excesses = [0.0; ROOM];
-    for ((excess, east), north) in excesses.iter_mut().zip(east).zip(north) {
-        *excess = distance(wind, [east, north]) / tolerance(length(midpoint(wind, [east, north])));
-    }
-    let least = excesses.into_iter().fold(f32::INFINITY, |least, excess| if excess < least { excess } else { least });
-    agreement(least, SHARPNESS)
+    let [agreements] = each_lane(
+        #[inline(always)]
+        |lane| [agreement(least[lane], SHARPNESS)],
+    );
+    agreements
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+        use super::*;
+
+    fn spatial(wind: [f32; 2], neighbours: &[[f32; 2]]) -> f32 {
+        let in_every_lane = |wind: &[f32; 2]| wind.map(|part| [part; _]);
+        spatial_agreement(&in_every_lane(&wind), &neighbours.iter().map(in_every_lane).collect::<Vec<_>>())[0]
+    }
 
     #[test]
     fn the_four_parts_match_a_worked_example() {
-        let spatial = spatial_agreement([21.0, 1.5], [[40.0, 9.0], [f32::NAN; 2], [19.0, 2.0]].into_iter());
+        let spatial = spatial([21.0, 1.5], &[[40.0, 9.0], [f32::NAN; 2], [19.0, 2.0]]);
         let parts = QualityParts::new(leg_agreement([20.0, 0.0], [22.0, 3.0]), spatial);
         let found = [parts.speed, parts.direction, parts.vector, parts.spatial, parts.index()];
         for (found, expected) in found.into_iter().zip([0.936_616, 0.905_395, 0.785_710, 0.940_969, 0.901_932]) {
@@ -96,6 +105,6 @@ mod tests {
 
     #[test]
     fn a_wind_with_no_neighbour_has_no_spatial_agreement() {
-        assert_eq!(spatial_agreement([21.0, 1.5], std::iter::empty()), 0.0);
+        assert_eq!(spatial([21.0, 1.5], &[]), 0.0);
     }
 }

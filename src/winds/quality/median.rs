@@ -1,6 +1,7 @@
 //! The normalised median test of Westerweel and Scarano (2005): 3 x 3, with the centre left out.
 
-use crate::base::few::FewPoints;
+use crate::base::batch::{BATCH, Batch, Items, each_lane, row};
+use crate::base::few::{FewPoints, MOST};
 use crate::base::maybe::Maybe;
 use crate::base::plane::length;
 use crate::search::Targets;
@@ -9,14 +10,7 @@ use crate::search::Targets;
 const NOISE_PX: f32 = 0.2;
 /// Neighbours that disagree among themselves by more than this excuse no more.
 const MAX_SPREAD_PX: f32 = 1.0;
-const MIN_NEIGHBOURS: usize = 3;
-
-/// What a target's neighbours need to know of it.
-#[derive(Clone, Copy)]
-pub struct Witness {
-    pub displacement: Maybe<[f32; 2]>,
-    pub is_trusted: bool,
-}
+const MIN_NEIGHBOURS: u32 = 3;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Median {
@@ -25,27 +19,39 @@ pub struct Median {
     pub spread: Maybe<[f32; 2]>,
 }
 
+/// Every target's displacement.
+pub struct Witnesses<'a> {
+    pub all: &'a [Maybe<[f32; 2]>],
+    /// Only of those that have passed the tests so far.
+    pub trusted: &'a [Maybe<[f32; 2]>],
+}
+
 impl Median {
-    #[inline]
-    pub fn of(target: usize, targets: &Targets, witnesses: &[Witness]) -> Self {
-        let (residual, spread) = test(target, targets, witnesses).unzip();
-        Self { residual: residual.into(), spread: spread.into() }
+    pub fn of(batch: &Items, targets: &Targets, witnesses: &Witnesses) -> Batch<Self> {
+        let own = batch.columns(|target| witnesses.all[target].or_nan());
+        let mut medians = test(&own, &targets.around::<MOST>(batch, witnesses.trusted));
+        // Among rejected neighbours a vector must still agree with them, or a lone chance match would pass untested.
+        let is_untested = |lane: usize, median: &Self| !own[0][lane].is_nan() && median.residual.get().is_none();
+        if (0..BATCH).any(|lane| is_untested(lane, &medians[lane])) {
+            let among_all = test(&own, &targets.around::<MOST>(batch, witnesses.all));
+            medians = batch.map(|lane, _| if is_untested(lane, &medians[lane]) { among_all[lane] } else { medians[lane] });
+        }
+        medians
     }
 }
 
-#[inline]
-fn test(target: usize, targets: &Targets, witnesses: &[Witness]) -> Option<(f32, [f32; 2])> {
-    let own = witnesses[target].displacement.get()?;
-    let neighbours = targets.neighbours(target, 1);
-    let gather = |is_heard: fn(&Witness) -> bool| {
-        let heard = neighbours.iter().map(|other| witnesses[other]).filter(is_heard);
-        let around: FewPoints = heard.filter_map(|witness| witness.displacement.get()).collect();
-        (around.count() >= MIN_NEIGHBOURS).then_some(around)
-    };
-    // Among rejected neighbours a vector must still agree with them, or a lone chance match would pass untested.
-    let around = gather(|witness| witness.is_trusted).or_else(|| gather(|_| true))?;
-    let middle = around.median();
-    let spread = around.spread_about(middle);
-    let residual = [0, 1].map(|axis| (own[axis] - middle[axis]) / (spread[axis].min(MAX_SPREAD_PX) + NOISE_PX));
-    Some((length(residual), spread))
+fn test(own: &[Batch<f32>; 2], neighbours: &[[Batch<f32>; 2]; MOST]) -> Batch<Median> {
+    let [residuals, spreads @ ..] = each_lane(
+        #[inline(always)]
+        |lane| {
+            let ([x, y], around) = (row(own, lane), FewPoints::from_fn(|place| row(&neighbours[place], lane)));
+            let middle = around.median();
+            let spread = around.spread_about(middle);
+            let allowance = |axis: usize| spread[axis].min(MAX_SPREAD_PX) + NOISE_PX;
+            let residual = length([(x - middle[0]) / allowance(0), (y - middle[1]) / allowance(1)]);
+            let or_none = |value: f32| if around.count() >= MIN_NEIGHBOURS && !x.is_nan() { value } else { f32::NAN };
+            [or_none(residual), or_none(spread[0]), or_none(spread[1])]
+        },
+    );
+    std::array::from_fn(|lane| Median { residual: Maybe::unless_nan(residuals[lane]), spread: Maybe::unless_nan(row(&spreads, lane)) })
 }

@@ -10,6 +10,7 @@ pub use test::{Bound, Test};
 pub use thresholds::{Stillness, Thresholds};
 
 use super::{Status, Winds};
+use crate::base::batch::{Items, batches, flattened};
 use crate::base::error::Result;
 use crate::base::maybe::Maybe;
 use crate::base::statistics::high_magnitude;
@@ -17,7 +18,7 @@ use crate::motion::Legs;
 use crate::search::{Engine, Targets};
 use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, bytes_of};
 use index::QualityParts;
-use median::{Median, Witness};
+use median::{Median, Witnesses};
 use rayon::prelude::*;
 use test::{Measure, Reading};
 
@@ -25,7 +26,7 @@ pub struct Verdicts {
     pub statuses: Vec<Status>,
     pub medians: Vec<Median>,
     /// The spatial part of the quality index.
-    pub spatial: Vec<Maybe>,
+        spatial: Vec<f32>,
     pub stillness: Stillness,
     /// By status.
     pub counts: [usize; Status::ALL.len()],
@@ -35,7 +36,7 @@ pub struct Verdicts {
 
 impl Verdicts {
     pub fn quality_parts(&self, winds: &Winds, target: usize) -> Option<QualityParts> {
-        Some(QualityParts::new(winds.winds[target].agreement.get()?, self.spatial[target].get()?))
+        Some(QualityParts::new(winds.consistencies[target].agreement.get()?, self.spatial[target]))
     }
 }
 
@@ -64,47 +65,45 @@ impl Stage for Thresholds {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Verdicts> {
         let (targets, winds): (&Targets, &Winds) = (inputs.get(), inputs.get());
-        let each = || (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
-        let is_trusted = |status: Status| matches!(status, Status::Ok | Status::Stationary);
+                let count = targets.count();
+        let if_trusted = |status: Status, value| if matches!(status, Status::Ok | Status::Stationary) { value } else { Maybe::NONE };
 
         let judge_alone = self.judge_alone(inputs);
-        let (statuses, witnesses): (Vec<Status>, Vec<Witness>) = each()
-            .map(|target| {
-                let status = judge_alone(target);
-                (status, Witness { displacement: winds.displacements[target].mean, is_trusted: is_trusted(status) })
-            })
-            .unzip();
+        let alone = |target: usize| {
+            let status = judge_alone(target);
+            (status, if_trusted(status, winds.displacements[target]))
+        };
+        let (statuses, trusted): (Vec<_>, Vec<_>) = (0..count).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(alone).unzip();
 
+        let witnesses = Witnesses { all: &winds.displacements, trusted: &trusted };
         let judge_median = self.judge_by(|measure| matches!(measure, Measure::MedianResidual));
-        let (medians, (statuses, trusted_winds)): (Vec<Median>, (Vec<Status>, Vec<_>)) = each()
-            .map(|target| {
-                let median = Median::of(target, targets, &witnesses);
-                let status = statuses[target].or_earlier(judge_median(median.residual.get()));
-                (median, (status, if is_trusted(status) { winds.winds[target].mean } else { Maybe::NONE }))
-            })
-            .unzip();
-        drop(witnesses);
+        let by_median = |batch: Items| {
+            let medians = Median::of(&batch, targets, &witnesses);
+            let statuses = batch.map(|lane, target| statuses[target].or_earlier(judge_median(medians[lane].residual.get())));
+            (medians, (statuses, batch.map(|lane, target| if_trusted(statuses[lane], winds.winds[target]))))
+        };
+        let (medians, (statuses, trusted)) = batches(count).map(by_median).unzip();
+        let (medians, statuses, trusted) = (flattened(medians, count), flattened(statuses, count), flattened(trusted, count));
 
         let judge_index = self.judge_by(|measure| matches!(measure, Measure::QualityIndex));
-        let (spatial, (statuses, accepted_speeds)): (Vec<Maybe>, (Vec<Status>, Vec<f32>)) = each()
-            .map(|target| {
-                let wind = &winds.winds[target];
-                let parts = wind.agreement.get().map(|agreement| {
-                    let neighbours = targets.neighbours(target, index::RADIUS);
-                    let around = neighbours.iter().map(|other| trusted_winds[other].or_nan());
-                    QualityParts::new(agreement, index::spatial_agreement(wind.mean.or_nan(), around))
-                });
-                let status = statuses[target].or_earlier(judge_index(parts.map(|parts| parts.index())));
-                let speed = winds.speed_or_pixels(target).filter(|_| status == Status::Ok);
-                (Maybe::from(parts.map(|parts| parts.spatial)), (status, speed.unwrap_or(f32::NAN)))
-            })
-            .unzip();
+        let by_index = |batch: Items| {
+            let own = batch.columns(|target| winds.winds[target].or_nan());
+            let spatial = index::spatial_agreement(&own, &targets.around::<{ index::NEIGHBOURS }>(&batch, &trusted));
+            let statuses = batch.map(|lane, target| {
+                let agreement = winds.consistencies[target].agreement.get();
+                statuses[target].or_earlier(judge_index(agreement.map(|parts| QualityParts::new(parts, spatial[lane]).index())))
+            });
+            let speed = |lane: usize, target| winds.speed_or_pixels(target).filter(|_| statuses[lane] == Status::Ok);
+            (spatial, (statuses, batch.map(|lane, target| speed(lane, target).unwrap_or(f32::NAN))))
+        };
+        let (spatial, (statuses, accepted_speeds)) = batches(count).map(by_index).unzip();
+        let (spatial, statuses) = (flattened(spatial, count), flattened(statuses, count));
 
         let mut counts = [0; Status::ALL.len()];
         for run in statuses.chunk_by(|a, b| a == b) {
             counts[run[0] as usize] += run.len();
         }
-        let high_speed = high_magnitude(accepted_speeds);
+        let high_speed = high_magnitude(flattened(accepted_speeds, count));
         Ok(Verdicts { statuses, medians, spatial, stillness: self.stillness.clone(), counts, high_speed })
     }
 }
@@ -130,7 +129,7 @@ impl Thresholds {
             if legs.of(target).count() < legs.count {
                 return Status::NoTexture;
             }
-            if winds.winds[target].has_leg_into_space {
+            if winds.consistencies[target].has_leg_into_space {
                 return Status::MissingData;
             }
             for (status, bound, limit, gauge) in &tests {

@@ -8,6 +8,8 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 const MOVES: usize = 31;
+/// Of dragging, before any move is timed. A driver takes a while to raise the clock of a GPU that was idle.
+const LEAD_IN: Duration = Duration::from_secs(1);
 /// Long enough for every thread to go to sleep.
 const REST: Duration = Duration::from_millis(100);
 
@@ -48,10 +50,17 @@ impl Window<'_> {
         self.settle_on(from)?;
         self.settle_on(to)?;
         let (mut dragged, mut rested, mut stages) = (Vec::new(), Vec::new(), Vec::new());
+                let started = Instant::now();
+        while started.elapsed() < LEAD_IN {
+            self.change_to(from)?;
+            self.change_to(to)?;
+        }
+        let mut kernels = Vec::new();
         for _ in 0..MOVES {
             self.change_to(from)?;
             dragged.push(self.change_to(to)?);
             stages.push(unstable::run_of(&self.result()).stages.clone());
+            kernels.push(unstable::run_of(&self.result()).timings.kernels_ms());
         }
         for _ in 0..MOVES / 2 {
             self.change_to(from)?;
@@ -64,7 +73,7 @@ impl Window<'_> {
         let rerun = stages[0].iter().enumerate().filter(|(_, stage)| !stage.was_kept);
         let median_ms = |nth: usize| median(&stages.iter().map(|run| run[nth].ms).collect::<Vec<_>>());
         let times: Vec<_> = rerun.map(|(nth, stage)| format!("{} {:.2}", stage.name, median_ms(nth))).collect();
-        println!("  {}", times.join(", "));
+                println!("  {}; the result's kernels {:.2}", times.join(", "), median(&kernels));
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::base::maybe::Maybe;
 use crate::image::raster::Raster;
-use crate::search::{Direction, Engine, Match, Matches, Targets, Texture};
+use crate::search::{Candidates, Direction, Engine, Matches, Targets, Texture, is_at_edge};
 use crate::stage::{Inputs, Stage, TARGETS_AT_ONCE};
 use rayon::prelude::*;
 
@@ -29,10 +29,8 @@ impl Stage for Choose {
         let search = targets.search(inputs.scene)?;
         let count = search.others.len();
         let choose = |target: usize| {
-            let found = [0, 1].map(|leg| {
-                let candidates = matches.legs.get(leg)?.get(target)?;
-                Some(self.best_of(&candidates, search.direction(leg), search.spec.area()))
-            });
+                        let in_leg = |leg: usize| self.best_of(matches.legs.get(leg)?, target, search.direction(leg), search.spec.area());
+            let found = [in_leg(0), in_leg(1)];
             let is_blocked = |leg: usize| found[leg].is_none() && has_missing_pixel(search.others[leg], targets, target);
             let contrast = match matches.textures[target] {
                 Texture::Missing => None,
@@ -48,12 +46,12 @@ impl Stage for Choose {
 }
 
 impl Choose {
-    #[inline]
-    fn best_of(&self, candidates: &Match, direction: Direction, area: usize) -> Found {
-        let Match { best, around, .. } = candidates;
+        #[inline(always)]
+    fn best_of(&self, candidates: &Candidates, target: usize, direction: Direction, area: usize) -> Option<Found> {
+        let (best, around) = (candidates.best(target)?, candidates.around(target));
         let ([x, y], [within_x, within_y]) = (best.offset(), self.subpixel.offset(around));
-        let rival = candidates.runner_up().filter(|rival| rival.score > LEAST_RIVAL_SCORE);
-        Found {
+        let rival = candidates.rivals(target).next().filter(|rival| rival.score > LEAST_RIVAL_SCORE);
+        Some(Found {
             motion: direction.turn([x + within_x, y + within_y]),
             score: best.score,
             peak_ratio: rival.map(|rival| best.score / rival.score).into(),
@@ -62,8 +60,8 @@ impl Choose {
                 _ => Covariance::of_peak(subpixel::bends(around), best.score, area),
             },
             placed: None,
-            is_at_edge: candidates.is_at_edge(),
-        }
+            is_at_edge: is_at_edge(around),
+        })
     }
 }
 

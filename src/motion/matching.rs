@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::gpu::{Outline, SelfCheck};
 use crate::search::gpu::{Plan, Workload};
-use crate::search::{self, Engine, MAX_OFFSET, Matches, Search, SearchSpec, Targets, USUAL_CANDIDATES};
+use crate::search::{self, Engine, MAX_OFFSET, Matches, Request, Search, SearchSpec, Targets, USUAL_CANDIDATES};
 use crate::stage::{Columns, Inputs, Sketch, Stage};
 
 parameters! {
@@ -40,13 +40,19 @@ impl Stage for Matching {
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Matches> {
         let targets: &Targets = inputs.get();
         let search = Search { candidates: self.candidates, ..targets.search(inputs.scene)? };
-        // Only the pyramid weighs the legs by their intervals, so only then does a new interval call for a new search.
-        let guide = if self.levels > 1 { pyramid::guide(engine, &search, self.levels, inputs.get())? } else { None };
+                let levels = engine.prepare(|| pyramid::levels(&search, self.levels));
+        let coarse = levels.iter().map(|level| Request::whole(level, Some(pyramid::PYRAMID)));
+        // No search around zero waits for another's answer, so they are all asked for at once.
+        let own = targets.grid().map(|_| Request::whole(&search, None));
+        let mut found = engine.search_all(&own.into_iter().chain(coarse).collect::<Vec<_>>())?;
         let mut matches = match targets.grid() {
-            Some(_) => engine.search(&search, None)?,
+            Some(_) => found.remove(0),
             None => search_listed(engine, &search, targets)?,
         };
-        if let Some(guide) = guide {
+        // Only the pyramid weighs the legs by their intervals, so only then does a new interval call for a new search.
+        if !levels.is_empty()
+            && let Some(guide) = pyramid::guide(engine, &search, &levels, found, inputs.get())?
+        {
             guide.follow(engine, &search, targets, &mut matches, pyramid::RECENTRED)?;
         }
         Ok(matches)
@@ -64,7 +70,7 @@ fn search_listed(engine: &mut Engine, whole: &Search, targets: &Targets) -> Resu
     let part = |target: usize| Search { grid: targets.cover(&[target]), ..whole.clone() };
     let parts: Vec<Search> = (0..targets.count()).map(part).collect();
     let mut matches = Matches::blank_for(targets.count(), whole);
-    for (target, found) in engine.search_parts(whole, &parts, Some("listed"))?.into_iter().enumerate() {
+    for (target, found) in engine.search_all(&[Request { whole, parts: &parts, label: Some("listed") }])?.into_iter().enumerate() {
         matches.textures[target] = found.textures[0];
         matches.legs.iter_mut().zip(&found.legs).for_each(|(leg, found)| leg.set(target, found.get(0)));
     }

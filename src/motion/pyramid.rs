@@ -9,14 +9,14 @@ use crate::base::plane::{distance, length};
 use crate::gpu::{Cost, Outline};
 use crate::search::gpu::{Plan, Workload};
 use crate::search::{
-    Engine, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Match, Matches, Peak, Search, SearchSpec, Targets, USUAL_CANDIDATES,
+    Engine, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Match, Matches, Peak, Request, Search, SearchSpec, Targets, USUAL_CANDIDATES,
 };
 use crate::stage::{Sketch, TARGETS_AT_ONCE};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
 /// The labels of the time of the halved frames' searches, and of the full frames' away from zero.
-const PYRAMID: &str = "pyramid";
+pub const PYRAMID: &str = "pyramid";
 pub const RECENTRED: &str = "re-centred";
 
 /// Coarse boxes are multiples of this, so that half of one is a whole number of quads, which is the fastest step.
@@ -37,11 +37,15 @@ const NEAR_SHARE: f32 = 0.1;
 /// Witnesses are every second target, since those that overlap would share its mistakes.
 const WITNESS_SPACING: usize = 2;
 
-/// The believable offsets of one level, by target and leg.
+/// Most coarse answers need no second search, and cost next to nothing.
+const CENTRES_AT_ONCE: usize = 4096;
+
+/// Where one level's believable answers would have the next finer level search again.
 pub struct Guide {
     spec: SearchSpec,
     grid: Grid,
-    offsets: Vec<[Option<[i16; 2]>; 2]>,
+        /// By target and leg, in the finer level's pixels.
+    centres: Vec<[Option<[i16; 2]>; 2]>,
 }
 
 /// One leg of one patch, around one centre.
@@ -49,7 +53,7 @@ pub struct Guide {
 struct Errand {
     leg: usize,
     patch: [usize; 2],
-    centre: [isize; 2],
+        centre: [i16; 2],
 }
 
 /// Two thirds of the box, which keeps the coarse levels from blurring over a narrow jet.
@@ -58,27 +62,37 @@ fn coarse_spec(spec: &SearchSpec) -> SearchSpec {
     SearchSpec { target_box, search_box: (target_box + 2 * spec.reach()).min(MAX_SEARCH_BOX), step: target_box / 2 }
 }
 
-/// The levels whose frames hold a coarse box, from the coarsest, each with its size and its targets.
+/// The levels whose frames hold a coarse box, from the finest, each with its size and its targets.
 fn coarse_levels(spec: SearchSpec, image: [usize; 2], levels: usize) -> impl Iterator<Item = (usize, [usize; 2], Grid)> {
-    (1..levels).rev().filter_map(move |level| {
+    (1..levels).filter_map(move |level| {
         let image = image.map(|side| side.div_ceil(1 << level));
         Some((level, image, Grid::within(&spec, [0, 0], image).ok()?))
     })
 }
 
-/// Searches every level but the finest. `None` if the frames are too small for any.
-pub fn guide(engine: &mut Engine, search: &Search, levels: usize, intervals: &Intervals) -> Result<Option<Guide>> {
-    let (spec, mut guide) = (coarse_spec(&search.spec), None::<Guide>);
-    for (level, _, grid) in coarse_levels(spec, [search.middle.width(), search.middle.height()], levels) {
-        let (middle, others) = engine.prepare(|| {
-            (search.middle.reduced(level), search.others.iter().map(|frame| frame.reduced(level)).collect())
-        });
-        let coarse = Search { middle, others, spec, grid, candidates: USUAL_CANDIDATES, ..*search };
-        let mut matches = engine.search(&coarse, Some(PYRAMID))?;
+/// The searches of the halved frames, from the finest. There are none if the frames are too small.
+pub fn levels<'a>(search: &Search<'a>, levels: usize) -> Vec<Search<'a>> {
+    let spec = coarse_spec(&search.spec);
+    let halved = |(level, _, grid)| Search {
+        middle: search.middle.reduced(level),
+        others: search.others.iter().map(|frame| frame.reduced(level)).collect(),
+        spec,
+        grid,
+        candidates: USUAL_CANDIDATES,
+        centres: search.centres,
+    };
+    coarse_levels(spec, [search.middle.width(), search.middle.height()], levels).map(halved).collect()
+}
+
+/// Carries the answers down from the coarsest level. `found` is what each level's search around zero gave.
+pub fn guide(engine: &mut Engine, full: &Search, levels: &[Search], found: Vec<Matches>, intervals: &Intervals) -> Result<Option<Guide>> {
+    let mut guide = None::<Guide>;
+    for (nth, (level, mut matches)) in levels.iter().zip(found).enumerate().rev() {
         if let Some(guide) = &guide {
-            guide.follow(engine, &coarse, &Targets::on_grid(spec, grid), &mut matches, PYRAMID)?;
+            guide.follow(engine, level, &Targets::on_grid(level.spec, level.grid), &mut matches, PYRAMID)?;
         }
-        guide = Some(Guide::of(&coarse, &matches, intervals));
+        let finer = levels[..nth].last().unwrap_or(full);
+        guide = Some(Guide::of(level, &matches, intervals, finer.spec.reach()));
     }
     Ok(guide)
 }
@@ -101,28 +115,29 @@ pub fn outline(sketch: &Sketch, levels: usize) -> Result<Option<Outline>> {
 }
 
 impl Guide {
-    fn of(search: &Search, matches: &Matches, intervals: &Intervals) -> Self {
-        let (legs, grid) = (search.others.len(), search.grid);
+    fn of(search: &Search, matches: &Matches, intervals: &Intervals, finer_reach: usize) -> Self {
+        let (legs, grid, centre_for) = (search.others.len(), search.grid, centre_rule(finer_reach));
         // A peak at the edge counts too: it points towards motion that the next level can reach.
         let peak = |leg: usize, target: usize| matches.legs[leg].best(target).filter(|peak| peak.score >= MIN_COARSE_SCORE);
         let velocity = |leg: usize, target: usize| {
             let motion = search.direction(leg).turn(peak(leg, target)?.offset());
             Some(motion.map(|pixels| pixels / intervals.relative(leg)))
         };
-        let believed = |leg: usize, target: usize| {
+                let believed = |leg: usize, target: usize| {
+            let centre = peak(leg, target).and_then(|peak| centre_for([peak.dx, peak.dy]))?;
             let own = velocity(leg, target)?;
             let is_near =
                 |other: Option<[f32; 2]>| other.is_some_and(|other| distance(own, other) <= NEAR_PX + NEAR_SHARE * length(own));
             let witnesses = || grid.around(target, 1, WITNESS_SPACING).filter(|&other| is_near(velocity(leg, other))).count();
             let is_believed = (legs == 2 && is_near(velocity(1 - leg, target))) || witnesses() >= WITNESSES;
-            peak(leg, target).filter(|_| is_believed).map(|peak| [peak.dx, peak.dy])
+                        is_believed.then_some(centre)
         };
-        let both = |target: usize| [0, 1].map(|leg| (leg < legs).then(|| believed(leg, target)).flatten());
-        let offsets = (0..grid.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(both).collect();
-        Self { spec: search.spec, grid, offsets }
+        let both = |target: usize| [believed(0, target), (legs == 2).then(|| believed(1, target)).flatten()];
+        let centres = (0..grid.count()).into_par_iter().with_min_len(CENTRES_AT_ONCE).map(both).collect();
+        Self { spec: search.spec, grid, centres }
     }
 
-    /// Searches the next finer level again wherever these offsets lie beyond its reach, and keeps the best of all.
+    /// Searches the next finer level again around these centres, and keeps the best of all.
     pub fn follow(
         &self,
         engine: &mut Engine,
@@ -140,11 +155,11 @@ impl Guide {
             }
             let part = |(errand, members): &(&Errand, &Vec<usize>)| Search {
                 grid: targets.cover(members),
-                centres: [errand.centre; 2],
+                                centres: [errand.centre.map(isize::from); 2],
                 ..whole.clone()
             };
             let parts: Vec<Search> = errands.iter().map(part).collect();
-            let results = engine.search_parts(&whole, &parts, Some(label))?;
+            let results = engine.search_all(&[Request { whole: &whole, parts: &parts, label: Some(label) }])?;
             for (((errand, members), part), result) in errands.into_iter().zip(&parts).zip(results) {
                 for &target in members {
                     let new = result.legs[0].get(part.grid.nearest_to_corner(targets.corner(target)));
@@ -159,15 +174,14 @@ impl Guide {
     /// The searches that the coarse answers around each finer target call for, with the targets that want each.
     fn errands(&self, targets: &Targets) -> BTreeMap<Errand, Vec<usize>> {
         let mut errands = BTreeMap::<_, Vec<usize>>::new();
-        let centre_for = centre_rule(targets.spec.reach());
-        if !self.offsets.iter().flatten().flatten().any(|&offset| centre_for(offset).is_some()) {
+                if self.centres.iter().all(|centres| *centres == [None; 2]) {
             return errands;
         }
         let wishes_of = |target: usize| {
             let coarse = self.grid.nearest(&self.spec, targets.centre(target).map(|at| (at - 0.5) / 2.0));
             let mut wishes = Vec::new();
-            for offsets in self.grid.around(coarse, 1, 1).chain([coarse]).map(|other| self.offsets[other]) {
-                for (leg, centre) in (0..2).filter_map(|leg| Some((leg, centre_for(offsets[leg]?)?))) {
+                        for centres in self.grid.around(coarse, 1, 1).chain([coarse]).map(|other| self.centres[other]) {
+                for (leg, centre) in (0..2).filter_map(|leg| Some((leg, centres[leg]?))) {
                     let wish = (Errand { leg, patch: targets.patch_of(target, PATCH_SIDE), centre }, target);
                     if !wishes.contains(&wish) {
                         wishes.push(wish);
@@ -186,21 +200,22 @@ impl Guide {
 
 /// From a coarse offset to the centre of the finer search that holds it, unless the search around zero does.
 /// Centres lie on a lattice, so that neighbouring targets ask for the same one.
-fn centre_rule(reach: usize) -> impl Fn([i16; 2]) -> Option<[isize; 2]> + Sync {
+fn centre_rule(reach: usize) -> impl Fn([i16; 2]) -> Option<[i16; 2]> + Sync {
     let covered = (reach.saturating_sub(MARGIN) as isize).max(CENTRE_GRAIN / 2);
     let pitch = 2 * covered / CENTRE_GRAIN * CENTRE_GRAIN;
     let farthest = (MAX_OFFSET - reach) as isize / CENTRE_GRAIN * CENTRE_GRAIN;
     move |offset| {
-        let centre = offset.map(|pixels| match 2 * isize::from(pixels).abs() + pitch / 2 - 1 {
+                let along = |pixels: i16| match 2 * isize::from(pixels).abs() + pitch / 2 - 1 {
             reaching if reaching < pitch => 0,
-            reaching => (reaching / pitch * pitch).min(farthest) * isize::from(pixels.signum()),
-        });
+            reaching => (reaching / pitch * pitch).min(farthest) as i16 * pixels.signum(),
+        };
+        let centre = [along(offset[0]), along(offset[1])];
         (centre != [0, 0]).then_some(centre)
     }
 }
 
-fn moved(found: Match, [x, y]: [isize; 2]) -> Match {
-    let moved = |peak: Peak| Peak { dx: peak.dx + x as i16, dy: peak.dy + y as i16, ..peak };
+fn moved(found: Match, [x, y]: [i16; 2]) -> Match {
+    let moved = |peak: Peak| Peak { dx: peak.dx + x, dy: peak.dy + y, ..peak };
     Match::new(moved(found.best), found.around, found.rivals().map(moved))
 }
 

@@ -17,6 +17,7 @@ pub fn bends(&[up_left, up, up_right, left, peak, right, down_left, down, down_r
 }
 
 impl Subpixel {
+        #[inline]
     pub fn offset(self, around: &[f32; 9]) -> [f32; 2] {
         let (slope_x, slope_y) = ((around[5] - around[3]) / 2.0, (around[7] - around[1]) / 2.0);
         let [bend_x, bend_y, twist] = bends(around);

@@ -47,8 +47,8 @@ pub struct Uncertainty {
 /// Noise has gradients too, which a fit mistakes for texture. This widens each principal axis by their share.
 fn discount_noise([xx, yy, xy]: [f32; 3], area: usize) -> [f32; 3] {
     let (mean, radius) = ((xx + yy) / 2.0, length([(xx - yy) / 2.0, xy]));
-    let [major, minor] = [mean + radius, mean - radius]
-        .map(|variance| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2));
+        let widened = |variance: f32| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2);
+    let (major, minor) = (widened(mean + radius), widened(mean - radius));
     let (wider_mean, stretch) = ((major + minor) / 2.0, (major - minor) / (2.0 * radius).max(f32::MIN_POSITIVE));
     [wider_mean + stretch * (xx - mean), wider_mean + stretch * (yy - mean), stretch * xy]
 }
@@ -71,6 +71,7 @@ impl Covariance {
     }
 
     /// From how sharp the peak is, and how far its score falls short of 1.
+        #[inline]
     pub fn of_peak([bend_x, bend_y, twist]: [f32; 3], score: f32, area: usize) -> Self { let noise = 2.0 * (1.0 - score).max(0.0) / area as f32 / (bend_x * bend_y - twist * twist);
         if noise < 0.0 {
             return Self::UNKNOWN;

@@ -52,7 +52,7 @@ impl Tracker {
         let search = Search { spec, grid, ..like.targets().search(&like.scene)? };
         let workload = Workload::of(&search);
         let order = Order { execution: &like.settings.execution, workload, compiling: Compiling::Later, progress };
-        let (matches, _) = self.engines.run(&order, SELF_CHECK, |engine| engine.search(&search, None))?;
+        let (matches, _) = self.engines.run(&order, SELF_CHECK, |engine| engine.search(&search))?;
         Ok((Targets::on_grid(spec, grid), matches))
     }
 }

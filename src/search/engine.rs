@@ -1,11 +1,11 @@
 //! One face for the three engines, which adds up the time of all that it is asked.
 
-use super::gpu::{Plan, Schedule, Workload};
-use super::{Matches, Search, Timings, cpu, gpu, reference};
+use super::gpu::{Plan, Schedule, Searcher, Workload};
+use super::{Matches, Search, Timings, cpu, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::gpu::{Gpu, Program, Sizes};
+use crate::gpu::{Gpu, Limits, Program, Sizes};
 use rayon::prelude::*;
 use std::time::Instant;
 
@@ -24,6 +24,31 @@ pub enum Compiling {
     Later,
 }
 
+type HostSearch = fn(&Search, &Progress) -> Result<(Matches, Timings)>;
+
+/// Parts of one search, each with its own targets and centres.
+pub struct Request<'a> {
+    pub whole: &'a Search<'a>,
+    pub parts: &'a [Search<'a>],
+    /// What a side search's time goes under. The user's own has none, and each of its kernels is timed.
+    pub label: Option<&'static str>,
+}
+
+impl<'a> Request<'a> {
+    pub fn whole(whole: &'a Search<'a>, label: Option<&'static str>) -> Self {
+        Self { whole, parts: std::slice::from_ref(whole), label }
+    }
+
+    fn plan(&self, schedule: Schedule, limits: &Limits) -> Result<Plan> {
+        let mut schedule = if self.label.is_some() { schedule.for_side_searches() } else { schedule };
+        // Baked sizes include where in a quad of rows the targets start.
+        if !self.parts.iter().all(|part| part.grid.is_on_lattice_of(&self.whole.grid)) {
+            schedule.sizes = Sizes::RunTime;
+        }
+        Plan::new(Workload::of(self.whole), schedule, limits)
+    }
+}
+
 pub struct Engine<'a> {
     pub backend: Backend<'a>,
     pub progress: &'a Progress,
@@ -38,44 +63,46 @@ impl<'a> Engine<'a> {
         Self { backend, progress, compiling, timings: Timings::default(), uncompiled: Vec::new() }
     }
 
-    /// Its time goes under `label`, or under each kernel's own name.
-    pub fn search(&mut self, search: &Search, label: Option<&'static str>) -> Result<Matches> {
-        Ok(self.search_parts(search, std::slice::from_ref(search), label)?.remove(0))
+        pub fn search(&mut self, search: &Search) -> Result<Matches> {
+        Ok(self.search_all(&[Request::whole(search, None)])?.remove(0))
     }
 
-    /// Searches parts of `whole`, each with its own targets and centres.
-    pub fn search_parts(
-        &mut self,
-        whole: &Search,
-        parts: &[Search],
-        label: Option<&'static str>,
-    ) -> Result<Vec<Matches>> {
-        let (started, progress) = (Instant::now(), self.progress);
+    /// The matches of every part of every request, in order.
+    pub fn search_all(&mut self, requests: &[Request]) -> Result<Vec<Matches>> {
         let on_host = match &mut self.backend {
             Backend::Reference => reference::run,
             Backend::Cpu => cpu::run,
             Backend::Gpu(device, schedule) => {
-                let mut schedule = if label.is_some() { schedule.for_side_searches() } else { *schedule };
-                // Baked sizes include where in a quad of rows the targets start.
-                if !parts.iter().all(|part| part.grid.is_on_lattice_of(&whole.grid)) {
-                    schedule.sizes = Sizes::RunTime;
+                let (limits, compiler) = (device.limits, device.compiler.clone());
+                let has_own_search = requests.iter().any(|request| request.label.is_none());
+                let schedule = if has_own_search { *schedule } else { schedule.for_side_searches() };
+                let mut searcher = Searcher::new(device, schedule, self.progress);
+                for request in requests {
+                    let mut plan = request.plan(schedule, &limits)?;
+                    if self.compiling == Compiling::Later
+                        && plan.schedule.sizes == Sizes::Baked
+                        && !plan.kernels.iter().all(|kernel| compiler.has(&kernel.program))
+                        && let Ok(stand_in) = Plan::new(plan.workload, Schedule { sizes: Sizes::RunTime, ..plan.schedule }, &limits)
+                    {
+                        let wanted = std::mem::replace(&mut plan, stand_in);
+                        self.uncompiled.extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
+                    }
+                    searcher.submit(request.parts, &plan, request.label)?;
                 }
-                let plan_for = |schedule| Plan::new(Workload::of(whole), schedule, &device.limits);
-                let mut plan = plan_for(schedule)?;
-                let is_ready = || plan.kernels.iter().all(|kernel| device.compiler.has(&kernel.program));
-                if self.compiling == Compiling::Later
-                    && schedule.sizes == Sizes::Baked
-                    && !is_ready()
-                    && let Ok(stand_in) = plan_for(Schedule { sizes: Sizes::RunTime, ..schedule })
-                {
-                    let wanted = std::mem::replace(&mut plan, stand_in);
-                    self.uncompiled.extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
-                }
-                let (matches, timings) = gpu::run_parts(device, parts, &plan, label, progress)?;
+                let (matches, timings) = searcher.finish()?;
                 self.timings.add(&timings);
                 return Ok(matches);
             }
         };
+        let mut matches = Vec::new();
+        for request in requests {
+            matches.extend(self.search_on_host(request, on_host)?);
+        }
+        Ok(matches)
+    }
+
+    fn search_on_host(&mut self, &Request { parts, label, .. }: &Request, on_host: HostSearch) -> Result<Vec<Matches>> {
+        let (started, progress) = (Instant::now(), self.progress);
         let results: Vec<_> = parts.par_iter().map(|part| on_host(part, progress)).collect::<Result<_>>()?;
         let (matches, timings): (Vec<_>, Vec<Timings>) = results.into_iter().unzip();
         match label {

@@ -65,8 +65,13 @@ impl Match {
 
     /// The true peak may lie at an offset that could not be scored.
     pub fn is_at_edge(&self) -> bool {
-        self.around.iter().any(|score| score.is_nan())
+                is_at_edge(&self.around)
     }
+}
+
+#[inline]
+pub fn is_at_edge(around: &[f32; 9]) -> bool {
+    around.iter().fold(false, |any, score| any | score.is_nan())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -96,10 +101,13 @@ impl Slots<'_> {
     /// Rivals past the number of candidates are dropped.
     #[inline]
     pub fn set(&mut self, nth: usize, found: Option<Match>) {
-        let peaks = &mut self.peaks[nth * self.per_target..][..self.per_target];
+                        let peaks = &mut self.peaks[nth * self.per_target..][..self.per_target];
         let Some(found) = found else { return peaks.fill(Peak::NONE) };
-        peaks[0] = found.best;
-        peaks[1..].iter_mut().zip(found.rivals).for_each(|(slot, rival)| *slot = rival);
+        (peaks[0], peaks[1]) = (found.best, found.rivals[0]);
+        // Usually there are none, and a copy of none would still be a call.
+        if self.per_target > USUAL_CANDIDATES {
+            peaks[1..].copy_from_slice(&found.rivals[..self.per_target - 1]);
+        }
         self.around[nth] = found.around;
     }
 }
@@ -116,8 +124,13 @@ impl Candidates {
     /// `None` where no offset could be scored.
     #[inline]
     pub fn get(&self, target: usize) -> Option<Match> {
-        let rivals = &self.peaks[target * self.per_target..][1..self.per_target];
-        Some(Match::new(self.best(target)?, self.around[target], rivals.iter().copied()))
+                Some(Match::new(self.best(target)?, self.around[target], self.rivals(target)))
+    }
+
+    /// As in [`Match`]. It means nothing where there is no best peak.
+    #[inline]
+    pub fn around(&self, target: usize) -> &[f32; 9] {
+        &self.around[target]
     }
 
     #[inline]
@@ -126,6 +139,7 @@ impl Candidates {
     }
 
     /// All but the best, from the highest down.
+        #[inline]
     pub fn rivals(&self, target: usize) -> impl Iterator<Item = Peak> {
         self.peaks[target * self.per_target..][1..self.per_target].iter().copied().take_while(Peak::exists)
     }

@@ -15,8 +15,8 @@ mod timings;
 pub mod tuning;
 pub mod verify;
 
-pub use engine::{Backend, Compiling, Engine};
-pub use matches::{Match, Matches, Peak, Slots, Texture, USUAL_CANDIDATES};
+pub use engine::{Backend, Compiling, Engine, Request};
+pub use matches::{Candidates, Match, Matches, Peak, Slots, Texture, USUAL_CANDIDATES, is_at_edge};
 pub use spec::{Block, Direction, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
 pub use targets::Targets;
 pub use timings::{Account, Timings};

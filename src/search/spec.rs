@@ -193,7 +193,7 @@ impl Direction {
 
     /// From an offset into the leg's frame to motion forward in time, or the other way. It never gives -0.
     pub fn turn(self, by: [f32; 2]) -> [f32; 2] {
-        by.map(|pixels| self.sign() * pixels + 0.0)
+                [self.sign() * by[0] + 0.0, self.sign() * by[1] + 0.0]
     }
 }
 

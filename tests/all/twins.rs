@@ -5,7 +5,7 @@ use crate::support::{assert_near, pixels, texture};
 use nephoscope::unstable::device::Gpu;
 use nephoscope::unstable::gpu::Schedule;
 use nephoscope::unstable::gpu::schedule::Mapping;
-use nephoscope::unstable::refine::fit::{Order, Problem, Task, shift};
+use nephoscope::unstable::refine::fit::{Order, Problem, Single, Task, shift};
 use nephoscope::unstable::temperature::{self, MatchedBoxes};
 use nephoscope::unstable::{self, Backend, Compiling, Engine, FlowKind, Progress, Raster, refine};
 
@@ -23,8 +23,12 @@ fn refinement_agrees_with_its_twin() {
     let tasks: Vec<Task> = (0..36).map(task).collect();
     for (side, order) in [(24, Order::Quadratic), (13, Order::Affine), (37, Order::Quadratic), (8, Order::Shift)] {
         let splines = [frames[1].spline(), frames[2].spline()];
-        let problem = Problem { splines, side, stiffness: order.stiffness(side), tasks: &tasks };
-        let fit = |engine: &mut Engine| refine::fit_all(engine, &[problem], "refine").unwrap().remove(0);
+        let problem = Problem { splines, side, stiffness: order.stiffness(side), tasks: tasks.clone() };
+        let fit = |engine: &mut Engine| {
+            let mut single = Single::new(problem.clone());
+            refine::fit_all(engine, &mut single, "refine").unwrap();
+            single.fits
+        };
         let exact = on(Backend::Reference, fit);
         assert!(exact.iter().all(|fit| fit.has_converged == 1 && fit.score > 0.95 && fit.warp[0] != tasks[0].start[0]));
         for fast in [on(Backend::Cpu, fit), on(Backend::Gpu(&mut gpu, Schedule::default()), fit)] {

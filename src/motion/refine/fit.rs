@@ -65,14 +65,52 @@ pub fn offset_at(warp: &Warp, [u, v]: [f32; 2]) -> [f32; 2] {
 }
 
 /// Boxes of the middle frame to fit into one other frame.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Problem<'a> {
     /// Those of the middle frame and the one searched.
     pub splines: [&'a Raster; 2],
     pub side: usize,
     /// From [`Order::stiffness`].
     pub stiffness: [f32; 3],
-    pub tasks: &'a [Task],
+        pub tasks: Vec<Task>,
+}
+
+/// Problems that are set as they are needed and answered in order, so that the host can work while a device does.
+/// They must have boxes of one size, in frames of one size.
+pub trait Workflow<'a> {
+    fn next_problem(&mut self) -> Option<Problem<'a>>;
+
+    fn take(&mut self, problem: Problem<'a>, fits: Vec<Fit>);
+
+    /// About how many tasks there are in all, for showing progress.
+    fn size(&self) -> usize;
+}
+
+/// The workflow of a single problem.
+pub struct Single<'a> {
+    problem: Option<Problem<'a>>,
+    size: usize,
+    pub fits: Vec<Fit>,
+}
+
+impl<'a> Single<'a> {
+    pub fn new(problem: Problem<'a>) -> Self {
+        Self { size: problem.tasks.len(), problem: Some(problem), fits: Vec::new() }
+    }
+}
+
+impl<'a> Workflow<'a> for Single<'a> {
+    fn next_problem(&mut self) -> Option<Problem<'a>> {
+        self.problem.take()
+    }
+
+    fn take(&mut self, _: Problem<'a>, fits: Vec<Fit>) {
+        self.fits = fits;
+    }
+
+    fn size(&self) -> usize {
+        self.size
+    }
 }
 
 /// One box to fit, as `shaders/refine/refine.wgsl` reads it.

@@ -1,6 +1,6 @@
 //! Fits warps on whichever engine there is, and says which of them can be used.
 
-use super::fit::{Fit, Order, Problem, Task, Warp, offset_at};
+use super::fit::{Fit, Order, Problem, Task, Warp, Workflow, offset_at};
 use super::{cpu, gpu, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
@@ -14,20 +14,23 @@ const MAX_FITTED_OFFSET: f32 = (MAX_OFFSET - 8) as f32;
 /// More than float32 rounds a position by, in the widest image.
 const ROUNDING_PX: f32 = 0.02;
 
-pub fn fit_all(engine: &mut Engine, problems: &[Problem], label: &'static str) -> Result<Vec<Vec<Fit>>> {
-    let (started, progress) = (Instant::now(), engine.progress);
+pub fn fit_all<'a>(engine: &mut Engine, workflow: &mut impl Workflow<'a>, label: &'static str) -> Result<()> {
     let on_host = match &mut engine.backend {
         Backend::Reference => reference::fit,
         Backend::Cpu => cpu::fit,
         Backend::Gpu(device, schedule) => {
-            let (fits, spent) = gpu::fit(device, problems, schedule.checks, label, progress)?;
+            let spent = gpu::fit(device, workflow, schedule.checks, label, engine.progress)?;
             engine.timings.add_gpu(Account::Refine, &spent);
-            return Ok(fits);
+            return Ok(());
         }
     };
-    let fits = problems.iter().map(|problem| on_host(problem, progress)).collect();
-    engine.timings.add_host(Account::Refine, label, milliseconds_since(started));
-    fits
+    while let Some(problem) = workflow.next_problem() {
+        let started = Instant::now();
+        let fits = on_host(&problem, engine.progress)?;
+        engine.timings.add_host(Account::Refine, label, milliseconds_since(started));
+        workflow.take(problem, fits);
+    }
+    Ok(())
 }
 
 pub struct Fitter<'a> {
@@ -36,27 +39,21 @@ pub struct Fitter<'a> {
     pub order: Order,
 }
 
-impl Fitter<'_> {
+impl<'a> Fitter<'a> {
         #[inline]
     pub fn task(&self, target: usize, start: Warp) -> Task {
                 let [x, y] = self.targets.corner(target);
         Task { corner: [x as u32, y as u32], start }
     }
 
-    /// Takes lists of tasks, each with its leg.
-    pub fn fit(&self, engine: &mut Engine, by_leg: &[(usize, &[Task])], label: &'static str) -> Result<Vec<Vec<Fit>>> {
-        if by_leg.iter().all(|(_, tasks)| tasks.is_empty()) {
-            return Ok(vec![Vec::new(); by_leg.len()]);
-        }
-        let side = self.search.spec.target_box;
-        let problem = |&(leg, tasks): &(usize, _)| Problem {
-            splines: [self.search.middle.spline(), self.search.others[leg].spline()],
-            side,
-            stiffness: self.order.stiffness(side),
-            tasks,
-        };
-        let problems: Vec<_> = engine.prepare(|| by_leg.iter().map(problem).collect());
-        fit_all(engine, &problems, label)
+        /// Makes the frames' splines, unless they have them.
+    pub fn prepare(&self, engine: &mut Engine) {
+        engine.prepare(|| self.search.others.iter().chain([&self.search.middle]).for_each(|frame| _ = frame.spline()));
+    }
+
+    pub fn problem(&self, leg: usize, tasks: Vec<Task>) -> Problem<'a> {
+        let (side, splines) = (self.search.spec.target_box, [self.search.middle.spline(), self.search.others[leg].spline()]);
+        Problem { splines, side, stiffness: self.order.stiffness(side), tasks }
     }
 
     /// Whether it converged, with its box inside the frame and clear of missing pixels.

@@ -1,16 +1,17 @@
 //! Records `shaders/refine/refine.wgsl` over lists of boxes.
 
-use super::fit::{self, Fit, Problem, Task};
+use super::fit::{self, Fit, Problem, Task, Workflow};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::format_bytes;
 use crate::gpu::{
-    BORDER, Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing,
+        BORDER, Band, Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing,
     Program, Recording, Shader, Sizes, Spent, wgsl,
 };
 use crate::image::conditioning::Conditioning;
 use crate::image::spline::MARGIN;
 use crate::stage::Sketch;
+use std::collections::VecDeque;
 
 const LANES: usize = 32;
 /// So that every box up to 32 px shares one pipeline.
@@ -87,52 +88,70 @@ fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
     shader.compose(Sizes::RunTime)
 }
 
-/// The problems must have boxes of one size, in frames of one size.
-pub fn fit(
-    device: &mut Gpu,
-    problems: &[Problem],
-    is_checked: bool,
-    label: &'static str,
-    progress: &Progress,
-) -> Result<(Vec<Vec<Fit>>, Spent)> {
-    let (Problem { splines: [middle, _], side, .. }, limits) = (problems[0], device.limits);
-    let layout = layout([middle.width(), middle.height()], side, &limits)?;
-    let program = program(side, &layout, is_checked);
+/// Hands each problem back once all of its fits have come.
+struct Returns<'a, 'w, W> {
+    workflow: &'w mut W,
+    /// Those of which everything has been submitted.
+    waiting: VecDeque<Problem<'a>>,
+    /// Of the oldest problem.
+    fits: Vec<Fit>,
+}
 
-    let mut fits: Vec<Vec<Fit>> = problems.iter().map(|problem| Vec::with_capacity(problem.tasks.len())).collect();
-    let mut keep = |(problem, download): (usize, Download<Fit>), downloads: &Downloads| {
-        fits[problem].extend_from_slice(downloads.get(download));
-    };
+impl<'a, W: Workflow<'a>> Returns<'a, '_, W> {
+    fn add(&mut self, download: Download<Fit>, downloads: &Downloads) {
+        self.fits.extend_from_slice(downloads.get(download));
+    }
+
+    fn hand_back(&mut self) {
+        while let Some(problem) = self.waiting.pop_front_if(|problem| problem.tasks.len() <= self.fits.len()) {
+            let later = self.fits.split_off(problem.tasks.len());
+            self.workflow.take(problem, std::mem::replace(&mut self.fits, later));
+        }
+    }
+}
+
+pub fn fit<'a>(device: &mut Gpu, workflow: &mut impl Workflow<'a>, is_checked: bool, label: &'static str, progress: &Progress) -> Result<Spent> {
+    let (limits, total, mut done, mut composed) = (device.limits, workflow.size(), 0, None);
+    let mut returns = Returns { workflow, waiting: VecDeque::new(), fits: Vec::new() };
     let mut executor = device.executor(Overlap::ReadWhileRunning);
-    let (mut done, total) = (0, problems.iter().map(|problem| problem.tasks.len()).sum());
-    for (number, problem) in problems.iter().enumerate() {
-        let mut rest = problem.tasks;
+    while let Some(problem) = returns.workflow.next_problem() {
+        let Problem { splines: [middle, _], side, .. } = problem;
+        let layout = layout([middle.width(), middle.height()], side, &limits)?;
+        let program = composed.get_or_insert_with(|| program(side, &layout, is_checked));
+        let mut rest = &problem.tasks[..];
         while !rest.is_empty() {
             progress.advance(done, total)?;
             let tops = rest.iter().take(tasks_at_once(side, &limits)).map(|task| task.corner[1] as usize + MARGIN);
             let (count, band) = layout.band_of_boxes(tops, side, limits.binding_bytes);
-            let tasks = rest.split_off(..count).unwrap_or_default();
-
-            let mut recording = Recording::default();
-            let [middle, frame] = problem.splines.map(|spline| recording.frame(spline, Packing::Rows, band));
-            let (starts, results) = (recording.upload(tasks), recording.scratch::<Fit>(count));
-            let [middle_scale, frame_scale] = problem.splines.map(|spline| Conditioning::of(spline).scale);
-            let job = Job {
-                stiffness: problem.stiffness,
-                gain: middle_scale / frame_scale,
-                origin: band.image_origin().map(|at| at.wrapping_add(MARGIN as u32)),
-                count: count as u32,
-            };
-            let bindings = vec![middle, frame, starts.binding(), results.binding()];
-            recording.dispatch(Dispatch { label, program: &program, job, bindings, workgroups: count });
-            let download = recording.download(results, count);
-            executor.submit(&recording, (number, download))?;
-            executor.make_room(&mut keep)?;
+            let (recording, download) = record(&problem, rest.split_off(..count).unwrap_or_default(), band, program, label);
+            executor.submit(&recording, download)?;
+            returns.hand_back();
+            executor.make_room(|download, downloads| returns.add(download, downloads))?;
             done += count;
         }
+        returns.waiting.push_back(problem);
     }
-    let spent = executor.finish(&mut keep)?;
-    Ok((fits, spent))
+    returns.hand_back();
+    let spent = executor.finish(|download, downloads| returns.add(download, downloads))?;
+    returns.hand_back();
+    Ok(spent)
+}
+
+fn record<'a>(problem: &'a Problem, tasks: &'a [Task], band: Band, program: &'a Program, label: &'static str) -> (Recording<'a>, Download<Fit>) {
+    let mut recording = Recording::default();
+    let [middle, frame] = problem.splines.map(|spline| recording.frame(spline, Packing::Rows, band));
+    let (starts, results) = (recording.upload(tasks), recording.scratch::<Fit>(tasks.len()));
+    let [middle_scale, frame_scale] = problem.splines.map(|spline| Conditioning::of(spline).scale);
+    let job = Job {
+        stiffness: problem.stiffness,
+        gain: middle_scale / frame_scale,
+        origin: band.image_origin().map(|at| at.wrapping_add(MARGIN as u32)),
+        count: tasks.len() as u32,
+    };
+    let bindings = vec![middle, frame, starts.binding(), results.binding()];
+    recording.dispatch(Dispatch { label, program, job, bindings, workgroups: tasks.len() });
+    let download = recording.download(results, tasks.len());
+    (recording, download)
 }
 
 /// Of one fit for every target and leg.

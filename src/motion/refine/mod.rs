@@ -2,6 +2,7 @@
 
 mod cpu;
 pub mod fit;
+mod first_fits;
 mod fitter;
 pub mod gpu;
 pub mod reference;
@@ -10,20 +11,16 @@ mod self_check;
 
 pub use fitter::fit_all;
 
-use super::{Found, Legs, Placed};
+use super::{Found, Legs};
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::gpu::{Cost, Outline, SelfCheck};
 use crate::image::scene::Scene;
 use crate::search::{Engine, Targets};
-use crate::stage::{Inputs, Sketch, Stage, TARGETS_AT_ONCE};
-use fit::{Order, Task, Warp, shift};
+use crate::stage::{Inputs, Sketch, Stage};
+use fit::{Order, Warp};
 use fitter::Fitter;
-use rayon::prelude::*;
 use retry::Retries;
-
-/// A fit that correlates worse than the peak it began at, by more than smoothing explains, has found nothing.
-const MAX_SCORE_LOSS: f32 = 0.02;
 
 parameters! {
     pub struct Refinement in Search {
@@ -55,7 +52,7 @@ impl Stage for Refinement {
         let fitter = Fitter { search: targets.search(inputs.scene)?, targets, order: self.refine };
         let mut answers = match self.refine {
             Order::None => Answers { found: chosen.found.clone(), warps: vec![[None; 2]; targets.count()] },
-            _ => refine_all(engine, &fitter, chosen)?,
+            _ => first_fits::refine_all(engine, &fitter, chosen)?,
         };
         if self.retry {
             Retries { fitter: &fitter, matches: inputs.get(), intervals: inputs.get(), answers: &mut answers }.run(engine)?;
@@ -72,37 +69,4 @@ impl Stage for Refinement {
     }
 }
 
-fn refine_all(engine: &mut Engine, fitter: &Fitter, chosen: &Legs) -> Result<Answers> {
-    let every_target = 0..chosen.found.len();
-        // Each target's place among the leg's tasks, if it has one, and those tasks.
-    let matched_in = |leg: usize| -> (Vec<u32>, Vec<Task>) {
-        let (mut places, mut matched) = (Vec::with_capacity(chosen.found.len()), Vec::with_capacity(chosen.found.len()));
-        for (target, legs) in chosen.found.iter().enumerate() {
-            places.push(matched.len() as u32);
-            matched.extend(legs[leg].as_ref().map(|found| (target, found.motion)));
-        }
-        let task = |&(target, motion): &(usize, _)| fitter.task(target, shift(fitter.search.direction(leg).turn(motion)));
-        (places, matched.par_iter().with_min_len(TARGETS_AT_ONCE).map(task).collect())
-    };
-    let (places, tasks): (Vec<_>, Vec<_>) = (0..chosen.count).into_par_iter().map(matched_in).unzip();
-    let by_leg: Vec<_> = tasks.iter().map(Vec::as_slice).enumerate().collect();
-    let fits = fitter.fit(engine, &by_leg, Refinement::NAME)?;
 
-    let improve = |target: usize| {
-        let (mut legs, mut warps) = (chosen.found[target], [None; 2]);
-        for (leg, found) in legs.iter_mut().enumerate() {
-            let Some(found) = found else { continue };
-                        let nth = places[leg][target] as usize;
-            let fit = &fits[leg][nth];
-            if fit.score > found.score - MAX_SCORE_LOSS && fitter.is_usable(leg, &tasks[leg][nth], fit) {
-                fitter.adopt(found, leg, fit, Placed::Refined);
-                warps[leg] = Some(fit.warp);
-            } else {
-                found.placed = Some(Placed::Peak);
-            }
-        }
-        (legs, warps)
-    };
-    let (found, warps) = every_target.clone().into_par_iter().with_min_len(TARGETS_AT_ONCE).map(improve).unzip();
-    Ok(Answers { found, warps })
-}

@@ -1,8 +1,8 @@
 //! Gives the matches that look wrong other starts, before they are judged.
 
 use super::Answers;
-use super::fit::{Fit, Task, Warp, offset_at, shift};
-use super::fitter::Fitter;
+use super::fit::{Fit, Single, Task, Warp, offset_at, shift};
+use super::fitter::{Fitter, fit_all};
 use crate::base::batch::{Items, batches, each_lane, flattened, row};
 use crate::base::error::Result;
 use crate::base::few::{FewPoints, MOST};
@@ -89,9 +89,14 @@ impl Retries<'_> {
                 let each = stirred.par_iter().with_min_len(STARTS_AT_ONCE);
                 let starts: Vec<Start> = each.flat_map_iter(|&target| self.other_starts(leg, target, round == 0)).collect();
                 let tasks: Vec<Task> = starts.iter().map(|start| self.fitter.task(start.target, start.warp)).collect();
-                let fits = self.fitter.fit(engine, &[(leg, &tasks)], LABEL)?.remove(0);
+                                if tasks.is_empty() {
+                    continue;
+                }
+                self.fitter.prepare(engine);
+                let mut tried = Single::new(self.fitter.problem(leg, tasks.clone()));
+                fit_all(engine, &mut tried, LABEL)?;
                 // In order, since each answer that is taken changes what its neighbours expect.
-                for ((start, task), fit) in starts.iter().zip(&tasks).zip(&fits) {
+                for ((start, task), fit) in starts.iter().zip(&tasks).zip(&tried.fits) {
                     if self.fitter.is_usable(leg, task, fit) && self.consider(leg, start, fit) {
                         changed.push(start.target);
                     }

@@ -1,6 +1,6 @@
 //! The known problems that an adapter must solve before its refinements are believed.
 
-use super::fit::{Fit, Order, Problem, Task, shift};
+use super::fit::{Fit, Order, Problem, Single, Task, shift};
 use super::{gpu, reference};
 use crate::base::error::Result;
 use crate::base::plane::distance;
@@ -29,15 +29,16 @@ fn passes(device: &mut Gpu) -> Result<bool> {
         splines: [first.spline(), second.spline()],
         side: SIDE,
         stiffness: Order::Quadratic.stiffness(SIDE),
-        tasks: &[0, 1, 2].map(task),
+        tasks: (0..3).map(task).collect(),
     };
     let progress = Progress::default();
     let expected = reference::fit(&problem, &progress)?;
-    let (found, _) = gpu::fit(device, &[problem], false, "refine", &progress)?;
+        let mut found = Single::new(problem);
+    gpu::fit(device, &mut found, false, "refine", &progress)?;
     let is_good = |fit: &Fit| fit.has_converged != 0 && fit.score > 0.5;
     let agrees = |(found, expected): (&Fit, &Fit)| match is_good(expected) {
         true => is_good(found) && distance(found.warp[0], expected.warp[0]) < TOLERANCE_PX,
         false => !is_good(found),
     };
-    Ok(is_good(&expected[0]) && found[0].iter().zip(&expected).all(agrees))
+    Ok(is_good(&expected[0]) && found.fits.iter().zip(&expected).all(agrees))
 }

@@ -20,6 +20,12 @@ pub fn store<S: Simd>(values: &mut [f32], at: usize, vector: S::f32s) {
     values[at..at + S::F32_LANES].copy_from_slice(bytemuck::cast_slice(std::slice::from_ref(&vector)));
 }
 
+/// `Simd::abs_f32s` is not always inlined, and is then a call for each of its three instructions.
+#[inline(always)]
+pub fn magnitude<S: Simd>(simd: S, vector: S::f32s) -> S::f32s {
+    simd.and_f32s(vector, simd.splat_f32s(f32::from_bits(!(-0f32).to_bits())))
+}
+
 /// Vectors side by side, which share a bounds check and hide each other's latency.
 pub const GROUP: usize = 4;
 pub type Group<S> = [<S as Simd>::f32s; GROUP];

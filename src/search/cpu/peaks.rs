@@ -1,7 +1,7 @@
 //! From the products of a target's pieces to its highest peaks.
 
 use super::correlate::column_length;
-use super::lanes::{LANE_NUMBERS, Plane, STRIDE, column, load, store};
+use super::lanes::{magnitude, LANE_NUMBERS, Plane, STRIDE, column, load, store};
 use crate::search::rounding::{MAX_DOUBT, UNSCORED};
 use crate::search::{Match, Peak, USUAL_CANDIDATES};
 use pulp::Simd;
@@ -123,7 +123,7 @@ impl Surface {
                     let score = simd.mul_f32s(simd.mul_f32s(sum, norm), simd.splat_f32s(target.inverse_norm));
                     let score = simd.select_f32s(simd.greater_than_f32s(norm, zero), score, unscored);
                     store::<S>(scores, d * STRIDE, score);
-                    let distance = simd.mul_f32s(simd.abs_f32s(load::<S>(first_means, d * STRIDE)), norm);
+                    let distance = simd.mul_f32s(magnitude(simd, load::<S>(first_means, d * STRIDE)), norm);
                     highest = simd
                         .max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
                 }

@@ -2,7 +2,7 @@
 //!
 //! Sums are of differences from the window's first value, never running sums, which lose a faint texture.
 
-use super::lanes::{GROUP, Group, Plane, STRIDE, load, load_group, store, store_group};
+use super::lanes::{self, GROUP, Group, Plane, STRIDE, load, load_group, store, store_group};
 use super::peaks::TILE;
 use crate::search::FLAT_SHARE;
 use crate::search::cells::{Piece, Shape};
@@ -109,7 +109,7 @@ pub fn inverse_norms<S: Simd>(
             let shift = simd.mul_f32s(sum, simd.splat_f32s(1.0 / area));
             let squares = simd.negate_mul_add_e_f32s(shift, sum, squares);
             let mean = simd.add_f32s(simd.add_f32s(first, shift), level);
-            let magnitude = simd.max_f32s(simd.abs_f32s(mean), simd.abs_f32s(level));
+            let magnitude = simd.max_f32s(lanes::magnitude(simd, mean), lanes::magnitude(simd, level));
             let floor = simd.mul_f32s(magnitude, simd.splat_f32s(FLAT_SHARE as f32 * area.sqrt()));
             let usable = simd.and_m32s(
                 simd.greater_than_f32s(squares, simd.mul_f32s(floor, floor)),

@@ -8,6 +8,6 @@ mod self_check;
 mod slices;
 
 pub use plan::{Plan, Workload};
-pub use run::{run, run_parts, run_plan};
+pub use run::{Searcher, run, run_plan};
 pub use schedule::Schedule;
 pub use self_check::SELF_CHECK;

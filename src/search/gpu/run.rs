@@ -6,7 +6,7 @@ use super::schedule::{Residency, Schedule};
 use super::slices;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::gpu::{Band, Buffer, Dispatch, Downloads, Gpu, Overlap, Recording, WorkKind};
+use crate::gpu::{Band, Buffer, Dispatch, Downloads, Executor, Gpu, Overlap, Recording, WorkKind};
 use crate::image::conditioning::Conditioning;
 use crate::search::rounding::{self, TargetLeg};
 use crate::search::{Account, Block, Matches, Search, Timings};
@@ -42,82 +42,103 @@ pub fn run(gpu: &mut Gpu, search: &Search, schedule: Schedule, progress: &Progre
 }
 
 pub fn run_plan(gpu: &mut Gpu, search: &Search, plan: &Plan, progress: &Progress) -> Result<(Matches, Timings)> {
-    let (mut matches, timings) = run_parts(gpu, std::slice::from_ref(search), plan, None, progress)?;
+        let mut searcher = Searcher::new(gpu, plan.schedule, progress);
+    searcher.submit(std::slice::from_ref(search), plan, None)?;
+    let (mut matches, timings) = searcher.finish()?;
     Ok((matches.remove(0), timings))
 }
 
-/// Searches parts of the plan's workload. Their time goes under `label`, or under each kernel's own name.
-pub fn run_parts(
-    gpu: &mut Gpu,
-    parts: &[Search],
-    plan: &Plan,
-    label: Option<&'static str>,
-    progress: &Progress,
-) -> Result<(Vec<Matches>, Timings)> {
-    if plan.schedule.residency == Residency::Upload {
-        gpu.forget_frames();
-    }
-    let kind = WorkKind::of(plan.schedule);
-    let overlap = if plan.has_host_peaks() { Overlap::None } else { Overlap::ReadWhileRunning };
-    let mut executor = gpu.executor(overlap);
-    let mut gathered = Gathered { parts, found: Vec::new() };
-    let (mut recorder, mut done) = (Recorder::new(plan, label), 0);
-    let total = parts.iter().map(|part| part.grid.count()).sum();
-
-    for (part, search) in parts.iter().enumerate() {
-        let mut last = None;
-        while let Some(block) = slices::next(plan, executor.pace(), &search.grid, last) {
-            progress.advance(done, total)?;
-            recorder.record(part, search, block);
-            (last, done) = (Some(block), done + block.count());
-
-            // Only labelled parts can share a submission, since each kernel's own time takes a pair of timestamps.
-            let has_room = label.is_some()
-                && recorder.slices.len() < MAX_SLICES_AT_ONCE
-                && recorder.operations < executor.pace().affordable(kind) / 2.0
-                && block.count() == search.grid.count();
-            if !has_room || done == total {
-                let mut full = std::mem::replace(&mut recorder, Recorder::new(plan, label));
-                full.recording.counts_as(kind, full.operations);
-                executor.submit(&full.recording, full.slices)?;
-                gathered.make_room(part);
-                executor.make_room(|slices, downloads| gathered.unpack(slices, downloads))?;
-            }
-        }
-    }
-    let mut spent = executor.finish(|slices, downloads| gathered.unpack(slices, downloads))?;
-
-    let mut timings = Timings::default();
-    // Here the peaks exist only once the surfaces have reached the host, so the transfer is part of the search.
-    let host_peaks_ms = plan.has_host_peaks().then(|| std::mem::take(&mut spent.transfer_ms));
-    timings.add_gpu(Account::Search, &spent);
-    if let Some(ms) = host_peaks_ms {
-        timings.add_host(Account::Search, "host peaks", ms);
-    }
-    let settle = |(search, (mut matches, doubtful))| {
-        rounding::recheck(search, doubtful, &mut matches, &mut timings, progress).map(|()| matches)
-    };
-    let matches = parts.iter().zip(gathered.found).map(settle).collect::<Result<_>>()?;
-    Ok((matches, timings))
+/// Takes searches one after another, so that the host plans and reads some while the device runs others.
+pub struct Searcher<'a> {
+    executor: Executor<'a, Vec<Slice>>,
+    gathered: Gathered<'a>,
+    has_host_peaks: bool,
+    progress: &'a Progress,
 }
 
+impl<'a> Searcher<'a> {
+    pub fn new(gpu: &'a mut Gpu, schedule: Schedule, progress: &'a Progress) -> Self {
+        if schedule.residency == Residency::Upload {
+            gpu.forget_frames();
+        }
+        let has_host_peaks = schedule.has_host_peaks();
+        let overlap = if has_host_peaks { Overlap::None } else { Overlap::ReadWhileRunning };
+        Self { executor: gpu.executor(overlap), gathered: Gathered::default(), has_host_peaks, progress }
+    }
+
+    /// Parts of the plan's workload. Their time goes under `label`, or under each kernel's own name.
+    pub fn submit(&mut self, parts: &'a [Search<'a>], plan: &Plan, label: Option<&'static str>) -> Result<()> {
+        let (Self { executor, gathered, progress, .. }, kind) = (self, WorkKind::of(plan.schedule));
+        let (mut recorder, mut done) = (Recorder::new(plan, label), 0);
+        let total = parts.iter().map(|part| part.grid.count()).sum();
+        for search in parts {
+            let (part, mut last) = (gathered.add(search), None);
+            while let Some(block) = slices::next(plan, executor.pace(), &search.grid, last) {
+                progress.advance(done, total)?;
+                recorder.record(part, search, block);
+                (last, done) = (Some(block), done + block.count());
+
+                // Only labelled parts can share a submission, since each kernel's own time takes a pair of timestamps.
+                let has_room = label.is_some()
+                    && recorder.slices.len() < MAX_SLICES_AT_ONCE
+                    && recorder.operations < executor.pace().affordable(kind) / 2.0
+                    && block.count() == search.grid.count();
+                if !has_room || done == total {
+                    let mut full = std::mem::replace(&mut recorder, Recorder::new(plan, label));
+                    full.recording.counts_as(kind, full.operations);
+                    executor.submit(&full.recording, full.slices)?;
+                    gathered.make_room();
+                    executor.make_room(|slices, downloads| gathered.unpack(slices, downloads))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The matches of every part, in the order submitted.
+    pub fn finish(self) -> Result<(Vec<Matches>, Timings)> {
+        let Self { executor, mut gathered, has_host_peaks, progress } = self;
+        let mut spent = executor.finish(|slices, downloads| gathered.unpack(slices, downloads))?;
+
+        let mut timings = Timings::default();
+        // Here the peaks exist only once the surfaces have reached the host, so the transfer is part of the search.
+        let host_peaks_ms = has_host_peaks.then(|| std::mem::take(&mut spent.transfer_ms));
+        timings.add_gpu(Account::Search, &spent);
+        if let Some(ms) = host_peaks_ms {
+            timings.add_host(Account::Search, "host peaks", ms);
+        }
+        let settle = |(search, (mut matches, doubtful))| {
+            rounding::recheck(search, doubtful, &mut matches, &mut timings, progress).map(|()| matches)
+        };
+        let matches = gathered.parts.into_iter().zip(gathered.found).map(settle).collect::<Result<_>>()?;
+        Ok((matches, timings))
+    }
+}
+
+#[derive(Default)]
 struct Gathered<'a> {
-    parts: &'a [Search<'a>],
+    parts: Vec<&'a Search<'a>>,
     /// Each part's matches, and those of them that are in doubt.
     found: Vec<(Matches, Vec<TargetLeg>)>,
 }
 
-impl Gathered<'_> {
-    /// For the results of the parts up to this one. It is called while the device is busy.
-    fn make_room(&mut self, part: usize) {
-        let new = &self.parts[self.found.len()..part + 1];
+impl<'a> Gathered<'a> {
+    /// Returns the part's number.
+    fn add(&mut self, part: &'a Search<'a>) -> usize {
+        self.parts.push(part);
+        self.parts.len() - 1
+    }
+
+    /// For the results of the parts so far. It is called while the device is busy.
+    fn make_room(&mut self) {
+        let new = &self.parts[self.found.len()..];
         self.found.extend(new.iter().map(|search| (Matches::blank(search), Vec::new())));
     }
 
     fn unpack(&mut self, slices: Vec<Slice>, downloads: &Downloads) {
         for Slice { part, block, returned } in slices {
             let (matches, doubtful) = &mut self.found[part];
-            doubtful.extend(record::unpack(&self.parts[part], &block, &returned, downloads, matches));
+            doubtful.extend(record::unpack(self.parts[part], &block, &returned, downloads, matches));
         }
     }
 }
@@ -176,7 +197,7 @@ impl<'a> Recorder<'a> {
 
     fn download(&mut self, search: &Search, targets: usize) -> Returned {
         let legs = search.others.len();
-        if self.plan.has_host_peaks() {
+        if self.plan.schedule.has_host_peaks() {
             let [moments, surfaces] = [Store::TargetMoments, Store::Surfaces].map(|store| self.scratch(store, 0));
             return Returned::Surfaces {
                 moments: self.recording.download(moments.cast(), targets),

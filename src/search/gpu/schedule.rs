@@ -125,6 +125,11 @@ impl Schedule {
         if self.mapping.is_direct() { Self { checks: self.checks, ..Self::default() } } else { self }
     }
 
+        /// Whether whole surfaces come back, in place of records.
+    pub fn has_host_peaks(&self) -> bool {
+        self.peak == PeakSearch::Host && self.mapping.is_direct()
+    }
+
     /// How its kernels want the frames laid out.
     pub fn packing(&self) -> Packing {
         if self.mapping.is_direct() { Packing::Rows } else { Packing::Quads }

@@ -21,7 +21,7 @@ use sums::{ColumnSums, Row, by_parameter, solve};
 const TASKS_AT_ONCE: usize = 128;
 
 pub fn fit(problem: &Problem, progress: &Progress) -> Result<Vec<Fit>> {
-    let Problem { splines, side, stiffness, tasks } = *problem;
+    let Problem { splines, side, stiffness, ref tasks } = *problem;
     let (instructions, mut fits) = (pulp::Arch::new(), vec![Fit::default(); tasks.len()]);
     tasks.par_chunks(TASKS_AT_ONCE).zip(fits.par_chunks_mut(TASKS_AT_ONCE)).try_for_each(|(tasks, fits)| {
         instructions.dispatch(Batch { splines, side, stiffness, tasks, fits });

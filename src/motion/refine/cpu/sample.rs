@@ -4,7 +4,7 @@
 //! whole offsets, each weighted lane by lane. Nothing is gathered.
 
 use crate::image::raster::Raster;
-use crate::search::cpu::lanes::{LANE_NUMBERS, load};
+use crate::search::cpu::lanes::{magnitude, LANE_NUMBERS, load};
 use pulp::Simd;
 
 /// Whole offsets that one vector may span along an axis. A warp that needs more has diverged.
@@ -57,7 +57,7 @@ impl<S: Simd> Taps<S> {
     #[inline(always)]
     fn weight(&self, simd: S, tap: usize) -> S::f32s {
         let (zero, distance) =
-            (simd.splat_f32s(0.0), simd.abs_f32s(simd.sub_f32s(self.position, simd.splat_f32s(LANE_NUMBERS[tap]))));
+            (simd.splat_f32s(0.0), magnitude(simd, simd.sub_f32s(self.position, simd.splat_f32s(LANE_NUMBERS[tap]))));
         let outer = simd.max_f32s(simd.sub_f32s(simd.splat_f32s(2.0), distance), zero);
         let inner = simd.max_f32s(simd.sub_f32s(simd.splat_f32s(1.0), distance), zero);
         let outer_cubed = simd.mul_f32s(simd.mul_f32s(outer, outer), outer);

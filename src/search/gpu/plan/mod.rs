@@ -14,7 +14,7 @@ pub use kernel::{Cover, Extent, Kernel};
 
 pub use store::Store;
 
-use super::schedule::{PeakSearch, Schedule};
+use super::schedule::Schedule;
 use crate::base::text::format_bytes;
 use crate::gpu::{Declared, FrameLayout, Limits, Shader, wgsl};
 use crate::image::conditioning::MISSING_SQUARES;
@@ -124,12 +124,7 @@ impl Plan {
         self.workload.grid.columns.div_ceil(self.slice[0]) * self.workload.grid.rows.div_ceil(self.slice[1])
     }
 
-    /// Whether whole surfaces come back, in place of records.
-    pub fn has_host_peaks(&self) -> bool {
-        self.schedule.peak == PeakSearch::Host && self.method == Method::Direct
-    }
-
-    /// Modelled floating-point operations for a block of targets.
+        /// Modelled floating-point operations for a block of targets.
     pub fn operations(&self, targets: [usize; 2]) -> f64 {
         self.kernels.iter().map(|kernel| kernel.operations * kernel.items(targets) as f64).sum()
     }

@@ -18,6 +18,8 @@
 //! assert!((accepted.u.unwrap() - 20.0).abs() < 0.5);
 //! # Ok::<(), nephoscope::Error>(())
 //! ```
+// Under `cargo doc` there is no `unstable` module, so the lint sees the API and nothing else.
+#![cfg_attr(doc, deny(missing_docs))]
 // Much of the drawing and measuring serves only the window.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
@@ -41,13 +43,12 @@ mod settings;
 mod stage;
 mod winds;
 
-
 pub use base::error::Error;
 pub use image::reading::ReadOptions;
 pub use image::scene::Scene;
-pub use winds::{Leg, Status, Vector};
 pub use pipeline::{Tracker, Tracking};
 pub use settings::Settings;
+pub use winds::{Leg, Status, Vector};
 
 /// Finds the motion of every target in the scene, on a GPU if there is one.
 pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {
@@ -55,6 +56,7 @@ pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {
 }
 
 /// What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
+#[cfg(not(doc))]
 #[doc(hidden)]
 pub mod unstable {
     pub use crate::base::keys::Parameters;
@@ -68,7 +70,7 @@ pub mod unstable {
     #[cfg(feature = "gui")]
     pub use crate::gui::{App, Launch, Source};
     pub use crate::image::raster::Raster;
-        pub use crate::lab::bench::{Report, tune};
+    pub use crate::lab::bench::{Report, tune};
     pub use crate::lab::hooks::*;
     pub use crate::lab::known_motion::Errors;
     pub use crate::lab::simulated::{BuiltIn, FlowKind};

@@ -15,7 +15,11 @@ use std::time::{Duration, Instant};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const HEADLINE: SearchSpec = SearchSpec { target_box: 24, search_box: 54, step: 12 };
+const HEADLINE: SearchSpec = SearchSpec {
+    target_box: 24,
+    search_box: 54,
+    step: 12,
+};
 
 /// Enough that the median is past the first few, which run at the clock of an idle GPU.
 const RUNS: usize = 9;
@@ -54,11 +58,19 @@ impl Bench {
     fn search(&mut self, search: &Search) -> Result<(f64, f64), Error> {
         let is_on_gpu = self.is_on_gpu;
         let run = |tracker: &mut Tracker| match is_on_gpu {
-            true => gpu::run(unstable::gpu_of(tracker)?, search, gpu::Schedule::default(), &Progress::default()),
+            true => gpu::run(
+                unstable::gpu_of(tracker)?,
+                search,
+                gpu::Schedule::default(),
+                &Progress::default(),
+            ),
             false => cpu::run(search, &Progress::default()),
         };
         let (wall_ms, (matches, _)) = timed(|| run(&mut self.tracker))?;
-        assert!(Sample::seeded(search, 100).judge(&matches).passed(), "the search disagrees with the reference");
+        assert!(
+            Sample::seeded(search, 100).judge(&matches).passed(),
+            "the search disagrees with the reference"
+        );
         Ok((wall_ms, self.at_full_clock(|tracker| Ok(run(tracker)?.1.search_ms))?))
     }
 
@@ -75,9 +87,20 @@ impl Bench {
 
     fn regions(&mut self, scene: &Scene) -> Result<(), Error> {
         for target_box in [12, 24, 48, 96, 128] {
-            let mut search =
-                Search::of(&unstable::rasters(scene), SearchSpec { target_box, search_box: target_box + 30, step: 1 })?;
-            search.grid = Grid { origin: [1000, 1000], columns: 512, rows: 512, step: 1 };
+            let mut search = Search::of(
+                &unstable::rasters(scene),
+                SearchSpec {
+                    target_box,
+                    search_box: target_box + 30,
+                    step: 1,
+                },
+            )?;
+            search.grid = Grid {
+                origin: [1000, 1000],
+                columns: 512,
+                rows: 512,
+                step: 1,
+            };
             let (wall_ms, search_ms) = self.search(&search)?;
             println!("512 x 512 at step 1, box {target_box}: {wall_ms:.1} ms ({search_ms:.1} searching)");
         }
@@ -105,7 +128,10 @@ fn main() -> Result<(), Error> {
     let scene = BuiltIn::Headline.generate(2748, 1);
     let first = tracker.track(&scene, &settings)?;
     println!("{}", unstable::run_of(&first).engine_label());
-    let mut bench = Bench { tracker, is_on_gpu: unstable::run_of(&first).gpu.is_some() };
+    let mut bench = Bench {
+        tracker,
+        is_on_gpu: unstable::run_of(&first).gpu.is_some(),
+    };
     slider::report(&scene, engine)?;
     for preset in ["default", "precise"] {
         bench.kernels(&scene, preset)?;

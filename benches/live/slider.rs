@@ -22,7 +22,13 @@ struct Window<'a> {
 impl Window<'_> {
     /// The milliseconds until the new vectors and their scales are ready.
     fn change_to(&mut self, settings: &Settings) -> Result<f64, Error> {
-        let (wanted, started) = (Wanted { scene: self.scene, settings }, Instant::now());
+        let (wanted, started) = (
+            Wanted {
+                scene: self.scene,
+                settings,
+            },
+            Instant::now(),
+        );
         while !self.live.update(Some(wanted), Instant::now())? {
             self.woken.recv().expect("the workers are alive");
         }
@@ -33,7 +39,10 @@ impl Window<'_> {
 
     /// Rests on some settings until their shaders are specialised.
     fn settle_on(&mut self, settings: &Settings) -> Result<(), Error> {
-        let wanted = Some(Wanted { scene: self.scene, settings });
+        let wanted = Some(Wanted {
+            scene: self.scene,
+            settings,
+        });
         while !self.live.is_settled(wanted) {
             self.live.update(wanted, Instant::now())?;
             _ = self.woken.recv_timeout(REST);
@@ -45,22 +54,25 @@ impl Window<'_> {
         self.live.result().expect("a search has finished").clone()
     }
 
+    fn drag_between(&mut self, from: &Settings, to: &Settings) -> Result<(), Error> {
+        let started = Instant::now();
+        while started.elapsed() < LEAD_IN {
+            self.change_to(from)?;
+            self.change_to(to)?;
+        }
+        Ok(())
+    }
+
     /// Moves a slider to and fro, and times its arrivals at `to`.
     fn report(&mut self, label: &str, from: &Settings, to: &Settings) -> Result<(), Error> {
         self.settle_on(from)?;
         self.settle_on(to)?;
         let (mut dragged, mut rested, mut stages) = (Vec::new(), Vec::new(), Vec::new());
-                let started = Instant::now();
-        while started.elapsed() < LEAD_IN {
-            self.change_to(from)?;
-            self.change_to(to)?;
-        }
-        let mut kernels = Vec::new();
+        self.drag_between(from, to)?;
         for _ in 0..MOVES {
             self.change_to(from)?;
             dragged.push(self.change_to(to)?);
             stages.push(unstable::run_of(&self.result()).stages.clone());
-            kernels.push(unstable::run_of(&self.result()).timings.kernels_ms());
         }
         for _ in 0..MOVES / 2 {
             self.change_to(from)?;
@@ -68,12 +80,17 @@ impl Window<'_> {
             rested.push(self.change_to(to)?);
         }
         let [low, middle, high] = [0.25, 0.5, 0.75].map(|share| quantile(&dragged, share));
-        println!("{label}: {middle:.2} ms ({low:.2} to {high:.2}); {:.2} after a rest", median(&rested));
+        println!(
+            "{label}: {middle:.2} ms ({low:.2} to {high:.2}); {:.2} after a rest",
+            median(&rested)
+        );
 
         let rerun = stages[0].iter().enumerate().filter(|(_, stage)| !stage.was_kept);
         let median_ms = |nth: usize| median(&stages.iter().map(|run| run[nth].ms).collect::<Vec<_>>());
-        let times: Vec<_> = rerun.map(|(nth, stage)| format!("{} {:.2}", stage.name, median_ms(nth))).collect();
-                println!("  {}; the result's kernels {:.2}", times.join(", "), median(&kernels));
+        let times: Vec<_> = rerun
+            .map(|(nth, stage)| format!("{} {:.2}", stage.name, median_ms(nth)))
+            .collect();
+        println!("  {}", times.join(", "));
         Ok(())
     }
 }
@@ -85,19 +102,31 @@ fn with(settings: &Settings, key: &str, value: impl Into<serde_json::Value>) -> 
 pub fn report(scene: &Scene, engine: &str) -> Result<(), Error> {
     let (wake, woken) = mpsc::channel();
     let workers = Workers::new(Tracker::new(), move || _ = wake.send(()));
-    let mut window = Window { scene, live: Live::new(workers), woken };
+    let mut window = Window {
+        scene,
+        live: Live::new(workers),
+        woken,
+    };
     for preset in ["default", "precise"] {
         let headline = with(&Settings::preset(preset)?, "engine", engine)?;
         window.report(preset, &with(&headline, "bbox", 52)?, &headline)?;
 
         let tracking = window.result();
         let (bytes, vectors) = (unstable::table_of(&tracking).bytes(), tracking.vectors());
-        let with_heights = vectors.iter().filter(|vector| vector.pressure.is_some() && vector.speed.is_some()).count();
-        println!("  {} targets, {with_heights} with a wind and a height; {} bytes each", vectors.len(), bytes / vectors.len());
+        let with_heights = vectors
+            .iter()
+            .filter(|vector| vector.pressure.is_some() && vector.speed.is_some())
+            .count();
+        println!(
+            "  {} targets, {with_heights} with a wind and a height; {} bytes each",
+            vectors.len(),
+            bytes / vectors.len()
+        );
     }
     let headline = with(&Settings::default(), "engine", engine)?;
     window.report("a threshold", &with(&headline, "min_score", 0.7)?, &headline)?;
     for (sbox, bbox) in [(22, 52), (27, 61), (32, 72)] {
+        window.drag_between(&with(&headline, "bbox", 52)?, &headline)?;
         let first_ms = window.change_to(&with(&with(&headline, "sbox", sbox)?, "bbox", bbox)?)?;
         println!("first answer at {sbox}/{bbox}/50: {first_ms:.1} ms");
     }

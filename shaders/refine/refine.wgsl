@@ -50,16 +50,34 @@ fn area() -> u32 {
     return sizes.target_box * sizes.target_box;
 }
 
-fn place_of(n: u32) -> vec2u {
-    return vec2u(n % sizes.target_box, n / sizes.target_box);
+// A lane's way through the box, a workgroup's worth of pixels at a time. Dividing and converting at each pixel
+// would cost a GPU more than the sums do.
+struct Walk {
+    place: vec2f,
+    // From the box's first pixel, in a frame.
+    offset: u32,
+}
+
+fn walk_to(pixel: u32) -> Walk {
+    let place = vec2u(pixel % sizes.target_box, pixel / sizes.target_box);
+    return Walk(vec2f(place), place.y * sizes.stride + place.x);
+}
+
+fn onward(walk: Walk) -> Walk {
+    let pace = walk_to(LANES);
+    let side = f32(sizes.target_box);
+    let place = walk.place + pace.place;
+    let wraps = place.x >= side;
+    let offset = walk.offset + pace.offset + select(0u, sizes.stride - sizes.target_box, wraps);
+    return Walk(select(place, place + vec2f(-side, 1.0), wraps), offset);
 }
 
 fn half_box() -> f32 {
     return f32(sizes.target_box - 1u) / 2.0;
 }
 
-fn normalised(place: vec2u) -> vec2f {
-    return vec2f(place) * (1.0 / half_box()) - 1.0;
+fn normalised(walk: Walk) -> vec2f {
+    return walk.place * (1.0 / half_box()) - 1.0;
 }
 
 // A slope times each basis function, in the order of the parameters.
@@ -77,8 +95,10 @@ fn powers(parameter: u32) -> vec2u {
 fn gather_moments(lane: u32) {
     for (var i = 0u; i < 5u; i++) {
         var sums = Row();
+                var walk = walk_to(lane);
         for (var n = 0u; n * LANES + lane < area(); n++) {
-            let at = normalised(place_of(n * LANES + lane));
+            let at = normalised(walk);
+            walk = onward(walk);
             let square = at * at;
             let by_u = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u) * select(1.0, square.x * square.x, i == 4u);
             let products = pixels[n].xxy * pixels[n].xyy * by_u;
@@ -114,19 +134,24 @@ fn main(it: Invocation) {
     // The target, scaled to unit variance, and the sums of its slopes.
     let level = middle[task.corner.y * sizes.stride + task.corner.x];
     var sums = Row();
+        var walk = walk_to(lane);
     for (var n = 0u; n * LANES + lane < area(); n++) {
-        let place = place_of(n * LANES + lane);
-        pixels[n] = target_pixel(place, level);
-        sums += by_basis(pixels[n].xy, normalised(place), vec4f(pixels[n].z, pixels[n].z * pixels[n].z, 0.0, 0.0));
+        let pixel = target_pixel(walk.offset, level);
+        pixels[n] = pixel;
+        sums += by_basis(pixel.xy, normalised(walk), vec4f(pixel.z, pixel.z * pixel.z, 0.0, 0.0));
+        walk = onward(walk);
     }
     sums = summed(lane, sums);
     let mean = sums[3].x / count;
     let scale = inverseSqrt(max(sums[3].y / count - mean * mean, LEAST_SQUARES));
     let slopes = sums * scale;
     sums = Row();
+        walk = walk_to(lane);
     for (var n = 0u; n * LANES + lane < area(); n++) {
-        pixels[n] = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
-        sums += by_basis(pixels[n].xy * pixels[n].z, normalised(place_of(n * LANES + lane)), vec4f());
+        let pixel = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
+        pixels[n] = pixel;
+        sums += by_basis(pixel.xy * pixel.z, normalised(walk), vec4f());
+        walk = onward(walk);
     }
     let slopes_by_value = summed(lane, sums);
 
@@ -140,17 +165,18 @@ fn main(it: Invocation) {
 
     var warp = task.warp;
     var fit = Fit(warp, array<f32, 3>(), 0.0, 0u);
-    let base = searched_pixel(vec2u(sizes.target_box / 2u), warp[0]);
+    let base = searched_pixel(sizes.target_box / 2u * (sizes.stride + 1u), warp[0]);
     var gain = job.gain * scale;
     for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
         sums = Row();
+                walk = walk_to(lane);
         for (var n = 0u; n * LANES + lane < area(); n++) {
-            let place = place_of(n * LANES + lane);
-            let at = normalised(place);
+            let at = normalised(walk);
             let moved = warp[0] + at.x * (warp[1] + at.x * warp[3] + at.y * warp[4]) + at.y * (warp[2] + at.y * warp[5]);
-            let searched = clamp((searched_pixel(place, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
+            let searched = clamp((searched_pixel(walk.offset, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
             let difference = searched - pixels[n].z;
             sums += by_basis(pixels[n].xy * difference, at, vec4f(difference, difference * difference, difference * pixels[n].z, 0.0));
+            walk = onward(walk);
         }
         sums = summed(lane, sums) * (1.0 / count);
         let offset = sums[3].x;

@@ -15,7 +15,7 @@ pub type Batch<T> = [T; BATCH];
 /// What `work` gives for each place in a batch, as columns. Mark it `#[inline(always)]`, or it is not widened.
 #[inline]
 pub fn each_lane<T: Copy + Default, const COLUMNS: usize>(work: impl Fn(usize) -> [T; COLUMNS]) -> [Batch<T>; COLUMNS] {
-        pulp::Arch::new().dispatch(EachLane(work))
+    pulp::Arch::new().dispatch(EachLane(work))
 }
 
 /// A closure given straight to `dispatch` is called through a shim, which is compiled for the narrowest vectors.
@@ -61,10 +61,16 @@ impl Items {
 
     /// From an item's row.
     #[inline]
-    pub fn columns<T: Copy + Default, const COLUMNS: usize>(&self, row: impl Fn(usize) -> [T; COLUMNS]) -> [Batch<T>; COLUMNS] {
+    pub fn columns<T: Copy + Default, const COLUMNS: usize>(
+        &self,
+        row: impl Fn(usize) -> [T; COLUMNS],
+    ) -> [Batch<T>; COLUMNS] {
         let mut columns = [[T::default(); BATCH]; COLUMNS];
         for lane in 0..BATCH {
-            columns.iter_mut().zip(row(self.at(lane))).for_each(|(column, value)| column[lane] = value);
+            columns
+                .iter_mut()
+                .zip(row(self.at(lane)))
+                .for_each(|(column, value)| column[lane] = value);
         }
         columns
     }
@@ -72,7 +78,10 @@ impl Items {
 
 pub fn batches(count: usize) -> impl IndexedParallelIterator<Item = Items> {
     let items = move |nth: usize| Items(nth * BATCH..count.min((nth + 1) * BATCH));
-    (0..count.div_ceil(BATCH)).into_par_iter().with_min_len(BATCHES_AT_ONCE).map(items)
+    (0..count.div_ceil(BATCH))
+        .into_par_iter()
+        .with_min_len(BATCHES_AT_ONCE)
+        .map(items)
 }
 
 /// Without the spare lanes.

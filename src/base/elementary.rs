@@ -19,10 +19,18 @@ const LN_2_TAIL: f32 = (std::f64::consts::LN_2 - LN_2_HEAD as f64) as f32;
 #[inline(always)]
 pub fn angle_of(y: f64, x: f64) -> f64 {
     let is_steep = y.abs() > x.abs();
-    let (small, large) = if is_steep { (x.abs(), y.abs()) } else { (y.abs(), x.abs()) };
+    let (small, large) = if is_steep {
+        (x.abs(), y.abs())
+    } else {
+        (y.abs(), x.abs())
+    };
     // Past an eighth of pi, the angle is measured from the diagonal.
     let is_near_diagonal = small > TAN_EIGHTH_PI * large;
-    let (rise, run) = if is_near_diagonal { (small - large, small + large) } else { (small, large) };
+    let (rise, run) = if is_near_diagonal {
+        (small - large, small + large)
+    } else {
+        (small, large)
+    };
     let tangent = rise / if run == 0.0 { 1.0 } else { run };
     let mut series = 0.0;
     for term in (0..ARCTANGENT_TERMS).rev() {

@@ -70,7 +70,10 @@ impl Error {
     }
 
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
-        Self::File { path: path.to_owned(), cause: cause.to_string() }
+        Self::File {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
     }
 }
 

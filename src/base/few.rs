@@ -2,17 +2,6 @@
 
 pub const MOST: usize = 8;
 
-/// The comparisons of the shortest network that sorts eight.
-#[rustfmt::skip]
-const NETWORK: [[usize; 2]; 19] = [
-    [0, 2], [1, 3], [4, 6], [5, 7],
-    [0, 4], [1, 5], [2, 6], [3, 7],
-    [0, 1], [2, 3], [4, 5], [6, 7],
-    [2, 4], [3, 5],
-    [1, 4], [3, 6],
-    [1, 2], [3, 4], [5, 6],
-];
-
 /// Points in the plane. The places that are not in use hold infinity, which sorts last.
 #[derive(Debug, Clone, Copy)]
 pub struct FewPoints {
@@ -25,7 +14,11 @@ impl FewPoints {
     /// From the point in each place, which is NaN if there is none.
     #[inline(always)]
     pub fn from_fn(point: impl Fn(usize) -> [f32; 2]) -> Self {
-        let mut few = Self { xs: [0.0; MOST], ys: [0.0; MOST], count: 0 };
+        let mut few = Self {
+            xs: [0.0; MOST],
+            ys: [0.0; MOST],
+            count: 0,
+        };
         for place in 0..MOST {
             let [x, y] = point(place);
             few.xs[place] = if x.is_nan() { f32::INFINITY } else { x };
@@ -60,18 +53,39 @@ impl FewPoints {
 
 #[inline(always)]
 fn median(mut values: [f32; MOST], count: u32) -> f32 {
-    for &[first, second] in &NETWORK {
+    sort(&mut values);
+    // An index that differs from lane to lane would keep a batch from being widened.
+    let (mut lower, mut upper) = (values[0], values[0]);
+    for place in 1..MOST as u32 / 2 + 1 {
+        lower = if count > 2 * place {
+            values[place as usize]
+        } else {
+            lower
+        };
+        upper = if count >= 2 * place {
+            values[place as usize]
+        } else {
+            upper
+        };
+    }
+    (lower + upper) / 2.0
+}
+
+/// By the shortest network that sorts eight. It is written out, since a loop over a table is not unrolled.
+#[inline(always)]
+#[rustfmt::skip]
+fn sort(values: &mut [f32; MOST]) {
+    let mut order = |first: usize, second: usize| {
         let (a, b) = (values[first], values[second]);
         values[first] = if a < b { a } else { b };
         values[second] = if a > b { a } else { b };
-    }
-    // An index that differs from lane to lane would keep a batch from being widened.
-    let (mut lower, mut upper) = (values[0], values[0]);
-    for place in 1..=MOST as u32 / 2 {
-        lower = if count > 2 * place { values[place as usize] } else { lower };
-        upper = if count >= 2 * place { values[place as usize] } else { upper };
-    }
-    (lower + upper) / 2.0
+    };
+    order(0, 2); order(1, 3); order(4, 6); order(5, 7);
+    order(0, 4); order(1, 5); order(2, 6); order(3, 7);
+    order(0, 1); order(2, 3); order(4, 5); order(6, 7);
+    order(2, 4); order(3, 5);
+    order(1, 4); order(3, 6);
+    order(1, 2); order(3, 4); order(5, 6);
 }
 
 #[cfg(test)]
@@ -83,10 +97,20 @@ mod tests {
     fn every_count_and_order_gives_the_median() {
         for count in 1..=MOST {
             for bits in 0..1u32 << count {
-                let point = |nth: usize| if nth < count { [(bits >> nth & 1) as f32, -(nth as f32)] } else { [f32::NAN; 2] };
+                let point = |nth: usize| {
+                    if nth < count {
+                        [(bits >> nth & 1) as f32, -(nth as f32)]
+                    } else {
+                        [f32::NAN; 2]
+                    }
+                };
                 let ones = 2 * bits.count_ones() as usize;
                 let expected = if ones == count { 0.5 } else { f32::from(ones > count) };
-                assert_eq!(FewPoints::from_fn(point).median(), [expected, (1.0 - count as f32) / 2.0], "{bits:b} of {count}");
+                assert_eq!(
+                    FewPoints::from_fn(point).median(),
+                    [expected, (1.0 - count as f32) / 2.0],
+                    "{bits:b} of {count}"
+                );
             }
         }
     }

@@ -22,9 +22,10 @@ pub fn read(path: &Path) -> Result<Map<String, Value>> {
     let file: Map<String, Value> = serde_json::from_str(&read_text(path)?)
         .map_err(|cause| Error::file(path, format!("it is not a JSON object ({cause})")))?;
     match file.get("format") {
-        Some(format) if format.as_f64() != Some(FORMAT as f64) => {
-            Err(Error::file(path, format!("its format is {format}, and this version reads format {FORMAT}")))
-        }
+        Some(format) if format.as_f64() != Some(FORMAT as f64) => Err(Error::file(
+            path,
+            format!("its format is {format}, and this version reads format {FORMAT}"),
+        )),
         _ => Ok(file),
     }
 }

@@ -22,12 +22,21 @@ pub enum Group {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Values {
-    Whole { least: usize, most: usize },
-    Real { least: f64, most: f64 },
+    Whole {
+        least: usize,
+        most: usize,
+    },
+    Real {
+        least: f64,
+        most: f64,
+    },
     OneOf(&'static [&'static str]),
     Switch,
     /// `read` turns what the user gave into the stored form, or refuses it.
-    Other { placeholder: &'static str, read: fn(&Key, Value) -> Result<Value> },
+    Other {
+        placeholder: &'static str,
+        read: fn(&Key, Value) -> Result<Value>,
+    },
 }
 
 /// What the window shows for a number. Choices and switches need no more said.
@@ -36,7 +45,10 @@ pub enum Control {
     /// A slider for a whole number, and a field to drag or type in for any other.
     Usual,
     /// One with this range, in whole steps.
-    Slider { least: f64, most: f64 },
+    Slider {
+        least: f64,
+        most: f64,
+    },
     LogarithmicSlider,
     /// Another setting's control stands for it.
     None,
@@ -79,11 +91,23 @@ impl Key {
     }
 
     pub const fn whole(label: &'static str, range: RangeInclusive<usize>) -> Self {
-        Self::new(label, Values::Whole { least: *range.start(), most: *range.end() })
+        Self::new(
+            label,
+            Values::Whole {
+                least: *range.start(),
+                most: *range.end(),
+            },
+        )
     }
 
     pub const fn real(label: &'static str, range: RangeInclusive<f64>) -> Self {
-        Self::new(label, Values::Real { least: *range.start(), most: *range.end() })
+        Self::new(
+            label,
+            Values::Real {
+                least: *range.start(),
+                most: *range.end(),
+            },
+        )
     }
 
     pub const fn at_least(label: &'static str, least: f64) -> Self {
@@ -103,7 +127,12 @@ impl Key {
     }
 
     pub const fn named(self, name: &'static str, group: Group, help: &'static str) -> Self {
-        Self { name, group, help, ..self }
+        Self {
+            name,
+            group,
+            help,
+            ..self
+        }
     }
 
     pub const fn shown_as(self, control: Control) -> Self {
@@ -115,15 +144,24 @@ impl Key {
     }
 
     pub const fn usually(self, usual: f64) -> Self {
-        Self { usual: Some(usual), ..self }
+        Self {
+            usual: Some(usual),
+            ..self
+        }
     }
 
     pub const fn in_notches_of(self, notch: f64) -> Self {
-        Self { notch: Some(notch), ..self }
+        Self {
+            notch: Some(notch),
+            ..self
+        }
     }
 
     pub const fn of_these_frames(self) -> Self {
-        Self { belongs_to_frames: true, ..self }
+        Self {
+            belongs_to_frames: true,
+            ..self
+        }
     }
 
     pub fn flag(&self) -> String {
@@ -147,20 +185,27 @@ impl Key {
         let (accepted, expected) = match self.values {
             Values::Whole { least, most } => {
                 let whole = within(least as f64, most as f64).filter(|number| number.fract() == 0.0);
-                (whole.map(|number| Value::from(number as usize)), format!("a whole number from {least} to {most}"))
+                (
+                    whole.map(|number| Value::from(number as usize)),
+                    format!("a whole number from {least} to {most}"),
+                )
             }
-            Values::Real { least, most: f64::MAX } => {
-                (within(least, f64::MAX).map(Value::from), format!("a number of at least {least}"))
-            }
-            Values::Real { least, most } => {
-                (within(least, most).map(Value::from), format!("a number from {least:?} to {most:?}"))
-            }
-            Values::OneOf(names) => {
-                (names.iter().any(|name| value == *name).then(|| value.clone()), format!("one of {}", names.join(", ")))
-            }
-            Values::Switch => {
-                (value.as_bool().or((value == "on").then_some(true)).map(Value::from), "true or false".into())
-            }
+            Values::Real { least, most: f64::MAX } => (
+                within(least, f64::MAX).map(Value::from),
+                format!("a number of at least {least}"),
+            ),
+            Values::Real { least, most } => (
+                within(least, most).map(Value::from),
+                format!("a number from {least:?} to {most:?}"),
+            ),
+            Values::OneOf(names) => (
+                names.iter().any(|name| value == *name).then(|| value.clone()),
+                format!("one of {}", names.join(", ")),
+            ),
+            Values::Switch => (
+                value.as_bool().or((value == "on").then_some(true)).map(Value::from),
+                "true or false".into(),
+            ),
             Values::Other { read, .. } => return read(self, value),
         };
         accepted.ok_or_else(|| self.refusal(&expected, &value))
@@ -184,7 +229,10 @@ impl<P: 'static> Field<P> {
         set: impl Fn(&mut P, T) + Send + Sync + 'static,
     ) -> Self {
         Self {
-            key: Key { can_be_off: serde_json::from_value::<T>(Value::Null).is_ok(), ..key },
+            key: Key {
+                can_be_off: serde_json::from_value::<T>(Value::Null).is_ok(),
+                ..key
+            },
             get: Box::new(move |parameters| serde_json::to_value(get(parameters)).expect("settings are plain data")),
             set: Box::new(move |parameters, value| serde_json::from_value(value).map(|value| set(parameters, value))),
         }

@@ -29,7 +29,7 @@ impl<const N: usize> Floats for [f32; N] {
 impl<T: Floats> Maybe<T> {
     pub const NONE: Self = Self(T::NAN);
 
-        #[inline]
+    #[inline]
     pub fn unless_nan(value: T) -> Self {
         Self(value)
     }

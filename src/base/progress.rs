@@ -15,7 +15,10 @@ pub struct Progress {
 impl Progress {
     /// For one step of this work: it is cancelled with it, but does not move its bar.
     pub fn part(&self) -> Self {
-        Self { cancelled: self.cancelled.clone(), ..Self::default() }
+        Self {
+            cancelled: self.cancelled.clone(),
+            ..Self::default()
+        }
     }
 
     pub fn cancel(&self) {
@@ -24,11 +27,16 @@ impl Progress {
 
     /// Called wherever the work can stop.
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn advance(&self, done: usize, total: usize) -> Result<()> {
-        self.fraction_bits.store((done as f32 / total.max(1) as f32).to_bits(), Relaxed);
+        self.fraction_bits
+            .store((done as f32 / total.max(1) as f32).to_bits(), Relaxed);
         self.check()
     }
 
@@ -51,7 +59,10 @@ impl Progress {
     }
 
     pub fn take_announcements(&self) -> Vec<String> {
-        self.announcements.lock().map(|mut announcements| std::mem::take(&mut *announcements)).unwrap_or_default()
+        self.announcements
+            .lock()
+            .map(|mut announcements| std::mem::take(&mut *announcements))
+            .unwrap_or_default()
     }
 
     pub fn note(&self) -> String {

@@ -16,10 +16,16 @@ const LEAST_CLEAR_SHARE: f64 = 0.01;
 pub fn quantile(values: &[f64], share: f64) -> f64 {
     let mut sorted = values.to_vec();
     sorted.sort_unstable_by(f64::total_cmp);
-    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
+    let Some(last) = sorted.len().checked_sub(1) else {
+        return f64::NAN;
+    };
     let place = share * last as f64;
     let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    if below == above { below } else { below + place.fract() * (above - below) }
+    if below == above {
+        below
+    } else {
+        below + place.fract() * (above - below)
+    }
 }
 
 pub fn median(values: &[f64]) -> f64 {
@@ -28,19 +34,30 @@ pub fn median(values: &[f64]) -> f64 {
 
 /// The magnitude that nearly all of the finite values are under.
 pub fn high_magnitude(mut values: Vec<f32>) -> Option<f32> {
-        values.retain(|value| value.is_finite());
+    values.retain(|value| value.is_finite());
     if values.len() > 2 * MAGNITUDES_SAMPLED {
         // An odd stride does not keep to a few columns of a grid.
-        values = values.iter().step_by((values.len() / MAGNITUDES_SAMPLED) | 1).copied().collect();
+        values = values
+            .iter()
+            .step_by((values.len() / MAGNITUDES_SAMPLED) | 1)
+            .copied()
+            .collect();
     }
     let place = values.len().checked_sub(1)? * HIGH_PERCENT / 100;
     // Floats that are not negative are in the order of their bits.
-    Some(values.select_nth_unstable_by_key(place, |value| value.abs().to_bits()).1.abs())
+    Some(
+        values
+            .select_nth_unstable_by_key(place, |value| value.abs().to_bits())
+            .1
+            .abs(),
+    )
 }
 
 /// Whether the last two times agree.
 pub fn has_settled(times: &[f64]) -> bool {
-    times.last_chunk().is_some_and(|[before, last]| (before - last).abs() <= SETTLED_SHARE * last)
+    times
+        .last_chunk()
+        .is_some_and(|[before, last]| (before - last).abs() <= SETTLED_SHARE * last)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,11 +75,21 @@ impl Comparison {
             return Self::TooFewSamples;
         }
         let mut random = fastrand::Rng::with_seed(1);
-        let mut resampled =
-            |times: &[f64]| median(&times.iter().map(|_| times[random.usize(..times.len())]).collect::<Vec<_>>());
-        let ratios: Vec<f64> = (0..RESAMPLES).map(|_| resampled(baseline) / resampled(candidate)).collect();
-        let (ratio, interval) =
-            (median(baseline) / median(candidate), quantile(&ratios, 0.025)..=quantile(&ratios, 0.975));
+        let mut resampled = |times: &[f64]| {
+            median(
+                &times
+                    .iter()
+                    .map(|_| times[random.usize(..times.len())])
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let ratios: Vec<f64> = (0..RESAMPLES)
+            .map(|_| resampled(baseline) / resampled(candidate))
+            .collect();
+        let (ratio, interval) = (
+            median(baseline) / median(candidate),
+            quantile(&ratios, 0.025)..=quantile(&ratios, 0.975),
+        );
         if interval.contains(&1.0) || (ratio - 1.0).abs() < LEAST_CLEAR_SHARE {
             Self::NoClearDifference
         } else {
@@ -88,6 +115,10 @@ impl fmt::Display for Comparison {
 
 /// To three significant figures, or to the unit if it is larger.
 pub fn three_figures(value: f64) -> String {
-    let decimals = if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 9.0) };
+    let decimals = if value == 0.0 {
+        0.0
+    } else {
+        (2.0 - value.abs().log10().floor()).clamp(0.0, 9.0)
+    };
     format!("{value:.*}", decimals as usize)
 }

@@ -7,8 +7,10 @@ use serde::de::DeserializeOwned;
 use std::path::{Path, PathBuf};
 
 fn folder(variable: &str, platform: Option<PathBuf>) -> PathBuf {
-    std::env::var_os(variable)
-        .map_or_else(|| platform.unwrap_or_else(std::env::temp_dir).join("nephoscope"), PathBuf::from)
+    std::env::var_os(variable).map_or_else(
+        || platform.unwrap_or_else(std::env::temp_dir).join("nephoscope"),
+        PathBuf::from,
+    )
 }
 
 pub fn cache_folder() -> PathBuf {
@@ -27,8 +29,13 @@ pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T, String> {
     let parsed =
         json::read(path).and_then(|file| serde_json::from_value(file.into()).map_err(|cause| Error::file(path, cause)));
     parsed.map_err(|cause| {
-        let mut names =
-            (1..).map(|n| path.with_extension(if n == 1 { "damaged".into() } else { format!("damaged-{n}") }));
+        let mut names = (1..).map(|n| {
+            path.with_extension(if n == 1 {
+                "damaged".into()
+            } else {
+                format!("damaged-{n}")
+            })
+        });
         let aside = names.find(|name| !name.exists()).unwrap_or_default();
         match std::fs::rename(path, &aside) {
             Ok(()) => format!("{cause}; it was set aside as {}", aside.display()),

@@ -1,11 +1,11 @@
 //! The arguments that several commands share.
 
 use crate::base::error::{Error, Result};
+use crate::base::keys::{Group, Key, Values};
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
 use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
-use crate::base::keys::{Group, Key, Values};
 use crate::settings::{Settings, as_text, keys};
 use clap::{Arg, ArgMatches, Command};
 use std::path::PathBuf;
@@ -44,7 +44,9 @@ impl Input {
                 .ok_or_else(nothing)?
                 .generate(self.scene_size.into(), self.seed.into()));
         }
-        let Some(triplet) = self.triplet else { return Scene::open(&self.paths, &self.reading) };
+        let Some(triplet) = self.triplet else {
+            return Scene::open(&self.paths, &self.reading);
+        };
         let sequence = Sequence::list(&self.paths, &self.reading)?;
         if triplet as usize > sequence.scene_count() {
             sequence.first_fault()?;
@@ -72,12 +74,24 @@ impl SettingFlags {
     /// Removes a flag that this command reads as a list.
     pub fn take_list(&mut self, key: &str) -> Option<Vec<String>> {
         let place = self.given.iter().position(|given| given.0 == key)?;
-        Some(self.given.remove(place).1.split(',').map(|item| item.trim().to_owned()).collect())
+        Some(
+            self.given
+                .remove(place)
+                .1
+                .split(',')
+                .map(|item| item.trim().to_owned())
+                .collect(),
+        )
     }
 
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = self.preset.as_ref().map_or_else(|| Ok(Settings::default()), Settings::preset)?;
-        self.given.iter().try_for_each(|(key, text)| settings.set_text(key, text))?;
+        let mut settings = self
+            .preset
+            .as_ref()
+            .map_or_else(|| Ok(Settings::default()), Settings::preset)?;
+        self.given
+            .iter()
+            .try_for_each(|(key, text)| settings.set_text(key, text))?;
         Ok(settings)
     }
 }
@@ -97,25 +111,41 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
         .long(key.flag())
         .help(format!("{}{}", key.help, default.unwrap_or_default()))
         .help_heading(heading);
-    let flag = if key.name.contains('_') { flag.alias(key.name) } else { flag };
+    let flag = if key.name.contains('_') {
+        flag.alias(key.name)
+    } else {
+        flag
+    };
     match key.values {
         Values::Whole { .. } | Values::Real { .. } => flag.value_name("N").allow_negative_numbers(true),
         Values::OneOf(names) => flag.value_name("NAME").value_parser(names.to_vec()),
-        Values::Switch => flag.value_name("BOOL").num_args(0..=1).require_equals(true).default_missing_value("true"),
+        Values::Switch => flag
+            .value_name("BOOL")
+            .num_args(0..=1)
+            .require_equals(true)
+            .default_missing_value("true"),
         Values::Other { placeholder, .. } => flag.value_name(placeholder).allow_negative_numbers(true),
     }
 }
 
 impl clap::Args for SettingFlags {
     fn augment_args(command: Command) -> Command {
-        let names: Vec<_> = crate::settings::presets::PRESETS.iter().map(|preset| preset.name).collect();
-        let help =
-            format!("Settings to start from, which flags override: {}, or a saved preset or result", names.join(", "));
-        let preset =
-            Arg::new("preset").long("preset").value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
+        let names: Vec<_> = crate::settings::presets::PRESETS
+            .iter()
+            .map(|preset| preset.name)
+            .collect();
+        let help = format!(
+            "Settings to start from, which flags override: {}, or a saved preset or result",
+            names.join(", ")
+        );
+        let preset = Arg::new("preset")
+            .long("preset")
+            .value_name("NAME|FILE")
+            .value_parser(clap::value_parser!(PathBuf));
         let defaults = Settings::default().to_map();
-        let command =
-            command.arg(preset.help(help).help_heading("Search")).args(keys().map(|key| flag(key, &defaults)));
+        let command = command
+            .arg(preset.help(help).help_heading("Search"))
+            .args(keys().map(|key| flag(key, &defaults)));
         command.mut_arg("step", |step| step.conflicts_with("overlap"))
     }
 
@@ -127,7 +157,10 @@ impl clap::Args for SettingFlags {
 impl clap::FromArgMatches for SettingFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let given = keys().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?.clone())));
-        Ok(Self { preset: matches.get_one("preset").cloned(), given: given.collect() })
+        Ok(Self {
+            preset: matches.get_one("preset").cloned(),
+            given: given.collect(),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -137,5 +170,7 @@ impl clap::FromArgMatches for SettingFlags {
 
 pub fn parse_seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().filter(|seconds| (0.01..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.01 to 86400".into())
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("give a number of seconds from 0.01 to 86400".into())
 }

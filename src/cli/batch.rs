@@ -34,8 +34,12 @@ pub struct Arguments {
 
 fn parse_shard(text: &str) -> Result<Shard, String> {
     let number = |text: &str| text.parse::<u32>().ok().map(|number| number as usize);
-    let shard =
-        text.split_once('/').and_then(|(index, count)| Some(Shard { index: number(index)?, count: number(count)? }));
+    let shard = text.split_once('/').and_then(|(index, count)| {
+        Some(Shard {
+            index: number(index)?,
+            count: number(count)?,
+        })
+    });
     shard
         .filter(|shard| (1..=shard.count).contains(&shard.index))
         .ok_or("give I/N with I from 1 to N, as in 2/8".into())
@@ -72,5 +76,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         "{written} written to {}, {done} skipped as already done, {failed} failed",
         arguments.out.display()
     ));
-    if failed > 0 { Err(Error::Frames(format!("{failed} of the triplets could not be tracked"))) } else { Ok(()) }
+    if failed > 0 {
+        Err(Error::Frames(format!("{failed} of the triplets could not be tracked")))
+    } else {
+        Ok(())
+    }
 }

@@ -9,9 +9,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(after_help = "With no input it times the headline scene. --schedule takes a list here, which may hold cpu; \
+#[command(
+    after_help = "With no input it times the headline scene. --schedule takes a list here, which may hold cpu; \
                         without it, every named schedule and the CPU engine run.\n\n\
-                        Example:\n  nephoscope bench --schedule forum,tiled --vary vector-length=64,128,256")]
+                        Example:\n  nephoscope bench --schedule forum,tiled --vary vector-length=64,128,256"
+)]
 pub struct Arguments {
     /// Write the results as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
@@ -35,14 +37,17 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let names = arguments.settings.take_list("schedule");
     let settings = arguments.settings.settings()?;
     let mut candidates = match names {
-        Some(names) => names.iter().map(|name| Candidate::named(name, &settings)).collect::<Result<_>>()?,
+        Some(names) => names
+            .iter()
+            .map(|name| Candidate::named(name, &settings))
+            .collect::<Result<_>>()?,
         None if settings.execution.engine == EngineKind::Cpu => vec![Candidate::named("cpu", &settings)?],
         None => Candidate::all(&settings)?,
     };
     for variation in &arguments.vary {
-        let (key, values) = variation
-            .split_once('=')
-            .ok_or(Error::Settings(format!("--vary {variation} is not of the form KEY=A,B")))?;
+        let (key, values) = variation.split_once('=').ok_or(Error::Settings(format!(
+            "--vary {variation} is not of the form KEY=A,B"
+        )))?;
         candidates = candidates
             .iter()
             .flat_map(|base| values.split(',').map(|value| base.with(key, value)))
@@ -59,8 +64,13 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     terminal::warn(tracker.engines.tuning.take_warnings());
     terminal::report(report.table(baseline.as_ref()), arguments.json.as_deref(), &report)?;
     match report.schedules.iter().find(|row| row.is_wrong()) {
-        Some(row) => Err(Error::WrongAnswer { schedule: row.name.clone() }),
+        Some(row) => Err(Error::WrongAnswer {
+            schedule: row.name.clone(),
+        }),
         None if report.schedules.iter().any(|row| row.verified) => Ok(()),
-        None => Err(Error::Refused(format!("nothing could be timed: {}", report.schedules[0].failure()))),
+        None => Err(Error::Refused(format!(
+            "nothing could be timed: {}",
+            report.schedules[0].failure()
+        ))),
     }
 }

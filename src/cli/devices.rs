@@ -1,24 +1,38 @@
 use super::terminal;
 use crate::base::error::Result;
-use crate::pipeline::Engines;
-use crate::search::cpu;
 use crate::base::text::format_bytes;
 use crate::gpu::{self, AdapterInfo, Gpu};
+use crate::pipeline::Engines;
+use crate::search::cpu;
 use crate::settings::{Execution, Stages};
 
 pub fn run() -> Result<()> {
     let mut lines = Vec::new();
     for adapter in gpu::adapters() {
-        let AdapterInfo { name, backend, driver, software } = AdapterInfo::of(adapter);
-        lines.push(format!("{name}\n  {backend}, {driver}{}", if software { "; a software adapter" } else { "" }));
+        let AdapterInfo {
+            name,
+            backend,
+            driver,
+            software,
+        } = AdapterInfo::of(adapter);
+        lines.push(format!(
+            "{name}\n  {backend}, {driver}{}",
+            if software { "; a software adapter" } else { "" }
+        ));
         lines.push(describe(adapter).unwrap_or_else(|why| format!("  Not usable: {why}")));
     }
     if lines.is_empty() {
         lines.push("No GPU adapter was found".into());
     }
     lines.push(cpu::description());
-    let choice = if Engines::wants_gpu(&Execution::default()) { "the first adapter" } else { "the CPU engine" };
-    lines.push(format!("\n--engine auto uses {choice}. Set WGPU_ADAPTER_NAME to part of a name to pick an adapter."));
+    let choice = if Engines::wants_gpu(&Execution::default()) {
+        "the first adapter"
+    } else {
+        "the CPU engine"
+    };
+    lines.push(format!(
+        "\n--engine auto uses {choice}. Set WGPU_ADAPTER_NAME to part of a name to pick an adapter."
+    ));
     terminal::print(lines.join("\n"))
 }
 
@@ -35,7 +49,16 @@ fn describe(adapter: &wgpu::Adapter) -> Result<String> {
         format!("{} of workgroup memory", format_bytes(limits.workgroup_bytes as u64)),
         format!("bindings of {}", format_bytes(limits.binding_bytes)),
         format!("{} loop turns a lane", limits.loop_iterations),
-        if gpu.has_timestamps() { "timestamps" } else { "no timestamps" }.into(),
+        if gpu.has_timestamps() {
+            "timestamps"
+        } else {
+            "no timestamps"
+        }
+        .into(),
     ];
-    Ok(format!("  {}\n  It gives the right answer to a known problem in each of: {}", facts.join(", "), solved.join(", ")))
+    Ok(format!(
+        "  {}\n  It gives the right answer to a known problem in each of: {}",
+        facts.join(", "),
+        solved.join(", ")
+    ))
 }

@@ -4,12 +4,12 @@ use crate::base::error::Result;
 use crate::base::json::FORMAT;
 use crate::base::json::to_map;
 use crate::base::progress::Progress;
-use crate::lab::explain::Explanation;
-use crate::lab::simulated::BuiltIn;
-use crate::pipeline::Tracker;
 use crate::gpu::{Limits, Rates};
 use crate::image::scene::Scene;
+use crate::lab::explain::Explanation;
+use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Forecast;
+use crate::pipeline::Tracker;
 use crate::search::gpu::{SELF_CHECK, Workload};
 use crate::search::{Search, Timings};
 use crate::settings::{EngineKind, Settings};
@@ -34,15 +34,24 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
-    let (spec, scene, mut tracker) =
-        (settings.spec()?, arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
+    let (spec, scene, mut tracker) = (
+        settings.spec()?,
+        arguments.input.scene(Some(BuiltIn::Headline))?,
+        Tracker::new(),
+    );
     let workload = Workload::of(&Search::in_scene(&scene, spec)?);
     // The self-check decides whether the kernels need fences.
-    let usable = tracker.engines.gpu().and_then(|gpu| gpu.require(SELF_CHECK).map(|()| (gpu.info.name.clone(), gpu.limits)));
+    let usable = tracker
+        .engines
+        .gpu()
+        .and_then(|gpu| gpu.require(SELF_CHECK).map(|()| (gpu.info.name.clone(), gpu.limits)));
     let ((adapter, limits), (schedule, is_tuned)) = match usable {
         Ok(usable) => (usable, tracker.engines.schedule(&settings.execution, &workload)?),
         Err(why) => {
-            let portable = (format!("the least that WebGPU promises, since {why}"), Limits::portable());
+            let portable = (
+                format!("the least that WebGPU promises, since {why}"),
+                Limits::portable(),
+            );
             (portable, (settings.execution.resolve(None), false))
         }
     };
@@ -53,7 +62,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (timings, rates) = arguments.measure.then(measured).transpose()?.unzip();
     let explanation = Explanation::of(&forecast, timings.as_ref(), rates);
 
-    let mut text = format!("{}\nPlanned for {adapter}\n\n{}", settings.execution.label(is_tuned), explanation.text());
+    let mut text = format!(
+        "{}\nPlanned for {adapter}\n\n{}",
+        settings.execution.label(is_tuned),
+        explanation.text()
+    );
     for kernel in explanation.kernels.iter().filter(|_| arguments.wgsl) {
         text += &format!("\n// ================ kernel {}\n{}", kernel.name, kernel.wgsl);
     }

@@ -33,12 +33,29 @@ pub struct Arguments {
 
 fn parse_satellite(text: &str) -> Result<u8, String> {
     let number = text.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
-    number.filter(|number| (16..=19).contains(number)).ok_or("give 16, 17, 18 or 19".into())
+    number
+        .filter(|number| (16..=19).contains(number))
+        .ok_or("give 16, 17, 18 or 19".into())
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { satellite, sector, band, time, count, endpoint, out } = arguments;
-    let request = Request { satellite, sector, band, time, count, endpoint };
+    let Arguments {
+        satellite,
+        sector,
+        band,
+        time,
+        count,
+        endpoint,
+        out,
+    } = arguments;
+    let request = Request {
+        satellite,
+        sector,
+        band,
+        time,
+        count,
+        endpoint,
+    };
     let folder = out.unwrap_or_else(default_folder);
     let paths = terminal::with_progress(|progress| fetch(&request, &folder, progress))?;
     paths.iter().try_for_each(|path| terminal::print(path.display()))

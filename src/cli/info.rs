@@ -23,7 +23,9 @@ pub struct Arguments {
 }
 
 pub fn parse_pixel(text: &str) -> Result<[usize; 2], String> {
-    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    let pixel = text
+        .split_once(',')
+        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
     pixel.ok_or("give a column and a row, as in 120,45".into())
 }
 
@@ -64,14 +66,31 @@ pub fn run(arguments: Arguments) -> Result<()> {
     terminal::warn(metadata.warnings.clone());
     let pixel = |&[x, y]: &[usize; 2]| {
         if x >= width || y >= height {
-            return Err(Error::Settings(format!("the pixel {x},{y} is outside the image of {width} x {height} px")));
+            return Err(Error::Settings(format!(
+                "the pixel {x},{y} is outside the image of {width} x {height} px"
+            )));
         }
-        let place = metadata.navigation.as_ref().and_then(|navigation| navigation.locate([x as f64, y as f64]));
+        let place = metadata
+            .navigation
+            .as_ref()
+            .and_then(|navigation| navigation.locate([x as f64, y as f64]));
         let (lat, lon) = place.map(|place| (place.lat, place.lon)).unzip();
-        Ok(Pixel { x, y, value: Some(f64::from(frame.raster.row(y)[x])).filter(|value| !value.is_nan()), lat, lon })
+        Ok(Pixel {
+            x,
+            y,
+            value: Some(f64::from(frame.raster.row(y)[x])).filter(|value| !value.is_nan()),
+            lat,
+            lon,
+        })
     };
     let (min, max) = frame.raster.range().unzip();
-    let sum: f64 = frame.raster.values().iter().filter(|value| !value.is_nan()).map(|&value| f64::from(value)).sum();
+    let sum: f64 = frame
+        .raster
+        .values()
+        .iter()
+        .filter(|value| !value.is_nan())
+        .map(|&value| f64::from(value))
+        .sum();
     let description = Description {
         format: FORMAT,
         name: &frame.name,
@@ -85,7 +104,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         min,
         max,
         mean: (valid > 0).then(|| sum / valid as f64),
-        projection: metadata.navigation.as_ref().map(|navigation| navigation.definition.as_str()),
+        projection: metadata
+            .navigation
+            .as_ref()
+            .map(|navigation| navigation.definition.as_str()),
         frames: sequence.entries.len(),
         variables: &metadata.variables,
         pixels: arguments.at.iter().map(pixel).collect::<Result<_>>()?,
@@ -97,20 +119,38 @@ impl Description<'_> {
     fn text(&self) -> String {
         let units = self.units.unwrap_or_default();
         let facts = [
-            ("size", Some(format!("{} x {} px, {} valid", self.width, self.height, self.valid))),
-            ("values", self.min.zip(self.max).map(|(min, max)| format!("{min} to {max} {units}"))),
+            (
+                "size",
+                Some(format!("{} x {} px, {} valid", self.width, self.height, self.valid)),
+            ),
+            (
+                "values",
+                self.min
+                    .zip(self.max)
+                    .map(|(min, max)| format!("{min} to {max} {units}")),
+            ),
             ("platform", self.platform.map(String::from)),
             ("channel", self.channel.map(String::from)),
             ("start", self.start.map(|time| time.to_string())),
             ("projection", self.projection.map(String::from)),
             ("frames", (self.frames > 1).then(|| self.frames.to_string())),
-            ("variables", (!self.variables.is_empty()).then(|| self.variables.join(", "))),
+            (
+                "variables",
+                (!self.variables.is_empty()).then(|| self.variables.join(", ")),
+            ),
         ];
         let mut lines = vec![self.name.to_owned()];
-        lines.extend(facts.into_iter().filter_map(|(label, fact)| Some(format!("  {label:11} {}", fact?))));
+        lines.extend(
+            facts
+                .into_iter()
+                .filter_map(|(label, fact)| Some(format!("  {label:11} {}", fact?))),
+        );
         for Pixel { x, y, value, lat, lon } in &self.pixels {
             let value = value.map_or("missing".into(), |value| format!("{} {units}", value as f32));
-            let place = lat.zip(*lon).map(|(lat, lon)| format!(" at lat {lat:.5}, lon {lon:.5}")).unwrap_or_default();
+            let place = lat
+                .zip(*lon)
+                .map(|(lat, lon)| format!(" at lat {lat:.5}, lon {lon:.5}"))
+                .unwrap_or_default();
             lines.push(format!("  {:11} {}{place}", format!("{x},{y}"), value.trim_end()));
         }
         lines.join("\n")

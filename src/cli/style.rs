@@ -30,7 +30,23 @@ pub struct StyleFlags {
 
 impl From<StyleFlags> for MapStyle {
     fn from(flags: StyleFlags) -> Self {
-        let StyleFlags { glyph, colour_by, layer, colour_map, show_rejected, no_coastlines, no_graticule } = flags;
-        Self { glyph, colour_by, layer, colour_map, show_rejected, no_coastlines, no_graticule }
+        let StyleFlags {
+            glyph,
+            colour_by,
+            layer,
+            colour_map,
+            show_rejected,
+            no_coastlines,
+            no_graticule,
+        } = flags;
+        Self {
+            glyph,
+            colour_by,
+            layer,
+            colour_map,
+            show_rejected,
+            no_coastlines,
+            no_graticule,
+        }
     }
 }

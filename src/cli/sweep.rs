@@ -31,15 +31,25 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         ["sbox", "bbox", "overlap"].map(|key| arguments.settings.take_list(key).map(|list| list.join(",")));
     let settings = arguments.settings.settings()?;
     let overlap = overlap.unwrap_or(settings.stages.targets.overlap.to_string());
-    let lists =
-        [sbox.as_deref().unwrap_or(DEFAULT_TARGET_BOXES), bbox.as_deref().unwrap_or(DEFAULT_SEARCH_BOXES), &overlap];
+    let lists = [
+        sbox.as_deref().unwrap_or(DEFAULT_TARGET_BOXES),
+        bbox.as_deref().unwrap_or(DEFAULT_SEARCH_BOXES),
+        &overlap,
+    ];
     let combinations = boxes::combinations(&settings, lists)?;
     let scene = arguments.input.scene(Some(BuiltIn::Cyclone))?;
     let sweep = terminal::with_progress(|progress| boxes::sweep(&mut Tracker::new(), &scene, &combinations, progress))?;
     if let Some(path) = &arguments.png {
-        let (picture, words) =
-            (box_chart::draw(&sweep), super::arguments().map(|word| word.to_string_lossy().into_owned()));
-        export::write_png(path, picture.size(), picture.rgba(), export::quoted(&words.collect::<Vec<_>>()))?;
+        let (picture, words) = (
+            box_chart::draw(&sweep),
+            super::arguments().map(|word| word.to_string_lossy().into_owned()),
+        );
+        export::write_png(
+            path,
+            picture.size(),
+            picture.rgba(),
+            export::quoted(&words.collect::<Vec<_>>()),
+        )?;
         if atomic::is_standard_output(path) {
             return arguments.json.map_or(Ok(()), |path| json::write_pretty(&path, &sweep));
         }

@@ -20,13 +20,19 @@ pub fn tell(text: impl Display) {
 }
 
 pub fn warn(warnings: impl IntoIterator<Item = String>) {
-    warnings.into_iter().for_each(|warning| tell(format!("warning: {warning}")));
+    warnings
+        .into_iter()
+        .for_each(|warning| tell(format!("warning: {warning}")));
 }
 
 /// Writes the JSON if it was asked for, and prints the text unless the JSON took standard output.
 pub fn report(text: impl Display, json: Option<&Path>, value: &impl serde::Serialize) -> Result<()> {
     json.map_or(Ok(()), |path| json::write_pretty(path, value))?;
-    if json.is_some_and(atomic::is_standard_output) { Ok(()) } else { print(text) }
+    if json.is_some_and(atomic::is_standard_output) {
+        Ok(())
+    } else {
+        print(text)
+    }
 }
 
 /// Shows a bar on a terminal for as long as the work takes, if that is long enough to notice.
@@ -40,7 +46,10 @@ pub fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
             loop {
                 let is_running =
                     waiting.recv_timeout(Duration::from_millis(250)) == Err(mpsc::RecvTimeoutError::Timeout);
-                progress.take_announcements().into_iter().for_each(|text| bar.suspend(|| tell(text)));
+                progress
+                    .take_announcements()
+                    .into_iter()
+                    .for_each(|text| bar.suspend(|| tell(text)));
                 if !is_running {
                     return bar.finish_and_clear();
                 }

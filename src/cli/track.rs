@@ -9,8 +9,10 @@ use crate::render::figure;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(after_help = "An output of - is standard output. With no output, only a summary is printed.\n\n\
-                        Example:\n  nephoscope track a.nc b.nc c.nc --sbox 32 --bbox 72 --netcdf winds.nc --png winds.png")]
+#[command(
+    after_help = "An output of - is standard output. With no output, only a summary is printed.\n\n\
+                        Example:\n  nephoscope track a.nc b.nc c.nc --sbox 32 --bbox 72 --netcdf winds.nc --png winds.png"
+)]
 pub struct Arguments {
     /// Write the result as JSON
     #[arg(long, value_name = "FILE")]
@@ -48,9 +50,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Format::Netcdf, &arguments.netcdf),
         (Format::Geojson, &arguments.geojson),
     ];
-    let outputs: Vec<&PathBuf> = data.iter().map(|output| output.1).chain([&arguments.png]).flatten().collect();
-    if let Some(shared) = outputs.iter().enumerate().find_map(|(n, path)| outputs[..n].contains(path).then_some(path)) {
-        return Err(Error::Settings(format!("two outputs are both to be written to {}", shared.display())));
+    let outputs: Vec<&PathBuf> = data
+        .iter()
+        .map(|output| output.1)
+        .chain([&arguments.png])
+        .flatten()
+        .collect();
+    if let Some(shared) = outputs
+        .iter()
+        .enumerate()
+        .find_map(|(n, path)| outputs[..n].contains(path).then_some(path))
+    {
+        return Err(Error::Settings(format!(
+            "two outputs are both to be written to {}",
+            shared.display()
+        )));
     }
     let settings = arguments.settings.settings()?;
     settings.spec()?;
@@ -60,20 +74,33 @@ pub fn run(arguments: Arguments) -> Result<()> {
     terminal::warn(tracking.warnings());
 
     // One output that fails does not cost the others.
-    let mut written: Vec<_> =
-        data.iter().filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?))).collect();
+    let mut written: Vec<_> = data
+        .iter()
+        .filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?)))
+        .collect();
     written.extend(
-        arguments.png.iter().map(|path| figure::save(&tracking, &arguments.style.into(), arguments.size, path)),
+        arguments
+            .png
+            .iter()
+            .map(|path| figure::save(&tracking, &arguments.style.into(), arguments.size, path)),
     );
     written.into_iter().collect::<Result<()>>()?;
 
     let reach = tracking.reach();
-    let speed = reach.speed.map(|speed| format!(", {speed:.0} m/s at the centre")).unwrap_or_default();
+    let speed = reach
+        .speed
+        .map(|speed| format!(", {speed:.0} m/s at the centre"))
+        .unwrap_or_default();
     let fastest = format!("{} px a frame{speed}", reach.pixels);
     let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);
-    let mut summary =
-        format!("{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}", tracking.summary());
-    for (label, value) in reference.iter().flat_map(|winds| Collocation::of(&tracking, winds).rows()) {
+    let mut summary = format!(
+        "{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}",
+        tracking.summary()
+    );
+    for (label, value) in reference
+        .iter()
+        .flat_map(|winds| Collocation::of(&tracking, winds).rows())
+    {
         summary += &format!("\n{label}: {value}");
     }
     if outputs.is_empty() {

@@ -26,7 +26,14 @@ pub struct Arguments {
 #[cfg(feature = "gui")]
 pub fn run(arguments: Arguments) -> Result<()> {
     use crate::gui::{Launch, Source};
-    let Arguments { screenshot, window_size, select, input, settings, style } = arguments;
+    let Arguments {
+        screenshot,
+        window_size,
+        select,
+        input,
+        settings,
+        style,
+    } = arguments;
     let source = match input.paths.is_empty() {
         true => Source::BuiltIn(
             input.scene.unwrap_or(crate::lab::simulated::BuiltIn::Cyclone),
@@ -35,20 +42,36 @@ pub fn run(arguments: Arguments) -> Result<()> {
         ),
         false => Source::Files(input.paths, input.reading),
     };
-    let given = if settings.is_empty() { None } else { Some(settings.settings()?) };
+    let given = if settings.is_empty() {
+        None
+    } else {
+        Some(settings.settings()?)
+    };
     given.iter().try_for_each(|settings| settings.spec().map(drop))?;
     let style = Some(MapStyle::from(style)).filter(|style| *style != MapStyle::default());
     // A screenshot must not depend on what the user did last, nor change what they find next.
-    let memory = screenshot.is_none().then(|| crate::base::storage::config_folder().join("window.json"));
+    let memory = screenshot
+        .is_none()
+        .then(|| crate::base::storage::config_folder().join("window.json"));
     let triplet = input.triplet.map_or(0, |triplet| triplet as usize - 1);
-    let launch =
-        Launch { source, triplet, settings: given, style, select, screenshot, memory, tracker: crate::pipeline::Tracker::new() };
+    let launch = Launch {
+        source,
+        triplet,
+        settings: given,
+        style,
+        select,
+        screenshot,
+        memory,
+        tracker: crate::pipeline::Tracker::new(),
+    };
     crate::gui::run(launch, window_size)
 }
 
 #[cfg(not(feature = "gui"))]
 pub fn run(_: Arguments) -> Result<()> {
-    Err(crate::base::error::Error::Settings(format!("this build has no window. {WITHOUT_WINDOW}")))
+    Err(crate::base::error::Error::Settings(format!(
+        "this build has no window. {WITHOUT_WINDOW}"
+    )))
 }
 
 pub const WITHOUT_WINDOW: &str = "`nephoscope track INPUT... --json result.json --png figure.png` needs no display.";

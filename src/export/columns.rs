@@ -18,7 +18,13 @@ const fn column(
     long_name: &'static str,
     value: fn(&Vector) -> Option<f32>,
 ) -> Column {
-    Column { name, units: Some(units), standard_name: None, long_name, value }
+    Column {
+        name,
+        units: Some(units),
+        standard_name: None,
+        long_name,
+        value,
+    }
 }
 
 const fn standard(
@@ -27,7 +33,10 @@ const fn standard(
     standard_name: &'static str,
     value: fn(&Vector) -> Option<f32>,
 ) -> Column {
-    Column { standard_name: Some(standard_name), ..column(name, units, standard_name, value) }
+    Column {
+        standard_name: Some(standard_name),
+        ..column(name, units, standard_name, value)
+    }
 }
 
 /// Those after `x`, `y` and `status`.
@@ -41,24 +50,73 @@ pub const COLUMNS: &[Column] = &[
     standard("speed", "m s-1", "wind_speed", |v| v.speed),
     standard("direction", "degree", "wind_from_direction", |v| v.direction),
     column("qi", "1", "quality index without forecast or pressure test", |v| v.qi),
-    column("temperature", "K", "brightness temperature of the pixels that drove the match", |v| v.temperature),
-    column("pressure", "hPa", "approximate pressure, from that temperature alone", |v| v.pressure),
-    column("sigma_x", "1", "standard deviation of dx", |v| Some(v.uncertainty?.sigma_x)),
-    column("sigma_y", "1", "standard deviation of dy", |v| Some(v.uncertainty?.sigma_y)),
-    column("correlation", "1", "correlation of the errors in dx and dy", |v| Some(v.uncertainty?.correlation)),
-    column("unrefined_legs", "1", "legs whose refinement diverged, so that the peak stands", |v| {
-        v.legs().map(|leg| Some(f32::from(leg.placed? == Placed::Peak))).reduce(|a, b| Some(a? + b?))?
+    column(
+        "temperature",
+        "K",
+        "brightness temperature of the pixels that drove the match",
+        |v| v.temperature,
+    ),
+    column(
+        "pressure",
+        "hPa",
+        "approximate pressure, from that temperature alone",
+        |v| v.pressure,
+    ),
+    column("sigma_x", "1", "standard deviation of dx", |v| {
+        Some(v.uncertainty?.sigma_x)
     }),
-    column("backward_dx", "1", "pixels along a row from the earlier frame", |v| Some(v.backward?.dx)),
-    column("backward_dy", "1", "pixels down a column from the earlier frame", |v| Some(v.backward?.dy)),
-    column("backward_score", "1", "correlation with the earlier frame", |v| Some(v.backward?.score)),
-    column("forward_dx", "1", "pixels along a row to the later frame", |v| Some(v.forward?.dx)),
-    column("forward_dy", "1", "pixels down a column to the later frame", |v| Some(v.forward?.dy)),
-    column("forward_score", "1", "correlation with the later frame", |v| Some(v.forward?.score)),
-    Column { units: None, ..column("contrast", "", "standard deviation of the target box", |v| v.contrast) },
-    column("leg_difference", "1", "pixels between the two legs", |v| v.leg_difference),
+    column("sigma_y", "1", "standard deviation of dy", |v| {
+        Some(v.uncertainty?.sigma_y)
+    }),
+    column("correlation", "1", "correlation of the errors in dx and dy", |v| {
+        Some(v.uncertainty?.correlation)
+    }),
+    column(
+        "unrefined_legs",
+        "1",
+        "legs whose refinement diverged, so that the peak stands",
+        |v| {
+            v.legs()
+                .map(|leg| Some(f32::from(leg.placed? == Placed::Peak)))
+                .reduce(|a, b| Some(a? + b?))?
+        },
+    ),
+    column("backward_dx", "1", "pixels along a row from the earlier frame", |v| {
+        Some(v.backward?.dx)
+    }),
+    column("backward_dy", "1", "pixels down a column from the earlier frame", |v| {
+        Some(v.backward?.dy)
+    }),
+    column("backward_score", "1", "correlation with the earlier frame", |v| {
+        Some(v.backward?.score)
+    }),
+    column("forward_dx", "1", "pixels along a row to the later frame", |v| {
+        Some(v.forward?.dx)
+    }),
+    column("forward_dy", "1", "pixels down a column to the later frame", |v| {
+        Some(v.forward?.dy)
+    }),
+    column("forward_score", "1", "correlation with the later frame", |v| {
+        Some(v.forward?.score)
+    }),
+    Column {
+        units: None,
+        ..column("contrast", "", "standard deviation of the target box", |v| v.contrast)
+    },
+    column("leg_difference", "1", "pixels between the two legs", |v| {
+        v.leg_difference
+    }),
     standard("zenith", "degree", "sensor_zenith_angle", |v| v.zenith),
-    column("peak_ratio", "1", "best score over the runner-up peak's", |v| v.peak_ratio),
-    column("median_residual", "1", "residual of the normalised median test", |v| v.median_residual),
-    column("stationary", "1", "1 if the motion is under the stationary threshold", |v| v.stationary.map(f32::from)),
+    column("peak_ratio", "1", "best score over the runner-up peak's", |v| {
+        v.peak_ratio
+    }),
+    column("median_residual", "1", "residual of the normalised median test", |v| {
+        v.median_residual
+    }),
+    column(
+        "stationary",
+        "1",
+        "1 if the motion is under the stationary threshold",
+        |v| v.stationary.map(f32::from),
+    ),
 ];

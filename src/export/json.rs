@@ -18,7 +18,9 @@ const LINES_PER_TASK: usize = 512;
 pub fn header(tracking: &Tracking) -> Map<String, Value> {
     let (run, middle) = (&tracking.run, tracking.scene.middle());
     let mut timings = to_map(&run.timings);
-    timings.extend(to_map(&json!({ "fit_ms": run.fit_ms, "vectors_ms": run.vectors_ms, "stages": run.stages })));
+    timings.extend(to_map(
+        &json!({ "fit_ms": run.fit_ms, "vectors_ms": run.vectors_ms, "stages": run.stages }),
+    ));
     let count = |status: &Status| (status.name().to_owned(), json!(tracking.count_of(*status)));
     let counts: Map<_, _> = Status::ALL.iter().map(count).collect();
     let grid = tracking.targets().grid();
@@ -47,7 +49,13 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
 pub fn write(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     let (rows, more) = (tracking.rows(), tracking.more_columns());
     write_with_list(&header(tracking), "vectors", rows.count(), out, |target, text| {
-        serde_json::to_writer(text, &Line { vector: rows.vector(target), more: More { columns: &more, target } })
+        serde_json::to_writer(
+            text,
+            &Line {
+                vector: rows.vector(target),
+                more: More { columns: &more, target },
+            },
+        )
     })
 }
 
@@ -67,7 +75,9 @@ pub struct More<'a> {
 
 impl More<'_> {
     pub fn present(&self) -> impl Iterator<Item = (&'static str, f32)> {
-        self.columns.iter().filter_map(|column| Some((column.name, column.values[self.target].get()?)))
+        self.columns
+            .iter()
+            .filter_map(|column| Some((column.name, column.values[self.target].get()?)))
     }
 }
 
@@ -81,18 +91,23 @@ impl Serialize for More<'_> {
 pub fn write_with_list(
     header: &Map<String, Value>,
     name: &str,
-    count: usize, out: &mut dyn Write, to_text: impl Fn(usize, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
+    count: usize,
+    out: &mut dyn Write,
+    to_text: impl Fn(usize, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
 ) -> io::Result<()> {
     let header = serde_json::to_string_pretty(header)?;
     write!(out, "{},\n  \"{name}\": [", header.trim_end_matches('}').trim_end())?;
-    let lines = |first: usize| { (first..count.min(first + LINES_PER_TASK)).try_fold(Vec::new(), |mut text, item| {
+    let lines = |first: usize| {
+        (first..count.min(first + LINES_PER_TASK)).try_fold(Vec::new(), |mut text, item| {
             text.extend(b",\n");
             to_text(item, &mut text).map(|()| text)
         })
     };
     let mut first_comma = 1;
     for first in (0..count).step_by(BATCH) {
-        let tasks = (first..count.min(first + BATCH)).into_par_iter().step_by(LINES_PER_TASK);
+        let tasks = (first..count.min(first + BATCH))
+            .into_par_iter()
+            .step_by(LINES_PER_TASK);
         for text in tasks.map(lines).collect::<serde_json::Result<Vec<_>>>()? {
             out.write_all(&text[std::mem::take(&mut first_comma)..])?;
         }

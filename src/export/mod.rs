@@ -38,7 +38,10 @@ impl Format {
 pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
     check_is_not_an_input(tracking, path)?;
     if format == Format::Geojson && tracking.scene.navigation().is_none() {
-        return Err(Error::file(path, "GeoJSON needs latitude and longitude, and these frames have no projection"));
+        return Err(Error::file(
+            path,
+            "GeoJSON needs latitude and longitude, and these frames have no projection",
+        ));
     }
     write(path, |out| match format {
         Format::Json => json::write(tracking, out),
@@ -49,12 +52,17 @@ pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
 }
 
 fn check_is_not_an_input(tracking: &Tracking, path: &Path) -> Result<()> {
-    let mut inputs =
-        tracking.scene.frames.iter().flat_map(|frame| &frame.paths).filter_map(|input| input.canonicalize().ok());
+    let mut inputs = tracking
+        .scene
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.paths)
+        .filter_map(|input| input.canonicalize().ok());
     match path.canonicalize() {
-        Ok(output) if inputs.any(|input| input == output) => {
-            Err(Error::file(path, "it is one of the frames, and will not be overwritten"))
-        }
+        Ok(output) if inputs.any(|input| input == output) => Err(Error::file(
+            path,
+            "it is one of the frames, and will not be overwritten",
+        )),
         _ => Ok(()),
     }
 }

@@ -3,11 +3,11 @@
 use super::Provenance;
 use super::columns::COLUMNS;
 use crate::base::json::FORMAT;
+use crate::pipeline::Tracking;
 use crate::search::Targets;
 use crate::winds::{Rows, Status};
-use rayon::prelude::*;
-use crate::pipeline::Tracking;
 use netcdf_writer::{DimensionId, NcAttrValue, NcFileBuilder, NcWriteOptions, Result, VariableId};
+use rayon::prelude::*;
 use std::io::Write;
 
 /// NetCDF's own default.
@@ -23,8 +23,17 @@ fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str,
 fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<DimensionId>> {
     let (dimensions, along) = match targets.grid() {
         Some(grid) => {
-            let (y, x) = (file.add_dimension("y", grid.rows as u64)?, file.add_dimension("x", grid.columns as u64)?);
-            (vec![y, x], [(y, (0..grid.count()).step_by(grid.columns)), (x, (0..grid.columns).step_by(1))])
+            let (y, x) = (
+                file.add_dimension("y", grid.rows as u64)?,
+                file.add_dimension("x", grid.columns as u64)?,
+            );
+            (
+                vec![y, x],
+                [
+                    (y, (0..grid.count()).step_by(grid.columns)),
+                    (x, (0..grid.columns).step_by(1)),
+                ],
+            )
         }
         None => {
             let list = file.add_dimension("target", targets.count() as u64)?;
@@ -33,8 +42,20 @@ fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<Dime
     };
     for ((dimension, along), (name, what, axis)) in along.into_iter().zip([("y", "row", 1), ("x", "column", 0)]) {
         let variable = file.add_variable::<f32>(name, &[dimension])?;
-        describe(file, variable, &[("long_name", &format!("image {what} of the target's centre")), ("units", "1")])?;
-        file.write_variable(variable, &along.map(|target| targets.centre(target)[axis] as f32).collect::<Vec<_>>())?;
+        describe(
+            file,
+            variable,
+            &[
+                ("long_name", &format!("image {what} of the target's centre")),
+                ("units", "1"),
+            ],
+        )?;
+        file.write_variable(
+            variable,
+            &along
+                .map(|target| targets.centre(target)[axis] as f32)
+                .collect::<Vec<_>>(),
+        )?;
     }
     Ok(dimensions)
 }
@@ -47,8 +68,14 @@ fn flat_columns(rows: Rows) -> Vec<Vec<f32>> {
         std::array::from_fn(|nth| (COLUMNS[nth].value)(&vector).unwrap_or(FILL))
     };
     for first in (0..rows.count()).step_by(ROWS_AT_ONCE) {
-        let batch: Vec<_> = (first..rows.count().min(first + ROWS_AT_ONCE)).into_par_iter().map(flat).collect();
-        columns.iter_mut().enumerate().for_each(|(nth, column)| column.extend(batch.iter().map(|row| row[nth])));
+        let batch: Vec<_> = (first..rows.count().min(first + ROWS_AT_ONCE))
+            .into_par_iter()
+            .map(flat)
+            .collect();
+        columns
+            .iter_mut()
+            .enumerate()
+            .for_each(|(nth, column)| column.extend(batch.iter().map(|row| row[nth])));
     }
     columns
 }
@@ -63,7 +90,10 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         ("source", format!("Nephoscope {}", provenance.version)),
         ("history", provenance.command),
         ("settings", serde_json::Value::from(provenance.settings).to_string()),
-        ("comment", "Rejected targets keep what was measured. Select status 0 for accepted vectors.".to_owned()),
+        (
+            "comment",
+            "Rejected targets keep what was measured. Select status 0 for accepted vectors.".to_owned(),
+        ),
     ] {
         file.add_attribute(name, NcAttrValue::Chars(text))?;
     }
@@ -73,7 +103,14 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
     let mut coordinates = if is_placed { vec!["lat", "lon"] } else { vec![] };
     if let Some(time) = metadata.time {
         let variable = file.add_variable::<f64>("time", &[])?;
-        describe(&mut file, variable, &[("standard_name", "time"), ("units", "seconds since 1970-01-01 00:00:00")])?;
+        describe(
+            &mut file,
+            variable,
+            &[
+                ("standard_name", "time"),
+                ("units", "seconds since 1970-01-01 00:00:00"),
+            ],
+        )?;
         file.write_variable(variable, &[time.as_duration().as_secs_f64()])?;
         coordinates.push("time");
     }
@@ -84,14 +121,26 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
     describe(
         &mut file,
         status,
-        &[("long_name", "first test failed"), ("flag_meanings", &meanings), ("coordinates", &coordinates)],
+        &[
+            ("long_name", "first test failed"),
+            ("flag_meanings", &meanings),
+            ("coordinates", &coordinates),
+        ],
     )?;
     file.add_variable_attribute(
         status,
         "flag_values",
         NcAttrValue::Bytes(Status::ALL.map(|status| status as i8).into()),
     )?;
-    file.write_variable(status, &rows.verdicts.statuses.iter().map(|&status| status as i8).collect::<Vec<_>>())?;
+    file.write_variable(
+        status,
+        &rows
+            .verdicts
+            .statuses
+            .iter()
+            .map(|&status| status as i8)
+            .collect::<Vec<_>>(),
+    )?;
 
     let mut add = |name: &str, attributes: &[(&str, &str)], values: Vec<f32>| {
         if values.iter().all(|&value| value == FILL) {
@@ -100,7 +149,18 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         let variable = file.add_variable::<f32>(name, &dimensions)?;
         file.set_variable_fill_value(variable, FILL)?;
         describe(&mut file, variable, attributes)?;
-        describe(&mut file, variable, &[("coordinates", if ["lat", "lon"].contains(&name) { "" } else { &coordinates })])?;
+        describe(
+            &mut file,
+            variable,
+            &[(
+                "coordinates",
+                if ["lat", "lon"].contains(&name) {
+                    ""
+                } else {
+                    &coordinates
+                },
+            )],
+        )?;
         file.write_variable(variable, &values)
     };
     for (column, values) in COLUMNS.iter().zip(flat_columns(rows)) {
@@ -113,7 +173,11 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
     }
     for column in tracking.more_columns() {
         let values = column.values.iter().map(|value| value.get().unwrap_or(FILL)).collect();
-        add(column.name, &[("long_name", column.long_name), ("units", column.units)], values)?;
+        add(
+            column.name,
+            &[("long_name", column.long_name), ("units", column.units)],
+            values,
+        )?;
     }
     file.write(out, NcWriteOptions::offset64()).map(drop)
 }

@@ -28,8 +28,12 @@ pub struct Provenance {
 
 impl Provenance {
     pub fn of(tracking: &Tracking) -> Self {
-        let absolute =
-            |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone()).to_string_lossy().into_owned();
+        let absolute = |path: &PathBuf| {
+            std::path::absolute(path)
+                .unwrap_or(path.clone())
+                .to_string_lossy()
+                .into_owned()
+        };
         let input = |frame: &std::sync::Arc<crate::image::frame::Frame>| Input {
             name: frame.name.clone(),
             hash: frame.hash.clone(),
@@ -54,12 +58,13 @@ pub fn command_line(tracking: &Tracking) -> String {
     let mut words = vec!["nephoscope".to_owned(), "track".to_owned()];
     words.extend(scene.arguments.iter().cloned());
     // A name that begins with a dash must not be taken for a flag.
-    words.extend(
-        paths
-            .iter()
-            .map(|path| path.to_string_lossy())
-            .map(|path| if path.starts_with('-') { format!("./{path}") } else { path.into() }),
-    );
+    words.extend(paths.iter().map(|path| path.to_string_lossy()).map(|path| {
+        if path.starts_with('-') {
+            format!("./{path}")
+        } else {
+            path.into()
+        }
+    }));
     for (name, value) in to_map(&scene.options) {
         let flag = format!("--{}", name.replace('_', "-"));
         words.extend(match value {
@@ -74,7 +79,12 @@ pub fn command_line(tracking: &Tracking) -> String {
 }
 
 pub fn quoted(words: &[String]) -> String {
-    let quote = |word: &str| shlex::Quoter::new().allow_nul(true).quote(word).map_or(String::new(), String::from);
+    let quote = |word: &str| {
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .quote(word)
+            .map_or(String::new(), String::from)
+    };
     let quoted = |word: &String| match word.split_once('=').filter(|_| word.starts_with("--")) {
         Some((flag, value)) => format!("{flag}={}", quote(value)),
         None => quote(word),

@@ -1,10 +1,10 @@
 //! CSV and GeoJSON: a row or a point for every target.
 
 use super::columns::COLUMNS;
-use super::{command_line, json};
 use super::json::More;
-use crate::winds::Vector;
+use super::{command_line, json};
 use crate::pipeline::Tracking;
+use crate::winds::Vector;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 use std::io::{self, Write};
@@ -19,7 +19,10 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     };
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let more = tracking.more_columns();
-    let numbers = COLUMNS.iter().map(|column| column.name).chain(more.iter().map(|column| column.name));
+    let numbers = COLUMNS
+        .iter()
+        .map(|column| column.name)
+        .chain(more.iter().map(|column| column.name));
     let names = ["x", "y", "status"].into_iter().chain(numbers).chain(["command"]);
     writer.write_record(names).map_err(plain)?;
     let mut command = Some(command_line(tracking));
@@ -27,7 +30,13 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         let mut values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(&vector)).collect();
         values.extend(more.iter().map(|column| column.values[target].get()));
         writer
-            .serialize((vector.x, vector.y, vector.status, values, command.take().as_deref().unwrap_or("-")))
+            .serialize((
+                vector.x,
+                vector.y,
+                vector.status,
+                values,
+                command.take().as_deref().unwrap_or("-"),
+            ))
             .map_err(plain)?;
     }
     writer.flush()
@@ -47,7 +56,9 @@ impl Serialize for Properties<'_> {
         for column in COLUMNS {
             (column.value)(vector).map_or(Ok(()), |value| map.serialize_entry(column.name, &value))?;
         }
-        self.more.present().try_for_each(|(name, value)| map.serialize_entry(name, &value))?;
+        self.more
+            .present()
+            .try_for_each(|(name, value)| map.serialize_entry(name, &value))?;
         map.end()
     }
 }
@@ -72,7 +83,18 @@ pub fn write_geojson(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()>
     let (rows, more) = (tracking.rows(), tracking.more_columns());
     json::write_with_list(&header, "features", rows.count(), out, |target, text| {
         let vector = &rows.vector(target);
-        let geometry = vector.lon.zip(vector.lat).map(|(lon, lat)| Point { coordinates: [lon, lat] });
-        serde_json::to_writer(text, &Feature { geometry, properties: Properties { vector, more: More { columns: &more, target } } })
+        let geometry = vector.lon.zip(vector.lat).map(|(lon, lat)| Point {
+            coordinates: [lon, lat],
+        });
+        serde_json::to_writer(
+            text,
+            &Feature {
+                geometry,
+                properties: Properties {
+                    vector,
+                    more: More { columns: &more, target },
+                },
+            },
+        )
     })
 }

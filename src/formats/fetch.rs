@@ -93,10 +93,22 @@ struct Client<'a> {
 
 /// Returns the files in time order. Those already in the folder are not downloaded again.
 pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Vec<PathBuf>> {
-    let bad_endpoint =
-        |cause: String| Error::Settings(format!("the endpoint \"{}\" is not a usable URL: {cause}", request.endpoint));
-    let url = request.endpoint.parse().map_err(|cause| bad_endpoint(format!("{cause}")))?;
-    let bucket = Bucket::new(url, UrlStyle::Path, format!("noaa-goes{}", request.satellite), "us-east-1");
+    let bad_endpoint = |cause: String| {
+        Error::Settings(format!(
+            "the endpoint \"{}\" is not a usable URL: {cause}",
+            request.endpoint
+        ))
+    };
+    let url = request
+        .endpoint
+        .parse()
+        .map_err(|cause| bad_endpoint(format!("{cause}")))?;
+    let bucket = Bucket::new(
+        url,
+        UrlStyle::Path,
+        format!("noaa-goes{}", request.satellite),
+        "us-east-1",
+    );
     let patience = Some(Duration::from_secs(30));
     let config = ureq::Agent::config_builder()
         .timeout_connect(patience)
@@ -115,7 +127,7 @@ pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Ve
         let path = folder.join(&object.name);
         if !path.metadata().is_ok_and(|kept| Some(kept.len()) == object.bytes) {
             progress.say(format!("Downloading frame {} of {}", nth + 1, objects.len()));
-            client.download(object, &path, (nth, objects.len()))?;
+            client.download(object, &path, nth, objects.len())?;
         }
         Ok(path)
     };
@@ -124,13 +136,21 @@ pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Ve
 
 impl Client<'_> {
     fn failure(&self, doing: &str, cause: impl std::fmt::Display) -> Error {
-        Error::Network(format!("{doing} in {} at {} failed: {cause}", self.bucket.name(), self.request.endpoint))
+        Error::Network(format!(
+            "{doing} in {} at {} failed: {cause}",
+            self.bucket.name(),
+            self.request.endpoint
+        ))
     }
 
     fn find(&self) -> Result<Vec<Object>> {
         let (text, count) = (self.request.time.trim(), usize::from(self.request.count));
         let in_utc = || tz::Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
-        let until = if text == "latest" { Some(Timestamp::now()) } else { text.parse().ok().or_else(in_utc) };
+        let until = if text == "latest" {
+            Some(Timestamp::now())
+        } else {
+            text.parse().ok().or_else(in_utc)
+        };
         let until = until.filter(|time| time.as_second() > 0);
         let until = until.ok_or(Error::Settings(format!(
             "the time \"{text}\" is neither latest nor of the form 2024-10-09T18:00"
@@ -140,7 +160,11 @@ impl Client<'_> {
             let listed = self.list(hour)?;
             empty_hours = if listed.is_empty() { empty_hours + 1 } else { 0 };
             // A scan begins some seconds into its minute.
-            found.extend(listed.into_iter().filter(|object| object.start.as_second() / 60 <= until.as_second() / 60));
+            found.extend(
+                listed
+                    .into_iter()
+                    .filter(|object| object.start.as_second() / 60 <= until.as_second() / 60),
+            );
             found.sort_by_key(|object| object.start);
             found.dedup_by_key(|object| object.start);
             if found.len() >= count {
@@ -150,7 +174,12 @@ impl Client<'_> {
                 break;
             }
         }
-        let Request { satellite, band, sector, .. } = self.request;
+        let Request {
+            satellite,
+            band,
+            sector,
+            ..
+        } = self.request;
         Err(Error::Network(format!(
             "GOES-{satellite} has {} frames of band {band}, sector {sector:?}, in the hours up to {until:.0}, not {count}",
             found.len()
@@ -158,15 +187,23 @@ impl Client<'_> {
     }
 
     fn list(&self, hour: Timestamp) -> Result<Vec<Object>> {
-        self.progress.say(format!("Listing {} UTC", hour.strftime("%Y-%m-%d %H:00")));
+        self.progress
+            .say(format!("Listing {} UTC", hour.strftime("%Y-%m-%d %H:00")));
         let sector = self.request.sector.code();
-        let prefix = format!("ABI-L1b-Rad{}/{}/OR_ABI-L1b-Rad{sector}-", &sector[..1], hour.strftime("%Y/%j/%H"));
+        let prefix = format!(
+            "ABI-L1b-Rad{}/{}/OR_ABI-L1b-Rad{sector}-",
+            &sector[..1],
+            hour.strftime("%Y/%j/%H")
+        );
         let (mut objects, mut token) = (Vec::new(), None::<String>);
         for _ in 0..MAX_PAGES {
             self.progress.check()?;
             let mut action = self.bucket.list_objects_v2(None);
             action.with_prefix(&prefix);
-            token.take().into_iter().for_each(|token| action.with_continuation_token(token));
+            token
+                .take()
+                .into_iter()
+                .for_each(|token| action.with_continuation_token(token));
             let text = self
                 .agent
                 .get(action.sign(VALIDITY).as_str())
@@ -174,7 +211,11 @@ impl Client<'_> {
                 .and_then(|mut response| response.body_mut().read_to_string());
             let page = ListObjectsV2::parse_response(&text.map_err(|cause| self.failure("listing", cause))?)
                 .map_err(|cause| self.failure("reading a listing", cause))?;
-            objects.extend(page.contents.into_iter().filter_map(|listed| self.wanted(listed.key, listed.size)));
+            objects.extend(
+                page.contents
+                    .into_iter()
+                    .filter_map(|listed| self.wanted(listed.key, listed.size)),
+            );
             token = page.next_continuation_token;
             if token.is_none() {
                 return Ok(objects);
@@ -194,20 +235,31 @@ impl Client<'_> {
         let (_, times) = name
             .split_once(&format!("C{:02}_G{}_s", self.request.band, self.request.satellite))
             .filter(|_| is_plain && !key.contains(".."))?;
-        let start =
-            tz::Offset::UTC.to_timestamp(civil::DateTime::strptime("%Y%j%H%M%S", times.get(..13)?).ok()?).ok()?;
-        Some(Object { key, name, start, bytes })
+        let start = tz::Offset::UTC
+            .to_timestamp(civil::DateTime::strptime("%Y%j%H%M%S", times.get(..13)?).ok()?)
+            .ok()?;
+        Some(Object {
+            key,
+            name,
+            start,
+            bytes,
+        })
     }
 
-    fn download(&self, object: &Object, path: &Path, (nth, count): (usize, usize)) -> Result<()> {
+    fn download(&self, object: &Object, path: &Path, nth: usize, count: usize) -> Result<()> {
         let failure = |cause: &dyn std::fmt::Display| self.failure(&format!("downloading {}", object.name), cause);
         let response = self
             .agent
             .get(self.bucket.get_object(None, &object.key).sign(VALIDITY).as_str())
             .call()
             .map_err(|cause| failure(&cause))?;
-        let (mut body, mut stopped) =
-            (response.into_body().into_reader().take(object.bytes.map_or(4 << 30, |bytes| bytes + 1)), None);
+        let (mut body, mut stopped) = (
+            response
+                .into_body()
+                .into_reader()
+                .take(object.bytes.map_or(4 << 30, |bytes| bytes + 1)),
+            None,
+        );
         let written = atomic::write(path, |out| {
             let (mut chunk, mut received) = (vec![0; 1 << 16], 0);
             let outcome = loop {

@@ -42,7 +42,12 @@ impl ReferenceWind {
         let (place, pixel) = (known(lat, lon).map(|[lat, lon]| LatLon { lat, lon }), known(x, y));
         let (wind, displacement) = (known(u, v).or(known(-speed * sin, -speed * cos)), known(dx, dy));
         let is_whole = (place.is_some() || pixel.is_some()) && (wind.is_some() || displacement.is_some());
-        is_whole.then_some(Self { place, pixel, wind, displacement })
+        is_whole.then_some(Self {
+            place,
+            pixel,
+            wind,
+            displacement,
+        })
     }
 }
 
@@ -65,8 +70,15 @@ pub fn read(path: &Path) -> Result<Vec<ReferenceWind>> {
 fn from_csv(path: &Path, text: &str) -> Result<Vec<Row>> {
     let table = Table::parse(path, text, &["lat", "latitude", "x"])?;
     let column = |names: &&[&str]| table.has(names).then(|| table.numbers(names)).transpose();
-    let (columns, statuses) = (COLUMNS.iter().map(column).collect::<Result<Vec<_>>>()?, table.texts(&["status"]));
-    let accepted = |&row: &usize| statuses.as_ref().is_none_or(|statuses| statuses[row].eq_ignore_ascii_case("ok"));
+    let (columns, statuses) = (
+        COLUMNS.iter().map(column).collect::<Result<Vec<_>>>()?,
+        table.texts(&["status"]),
+    );
+    let accepted = |&row: &usize| {
+        statuses
+            .as_ref()
+            .is_none_or(|statuses| statuses[row].eq_ignore_ascii_case("ok"))
+    };
     Ok(gather(&columns, accepted))
 }
 
@@ -80,19 +92,31 @@ fn gather(columns: &[Option<Vec<f64>>], is_wanted: impl Fn(&usize) -> bool) -> V
 
 fn from_json(text: &str) -> serde_json::Result<Vec<Row>> {
     let file: Value = serde_json::from_str(text)?;
-    let features = file["features"].as_array().into_iter().flatten().map(|feature| &feature["properties"]);
-    let accepted =
-        file["vectors"].as_array().into_iter().flatten().chain(features).filter(|vector| vector["status"] == "ok");
-    Ok(accepted.map(|vector| COLUMNS.map(|names| vector[names[0]].as_f64().unwrap_or(f64::NAN))).collect())
+    let features = file["features"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|feature| &feature["properties"]);
+    let accepted = file["vectors"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .chain(features)
+        .filter(|vector| vector["status"] == "ok");
+    Ok(accepted
+        .map(|vector| COLUMNS.map(|names| vector[names[0]].as_f64().unwrap_or(f64::NAN)))
+        .collect())
 }
 
 fn from_netcdf(path: &Path) -> netcdf_reader::Result<Vec<Row>> {
     let file = netcdf_reader::NcFile::open(path)?;
-    let values = |name: &str| file.read_variable_masked(name).map(|values| values.into_iter().collect::<Vec<f64>>());
+    let values = |name: &str| {
+        file.read_variable_masked(name)
+            .map(|values| values.into_iter().collect::<Vec<f64>>())
+    };
     let (status, x, y) = (values("status")?, values("x")?, values("y")?);
     let mut columns = COLUMNS.map(|names| values(names[0]).ok());
     columns[2] = Some(y.iter().flat_map(|_| &x).copied().collect());
     columns[3] = Some(y.iter().flat_map(|&y| x.iter().map(move |_| y)).collect());
     Ok(gather(&columns, |&row| status.get(row) == Some(&0.0)))
 }
-

@@ -30,7 +30,10 @@ impl Vertical {
     #[inline(always)]
     pub fn place(self) -> LatLon {
         let [x, y, z] = self.0;
-                LatLon { lat: angle_of(z, (x * x + y * y).sqrt()).to_degrees(), lon: angle_of(y, x).to_degrees() }
+        LatLon {
+            lat: angle_of(z, (x * x + y * y).sqrt()).to_degrees(),
+            lon: angle_of(y, x).to_degrees(),
+        }
     }
 
     /// Earth-centred, in metres.
@@ -56,7 +59,7 @@ impl Site {
     pub fn at(vertical: Vertical) -> Self {
         let [x, y, z] = vertical.0;
         let level_squared = x * x + y * y;
-                let (over_level, over_length) = (level_squared.sqrt().recip(), (level_squared + z * z).sqrt().recip());
+        let (over_level, over_length) = (level_squared.sqrt().recip(), (level_squared + z * z).sqrt().recip());
         let (cos_lon, sin_lon) = (x * over_level, y * over_level);
         let (cos_lat, sin_lat) = (level_squared * over_level * over_length, z * over_length);
         let axes = [
@@ -64,13 +67,20 @@ impl Site {
             [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat],
             [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat],
         ];
-        Self { position: vertical.position(), axes }
+        Self {
+            position: vertical.position(),
+            axes,
+        }
     }
 
     /// How far east, north and up an Earth-centred point is from here, in metres.
     #[inline(always)]
     fn sight(&self, point: [f64; 3]) -> [f64; 3] {
-                let [x, y, z] = [point[0] - self.position[0], point[1] - self.position[1], point[2] - self.position[2]];
+        let [x, y, z] = [
+            point[0] - self.position[0],
+            point[1] - self.position[1],
+            point[2] - self.position[2],
+        ];
         let along = |axis: [f64; 3]| axis[0] * x + axis[1] * y + axis[2] * z;
         [along(self.axes[0]), along(self.axes[1]), along(self.axes[2])]
     }
@@ -79,7 +89,7 @@ impl Site {
     #[inline(always)]
     pub fn zenith_of(&self, point: [f64; 3]) -> f64 {
         let [east, north, up] = self.sight(point);
-                angle_of((east * east + north * north).sqrt(), up).to_degrees()
+        angle_of((east * east + north * north).sqrt(), up).to_degrees()
     }
 
     /// The geodesic to another place, as its length in metres split east and north by its first bearing.
@@ -90,10 +100,10 @@ impl Site {
     pub fn travel_to(&self, place: Vertical) -> [f64; 2] {
         let [east, north, up] = self.sight(place.position());
         let level_squared = east * east + north * north;
-        
+
         let chord_squared = level_squared + up * up;
         let stretch = (chord_squared / level_squared).sqrt() * (1.0 + chord_squared * BENDING_M2.recip());
-                let stretch = if level_squared == 0.0 { 0.0 } else { stretch };
+        let stretch = if level_squared == 0.0 { 0.0 } else { stretch };
         [east * stretch, north * stretch]
     }
 }

@@ -8,8 +8,8 @@ use proj4rs::Proj;
 const CGMS_UNIT: f64 = 65_536.0;
 /// The words of a PROJ string that [`Sight`] takes account of. With any other, PROJ has to do the work.
 const UNDERSTOOD: [&str; 14] = [
-    "+proj=", "+lon_0=", "+lat_0=", "+h=", "+a=", "+b=", "+rf=", "+R=", "+ellps=", "+sweep=", "+x_0=", "+y_0=", "+no_defs",
-    "+units=",
+    "+proj=", "+lon_0=", "+lat_0=", "+h=", "+a=", "+b=", "+rf=", "+R=", "+ellps=", "+sweep=", "+x_0=", "+y_0=",
+    "+no_defs", "+units=",
 ];
 /// The Earth spans 0.152 radians each way from the geostationary orbit.
 const SMALL_ANGLE: f64 = 0.17;
@@ -38,7 +38,12 @@ pub struct Geostationary {
 
 impl Geostationary {
     pub fn definition(&self) -> String {
-        let Self { longitude, height_m, radii_m: [a, b], sweeps_x } = self;
+        let Self {
+            longitude,
+            height_m,
+            radii_m: [a, b],
+            sweeps_x,
+        } = self;
         let sweep = if *sweeps_x { "x" } else { "y" };
         format!("+proj=geos +lon_0={longitude} +h={height_m} +a={a} +b={b} +sweep={sweep}")
     }
@@ -47,13 +52,18 @@ impl Geostationary {
     /// sub-satellite point.
     pub fn navigation(&self, factor: [f64; 2], centre: [f64; 2]) -> Result<Navigation, String> {
         let [across, down] = factor.map(|factor| (CGMS_UNIT / factor).to_radians() * self.height_m);
-        let axes = [Axis::regular(-centre[0] * across, across), Axis::regular(centre[1] * down, -down)];
+        let axes = [
+            Axis::regular(-centre[0] * across, across),
+            Axis::regular(centre[1] * down, -down),
+        ];
         Navigation::new(&self.definition(), axes)
     }
 }
 
 pub(super) fn height_m(definition: &str) -> Option<f64> {
-    definition.split_whitespace().find_map(|word| word.strip_prefix("+h=")?.parse().ok())
+    definition
+        .split_whitespace()
+        .find_map(|word| word.strip_prefix("+h=")?.parse().ok())
 }
 
 /// Follows a line of sight down to the Earth with no trigonometry, which makes it many times faster than going
@@ -75,9 +85,11 @@ pub(super) struct Sight {
 impl Sight {
     pub fn of(definition: &str, map: &Proj) -> Option<Self> {
         let mut words = definition.split_whitespace();
-        let is_understood = words.clone().all(|word| UNDERSTOOD.iter().any(|known| word.starts_with(known)));
+        let is_understood = words
+            .clone()
+            .all(|word| UNDERSTOOD.iter().any(|known| word.starts_with(known)));
         let (height_m, (a, b)) = (height_m(definition)?, map.ellipse_parameters());
-                let is_far = a / (a + height_m) < SMALL_ANGLE.sin();
+        let is_far = a / (a + height_m) < SMALL_ANGLE.sin();
         (map.projname() == "geos" && is_understood && is_far && map.to_meter() == 1.0).then(|| Self {
             nadir: [map.false_easting(), map.false_northing()],
             radians_per_metre: height_m.recip(),
@@ -88,23 +100,31 @@ impl Sight {
         })
     }
 
-        /// NaN if the line misses the Earth.
+    /// NaN if the line misses the Earth.
     #[inline(always)]
     pub fn vertical(&self, on_map: [f64; 2]) -> Vertical {
         let x = tangent((on_map[0] - self.nadir[0]) * self.radians_per_metre);
         let y = tangent((on_map[1] - self.nadir[1]) * self.radians_per_metre);
         // How far east and north the line goes for each unit towards the Earth's centre.
-                let stepped = if self.sweeps_x { y } else { x };
+        let stepped = if self.sweeps_x { y } else { x };
         let secant = (1.0 + stepped * stepped).sqrt();
-        let (east, north) = if self.sweeps_x { (x * secant, y) } else { (x, y * secant) };
+        let (east, north) = if self.sweeps_x {
+            (x * secant, y)
+        } else {
+            (x, y * secant)
+        };
         let slant = 1.0 + east * east + north * north * self.oblateness;
         let discriminant = self.distance.powi(2) - slant * (self.distance.powi(2) - 1.0);
-        
+
         // The nearer meeting with the ellipsoid is at this over `slant`, which drops out of a direction.
         let depth = self.distance - discriminant.sqrt();
         let (out, aside) = (self.distance * slant - depth, depth * east);
         let (sin, cos) = self.meridian;
-                Vertical([out * cos - aside * sin, out * sin + aside * cos, depth * north * self.oblateness])
+        Vertical([
+            out * cos - aside * sin,
+            out * sin + aside * cos,
+            depth * north * self.oblateness,
+        ])
     }
 }
 

@@ -20,7 +20,9 @@ pub struct Axis {
 
 impl Axis {
     pub fn regular(first: f64, step: f64) -> Self {
-        Self { values: vec![first, first + step] }
+        Self {
+            values: vec![first, first + step],
+        }
     }
 
     pub fn from_values(values: Vec<f64>) -> Result<Self, String> {
@@ -30,12 +32,18 @@ impl Axis {
         }
         // Coordinates stored in float32 jitter about their even steps, which would jitter the winds.
         let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
-        let is_even =
-            values.iter().enumerate().all(|(n, v)| (v - values[0] - n as f64 * step).abs() < JITTER_SHARE * step.abs());
-        Ok(if is_even { Self::regular(values[0], step) } else { Self { values } })
+        let is_even = values
+            .iter()
+            .enumerate()
+            .all(|(n, v)| (v - values[0] - n as f64 * step).abs() < JITTER_SHARE * step.abs());
+        Ok(if is_even {
+            Self::regular(values[0], step)
+        } else {
+            Self { values }
+        })
     }
 
-        fn at_each(&self, pixels: &Batch<f64>) -> Batch<f64> {
+    fn at_each(&self, pixels: &Batch<f64>) -> Batch<f64> {
         match self.values[..] {
             [first, second] => pixels.map(|pixel| first + pixel * (second - first)),
             _ => pixels.map(|pixel| self.at(pixel)),
@@ -57,8 +65,6 @@ impl Axis {
         self.values[1] > self.values[0]
     }
 }
-
-
 
 /// How to turn the stored array so that north is up and east is right.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -113,13 +119,22 @@ impl Navigation {
         let degrees = Proj::from_proj_string(&format!("+proj=longlat +a={a} +b={b}")).map_err(unknown)?;
         let satellite = (map.projname() == "geos").then(|| {
             let height = geostationary::height_m(definition);
-            let (distance, (sin, cos)) =
-                (EQUATORIAL_RADIUS_M + height.unwrap_or(0.0), map.longitude_of_origin().sin_cos());
+            let (distance, (sin, cos)) = (
+                EQUATORIAL_RADIUS_M + height.unwrap_or(0.0),
+                map.longitude_of_origin().sin_cos(),
+            );
             [distance * cos, distance * sin, 0.0]
         });
         let sight = Sight::of(definition, &map);
         let projection = (!map.is_latlong()).then_some((map, degrees));
-        Ok(Self { definition: definition.into(), projection, axes, is_transposed: false, satellite, sight })
+        Ok(Self {
+            definition: definition.into(),
+            projection,
+            axes,
+            is_transposed: false,
+            satellite,
+            sight,
+        })
     }
 
     pub fn transposed(self, is_transposed: bool) -> Self {
@@ -136,7 +151,7 @@ impl Navigation {
         [self.axes[0].at(x), self.axes[1].at(y)]
     }
 
-        /// As columns along each Earth-centred axis.
+    /// As columns along each Earth-centred axis.
     pub(super) fn verticals(&self, pixels: &Pixels) -> [Batch<f64>; 3] {
         let Some(sight) = &self.sight else {
             let place = |pixel: [f64; 2]| if pixel[0].is_nan() { None } else { self.locate(pixel) };
@@ -154,12 +169,15 @@ impl Navigation {
     pub fn locate(&self, pixel: [f64; 2]) -> Option<LatLon> {
         let [x, y] = self.on_map(pixel);
         let (lon, lat) = match &self.projection {
-            Some((map, degrees)) => {
-                transform_xy(map, degrees, x, y).map(|(x, y)| (x.to_degrees(), y.to_degrees())).ok()?
-            }
+            Some((map, degrees)) => transform_xy(map, degrees, x, y)
+                .map(|(x, y)| (x.to_degrees(), y.to_degrees()))
+                .ok()?,
             None => (x, y),
         };
-        (lat.abs() <= 90.0 && lon.is_finite()).then(|| LatLon { lat, lon: (lon + 180.0).rem_euclid(360.0) - 180.0 })
+        (lat.abs() <= 90.0 && lon.is_finite()).then(|| LatLon {
+            lat,
+            lon: (lon + 180.0).rem_euclid(360.0) - 180.0,
+        })
     }
 
     /// The map coordinates of a place, unless the map cannot show it.
@@ -168,7 +186,10 @@ impl Navigation {
             let (first, ahead) = (self.axes[0].at(0.0), if self.axes[0].rises() { 1.0 } else { -1.0 });
             // The turn of the globe that begins just before the first column.
             let start = first - ahead * (self.axes[0].at(1.0) - first).abs() / 2.0;
-            return Some([start + ahead * (ahead * (place.lon - start)).rem_euclid(360.0), place.lat]);
+            return Some([
+                start + ahead * (ahead * (place.lon - start)).rem_euclid(360.0),
+                place.lat,
+            ]);
         };
         let (x, y) = transform_xy(degrees, map, place.lon.to_radians(), place.lat.to_radians()).ok()?;
         (x.is_finite() && y.is_finite()).then_some([x, y])
@@ -179,18 +200,24 @@ impl Navigation {
         Some(self.swapped([self.axes[0].pixel(x), self.axes[1].pixel(y)]))
     }
 
-        /// Earth-centred, for a geostationary view.
+    /// Earth-centred, for a geostationary view.
     pub(super) fn satellite(&self) -> Option<[f64; 3]> {
         self.satellite
     }
 
     /// Metres east and north for a move of some pixels.
     pub fn travel(&self, from: [f64; 2], by: [f64; 2]) -> Option<[f64; 2]> {
-                Some(travel(self.locate(from)?, self.locate([from[0] + by[0], from[1] + by[1]])?))
+        Some(travel(
+            self.locate(from)?,
+            self.locate([from[0] + by[0], from[1] + by[1]])?,
+        ))
     }
 
     pub fn orientation(&self) -> Orientation {
-        Orientation { transpose: self.is_transposed, flip: [!self.axes[0].rises(), self.axes[1].rises()] }
+        Orientation {
+            transpose: self.is_transposed,
+            flip: [!self.axes[0].rises(), self.axes[1].rises()],
+        }
     }
 
     /// How far apart two navigations put the same pixels, at most, in pixels.

@@ -27,9 +27,21 @@ impl Survey {
                 let (LatLon { lat, lon }, site) = (vertical.place(), Site::at(vertical));
                 let first = site.travel_to(Vertical(row(&first_end, lane)));
                 let second = site.travel_to(Vertical(row(&second_end, lane)));
-                [lat, lon, site.zenith_of(satellite), first[0], first[1], second[0], second[1]]
+                [
+                    lat,
+                    lon,
+                    site.zenith_of(satellite),
+                    first[0],
+                    first[1],
+                    second[0],
+                    second[1],
+                ]
             },
         );
-        Self { lat_lon: [lat, lon], zenith, travels: [[first_east, first_north], [second_east, second_north]] }
+        Self {
+            lat_lon: [lat, lon],
+            zenith,
+            travels: [[first_east, first_north], [second_east, second_north]],
+        }
     }
 }

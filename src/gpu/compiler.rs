@@ -26,7 +26,10 @@ pub struct Compiler {
 
 impl Compiler {
     pub(super) fn new(device: Device) -> Self {
-        Self { device, pipelines: Arc::default() }
+        Self {
+            device,
+            pipelines: Arc::default(),
+        }
     }
 
     pub fn has(&self, program: &Program) -> bool {
@@ -40,7 +43,10 @@ impl Compiler {
     /// Those that are new compile side by side.
     pub(super) fn compile(&self, programs: &[&Program]) -> Result<Vec<Pipeline>> {
         let known: Option<Vec<_>> = programs.iter().map(|program| self.known(program)).collect();
-        known.map_or_else(|| programs.par_iter().map(|program| self.pipeline(program)).collect(), Ok)
+        known.map_or_else(
+            || programs.par_iter().map(|program| self.pipeline(program)).collect(),
+            Ok,
+        )
     }
 
     fn known(&self, program: &Program) -> Option<Pipeline> {
@@ -62,8 +68,10 @@ impl Compiler {
 }
 
 fn module(device: &wgpu::Device, source: &Source) -> wgpu::ShaderModule {
-    let descriptor =
-        wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Wgsl(source.text().into()) };
+    let descriptor = wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.text().into()),
+    };
     match source {
         // SAFETY: built-in text is our own shader files under a header of numbers. Every loop is counted, no
         // divisor is zero, and whoever records a dispatch sizes each buffer for the indices formed.
@@ -77,17 +85,32 @@ fn module(device: &wgpu::Device, source: &Source) -> wgpu::ShaderModule {
 }
 
 fn build(device: &wgpu::Device, program: &Program) -> Pipeline {
-    let storage = program.buffers.iter().map(|buffer| BufferBindingType::Storage { read_only: !buffer.is_written });
-    let kinds = [BufferBindingType::Uniform; FIRST_STORAGE_BINDING].into_iter().chain(storage);
+    let storage = program.buffers.iter().map(|buffer| BufferBindingType::Storage {
+        read_only: !buffer.is_written,
+    });
+    let kinds = [BufferBindingType::Uniform; FIRST_STORAGE_BINDING]
+        .into_iter()
+        .chain(storage);
     let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+        ty: wgpu::BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
         count: None,
     };
     let entries: Vec<_> = (0..).zip(kinds).map(entry).collect();
-    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-    let groups = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &[Some(&layout)], immediate_size: 0 };
+    let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    });
+    let groups = wgpu::PipelineLayoutDescriptor {
+        label: None,
+        bind_group_layouts: &[Some(&layout)],
+        immediate_size: 0,
+    };
     let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: None,
         layout: Some(&device.create_pipeline_layout(&groups)),

@@ -25,9 +25,16 @@ impl Device {
         };
         let (raw, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|cause| Error::Gpu(format!("{} could not be opened: {cause}", adapter.get_info().name)))?;
-        let device = Self { raw, queue, loss: Arc::default(), stray: Arc::default() };
+        let device = Self {
+            raw,
+            queue,
+            loss: Arc::default(),
+            stray: Arc::default(),
+        };
         let (stray, loss) = (device.stray.clone(), device.loss.clone());
-        device.raw.on_uncaptured_error(Arc::new(move |error| *lock(&stray) = Some(error.to_string())));
+        device
+            .raw
+            .on_uncaptured_error(Arc::new(move |error| *lock(&stray) = Some(error.to_string())));
         device.raw.set_device_lost_callback(move |why, message| {
             loss.get_or_init(|| format!("the GPU device was lost ({why:?}) {message}").trim().to_owned());
         });
@@ -60,16 +67,30 @@ impl Device {
 
     /// For one submission, or for all of them.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let polled = self.raw.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        polled.map(drop).map_err(|cause| Error::Gpu(format!("the GPU stopped answering: {cause}")))
+        let polled = self.raw.poll(wgpu::PollType::Wait {
+            submission_index,
+            timeout: None,
+        });
+        polled
+            .map(drop)
+            .map_err(|cause| Error::Gpu(format!("the GPU stopped answering: {cause}")))
     }
 
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-        self.raw.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+        self.raw.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     pub fn storage(&self, label: &str, size: u64) -> wgpu::Buffer {
-        self.buffer(label, size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+        self.buffer(
+            label,
+            size,
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+        )
     }
 
     pub fn encoder(&self) -> wgpu::CommandEncoder {

@@ -62,8 +62,18 @@ pub struct Executor<'a, Tag> {
 
 impl<'a, Tag> Executor<'a, Tag> {
     pub(super) fn new(gpu: &'a mut Gpu, overlap: Overlap) -> Self {
-        let most_running = if overlap == Overlap::ReadWhileRunning && gpu.timer.is_some() { 2 } else { 1 };
-        Self { gpu, most_running, running: VecDeque::new(), started: Instant::now(), spent: Spent::default() }
+        let most_running = if overlap == Overlap::ReadWhileRunning && gpu.timer.is_some() {
+            2
+        } else {
+            1
+        };
+        Self {
+            gpu,
+            most_running,
+            running: VecDeque::new(),
+            started: Instant::now(),
+            spent: Spent::default(),
+        }
     }
 
     pub fn pace(&self) -> &Pace {
@@ -129,19 +139,40 @@ impl<'a, Tag> Executor<'a, Tag> {
     }
 
     pub(super) fn spent(self) -> Spent {
-        let Spent { running_ms, compile_ms, upload_ms, .. } = self.spent;
+        let Spent {
+            running_ms,
+            compile_ms,
+            upload_ms,
+            ..
+        } = self.spent;
         let transfer_ms = (milliseconds_since(self.started) - running_ms - compile_ms - upload_ms).max(0.0);
-        Spent { transfer_ms, ..self.spent }
+        Spent {
+            transfer_ms,
+            ..self.spent
+        }
     }
 
     fn account(&mut self, running: &Running<Tag>, stamps: &[u8]) {
-        let timed = running.is_timed.then(|| Timer::read(&self.gpu.device, stamps, running.labels.len())).flatten();
-        self.spent.clock = if timed.is_some() { Clock::GpuTimestamps } else { Clock::Wall };
+        let timed = running
+            .is_timed
+            .then(|| Timer::read(&self.gpu.device, stamps, running.labels.len()))
+            .flatten();
+        self.spent.clock = if timed.is_some() {
+            Clock::GpuTimestamps
+        } else {
+            Clock::Wall
+        };
         let (times, ms) = match timed {
-            Some(timed) => (running.labels.iter().copied().zip(timed.each_ms).collect(), timed.span_ms),
+            Some(timed) => (
+                running.labels.iter().copied().zip(timed.each_ms).collect(),
+                timed.span_ms,
+            ),
             None => {
                 let ms = milliseconds_since(running.submitted);
-                (vec![(if let [only] = running.labels[..] { only } else { UNTIMED }, ms)], ms)
+                (
+                    vec![(if let [only] = running.labels[..] { only } else { UNTIMED }, ms)],
+                    ms,
+                )
             }
         };
         for (label, ms) in times {
@@ -193,7 +224,14 @@ fn launch<Tag>(
     };
     let mut encoder = device.encoder();
     resources.encode(&mut encoder, recording, timer);
-    timer.inspect(|timer| timer.resolve(&mut encoder, labels.len(), &resources.readable, recording.download_bytes));
+    timer.inspect(|timer| {
+        timer.resolve(
+            &mut encoder,
+            labels.len(),
+            &resources.readable,
+            recording.download_bytes,
+        )
+    });
 
     let submitted = Instant::now();
     let submission = device.queue.submit([encoder.finish()]);
@@ -255,7 +293,10 @@ impl Resources<'_> {
             let opens_span = dispatched == 0 || labels.get(dispatched - 1) != label;
             let closes_span = labels.get(dispatched + commands.len()) != label;
             let timestamp_writes = timer.and_then(|timer| timer.writes(span, opens_span, closes_span));
-            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+            let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: None,
+                timestamp_writes,
+            });
             for command in commands {
                 if let Command::Dispatch(dispatch) = command {
                     self.dispatch(&mut pass, dispatch, dispatched);
@@ -267,18 +308,32 @@ impl Resources<'_> {
     }
 
     fn dispatch(&self, pass: &mut wgpu::ComputePass, dispatch: &Dispatch<Vec<u8>>, number: usize) {
-        let compiled = self.pipelines.iter().find(|(program, _)| std::ptr::eq(*program, dispatch.program));
+        let compiled = self
+            .pipelines
+            .iter()
+            .find(|(program, _)| std::ptr::eq(*program, dispatch.program));
         let (_, pipeline) = compiled.expect("every program of the recording was compiled");
-        let part = |buffer, offset, bytes| wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(bytes) };
+        let part = |buffer, offset, bytes| wgpu::BufferBinding {
+            buffer,
+            offset,
+            size: NonZeroU64::new(bytes),
+        };
         let block = |nth: usize| part(&self.uniforms, (nth * UNIFORM_BYTES) as u64, UNIFORM_BYTES as u64);
         let storage = dispatch.bindings.iter().map(|binding| match binding.0 {
             Bound::Buffer(buffer) => part(&self.buffers[buffer], 0, self.sizes[buffer]),
             Bound::Frame(frame, band) => part(&self.frames[frame], band.offset_bytes, band.bytes),
         });
         let parts = [block(2 * number), block(2 * number + 1)].into_iter().chain(storage);
-        let entry = |(binding, part)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::Buffer(part) };
+        let entry = |(binding, part)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::Buffer(part),
+        };
         let entries: Vec<_> = (0..).zip(parts).map(entry).collect();
-        let group = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.layout, entries: &entries };
+        let group = wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.layout,
+            entries: &entries,
+        };
 
         pass.set_pipeline(&pipeline.raw);
         pass.set_bind_group(0, &self.device.create_bind_group(&group), &[]);

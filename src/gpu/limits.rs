@@ -2,7 +2,6 @@
 
 use crate::base::text::MIB;
 
-
 /// Keeps one dispatch well under the two seconds after which Windows resets a GPU.
 pub const WATCHDOG_ITERATIONS: usize = 4_000_000;
 
@@ -40,7 +39,9 @@ impl Limits {
                 _ => 256 * MIB,
             },
             workgroup_bytes: limits.max_compute_workgroup_storage_size as usize,
-            lanes: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x) as usize,
+            lanes: limits
+                .max_compute_invocations_per_workgroup
+                .min(limits.max_compute_workgroup_size_x) as usize,
             groups_per_axis: limits.max_compute_workgroups_per_dimension as usize,
             loop_iterations: WATCHDOG_ITERATIONS,
             is_software: kind == wgpu::DeviceType::Cpu,

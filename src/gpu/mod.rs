@@ -111,7 +111,9 @@ impl Gpu {
             return Ok(());
         }
         let (adapter, work) = (&self.info.name, check.name);
-        Err(Error::Gpu(format!("{adapter} gives wrong answers to a known problem in {work}; update its driver")))
+        Err(Error::Gpu(format!(
+            "{adapter} gives wrong answers to a known problem in {work}; update its driver"
+        )))
     }
 
     pub fn executor<Tag>(&mut self, overlap: Overlap) -> Executor<'_, Tag> {
@@ -147,7 +149,11 @@ impl Gpu {
 
     fn probes(&self) -> Probes {
         let large = self.limits.binding_bytes.min(self.limits.scratch_bytes / 4);
-        Probes::new(if self.info.software { SOFTWARE_PROBE_BYTES } else { large })
+        Probes::new(if self.info.software {
+            SOFTWARE_PROBE_BYTES
+        } else {
+            large
+        })
     }
 
     pub fn rates(&mut self) -> Result<Rates> {
@@ -157,7 +163,11 @@ impl Gpu {
 
     /// Brings the clock up. A search of a millisecond leaves a GPU idle enough that its driver lowers it.
     pub fn warm_up(&mut self, time: Duration) -> Result<()> {
-        if self.info.software { Ok(()) } else { self.probes().load(self, time) }
+        if self.info.software {
+            Ok(())
+        } else {
+            self.probes().load(self, time)
+        }
     }
 
     /// Loses the device as a driver reset would.

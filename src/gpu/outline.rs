@@ -22,7 +22,14 @@ pub struct Cost {
 impl Cost {
     /// The same kernels, for work whose amount only the frames can decide.
     pub fn if_needed(self) -> Self {
-        Self { dispatches: 0, workgroups: 0, operations: 0.0, requested_bytes: 0.0, least_bytes: 0.0, ..self }
+        Self {
+            dispatches: 0,
+            workgroups: 0,
+            operations: 0.0,
+            requested_bytes: 0.0,
+            least_bytes: 0.0,
+            ..self
+        }
     }
 
     /// Several kernels as they are timed together, described by the one that does most.
@@ -38,7 +45,10 @@ impl Cost {
             least_bytes: sum.least_bytes + cost.least_bytes,
             ..sum
         };
-        Some(Self { name, ..costs.into_iter().reduce(add)? })
+        Some(Self {
+            name,
+            ..costs.into_iter().reduce(add)?
+        })
     }
 }
 

@@ -13,8 +13,16 @@ struct Habits {
     filling_lanes: usize,
 }
 
-const HARDWARE: Habits = Habits { rate: 5e11, submission_seconds: 0.1, filling_lanes: 32_768 };
-const SOFTWARE: Habits = Habits { rate: 1e9, submission_seconds: 0.25, filling_lanes: 512 };
+const HARDWARE: Habits = Habits {
+    rate: 5e11,
+    submission_seconds: 0.1,
+    filling_lanes: 32_768,
+};
+const SOFTWARE: Habits = Habits {
+    rate: 1e9,
+    submission_seconds: 0.25,
+    filling_lanes: 512,
+};
 /// Keeps a time that rounds to zero from giving an endless rate.
 const LEAST_SECONDS: f64 = 1e-6;
 
@@ -37,7 +45,10 @@ pub struct Pace {
 
 impl Pace {
     pub(super) fn new(is_software: bool) -> Self {
-        Self { habits: if is_software { SOFTWARE } else { HARDWARE }, rates: HashMap::new() }
+        Self {
+            habits: if is_software { SOFTWARE } else { HARDWARE },
+            rates: HashMap::new(),
+        }
     }
 
     fn rate(&self, kind: WorkKind) -> f64 {

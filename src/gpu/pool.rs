@@ -20,7 +20,9 @@ pub struct Pool {
 /// Takes the smallest that is large enough.
 fn take_fitting(buffers: &mut Vec<wgpu::Buffer>, bytes: u64) -> Option<wgpu::Buffer> {
     let fitting = (0..buffers.len()).filter(|&place| buffers[place].size() >= bytes);
-    fitting.min_by_key(|&place| buffers[place].size()).map(|place| buffers.remove(place))
+    fitting
+        .min_by_key(|&place| buffers[place].size())
+        .map(|place| buffers.remove(place))
 }
 
 impl Pool {
@@ -33,12 +35,18 @@ impl Pool {
         for place in largest_first {
             chosen[place] = take_fitting(&mut self.scratch, sizes[place]);
         }
-        let added_bytes: u64 = sizes.iter().zip(&chosen).filter(|(_, kept)| kept.is_none()).map(|(bytes, _)| bytes).sum();
+        let added_bytes: u64 = sizes
+            .iter()
+            .zip(&chosen)
+            .filter(|(_, kept)| kept.is_none())
+            .map(|(bytes, _)| bytes)
+            .sum();
         if added_bytes > 0 && kept_bytes + added_bytes > 2 * budget_bytes {
             self.scratch.clear();
             chosen.fill(None);
         }
-        let or_new = |(kept, &bytes): (Option<wgpu::Buffer>, &u64)| kept.unwrap_or_else(|| device.storage("scratch", bytes));
+        let or_new =
+            |(kept, &bytes): (Option<wgpu::Buffer>, &u64)| kept.unwrap_or_else(|| device.storage("scratch", bytes));
         let buffers: Vec<_> = chosen.into_iter().zip(sizes).map(or_new).collect();
         self.scratch.extend(buffers.iter().cloned());
         buffers
@@ -47,7 +55,9 @@ impl Pool {
     /// Overwrites what earlier recordings left, so that it cannot pass for the next one's result.
     pub fn wipe(&self, device: &Device) -> Result<()> {
         let mut encoder = device.encoder();
-        self.scratch.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+        self.scratch
+            .iter()
+            .for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
         device.queue.submit([encoder.finish()]);
         device.wait(None)
     }

@@ -59,17 +59,26 @@ fn loops_program() -> Program {
         is_checked: true,
         ..Shader::default()
     };
-        shader.compose(Sizes::Baked)
+    shader.compose(Sizes::Baked)
 }
 
 pub fn loops(gpu: &mut Gpu) -> Result<Loops> {
     let (program, mut recording) = (loops_program(), Recording::default());
     let counts = recording.scratch::<u32>(1);
     let bindings = vec![counts.binding()];
-    recording.dispatch(Dispatch { label: "loops", program: &program, job: PROBED_TURNS, bindings, workgroups: 1 });
+    recording.dispatch(Dispatch {
+        label: "loops",
+        program: &program,
+        job: PROBED_TURNS,
+        bindings,
+        workgroups: 1,
+    });
     let count = recording.download(counts, 1);
     let (ran, spent) = gpu.run(&recording, |downloads| downloads.get(count)[0])?;
-    Ok(Loops { cap: (ran < PROBED_TURNS).then_some(ran as usize), has_timestamps: spent.clock == Clock::GpuTimestamps })
+    Ok(Loops {
+        cap: (ran < PROBED_TURNS).then_some(ran as usize),
+        has_timestamps: spent.clock == Clock::GpuTimestamps,
+    })
 }
 
 /// The kernels that find the device's ceilings.
@@ -86,7 +95,10 @@ impl Probes {
             let shader = Shader {
                 files: vec![file],
                 constants: vec![("LANES", LANES), ("TURNS", MULTIPLY_ADD_TURNS)],
-                buffers: vec![Declared::read("source", Element::QUAD), Declared::written("destination", Element::QUAD)],
+                buffers: vec![
+                    Declared::read("source", Element::QUAD),
+                    Declared::written("destination", Element::QUAD),
+                ],
                 ..Shader::default()
             };
             shader.compose(Sizes::Baked)
@@ -104,8 +116,16 @@ impl Probes {
 
     fn launch(gpu: &mut Gpu, program: &Program, workgroups: usize) -> Result<Spent> {
         let mut recording = Recording::default();
-        let bindings = [(); 2].map(|()| recording.scratch::<Quad>(workgroups * LANES).binding()).into();
-        recording.dispatch(Dispatch { label: "probe", program, job: FACTOR, bindings, workgroups });
+        let bindings = [(); 2]
+            .map(|()| recording.scratch::<Quad>(workgroups * LANES).binding())
+            .into();
+        recording.dispatch(Dispatch {
+            label: "probe",
+            program,
+            job: FACTOR,
+            bindings,
+            workgroups,
+        });
         Ok(gpu.run(&recording, |_| ())?.1)
     }
 
@@ -120,14 +140,22 @@ impl Probes {
 
     pub fn rates(&self, gpu: &mut Gpu) -> Result<Rates> {
         let mut least_ms = |program: &Program, workgroups: usize, time: fn(Spent) -> f64| -> Result<f64> {
-            (0..TRIES).try_fold(f64::MAX, |least, _| Ok(time(Self::launch(gpu, program, workgroups)?).min(least)))
+            (0..TRIES).try_fold(f64::MAX, |least, _| {
+                Ok(time(Self::launch(gpu, program, workgroups)?).min(least))
+            })
         };
         let operations = (self.sum_groups() * LANES * MULTIPLY_ADD_TURNS * OPERATIONS_PER_TURN) as f64;
         let copied_bytes = (2 * self.copy_groups * LANES * size_of::<Quad>()) as f64;
         let billions_a_second = |count: f64, ms: f64| count / ms * 1e-6;
         Ok(Rates {
-            gflops: billions_a_second(operations, least_ms(&self.multiply_add, self.sum_groups(), |spent| spent.running_ms)?),
-            gigabytes_per_second: billions_a_second(copied_bytes, least_ms(&self.copy, self.copy_groups, |spent| spent.running_ms)?),
+            gflops: billions_a_second(
+                operations,
+                least_ms(&self.multiply_add, self.sum_groups(), |spent| spent.running_ms)?,
+            ),
+            gigabytes_per_second: billions_a_second(
+                copied_bytes,
+                least_ms(&self.copy, self.copy_groups, |spent| spent.running_ms)?,
+            ),
             launch_ms: least_ms(&self.copy, 1, |spent| spent.running_ms + spent.transfer_ms)?,
         })
     }

@@ -42,7 +42,10 @@ impl<T> Buffer<T> {
 
     /// The same bytes as other elements.
     pub fn cast<U>(self) -> Buffer<U> {
-        Buffer { number: self.number, element: PhantomData }
+        Buffer {
+            number: self.number,
+            element: PhantomData,
+        }
     }
 }
 
@@ -81,8 +84,14 @@ pub struct Recording<'a> {
 impl<'a> Recording<'a> {
     /// It starts with whatever earlier work left.
     pub fn scratch<T>(&mut self, count: usize) -> Buffer<T> {
-        self.buffers.push(Wanted { bytes: (count * size_of::<T>()) as u64, contents: None });
-        Buffer { number: self.buffers.len() - 1, element: PhantomData }
+        self.buffers.push(Wanted {
+            bytes: (count * size_of::<T>()) as u64,
+            contents: None,
+        });
+        Buffer {
+            number: self.buffers.len() - 1,
+            element: PhantomData,
+        }
     }
 
     pub fn upload<T: Pod>(&mut self, elements: &'a [T]) -> Buffer<T> {
@@ -93,7 +102,10 @@ impl<'a> Recording<'a> {
 
     /// Some rows of a frame, which is uploaded only if the device does not have it.
     pub fn frame(&mut self, raster: &'a Raster, packing: Packing, band: Band) -> Binding {
-        let known = self.frames.iter().position(|frame| std::ptr::eq(frame.0, raster) && frame.1 == packing);
+        let known = self
+            .frames
+            .iter()
+            .position(|frame| std::ptr::eq(frame.0, raster) && frame.1 == packing);
         let number = known.unwrap_or_else(|| {
             self.frames.push((raster, packing));
             self.frames.len() - 1
@@ -102,17 +114,37 @@ impl<'a> Recording<'a> {
     }
 
     pub fn dispatch(&mut self, dispatch: Dispatch<'a, impl Pod>) {
-        let Dispatch { label, program, job, bindings, workgroups } = dispatch;
+        let Dispatch {
+            label,
+            program,
+            job,
+            bindings,
+            workgroups,
+        } = dispatch;
         let job = bytemuck::bytes_of(&job).to_vec();
-        self.commands.push(Command::Dispatch(Dispatch { label, program, job, bindings, workgroups }));
+        self.commands.push(Command::Dispatch(Dispatch {
+            label,
+            program,
+            job,
+            bindings,
+            workgroups,
+        }));
     }
 
     /// The first `count` elements, as the dispatches so far leave them.
     pub fn download<T>(&mut self, buffer: Buffer<T>, count: usize) -> Download<T> {
         let (offset, bytes) = (self.download_bytes, count * size_of::<T>());
-        self.commands.push(Command::Download { buffer: buffer.number, offset, bytes });
+        self.commands.push(Command::Download {
+            buffer: buffer.number,
+            offset,
+            bytes,
+        });
         self.download_bytes += bytes.next_multiple_of(DOWNLOAD_ALIGNMENT);
-        Download { offset, count, element: PhantomData }
+        Download {
+            offset,
+            count,
+            element: PhantomData,
+        }
     }
 
     /// Lets [`Pace`](super::Pace) learn how fast this kind of work goes.

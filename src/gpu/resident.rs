@@ -1,10 +1,10 @@
 //! Frames on the device: conditioned, inside a border of missing pixels, and kept between searches.
 
 use super::device::Device;
-use crate::base::error::Result;
-use crate::image::raster::Raster;
 use super::shader::Element;
+use crate::base::error::Result;
 use crate::image::conditioning::Conditioning;
+use crate::image::raster::Raster;
 
 use rayon::prelude::*;
 use std::sync::Weak;
@@ -64,7 +64,11 @@ impl Band {
 impl FrameLayout {
     pub fn of([width, height]: [usize; 2], packing: Packing) -> Self {
         let stride = (BORDER + width).next_multiple_of(ROW_ALIGNMENT);
-        Self { packing, stride, rows: Self::rows_around(height) }
+        Self {
+            packing,
+            stride,
+            rows: Self::rows_around(height),
+        }
     }
 
     fn rows_around(height: usize) -> usize {
@@ -95,8 +99,13 @@ impl FrameLayout {
     }
 
     /// How many of some boxes, given by their top rows and taken in order, one binding can serve; and that binding.
-    pub fn band_of_boxes(&self, tops: impl ExactSizeIterator<Item = usize>, side: usize, binding_bytes: u64) -> (usize, Band) {
-                if self.bytes() <= binding_bytes {
+    pub fn band_of_boxes(
+        &self,
+        tops: impl ExactSizeIterator<Item = usize>,
+        side: usize,
+        binding_bytes: u64,
+    ) -> (usize, Band) {
+        if self.bytes() <= binding_bytes {
             return (tops.len(), self.band([0, 0], self.rows));
         }
         let (mut count, mut top, mut bottom) = (0, usize::MAX, 0);
@@ -132,9 +141,13 @@ impl ResidentFrames {
     /// The buffers of these frames, uploading those that are new.
     pub fn keep(&mut self, device: &Device, wanted: &[(&Raster, Packing)]) -> Result<Vec<wgpu::Buffer>> {
         let is_of = |kept: &Resident, frame: &Raster| kept.identity.ptr_eq(&frame.identity());
-        let is_repacked =
-            |kept: &Resident| wanted.iter().any(|&(frame, packing)| is_of(kept, frame) && kept.packing != packing);
-        self.frames.retain(|kept| kept.identity.strong_count() > 0 && !is_repacked(kept));
+        let is_repacked = |kept: &Resident| {
+            wanted
+                .iter()
+                .any(|&(frame, packing)| is_of(kept, frame) && kept.packing != packing)
+        };
+        self.frames
+            .retain(|kept| kept.identity.strong_count() > 0 && !is_repacked(kept));
         let mut buffers = Vec::new();
         for &(frame, packing) in wanted {
             buffers.push(match self.frames.iter().find(|kept| is_of(kept, frame)) {
@@ -146,34 +159,45 @@ impl ResidentFrames {
     }
 
     fn upload(&mut self, device: &Device, frame: &Raster, packing: Packing) -> Result<wgpu::Buffer> {
-        let (layout, conditioning) =
-            (FrameLayout::of([frame.width(), frame.height()], packing), Conditioning::of(frame));
+        let (layout, conditioning) = (
+            FrameLayout::of([frame.width(), frame.height()], packing),
+            Conditioning::of(frame),
+        );
         let (buffer, stride) = (device.storage("frame", layout.bytes()), layout.stride);
         let rows_at_once = UPLOAD_BYTES / (16 * stride) * 4;
         for top in (0..layout.rows).step_by(rows_at_once) {
             self.staging.resize(rows_at_once.min(layout.rows - top) * stride, 0.0);
-            self.staging.par_chunks_mut(4 * stride).enumerate().for_each_init(Vec::new, |rows, (quad, out)| {
-                for (n, row) in out.chunks_mut(stride).enumerate() {
-                    conditioning.fill_row(
-                        frame,
-                        [-(BORDER as isize), (top + 4 * quad + n) as isize - BORDER as isize],
-                        row,
-                    );
-                }
-                if packing == Packing::Quads {
-                    out.clone_into(rows);
-                    out.as_chunks_mut()
-                        .0
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(x, quad)| *quad = [0, 1, 2, 3].map(|n| rows[n * stride + x]));
-                }
-            });
-            device.queue.write_buffer(&buffer, layout.row_bytes(top), bytemuck::cast_slice(&self.staging));
+            self.staging
+                .par_chunks_mut(4 * stride)
+                .enumerate()
+                .for_each_init(Vec::new, |rows, (quad, out)| {
+                    for (n, row) in out.chunks_mut(stride).enumerate() {
+                        conditioning.fill_row(
+                            frame,
+                            [-(BORDER as isize), (top + 4 * quad + n) as isize - BORDER as isize],
+                            row,
+                        );
+                    }
+                    if packing == Packing::Quads {
+                        out.clone_into(rows);
+                        out.as_chunks_mut()
+                            .0
+                            .iter_mut()
+                            .enumerate()
+                            .for_each(|(x, quad)| *quad = [0, 1, 2, 3].map(|n| rows[n * stride + x]));
+                    }
+                });
+            device
+                .queue
+                .write_buffer(&buffer, layout.row_bytes(top), bytemuck::cast_slice(&self.staging));
             device.queue.submit([]);
             device.wait(None)?;
         }
-        self.frames.push(Resident { identity: frame.identity(), packing, buffer: buffer.clone() });
+        self.frames.push(Resident {
+            identity: frame.identity(),
+            packing,
+            buffer: buffer.clone(),
+        });
         Ok(buffer)
     }
 }

@@ -13,7 +13,10 @@ pub struct Wgsl {
 
 macro_rules! wgsl {
     ($path:literal) => {
-        $crate::gpu::Wgsl { path: $path, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path)) }
+        $crate::gpu::Wgsl {
+            path: $path,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $path)),
+        }
     };
 }
 pub(crate) use wgsl;
@@ -43,7 +46,10 @@ impl Element {
 
     /// The WGSL type that is laid out as `T` is.
     pub const fn of<T>(wgsl: &'static str) -> Self {
-        Self { wgsl, bytes: size_of::<T>() }
+        Self {
+            wgsl,
+            bytes: size_of::<T>(),
+        }
     }
 }
 
@@ -57,11 +63,19 @@ pub struct Declared {
 
 impl Declared {
     pub const fn read(name: &'static str, element: Element) -> Self {
-        Self { name, element, is_written: false }
+        Self {
+            name,
+            element,
+            is_written: false,
+        }
     }
 
     pub const fn written(name: &'static str, element: Element) -> Self {
-        Self { name, element, is_written: true }
+        Self {
+            name,
+            element,
+            is_written: true,
+        }
     }
 }
 
@@ -72,7 +86,10 @@ pub struct BuiltInText(Arc<str>);
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {
     /// The only kind that is ever compiled without wgpu's checks.
-    BuiltIn { text: BuiltInText, is_checked: bool },
+    BuiltIn {
+        text: BuiltInText,
+        is_checked: bool,
+    },
     User(Arc<str>),
 }
 
@@ -117,28 +134,58 @@ impl Shader {
             _ = write!(body, "\n// ---- {path}\n{text}");
         }
         // Sizes that a kernel never reads are left out, so that changing them compiles nothing.
-                let dots = body.match_indices('.').filter(|(at, _)| body[..*at].ends_with("sizes"));
+        let dots = body.match_indices('.').filter(|(at, _)| body[..*at].ends_with("sizes"));
         let mentions: Vec<&str> = dots.map(|(at, _)| &body[at + 1..]).collect();
         let is_read = |(name, _): &(&str, usize)| mentions.iter().any(|mention| mention.starts_with(name));
         let used: Vec<_> = self.sizes.iter().copied().filter(is_read).collect();
 
         let mut lines = Vec::new();
-        lines.extend(self.reals.iter().map(|(name, value)| format!("const {name} = {value:?}f;")));
-        lines.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;")));
-        lines.extend(self.switches.iter().map(|(name, value)| format!("const {name} = {value};")));
+        lines.extend(
+            self.reals
+                .iter()
+                .map(|(name, value)| format!("const {name} = {value:?}f;")),
+        );
+        lines.extend(
+            self.constants
+                .iter()
+                .map(|(name, value)| format!("const {name} = {value}u;")),
+        );
+        lines.extend(
+            self.switches
+                .iter()
+                .map(|(name, value)| format!("const {name} = {value};")),
+        );
         lines.extend(declare_sizes(&used, sizes));
         lines.push("@group(0) @binding(0) var<uniform> job: Job;".into());
-        for (number, Declared { name, element, is_written }) in (FIRST_STORAGE_BINDING..).zip(&self.buffers) {
+        for (
+            number,
+            Declared {
+                name,
+                element,
+                is_written,
+            },
+        ) in (FIRST_STORAGE_BINDING..).zip(&self.buffers)
+        {
             let access = if *is_written { "read_write" } else { "read" };
-            lines.push(format!("@group(0) @binding({number}) var<storage, {access}> {name}: array<{}>;", element.wgsl));
+            lines.push(format!(
+                "@group(0) @binding({number}) var<storage, {access}> {name}: array<{}>;",
+                element.wgsl
+            ));
         }
 
         let text = BuiltInText((lines.join("\n") + "\n" + &body).into());
         Program {
-            source: Source::BuiltIn { text, is_checked: self.is_checked },
+            source: Source::BuiltIn {
+                text,
+                is_checked: self.is_checked,
+            },
             sizes: used.iter().map(|(_, value)| *value as u32).collect(),
             buffers: self.buffers,
-            lanes: self.constants.iter().find(|(name, _)| *name == "LANES").map_or(1, |(_, lanes)| *lanes),
+            lanes: self
+                .constants
+                .iter()
+                .find(|(name, _)| *name == "LANES")
+                .map_or(1, |(_, lanes)| *lanes),
         }
     }
 }

@@ -21,12 +21,20 @@ pub struct SpanTimes {
 impl Timer {
     pub fn new(device: &Device) -> Option<Self> {
         let count = 2 * MAX_SPANS as u32;
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count };
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count,
+        };
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        device.raw.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
-            queries: device.raw.create_query_set(&descriptor),
-            resolved: device.buffer("timestamps", BYTES, usage),
-        })
+        device
+            .raw
+            .features()
+            .contains(wgpu::Features::TIMESTAMP_QUERY)
+            .then(|| Self {
+                queries: device.raw.create_query_set(&descriptor),
+                resolved: device.buffer("timestamps", BYTES, usage),
+            })
     }
 
     /// For a pass that opens a span, closes it, or does both.
@@ -49,7 +57,10 @@ impl Timer {
         let tick_ms = f64::from(device.queue.get_timestamp_period()) * 1e-6;
         let between = |start: u64, end: u64| Some(end.checked_sub(start).filter(|_| start > 0)? as f64 * tick_ms);
         Some(SpanTimes {
-            each_ms: stamps.iter().map(|&[start, end]| between(start, end)).collect::<Option<_>>()?,
+            each_ms: stamps
+                .iter()
+                .map(|&[start, end]| between(start, end))
+                .collect::<Option<_>>()?,
             span_ms: between(stamps.first()?[0], stamps.last()?[1]).filter(|&ms| ms > 0.0)?,
         })
     }

@@ -65,10 +65,15 @@ pub struct App {
 impl App {
     pub fn new(context: &egui::Context, launch: Launch) -> Self {
         theme::apply(context);
-        let loaded = launch.memory.as_deref().map_or_else(|| Ok(Memory::default()), storage::load);
+        let loaded = launch
+            .memory
+            .as_deref()
+            .map_or_else(|| Ok(Memory::default()), storage::load);
         let memory = loaded.clone().unwrap_or_default();
-        let (settings, style) =
-            (launch.settings.unwrap_or_else(|| memory.settings()), launch.style.unwrap_or(memory.style.clone()));
+        let (settings, style) = (
+            launch.settings.unwrap_or_else(|| memory.settings()),
+            launch.style.unwrap_or(memory.style.clone()),
+        );
         let mut session = Session::new(context, launch.tracker, settings, style);
         session.notice = loaded.err().map(Notice::Warning);
         session.marks.selected = launch.select.map(|pixel| pixel.map(|at| at as f64));
@@ -84,7 +89,10 @@ impl App {
             stored: launch.memory.map(|path| (path, memory.clone())),
             memory,
             remembered_openings: 0,
-            undoer: Undoer::with_settings(egui::util::undoer::Settings { stable_time: 0.3, ..Default::default() }),
+            undoer: Undoer::with_settings(egui::util::undoer::Settings {
+                stable_time: 0.3,
+                ..Default::default()
+            }),
             figure_size: figure::DEFAULT_SIZE,
             closes_after_screenshot: launch.screenshot.is_some(),
             screenshot: launch.screenshot.map(|path| (path, FRAMES_TO_SETTLE)),
@@ -114,7 +122,9 @@ impl App {
                 session.settings = self.undoer.redo(&session.settings).unwrap_or(&session.settings).clone()
             }
             Command::EarlierFrame | Command::LaterFrame => {
-                let (Some(loaded), is_later) = (&session.loaded, command == Command::LaterFrame) else { return };
+                let (Some(loaded), is_later) = (&session.loaded, command == Command::LaterFrame) else {
+                    return;
+                };
                 map.is_blinking = false;
                 let count = loaded.scene.frames.len();
                 map.frame = Some((map.shown_frame(loaded, 0.0) + if is_later { 1 } else { count - 1 }) % count);
@@ -124,8 +134,10 @@ impl App {
             Command::LaterTriplet => self.timeline.step(session, 1),
             Command::Play => self.timeline.playing = self.timeline.playing.xor(Some(Instant::now())),
             Command::Fit => map.view = None,
-            Command::ActualSize => map
-                .zoom_by(map.last_view.map_or(1.0, |view| (view.zoom * f64::from(context.pixels_per_point())).recip())),
+            Command::ActualSize => map.zoom_by(
+                map.last_view
+                    .map_or(1.0, |view| (view.zoom * f64::from(context.pixels_per_point())).recip()),
+            ),
             Command::ZoomIn => map.zoom_by(1.5),
             Command::ZoomOut => map.zoom_by(1.0 / 1.5),
             Command::Region => map.is_picking_region = map.region.take().is_none() && !map.is_picking_region,
@@ -160,14 +172,19 @@ impl App {
                 let Some((sequence, _)) = session.loaded.as_ref().and_then(|loaded| loaded.sequence.clone()) else {
                     return;
                 };
-                let chore = session.live.workers.on_engine("Drawing the loop", move |tracker, progress| {
-                    let saved = animation::save(tracker, &sequence, &settings, &style, &path, progress)?;
-                    let said = format!("Saved {} triplets to {}", saved.triplets, path.display());
-                    Ok(match saved.left_out.first() {
-                        Some(why) => Notice::Warning(format!("{said}, and left out {}. {why}", saved.left_out.len())),
-                        None => Notice::Done(said),
-                    })
-                });
+                let chore = session
+                    .live
+                    .workers
+                    .on_engine("Drawing the loop", move |tracker, progress| {
+                        let saved = animation::save(tracker, &sequence, &settings, &style, &path, progress)?;
+                        let said = format!("Saved {} triplets to {}", saved.triplets, path.display());
+                        Ok(match saved.left_out.first() {
+                            Some(why) => {
+                                Notice::Warning(format!("{said}, and left out {}. {why}", saved.left_out.len()))
+                            }
+                            None => Notice::Done(said),
+                        })
+                    });
                 session.keep(chore);
             }
             (Purpose::Profile, _) => {
@@ -182,7 +199,9 @@ impl App {
 
     fn take_screenshot(&mut self, context: &egui::Context) {
         let is_ready = !self.closes_after_screenshot || self.is_settled();
-        let Some((path, frames_left)) = self.screenshot.as_mut().filter(|_| is_ready) else { return };
+        let Some((path, frames_left)) = self.screenshot.as_mut().filter(|_| is_ready) else {
+            return;
+        };
         context.request_repaint();
         *frames_left -= 1;
         if *frames_left > 0 {
@@ -206,8 +225,10 @@ impl App {
                     tracking.as_deref().map(export::command_line).unwrap_or_default(),
                 )
             };
-            let saved: Result<()> =
-                picture.recv().map_err(|_| Error::file(path, "the window gave no picture")).and_then(save);
+            let saved: Result<()> = picture
+                .recv()
+                .map_err(|_| Error::file(path, "the window gave no picture"))
+                .and_then(save);
             if let Some(context) = closer {
                 _ = saved.clone().map_err(|error| failure.set(error));
                 context.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -218,7 +239,8 @@ impl App {
 
     fn remember(&mut self, context: &egui::Context) {
         let session = &mut self.session;
-        self.undoer.feed_state(context.input(|input| input.time), &session.settings);
+        self.undoer
+            .feed_state(context.input(|input| input.time), &session.settings);
         if self.undoer.is_in_flux() {
             context.request_repaint_after_secs(0.35);
         }
@@ -237,8 +259,10 @@ impl App {
         {
             *stored = self.memory.clone();
             if let Err(cause) = storage::save(path, stored) {
-                (session.notice, self.stored) =
-                    (Some(Notice::Warning(format!("Settings will not be remembered: {cause}"))), None);
+                (session.notice, self.stored) = (
+                    Some(Notice::Warning(format!("Settings will not be remembered: {cause}"))),
+                    None,
+                );
             }
         }
     }
@@ -247,8 +271,16 @@ impl App {
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
-        context.set_theme(if self.memory.is_light { egui::Theme::Light } else { egui::Theme::Dark });
-        let mut commands = if self.dialogs.open.is_none() { Command::pressed(&context) } else { Vec::new() };
+        context.set_theme(if self.memory.is_light {
+            egui::Theme::Light
+        } else {
+            egui::Theme::Dark
+        });
+        let mut commands = if self.dialogs.open.is_none() {
+            Command::pressed(&context)
+        } else {
+            Vec::new()
+        };
         let mut dropped: Vec<PathBuf> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         if !dropped.is_empty() {
@@ -264,16 +296,22 @@ impl eframe::App for App {
         }
         let scrolled = || ScrollArea::vertical().auto_shrink(false);
         let tab_height = (ui.available_height() * 0.25).max(190.0);
-        Panel::top("menu").show(ui, |ui| menu::show(ui, session, &self.memory, &mut self.figure_size, &mut commands));
+        Panel::top("menu").show(ui, |ui| {
+            menu::show(ui, session, &self.memory, &mut self.figure_size, &mut commands)
+        });
         Panel::bottom("status").show(ui, |ui| status::show(ui, session, map, &mut commands));
         Panel::left("controls")
             .exact_size(264.0)
             .resizable(false)
-            .show(ui, |ui| scrolled().show(ui, |ui| controls::show(ui, session, &mut commands)));
+            .show(ui, |ui| {
+                scrolled().show(ui, |ui| controls::show(ui, session, &mut commands))
+            });
         Panel::right("inspector")
             .exact_size(280.0)
             .resizable(false)
-            .show(ui, |ui| scrolled().show(ui, |ui| self.inspector.show(ui, session, map.image_scale.as_ref())));
+            .show(ui, |ui| {
+                scrolled().show(ui, |ui| self.inspector.show(ui, session, map.image_scale.as_ref()))
+            });
         Panel::bottom("tabs")
             .resizable(true)
             .default_size(tab_height)

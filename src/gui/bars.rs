@@ -21,14 +21,16 @@ const PARTS: [&str; 20] = [
     "retry",
     "upload",
     "read-back",
-    "re-centred", "moments",
+    "re-centred",
+    "moments",
     "maximum",
     "host peaks",
     "cpu search",
     "copy",
     "serial",
     "locate",
-    "host", "temperature",
+    "host",
+    "temperature",
 ];
 
 #[derive(Clone, Default)]
@@ -91,17 +93,27 @@ pub fn key(ui: &mut Ui, rows: &[Row], timed: Option<&Row>) {
 /// Returns the row whose name was clicked. On a log scale a bar's length is its total, split in proportion.
 pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) -> Option<usize> {
     let totals = || rows.iter().map(Row::total).filter(|&total| total > 0.0);
-    let longest = totals().chain(rows.iter().filter_map(|row| Some(row.spread?[1]))).fold(1e-3, f64::max);
+    let longest = totals()
+        .chain(rows.iter().filter_map(|row| Some(row.spread?[1])))
+        .fold(1e-3, f64::max);
     let place = |ms: f64| if is_logarithmic { ms.max(1e-6).log10() } else { ms };
     let (start, end) = if is_logarithmic {
-        (place(totals().fold(longest, f64::min) / 2.0).floor(), place(longest) + 0.05)
+        (
+            place(totals().fold(longest, f64::min) / 2.0).floor(),
+            place(longest) + 0.05,
+        )
     } else {
         (0.0, 1.02 * longest)
     };
-    let whole = ui.allocate_space(egui::vec2(ui.available_width(), AXIS + ROW * rows.len() as f32)).1;
+    let whole = ui
+        .allocate_space(egui::vec2(ui.available_width(), AXIS + ROW * rows.len() as f32))
+        .1;
     let chart = Rect::from_min_max(
         whole.min + egui::vec2(NAMES, 0.0),
-        egui::pos2((whole.right() - remark_width).max(whole.left() + NAMES + 60.0), whole.bottom()),
+        egui::pos2(
+            (whole.right() - remark_width).max(whole.left() + NAMES + 60.0),
+            whole.bottom(),
+        ),
     );
 
     let mut plot = theme::plot("bars")
@@ -120,22 +132,38 @@ pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) 
     let drawn = plot.min_size(egui::Vec2::splat(10.0)).show(
         &mut ui.new_child(egui::UiBuilder::new().max_rect(chart)),
         |plot| {
-            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max([start, 0.5 - rows.len() as f64], [end, 0.5]));
+            plot.set_plot_bounds(egui_plot::PlotBounds::from_min_max(
+                [start, 0.5 - rows.len() as f64],
+                [end, 0.5],
+            ));
             for (n, row) in rows.iter().enumerate() {
                 let (y, mut left) = (-(n as f64), start);
                 for (name, ms) in &row.parts {
-                    let (width, text) =
-                        ((place(row.total()) - start) * ms / row.total(), format!("{name}: {} ms", three_figures(*ms)));
-                    let bar =
-                        Bar::new(y, width).base_offset(left).width(0.72).fill(colour(name)).stroke(egui::Stroke::NONE);
+                    let (width, text) = (
+                        (place(row.total()) - start) * ms / row.total(),
+                        format!("{name}: {} ms", three_figures(*ms)),
+                    );
+                    let bar = Bar::new(y, width)
+                        .base_offset(left)
+                        .width(0.72)
+                        .fill(colour(name))
+                        .stroke(egui::Stroke::NONE);
                     plot.bar_chart(
-                        BarChart::new("", vec![bar]).horizontal().element_formatter(Box::new(move |_, _| text.clone())),
+                        BarChart::new("", vec![bar])
+                            .horizontal()
+                            .element_formatter(Box::new(move |_, _| text.clone())),
                     );
                     left += width;
                 }
                 if let Some([low, high]) = row.spread.map(|spread| spread.map(place)) {
-                    let whisker =
-                        [[low, y - 0.25], [low, y + 0.25], [low, y], [high, y], [high, y + 0.25], [high, y - 0.25]];
+                    let whisker = [
+                        [low, y - 0.25],
+                        [low, y + 0.25],
+                        [low, y],
+                        [high, y],
+                        [high, y + 0.25],
+                        [high, y - 0.25],
+                    ];
                     whisker
                         .chunks(2)
                         .for_each(|ends| plot.line(Line::new("", ends.to_vec()).color(ink).allow_hover(false)));
@@ -149,13 +177,24 @@ pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) 
         let y = drawn.transform.position_from_point_y(-(n as f64));
         let mut cell = |left: f32, right: f32| {
             let rect = Rect::from_x_y_ranges(left..=right, y - ROW / 2.0..=y + ROW / 2.0);
-            ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::left_to_right(egui::Align::Center)))
+            ui.new_child(
+                egui::UiBuilder::new()
+                    .max_rect(rect)
+                    .layout(egui::Layout::left_to_right(egui::Align::Center)),
+            )
         };
         let name = cell(whole.left(), chart.left() - 4.0)
             .add(egui::Button::new(&row.name).frame_when_inactive(false).truncate());
         clicked = clicked.or(name.clicked().then_some(n));
-        cell(if row.parts.is_empty() { chart.left() + 4.0 } else { chart.right() + 8.0 }, whole.right())
-            .add(egui::Label::new(row.remark.clone()).truncate());
+        cell(
+            if row.parts.is_empty() {
+                chart.left() + 4.0
+            } else {
+                chart.right() + 8.0
+            },
+            whole.right(),
+        )
+        .add(egui::Label::new(row.remark.clone()).truncate());
     }
     clicked
 }

@@ -114,7 +114,10 @@ impl Command {
             Self::ActualSize => ("1:1", "One image pixel to a screen pixel"),
             Self::ZoomIn => ("Zoom in", ""),
             Self::ZoomOut => ("Zoom out", ""),
-            Self::Region => ("Region", "Drag out a region to map the score of every pixel in it. Again to clear it"),
+            Self::Region => (
+                "Region",
+                "Drag out a region to map the score of every pixel in it. Again to clear it",
+            ),
             Self::Theme => ("Light or dark theme", ""),
             Self::Shortcuts => ("Keyboard shortcuts", ""),
             Self::Cancel => ("Cancel", "Stop the work in progress"),
@@ -133,7 +136,12 @@ impl Command {
             context.input_mut(|input| input.consume_key(modifiers, key))
         };
         let is_free = !context.text_edit_focused() && !egui::Popup::is_any_open(context);
-        SHORTCUTS.iter().filter(|_| is_free).filter(is_pressed).map(|shortcut| shortcut.0).collect()
+        SHORTCUTS
+            .iter()
+            .filter(|_| is_free)
+            .filter(is_pressed)
+            .map(|shortcut| shortcut.0)
+            .collect()
     }
 
     /// Shows it in a menu, and returns it if it was picked.

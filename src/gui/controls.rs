@@ -13,8 +13,7 @@ use crate::winds::Status;
 use egui::Ui;
 use serde_json::Value;
 
-const NO_GPU: &str =
-    "The CPU engine is running, and schedules are the GPU's. Choose the gpu engine to try them, even on a software adapter.";
+const NO_GPU: &str = "The CPU engine is running, and schedules are the GPU's. Choose the gpu engine to try them, even on a software adapter.";
 /// The one knob that is shown without asking for more.
 const MAIN_KNOB: &str = "vector_length";
 const LEAST_INTERVAL_S: f64 = 1e-6;
@@ -76,7 +75,11 @@ fn schedule(ui: &mut Ui, session: &mut Session) {
     let is_on_gpu = engine == EngineKind::Gpu || (engine == EngineKind::Auto && forecast.is_some());
     ui.add_enabled_ui(is_on_gpu, |ui| {
         schedule_menu(ui, session);
-        knobs(ui, session, forecast.as_ref().and_then(|forecast| forecast.as_deref().ok()));
+        knobs(
+            ui,
+            session,
+            forecast.as_ref().and_then(|forecast| forecast.as_deref().ok()),
+        );
     });
     match forecast {
         _ if !is_on_gpu => _ = note(ui, NO_GPU),
@@ -91,15 +94,24 @@ fn schedule_menu(ui: &mut Ui, session: &mut Session) {
     let is_tuned = session.tracking().is_some_and(|tracking| tracking.run.is_tuned());
     ui.horizontal(|ui| {
         let label = inputs::label(ui, key);
-        let menu = egui::ComboBox::from_id_salt(key.name).width(ui.available_width()).height(theme::MENU_HEIGHT);
-        let menu = menu.truncate().selected_text(execution.short_label()).show_ui(ui, |ui| {
-            for schedule in ScheduleName::all() {
-                let about = schedule.preset().map_or(key.help.into(), |preset| preset.description());
-                if ui.selectable_label(execution.schedule == schedule, schedule.name()).on_hover_text(about).clicked() {
-                    set(session, key, schedule.name());
+        let menu = egui::ComboBox::from_id_salt(key.name)
+            .width(ui.available_width())
+            .height(theme::MENU_HEIGHT);
+        let menu = menu
+            .truncate()
+            .selected_text(execution.short_label())
+            .show_ui(ui, |ui| {
+                for schedule in ScheduleName::all() {
+                    let about = schedule.preset().map_or(key.help.into(), |preset| preset.description());
+                    if ui
+                        .selectable_label(execution.schedule == schedule, schedule.name())
+                        .on_hover_text(about)
+                        .clicked()
+                    {
+                        set(session, key, schedule.name());
+                    }
                 }
-            }
-        });
+            });
         let hover = |ui: &mut Ui| _ = ui.label(execution.label(is_tuned));
         menu.response.labelled_by(label.id).on_hover_ui(hover);
     });
@@ -107,21 +119,28 @@ fn schedule_menu(ui: &mut Ui, session: &mut Session) {
 
 fn knobs(ui: &mut Ui, session: &mut Session, forecast: Option<&Forecast>) {
     let schedule = session.live.schedule(&session.settings);
-    let most_lanes = session.tracking().and_then(|tracking| Some(tracking.run.gpu.as_ref()?.limits.lanes));
+    let most_lanes = session
+        .tracking()
+        .and_then(|tracking| Some(tracking.run.gpu.as_ref()?.limits.lanes));
     let (main, more): (Vec<_>, Vec<_>) = KNOBS.iter().partition(|knob| knob.key.name == MAIN_KNOB);
     for knob in main {
         let mut key = knob.key;
         if let (Values::Whole { least, most }, Some(lanes)) = (&mut key.values, most_lanes) {
             *most = (lanes * schedule.vector_length / schedule.lanes()).clamp(*least, *most);
         }
-        control(ui, &key, &knob.get(&schedule), &Value::Null).into_iter().for_each(|value| set(session, &key, value));
+        control(ui, &key, &knob.get(&schedule), &Value::Null)
+            .into_iter()
+            .for_each(|value| set(session, &key, value));
     }
     ui.collapsing("More knobs", |ui| {
         for knob in more {
             let name = knob.key.name;
             let why_idle = forecast.map_or(schedule.why_idle(name), |forecast| forecast.plan.why_idle(name));
-            let row = ui.add_enabled_ui(why_idle.is_none(), |ui| control(ui, &knob.key, &knob.get(&schedule), &Value::Null));
-            row.response.on_disabled_hover_text(why_idle.map_or(NO_GPU.into(), |why| format!("No effect here: {why}")));
+            let row = ui.add_enabled_ui(why_idle.is_none(), |ui| {
+                control(ui, &knob.key, &knob.get(&schedule), &Value::Null)
+            });
+            row.response
+                .on_disabled_hover_text(why_idle.map_or(NO_GPU.into(), |why| format!("No effect here: {why}")));
             row.inner.into_iter().for_each(|value| set(session, &knob.key, value));
         }
     });
@@ -134,22 +153,39 @@ fn memory_gauge(ui: &mut Ui, forecast: &Forecast) {
         1 => String::new(),
         count => format!(" in {count} slices"),
     };
-    let [used, limit, frames, scratch] =
-        [used as u64, limit as u64, forecast.frame_bytes(), forecast.scratch_bytes()].map(format_bytes);
-    note(ui, format!("Workgroup memory {used} of {limit}\nFrames {frames}, scratch {scratch}{sliced}"));
+    let [used, limit, frames, scratch] = [
+        used as u64,
+        limit as u64,
+        forecast.frame_bytes(),
+        forecast.scratch_bytes(),
+    ]
+    .map(format_bytes);
+    note(
+        ui,
+        format!("Workgroup memory {used} of {limit}\nFrames {frames}, scratch {scratch}{sliced}"),
+    );
 }
 
 fn quality(ui: &mut Ui, session: &mut Session) {
     let shown = session.settings.clone();
     fields(Group::Quality).for_each(|field| setting(ui, session, field, &shown));
     if let Some(tracking) = session.tracking() {
-        note(ui, format!("Kept {} of {}", tracking.count_of(Status::Ok), tracking.targets().count()));
+        note(
+            ui,
+            format!(
+                "Kept {} of {}",
+                tracking.count_of(Status::Ok),
+                tracking.targets().count()
+            ),
+        );
     }
 }
 
 /// What the frames say for themselves is not asked for.
 fn winds(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
-    let (Some(scene), shown) = (session.scene().cloned(), session.settings.clone()) else { return };
+    let (Some(scene), shown) = (session.scene().cloned(), session.settings.clone()) else {
+        return;
+    };
     for field in fields(Group::Winds) {
         match field.key.name {
             "dt" => intervals(ui, session, &scene, &field.key),
@@ -163,21 +199,38 @@ fn winds(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
 fn intervals(ui: &mut Ui, session: &mut Session, scene: &Scene, key: &Key) {
     if let Some(intervals) = scene.intervals() {
         let seconds: Vec<_> = intervals.iter().map(|seconds| format!("{seconds:.0}")).collect();
-        note(ui, format!("Intervals of {} s, from the frames' times", seconds.join(" and ")));
+        note(
+            ui,
+            format!("Intervals of {} s, from the frames' times", seconds.join(" and ")),
+        );
         return;
     }
     let (dt, range) = (&mut session.settings.stages.prepare.dt, LEAST_INTERVAL_S..=f64::MAX);
     let [mut first, mut second] = [0, 1].map(|leg| dt.as_ref()?.get(leg).copied());
     first = inputs::number(ui, key, first, key.usual.unwrap_or(1.0), range.clone()).unwrap_or(first);
     if let Some(first) = first.filter(|_| scene.frames.len() == 3) {
-        second = inputs::number(ui, &Key { label: "Second interval", ..*key }, second, first, range).unwrap_or(second);
+        second = inputs::number(
+            ui,
+            &Key {
+                label: "Second interval",
+                ..*key
+            },
+            second,
+            first,
+            range,
+        )
+        .unwrap_or(second);
     }
     *dt = first.map(|first| [first].into_iter().chain(second).collect());
 }
 
 fn profile(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     let profile = &mut session.settings.stages.height.profile;
-    let source = if profile.is_some() { "your profile" } else { "the standard atmosphere" };
+    let source = if profile.is_some() {
+        "your profile"
+    } else {
+        "the standard atmosphere"
+    };
     note(ui, format!("Approximate pressure from {source}"));
     ui.horizontal(|ui| {
         commands.extend(Command::Choose(Purpose::Profile).item(ui, true));

@@ -2,13 +2,13 @@
 
 use super::commands::{Purpose, SHORTCUTS};
 use super::session::Notice;
-use crate::pipeline::Task;
 use super::theme::{self, choice, note, variants};
 use super::{Session, Source};
 use crate::base::error::Error;
 use crate::formats::fetch::Request;
 use crate::formats::images::{SampleType, Sequence};
 use crate::image::reading::ReadOptions;
+use crate::pipeline::Task;
 use egui::{TextEdit, Ui};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -39,9 +39,11 @@ impl Dialog {
         let folder = std::env::current_dir().unwrap_or_default();
         match (purpose, purpose.describe().1) {
             (Purpose::Frames | Purpose::Folder, _) => Self::Open(String::new(), ReadOptions::default()),
-            (_, name) => {
-                Self::Path(purpose, name.map(|name| folder.join(name).display().to_string()).unwrap_or_default())
-            }
+            (_, name) => Self::Path(
+                purpose,
+                name.map(|name| folder.join(name).display().to_string())
+                    .unwrap_or_default(),
+            ),
         }
     }
 }
@@ -67,8 +69,10 @@ impl Dialogs {
         if !self.uses_system {
             self.open = Some(Dialog::typed(purpose));
         } else if self.system.is_none() {
-            (self.purpose, self.system) =
-                (Some(purpose), Some(session.live.workers.spawn("", move |_| Ok(ask_system(purpose)))));
+            (self.purpose, self.system) = (
+                Some(purpose),
+                Some(session.live.workers.spawn("", move |_| Ok(ask_system(purpose)))),
+            );
         }
     }
 
@@ -82,7 +86,10 @@ impl Dialogs {
                 let lines: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
                 self.open = Some(Dialog::Open(
                     lines.join("\n"),
-                    ReadOptions { raw_shape: Some("2748x2748".into()), ..options.clone() },
+                    ReadOptions {
+                        raw_shape: Some("2748x2748".into()),
+                        ..options.clone()
+                    },
                 ));
                 session.attempted = None;
             }
@@ -138,8 +145,10 @@ fn path(ui: &mut Ui, purpose: Purpose, text: &mut String) -> Option<PathBuf> {
     let (title, name) = purpose.describe();
     ui.heading(title.trim_end_matches('…'));
     let edit = field(ui, "Path", TextEdit::singleline(text).desired_width(f32::INFINITY));
-    let (is_entered, path) =
-        (edit.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)), PathBuf::from(text.trim()));
+    let (is_entered, path) = (
+        edit.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)),
+        PathBuf::from(text.trim()),
+    );
     if ui.memory(|memory| memory.focused().is_none()) {
         edit.request_focus();
     }
@@ -157,7 +166,8 @@ fn path(ui: &mut Ui, purpose: Purpose, text: &mut String) -> Option<PathBuf> {
 fn optional(ui: &mut Ui, label: &str, value: &mut Option<f64>, usual: f64) {
     let (mut is_on, mut number) = (value.is_some(), value.unwrap_or(usual));
     let switch = ui.checkbox(&mut is_on, label);
-    ui.add_enabled(is_on, egui::DragValue::new(&mut number)).labelled_by(switch.id);
+    ui.add_enabled(is_on, egui::DragValue::new(&mut number))
+        .labelled_by(switch.id);
     *value = is_on.then_some(number);
 }
 
@@ -197,9 +207,17 @@ fn open(ui: &mut Ui, session: &mut Session, text: &mut String, options: &mut Rea
             (&mut options.flip_x, "Mirror left to right"),
             (&mut options.flip_y, "Mirror top to bottom"),
         ];
-        ui.horizontal(|ui| turns.into_iter().for_each(|(is_on, label)| _ = ui.checkbox(is_on, label)));
+        ui.horizontal(|ui| {
+            turns
+                .into_iter()
+                .for_each(|(is_on, label)| _ = ui.checkbox(is_on, label))
+        });
     } else {
-        *options = ReadOptions { fill: options.fill, fill_below: options.fill_below, ..ReadOptions::default() };
+        *options = ReadOptions {
+            fill: options.fill,
+            fill_below: options.fill_below,
+            ..ReadOptions::default()
+        };
     }
     let paths: Vec<PathBuf> = text
         .lines()
@@ -219,14 +237,26 @@ fn variable(ui: &mut Ui, session: &mut Session, names: &[String]) {
         .max_height(320.0)
         .show(ui, |ui| names.iter().filter(|name| ui.button(*name).clicked()).last());
     if let (Some(name), Some(Source::Files(paths, options))) = (list.inner, session.attempted.clone()) {
-        session.open(Source::Files(paths, ReadOptions { variable: Some(name.clone()), ..options }), 0);
+        session.open(
+            Source::Files(
+                paths,
+                ReadOptions {
+                    variable: Some(name.clone()),
+                    ..options
+                },
+            ),
+            0,
+        );
         ui.close();
     }
 }
 
 fn download(ui: &mut Ui, session: &mut Session, request: &mut Request) {
     ui.heading("Open latest GOES");
-    note(ui, "Downloads ABI frames from NOAA's public buckets into the cache. Nothing else uses the network.");
+    note(
+        ui,
+        "Downloads ABI frames from NOAA's public buckets into the cache. Nothing else uses the network.",
+    );
     ui.horizontal(|ui| {
         choice(
             ui,
@@ -244,8 +274,16 @@ fn download(ui: &mut Ui, session: &mut Session, request: &mut Request) {
             ui.add(number).labelled_by(label.id);
         }
     });
-    field(ui, "Up to (latest, or UTC as in 2024-10-09T18:00)", TextEdit::singleline(&mut request.time));
-    field(ui, "Server", TextEdit::singleline(&mut request.endpoint).desired_width(f32::INFINITY));
+    field(
+        ui,
+        "Up to (latest, or UTC as in 2024-10-09T18:00)",
+        TextEdit::singleline(&mut request.time),
+    );
+    field(
+        ui,
+        "Server",
+        TextEdit::singleline(&mut request.endpoint).desired_width(f32::INFINITY),
+    );
     if buttons(ui, "Download", true, false) {
         session.open(Source::Download(request.clone()), 0);
     }
@@ -253,11 +291,20 @@ fn download(ui: &mut Ui, session: &mut Session, request: &mut Request) {
 
 fn shortcuts(ui: &mut Ui) {
     ui.heading("Keyboard shortcuts");
-    let keys = SHORTCUTS
-        .iter()
-        .map(|(command, ..)| (command.shortcut_text(ui.ctx()), command.describe().0.trim_end_matches('…').to_owned()));
-    let pointer = [("Drag, scroll", "Pan, zoom"), ("Click", "Inspect a target"), ("Shift+drag", "Map a region")];
-    let rows: Vec<_> = keys.chain(pointer.map(|(how, what)| (how.into(), what.into()))).collect();
+    let keys = SHORTCUTS.iter().map(|(command, ..)| {
+        (
+            command.shortcut_text(ui.ctx()),
+            command.describe().0.trim_end_matches('…').to_owned(),
+        )
+    });
+    let pointer = [
+        ("Drag, scroll", "Pan, zoom"),
+        ("Click", "Inspect a target"),
+        ("Shift+drag", "Map a region"),
+    ];
+    let rows: Vec<_> = keys
+        .chain(pointer.map(|(how, what)| (how.into(), what.into())))
+        .collect();
     let (left, right) = rows.split_at(rows.len() / 2);
     ui.columns(2, |columns| {
         columns

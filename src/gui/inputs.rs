@@ -17,7 +17,8 @@ pub fn label(ui: &mut Ui, key: &Key) -> egui::Response {
         ui.set_min_width(LABEL_SIZE.x);
         ui.label(key.label).on_hover_text(key.help)
     };
-    ui.allocate_ui_with_layout(LABEL_SIZE, egui::Layout::left_to_right(egui::Align::Center), add).inner
+    ui.allocate_ui_with_layout(LABEL_SIZE, egui::Layout::left_to_right(egui::Align::Center), add)
+        .inner
 }
 
 /// Returns the new value if the user has changed it. A key with a syntax of its own needs a control of its own.
@@ -26,7 +27,10 @@ pub fn control(ui: &mut Ui, key: &Key, value: &Value, default: &Value) -> Option
         (_, Control::None) | (Values::Other { .. }, _) => None,
         (Values::Switch, _) => {
             let mut is_on = value.as_bool()?;
-            ui.checkbox(&mut is_on, key.label).on_hover_text(key.help).changed().then(|| is_on.into())
+            ui.checkbox(&mut is_on, key.label)
+                .on_hover_text(key.help)
+                .changed()
+                .then(|| is_on.into())
         }
         (Values::OneOf(names), _) => menu(ui, key, names, value.as_str()?).map(Value::from),
         (_, Control::Slider { least, most }) => slider(ui, key, value.as_f64()?, least..=most).map(Value::from),
@@ -43,9 +47,15 @@ pub fn control(ui: &mut Ui, key: &Key, value: &Value, default: &Value) -> Option
 fn menu(ui: &mut Ui, key: &Key, names: &[&'static str], current: &str) -> Option<&'static str> {
     let row = ui.horizontal(|ui| {
         let label = label(ui, key);
-        let menu = egui::ComboBox::from_id_salt(key.name).width(ui.available_width()).selected_text(current);
+        let menu = egui::ComboBox::from_id_salt(key.name)
+            .width(ui.available_width())
+            .selected_text(current);
         let menu = menu.show_ui(ui, |ui| {
-            names.iter().copied().filter(|&name| ui.selectable_label(name == current, name).clicked()).last()
+            names
+                .iter()
+                .copied()
+                .filter(|&name| ui.selectable_label(name == current, name).clicked())
+                .last()
         });
         menu.response.labelled_by(label.id).on_hover_text(key.help);
         menu.inner.flatten()
@@ -71,14 +81,27 @@ fn slider(ui: &mut Ui, key: &Key, mut value: f64, range: RangeInclusive<f64>) ->
 }
 
 /// A number to drag or type, with a switch if it can be off. Returns its new value if it changed.
-pub fn number(ui: &mut Ui, key: &Key, value: Option<f64>, usual: f64, range: RangeInclusive<f64>) -> Option<Option<f64>> {
+pub fn number(
+    ui: &mut Ui,
+    key: &Key,
+    value: Option<f64>,
+    usual: f64,
+    range: RangeInclusive<f64>,
+) -> Option<Option<f64>> {
     let (mut is_on, mut number) = (value.is_some(), value.unwrap_or(usual));
     ui.horizontal(|ui| {
-        let label = if key.can_be_off { ui.checkbox(&mut is_on, key.label) } else { ui.label(key.label) };
+        let label = if key.can_be_off {
+            ui.checkbox(&mut is_on, key.label)
+        } else {
+            ui.label(key.label)
+        };
         let label = label.on_hover_text(key.help);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             let speed = key.notch.unwrap_or(usual.abs() / DRAG_POINTS);
-            let field = egui::DragValue::new(&mut number).range(range).speed(speed).suffix(key.units);
+            let field = egui::DragValue::new(&mut number)
+                .range(range)
+                .speed(speed)
+                .suffix(key.units);
             ui.add_enabled(is_on, field).labelled_by(label.id);
         });
     });

@@ -14,18 +14,29 @@ pub struct Arrows {
     pub tracking: Arc<Tracking>,
     pub glyphs: Glyphs,
     style: MapStyle,
-    /// With the view and the screen's density that it was made for. Each arrow is four shapes to tessellate.
-    mesh: Option<(View, f32, Arc<Mesh>)>,
+    drawn: Option<Tessellated>,
+}
+
+/// It is kept, since each arrow is four shapes to tessellate.
+struct Tessellated {
+    view: View,
+    density: f32,
+    mesh: Arc<Mesh>,
 }
 
 impl Arrows {
     pub fn draw(&mut self, painter: &Painter, view: &View) {
         let density = painter.pixels_per_point();
-        self.mesh.take_if(|(made_for, made_at, _)| made_for != view || *made_at != density);
-        let (.., mesh) = self.mesh.get_or_insert_with(|| {
+        self.drawn
+            .take_if(|drawn| drawn.view != *view || drawn.density != density);
+        let Tessellated { mesh, .. } = self.drawn.get_or_insert_with(|| {
             let mut screen = Screen::new(painter);
             self.glyphs.draw(&mut screen, &self.tracking, view, 1.0);
-            (*view, density, screen.into_mesh().into())
+            Tessellated {
+                view: *view,
+                density,
+                mesh: screen.into_mesh().into(),
+            }
         });
         painter.add(egui::Shape::Mesh(mesh.clone()));
     }
@@ -42,8 +53,14 @@ struct Subject {
 impl Subject {
     fn of(session: &Session) -> Option<Self> {
         let (layer, pinned) = (session.style.layer, session.marks.pinned.clone());
-        let tracking = session.tracking().filter(|_| layer != Layer::None || pinned.is_some())?;
-        Some(Self { tracking: tracking.clone(), layer, pinned })
+        let tracking = session
+            .tracking()
+            .filter(|_| layer != Layer::None || pinned.is_some())?;
+        Some(Self {
+            tracking: tracking.clone(),
+            layer,
+            pinned,
+        })
     }
 
     fn field(&self) -> Option<Field> {
@@ -71,13 +88,19 @@ struct Heatmap<Of> {
 
 impl<Of> Default for Heatmap<Of> {
     fn default() -> Self {
-        Self { asked: None, task: None, shown: None }
+        Self {
+            asked: None,
+            task: None,
+            shown: None,
+        }
     }
 }
 
 impl<Of> Heatmap<Of> {
     fn collect(&mut self, context: &egui::Context, session: &mut Session) {
-        let Some(field) = session.take(&mut self.task) else { return };
+        let Some(field) = session.take(&mut self.task) else {
+            return;
+        };
         self.shown = field.map(|field| {
             let (size, colours) = field.colours(context.input(|input| input.max_texture_side));
             (field, texture(context, size, colours))
@@ -103,8 +126,14 @@ impl Layers {
     }
 
     fn has_arrows_of(&self, session: &Session) -> bool {
-        let drawn = self.arrows.as_ref().map(|arrows| (Arc::as_ptr(&arrows.tracking), &arrows.style));
-        drawn == session.tracking().map(|tracking| (Arc::as_ptr(tracking), &session.style))
+        let drawn = self
+            .arrows
+            .as_ref()
+            .map(|arrows| (Arc::as_ptr(&arrows.tracking), &arrows.style));
+        drawn
+            == session
+                .tracking()
+                .map(|tracking| (Arc::as_ptr(tracking), &session.style))
     }
 
     pub fn update(&mut self, context: &egui::Context, session: &mut Session) {
@@ -113,7 +142,7 @@ impl Layers {
                 tracking: tracking.clone(),
                 glyphs: Glyphs::of(tracking, &session.style),
                 style: session.style.clone(),
-                mesh: None,
+                drawn: None,
             });
         }
         self.whole.collect(context, session);
@@ -128,7 +157,13 @@ impl Layers {
     }
 
     /// A region is mapped once it is no longer being dragged out.
-    pub fn update_region(&mut self, context: &egui::Context, session: &mut Session, region: Option<Corners>, is_dragged: bool) {
+    pub fn update_region(
+        &mut self,
+        context: &egui::Context,
+        session: &mut Session,
+        region: Option<Corners>,
+        is_dragged: bool,
+    ) {
         self.region.collect(context, session);
         let Some((corners, tracking)) = region.zip(session.tracking().cloned()) else {
             self.region = Heatmap::default();
@@ -137,7 +172,9 @@ impl Layers {
         let is_asked = |(asked, like): &(Corners, Arc<Tracking>)| *asked == corners && like.has_motion_of(&tracking);
         if !is_dragged && !self.region.asked.as_ref().is_some_and(is_asked) {
             self.region.asked = Some((corners, tracking.clone()));
-            let task = session.live.map_region(tracking, corners, |targets, matches| Some(Field::of_scores(targets, matches)));
+            let task = session.live.map_region(tracking, corners, |targets, matches| {
+                Some(Field::of_scores(targets, matches))
+            });
             self.region.task = Some(task);
         }
     }

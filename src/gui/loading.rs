@@ -41,14 +41,27 @@ pub struct Opened {
 
 impl Opened {
     pub fn frames(loaded: Loaded) -> Self {
-        Self { loaded: Some(loaded), settings: None }
+        Self {
+            loaded: Some(loaded),
+            settings: None,
+        }
     }
 }
 
 impl Loaded {
     pub fn new(source: Source, scene: Scene, sequence: Option<(Arc<Sequence>, usize)>) -> Self {
-        let mipmaps = scene.frames.iter().map(|frame| Arc::new(Mipmap::of(frame.clone()))).collect();
-        Self { source, mipmaps, outlines: Outlines::of(scene.middle()).into(), scene, sequence }
+        let mipmaps = scene
+            .frames
+            .iter()
+            .map(|frame| Arc::new(Mipmap::of(frame.clone())))
+            .collect();
+        Self {
+            source,
+            mipmaps,
+            outlines: Outlines::of(scene.middle()).into(),
+            scene,
+            sequence,
+        }
     }
 
     pub fn of_triplet(source: Source, sequence: Arc<Sequence>, nth: usize) -> Result<Self> {
@@ -56,20 +69,31 @@ impl Loaded {
     }
 
     pub fn spans_gap(&self) -> bool {
-        self.sequence.as_ref().is_some_and(|(sequence, nth)| sequence.spans_gap(*nth))
+        self.sequence
+            .as_ref()
+            .is_some_and(|(sequence, nth)| sequence.spans_gap(*nth))
     }
 }
 
 pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opened> {
     let (paths, options) = match &source {
         Source::BuiltIn(scene, side, seed) => {
-            return Ok(Opened::frames(Loaded::new(source.clone(), scene.generate(*side, *seed), None)));
+            return Ok(Opened::frames(Loaded::new(
+                source.clone(),
+                scene.generate(*side, *seed),
+                None,
+            )));
         }
-        Source::Download(request) => {
-            (fetch::fetch(request, &fetch::default_folder(), progress)?, ReadOptions::default())
-        }
+        Source::Download(request) => (
+            fetch::fetch(request, &fetch::default_folder(), progress)?,
+            ReadOptions::default(),
+        ),
         Source::Files(paths, options) => match &paths[..] {
-            [path] if path.extension().is_some_and(|ending| ending == "json" || ending == "geojson") => {
+            [path]
+                if path
+                    .extension()
+                    .is_some_and(|ending| ending == "json" || ending == "geojson") =>
+            {
                 return reopen(path);
             }
             _ => (paths.clone(), options.clone()),
@@ -81,7 +105,9 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
     }
     // A bad frame at the start of a long sequence should not keep the rest from opening.
     let is_sound = |&nth: &usize| !sequence.has_bad_frame(nth);
-    let nth = (triplet.min(sequence.scene_count() - 1)..sequence.scene_count()).find(is_sound).unwrap_or(0);
+    let nth = (triplet.min(sequence.scene_count() - 1)..sequence.scene_count())
+        .find(is_sound)
+        .unwrap_or(0);
     Loaded::of_triplet(Source::Files(paths, options), sequence.into(), nth).map(Opened::frames)
 }
 
@@ -90,7 +116,12 @@ fn reopen(path: &Path) -> Result<Opened> {
     let Ok(made) = serde_json::from_value::<Provenance>(json::read(path)?.into()) else {
         return Ok(Opened { loaded: None, settings });
     };
-    let mut paths: Vec<PathBuf> = made.inputs.iter().flat_map(|input| &input.paths).map(PathBuf::from).collect();
+    let mut paths: Vec<PathBuf> = made
+        .inputs
+        .iter()
+        .flat_map(|input| &input.paths)
+        .map(PathBuf::from)
+        .collect();
     paths.dedup();
     if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
         return Ok(Opened { loaded: None, settings });
@@ -101,5 +132,8 @@ fn reopen(path: &Path) -> Result<Opened> {
         .find(is_first)
         .ok_or_else(|| Error::file(path, "its frames are no longer in their files"))?;
     let loaded = Loaded::of_triplet(Source::Files(paths, made.reading), sequence.into(), nth)?;
-    Ok(Opened { loaded: Some(loaded), settings })
+    Ok(Opened {
+        loaded: Some(loaded),
+        settings,
+    })
 }

@@ -1,8 +1,8 @@
 //! The map panel: the image, its layers and vectors, and what the pointer does to them.
 
 use super::Session;
-use super::loading::Loaded;
 use super::layers::Layers;
+use super::loading::Loaded;
 use super::painter::{Screen, bounds};
 use super::tiles::Tiles;
 use crate::render::{ColourScale, Field, LEGEND_HEIGHT, MapStyle, Pen, REJECTED, Rgba, View, draw_legend};
@@ -54,7 +54,10 @@ impl Map {
     }
 
     pub fn zoom_by(&mut self, factor: f64) {
-        self.view = self.last_view.map(|view| View { zoom: (view.zoom * factor).clamp(ZOOMS[0], ZOOMS[1]), ..view });
+        self.view = self.last_view.map(|view| View {
+            zoom: (view.zoom * factor).clamp(ZOOMS[0], ZOOMS[1]),
+            ..view
+        });
     }
 
     /// The layers in sight, the topmost first.
@@ -68,18 +71,27 @@ impl Map {
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.openings != session.openings {
-            *self = Self { openings: session.openings, ..Self::default() };
+            *self = Self {
+                openings: session.openings,
+                ..Self::default()
+            };
         }
         self.layers.update(ui.ctx(), session);
-        self.layers.update_region(ui.ctx(), session, self.region, self.is_dragging_region);
+        self.layers
+            .update_region(ui.ctx(), session, self.region, self.is_dragging_region);
         let (whole, size) = (ui.available_rect_before_wrap(), ui.available_size());
-        let (response, painter) =
-            ui.allocate_painter(egui::vec2(size.x, (size.y - LEGEND_HEIGHT).max(1.0)), Sense::click_and_drag());
+        let (response, painter) = ui.allocate_painter(
+            egui::vec2(size.x, (size.y - LEGEND_HEIGHT).max(1.0)),
+            Sense::click_and_drag(),
+        );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Map"));
         painter.rect_filled(response.rect, 0.0, ui.visuals().extreme_bg_color);
         let Some(loaded) = session.loaded.clone() else {
-            let text =
-                if session.is_loading() { "Opening" } else { "Drop two or three frames here, or a folder of them" };
+            let text = if session.is_loading() {
+                "Opening"
+            } else {
+                "Drop two or three frames here, or a folder of them"
+            };
             painter.text(
                 response.rect.center(),
                 egui::Align2::CENTER_CENTER,
@@ -89,11 +101,18 @@ impl Map {
             );
             return;
         };
-        let fitted = View::fitting(loaded.scene.middle().size(), loaded.scene.orientation(), bounds(response.rect));
+        let fitted = View::fitting(
+            loaded.scene.middle().size(),
+            loaded.scene.orientation(),
+            bounds(response.rect),
+        );
         let view = self.interact(
             ui,
             &response,
-            self.view.map_or(fitted, |view| View { bounds: fitted.bounds, ..view }),
+            self.view.map_or(fitted, |view| View {
+                bounds: fitted.bounds,
+                ..view
+            }),
             session,
         );
         self.last_view = Some(view);
@@ -107,18 +126,31 @@ impl Map {
             &view,
             &scale,
         );
-        self.layers.heatmaps().rev().for_each(|(field, texture)| screen.picture(texture, &view, field.extent));
+        self.layers
+            .heatmaps()
+            .rev()
+            .for_each(|(field, texture)| screen.picture(texture, &view, field.extent));
         loaded.outlines.draw(&mut screen, &view, &session.style, 1.0);
         drop(screen);
         self.draw_marks(&painter, &view, session);
 
         let strip = Rect::from_min_max(egui::pos2(whole.left(), response.rect.bottom()), whole.max);
         let scales: Vec<_> = self.fields().map(|field| &field.scale).chain([&scale]).collect();
-        let vectors = self.layers.arrows.as_ref().map(|arrows| (&*arrows.tracking, &arrows.glyphs));
+        let vectors = self
+            .layers
+            .arrows
+            .as_ref()
+            .map(|arrows| (&*arrows.tracking, &arrows.glyphs));
         draw_legend(
             &mut Screen::new(&ui.painter_at(strip)),
             bounds(strip),
-            &view, vectors, &scales, Pen { unit: 1.0, ink: ui.visuals().text_color().to_array() },
+            &view,
+            vectors,
+            &scales,
+            Pen {
+                unit: 1.0,
+                ink: ui.visuals().text_color().to_array(),
+            },
         );
         self.image_scale = Some(scale);
         if self.is_blinking {
@@ -128,10 +160,14 @@ impl Map {
 
     /// The contrast holds through a sequence, so that playing it does not flicker.
     fn scale(&mut self, session: &Session, loaded: &Loaded) -> ColourScale {
-        self.usual_scale.take_if(|usual| usual.0.colour_map != session.style.colour_map);
+        self.usual_scale
+            .take_if(|usual| usual.0.colour_map != session.style.colour_map);
         let make = || (session.style.clone(), session.style.image_scale(loaded.scene.middle()));
         let usual = &self.usual_scale.get_or_insert_with(make).1;
-        ColourScale { range: self.contrast.unwrap_or(usual.range), ..usual.clone() }
+        ColourScale {
+            range: self.contrast.unwrap_or(usual.range),
+            ..usual.clone()
+        }
     }
 
     fn draw_marks(&mut self, painter: &egui::Painter, view: &View, session: &Session) {
@@ -142,13 +178,26 @@ impl Map {
         }
         let mut screen = Screen::new(painter);
         if let Some((tracking, position)) = session.tracking().zip(session.marks.selected) {
-            let (centre, spec) = (tracking.targets().centre(tracking.targets().nearest(position)), tracking.targets().spec);
+            let (centre, spec) = (
+                tracking.targets().centre(tracking.targets().nearest(position)),
+                tracking.targets().spec,
+            );
             for (side, colour) in [(spec.searched_side(), SEARCH_COLOUR), (spec.target_box, TARGET_COLOUR)] {
-                screen.outline(view, [-0.5, 0.5].map(|way| centre.map(|at| at + way * side as f64)), colour);
+                screen.outline(
+                    view,
+                    [-0.5, 0.5].map(|way| centre.map(|at| at + way * side as f64)),
+                    colour,
+                );
             }
         }
-        self.region.iter().for_each(|&region| screen.outline(view, region, SEARCH_COLOUR));
-        session.marks.flagged.iter().for_each(|&position| screen.ring(view.screen_from_image(position), 7.0, REJECTED));
+        self.region
+            .iter()
+            .for_each(|&region| screen.outline(view, region, SEARCH_COLOUR));
+        session
+            .marks
+            .flagged
+            .iter()
+            .for_each(|&position| screen.ring(view.screen_from_image(position), 7.0, REJECTED));
     }
 
     fn interact(&mut self, ui: &Ui, response: &egui::Response, mut view: View, session: &mut Session) -> View {
@@ -156,14 +205,19 @@ impl Map {
         let (origin, is_shifted) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
         if response.drag_started() {
             self.is_dragging_region = self.is_picking_region || is_shifted;
-            self.region = origin.filter(|_| self.is_dragging_region).map(|origin| [under(origin); 2]).or(self.region);
+            self.region = origin
+                .filter(|_| self.is_dragging_region)
+                .map(|origin| [under(origin); 2])
+                .or(self.region);
         }
         match (response.interact_pointer_pos(), &mut self.region) {
             (Some(point), Some([first, second])) if self.is_dragging_region => {
                 *second =
                     [0, 1].map(|axis| under(point)[axis].clamp(first[axis] - MAX_REGION, first[axis] + MAX_REGION));
             }
-            (Some(point), _) if response.double_clicked() => (session.marks.selected, self.view) = (Some(under(point)), None),
+            (Some(point), _) if response.double_clicked() => {
+                (session.marks.selected, self.view) = (Some(under(point)), None)
+            }
             (Some(point), _) if response.clicked() => session.marks.selected = Some(under(point)),
             (Some(point), _) if response.drag_delta() != egui::Vec2::ZERO => {
                 view.pin(under(point - response.drag_delta()), point.into())
@@ -189,6 +243,4 @@ impl Map {
         }
         view
     }
-
-    
 }

@@ -44,25 +44,42 @@ impl Default for Memory {
 
 fn valid_settings<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Map<String, Value>, D::Error> {
     let keys = Map::deserialize(deserializer)?;
-    Settings::default().with_keys(&keys).map(|_| keys).map_err(serde::de::Error::custom)
+    Settings::default()
+        .with_keys(&keys)
+        .map(|_| keys)
+        .map_err(serde::de::Error::custom)
 }
 
 impl Memory {
     pub fn settings(&self) -> Settings {
-        Settings::default().with_keys(&self.settings).expect("they were checked when they were read")
+        Settings::default()
+            .with_keys(&self.settings)
+            .expect("they were checked when they were read")
     }
 
     pub fn keep_settings(&mut self, settings: &Settings) {
         self.settings = settings.to_map();
-        keys().filter(|key| key.belongs_to_frames).for_each(|key| _ = self.settings.shift_remove(key.name));
+        keys()
+            .filter(|key| key.belongs_to_frames)
+            .for_each(|key| _ = self.settings.shift_remove(key.name));
     }
 
     pub fn keep_recent(&mut self, paths: &[PathBuf], reading: &ReadOptions) {
         // JSON cannot hold a name that is not Unicode.
-        let absolute = paths.iter().map(|path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some()));
-        let Some(paths) = absolute.collect::<Option<Vec<_>>>() else { return };
+        let absolute = paths
+            .iter()
+            .map(|path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some()));
+        let Some(paths) = absolute.collect::<Option<Vec<_>>>() else {
+            return;
+        };
         self.recent.retain(|recent| recent.paths != paths);
-        self.recent.insert(0, Recent { paths, reading: reading.clone() });
+        self.recent.insert(
+            0,
+            Recent {
+                paths,
+                reading: reading.clone(),
+            },
+        );
         self.recent.truncate(MAX_RECENT);
     }
 }

@@ -41,15 +41,25 @@ pub fn show(
             );
         });
         ui.menu_button("Export", |ui| export(ui, session, figure_size, commands));
-        ui.menu_button("Help", |ui| items(ui, commands, true, &[Command::Shortcuts, Command::Theme]));
+        ui.menu_button("Help", |ui| {
+            items(ui, commands, true, &[Command::Shortcuts, Command::Theme])
+        });
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            ui.weak(session.tracking().map(|tracking| tracking.run.engine_label()).unwrap_or_default());
+            ui.weak(
+                session
+                    .tracking()
+                    .map(|tracking| tracking.run.engine_label())
+                    .unwrap_or_default(),
+            );
             ui.allocate_ui_with_layout(
                 egui::vec2(125.0, 18.0),
                 egui::Layout::left_to_right(egui::Align::Center),
                 |ui| controls::engine(ui, session),
             );
-            let title = session.scene().map(crate::image::scene::Scene::title).unwrap_or_default();
+            let title = session
+                .scene()
+                .map(crate::image::scene::Scene::title)
+                .unwrap_or_default();
             ui.centered_and_justified(|ui| ui.add(egui::Label::new(egui::RichText::new(title).strong()).truncate()));
         });
     });
@@ -64,12 +74,18 @@ fn open(ui: &mut Ui, session: &mut Session, memory: &Memory, commands: &mut Vec<
         ui,
         commands,
         true,
-        &[Command::Choose(Purpose::Frames), Command::Choose(Purpose::Folder), Command::OpenByPath, Command::Download],
+        &[
+            Command::Choose(Purpose::Frames),
+            Command::Choose(Purpose::Folder),
+            Command::OpenByPath,
+            Command::Download,
+        ],
     );
     ui.separator();
-    for (scene, label) in
-        [(BuiltIn::Cyclone, "Simulated cyclone"), (BuiltIn::Headline, "Simulated benchmark scene, 2748 px")]
-    {
+    for (scene, label) in [
+        (BuiltIn::Cyclone, "Simulated cyclone"),
+        (BuiltIn::Headline, "Simulated benchmark scene, 2748 px"),
+    ] {
         if ui.button(label).clicked() {
             session.open(Source::BuiltIn(scene, HEADLINE_SIDE, 1), 0);
         }
@@ -79,8 +95,14 @@ fn open(ui: &mut Ui, session: &mut Session, memory: &Memory, commands: &mut Vec<
         ui.weak("Recent");
     }
     for recent in &memory.recent {
-        let Some((first, rest)) = recent.paths.split_first() else { continue };
-        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let Some((first, rest)) = recent.paths.split_first() else {
+            continue;
+        };
+        let more = if rest.is_empty() {
+            String::new()
+        } else {
+            format!(" and {} more", rest.len())
+        };
         if ui
             .button(format!("{}{more}", first.file_name().unwrap_or_default().display()))
             .on_hover_text(first.display().to_string())
@@ -94,15 +116,22 @@ fn open(ui: &mut Ui, session: &mut Session, memory: &Memory, commands: &mut Vec<
 /// The order of the frames, which can be changed if they have no times, and the images that their files hold.
 fn frames(ui: &mut Ui, session: &mut Session) {
     let Some(loaded) = session.loaded.clone() else { return };
-    let (entries, first) =
-        loaded.sequence.as_ref().map(|(sequence, nth)| (&sequence.entries[..], *nth)).unwrap_or_default();
+    let (entries, first) = loaded
+        .sequence
+        .as_ref()
+        .map(|(sequence, nth)| (&sequence.entries[..], *nth))
+        .unwrap_or_default();
     let mut paths: Vec<_> = entries.iter().map(|entry| entry.paths[0].clone()).collect();
     let can_reorder =
         !entries.is_empty() && loaded.scene.intervals().is_none() && paths.windows(2).all(|pair| pair[0] != pair[1]);
     let mut is_reordered = false;
     for (n, frame) in loaded.scene.frames.iter().enumerate() {
         ui.horizontal(|ui| {
-            if can_reorder && ui.add_enabled(first + n > 0, egui::Button::new("Earlier").frame(true)).clicked() {
+            if can_reorder
+                && ui
+                    .add_enabled(first + n > 0, egui::Button::new("Earlier").frame(true))
+                    .clicked()
+            {
                 paths.swap(first + n, first + n - 1);
                 is_reordered = true;
             }
@@ -113,7 +142,9 @@ fn frames(ui: &mut Ui, session: &mut Session) {
         paths.reverse();
         is_reordered = true;
     }
-    let Source::Files(opened, options) = &loaded.source else { return };
+    let Source::Files(opened, options) = &loaded.source else {
+        return;
+    };
     if is_reordered {
         session.open(Source::Files(paths, options.clone()), first);
     }
@@ -125,11 +156,20 @@ fn frames(ui: &mut Ui, session: &mut Session) {
     egui::ScrollArea::vertical().max_height(360.0).show(ui, |ui| {
         if let Some(name) = variables
             .iter()
-            .filter(|name| ui.selectable_label(options.variable.as_ref() == Some(name), *name).clicked())
+            .filter(|name| {
+                ui.selectable_label(options.variable.as_ref() == Some(name), *name)
+                    .clicked()
+            })
             .last()
         {
             session.open(
-                Source::Files(opened.clone(), crate::image::reading::ReadOptions { variable: Some(name.clone()), ..options.clone() }),
+                Source::Files(
+                    opened.clone(),
+                    crate::image::reading::ReadOptions {
+                        variable: Some(name.clone()),
+                        ..options.clone()
+                    },
+                ),
                 first,
             );
         }
@@ -138,7 +178,14 @@ fn frames(ui: &mut Ui, session: &mut Session) {
 
 fn export(ui: &mut Ui, session: &Session, figure_size: &mut [usize; 2], commands: &mut Vec<Command>) {
     let (has_result, choose) = (session.tracking().is_some(), Command::Choose);
-    items(ui, commands, has_result, &[Format::Json, Format::Csv, Format::Netcdf].map(Purpose::Export).map(choose));
+    items(
+        ui,
+        commands,
+        has_result,
+        &[Format::Json, Format::Csv, Format::Netcdf]
+            .map(Purpose::Export)
+            .map(choose),
+    );
     items(
         ui,
         commands,

@@ -5,8 +5,8 @@ mod bars;
 mod commands;
 mod controls;
 mod dialogs;
-mod inspector;
 mod inputs;
+mod inspector;
 mod layers;
 mod loading;
 mod map;
@@ -35,7 +35,13 @@ pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
         .with_min_inner_size([960.0, 600.0])
         .with_app_id("nephoscope")
         .with_icon(icon);
-    let (failure, options) = (Arc::new(OnceLock::new()), eframe::NativeOptions { viewport, ..Default::default() });
+    let (failure, options) = (
+        Arc::new(OnceLock::new()),
+        eframe::NativeOptions {
+            viewport,
+            ..Default::default()
+        },
+    );
     let create = |creation: &eframe::CreationContext| {
         let mut app = App::new(&creation.egui_ctx, launch);
         (app.failure, app.dialogs.uses_system) = (failure.clone(), true);

@@ -19,13 +19,23 @@ pub fn bounds(rect: Rect) -> [Point; 2] {
 
 /// Sharp when magnified, and smooth when reduced.
 pub fn texture(context: &egui::Context, size: [usize; 2], pixels: impl IntoIterator<Item = Rgba>) -> TextureHandle {
-    let options = TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST };
-    context.load_texture("map", ColorImage::new(size, pixels.into_iter().map(colour).collect()), options)
+    let options = TextureOptions {
+        minification: egui::TextureFilter::Linear,
+        ..TextureOptions::NEAREST
+    };
+    context.load_texture(
+        "map",
+        ColorImage::new(size, pixels.into_iter().map(colour).collect()),
+        options,
+    )
 }
 
 impl<'a> Screen<'a> {
     pub fn new(painter: &'a Painter) -> Self {
-        Self { painter, shapes: Vec::new() }
+        Self {
+            painter,
+            shapes: Vec::new(),
+        }
     }
 
     /// Takes the shapes, which must need no texture, as a mesh that can be painted again and again.
@@ -33,15 +43,25 @@ impl<'a> Screen<'a> {
         let (context, mut mesh) = (self.painter.ctx(), egui::Mesh::default());
         let options = context.tessellation_options(|options| *options);
         let mut tessellator = egui::epaint::Tessellator::new(context.pixels_per_point(), options, [1, 1], Vec::new());
-        self.shapes.drain(..).for_each(|shape| tessellator.tessellate_shape(shape, &mut mesh));
+        self.shapes
+            .drain(..)
+            .for_each(|shape| tessellator.tessellate_shape(shape, &mut mesh));
         mesh
     }
 
     /// Lays a texture over a rectangle of the image, turned as the view turns it.
     pub fn picture(&mut self, texture: &TextureHandle, view: &View, extent: [[f64; 2]; 2]) {
         let mut mesh = egui::Mesh::with_texture(texture.id());
-        for (corner, uv) in view.corners(extent).into_iter().zip([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]) {
-            mesh.vertices.push(egui::epaint::Vertex { pos: corner.into(), uv: uv.into(), color: Color32::WHITE });
+        for (corner, uv) in view
+            .corners(extent)
+            .into_iter()
+            .zip([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
+        {
+            mesh.vertices.push(egui::epaint::Vertex {
+                pos: corner.into(),
+                uv: uv.into(),
+                color: Color32::WHITE,
+            });
         }
         mesh.indices.extend([0, 1, 2, 0, 2, 3]);
         self.shapes.push(mesh.into());
@@ -49,14 +69,26 @@ impl<'a> Screen<'a> {
 
     /// With a dark edge, so that it shows on any image.
     pub fn outline(&mut self, view: &View, extent: [[f64; 2]; 2], ink: Rgba) {
-        for stroke in [Stroke::new(3.0, Color32::from_black_alpha(140)), Stroke::new(1.3, colour(ink))] {
-            self.shapes.push(Shape::closed_line(view.corners(extent).map(Pos2::from).into(), stroke));
+        for stroke in [
+            Stroke::new(3.0, Color32::from_black_alpha(140)),
+            Stroke::new(1.3, colour(ink)),
+        ] {
+            self.shapes
+                .push(Shape::closed_line(view.corners(extent).map(Pos2::from).into(), stroke));
         }
     }
 
     pub fn ring(&mut self, centre: Point, radius: f32, ink: Rgba) {
-        self.shapes.push(Shape::circle_stroke(centre.into(), radius, Stroke::new(3.0, Color32::from_black_alpha(160))));
-        self.shapes.push(Shape::circle_stroke(centre.into(), radius, Stroke::new(1.4, colour(ink))));
+        self.shapes.push(Shape::circle_stroke(
+            centre.into(),
+            radius,
+            Stroke::new(3.0, Color32::from_black_alpha(160)),
+        ));
+        self.shapes.push(Shape::circle_stroke(
+            centre.into(),
+            radius,
+            Stroke::new(1.4, colour(ink)),
+        ));
     }
 }
 
@@ -76,16 +108,30 @@ impl Canvas for Screen<'_> {
     }
 
     fn triangle(&mut self, corners: [Point; 3], ink: Rgba) {
-        self.shapes.push(Shape::convex_polygon(corners.map(Pos2::from).into(), colour(ink), Stroke::NONE));
+        self.shapes.push(Shape::convex_polygon(
+            corners.map(Pos2::from).into(),
+            colour(ink),
+            Stroke::NONE,
+        ));
     }
 
     fn rectangle(&mut self, [min, max]: [Point; 2], ink: Rgba) {
-        self.shapes.push(Shape::rect_filled(Rect::from_min_max(min.into(), max.into()), 0.0, colour(ink)));
+        self.shapes.push(Shape::rect_filled(
+            Rect::from_min_max(min.into(), max.into()),
+            0.0,
+            colour(ink),
+        ));
     }
 
     fn text(&mut self, at: Point, anchor: Anchor, size: f32, text: &str, ink: Rgba) {
         let align = [Align2::LEFT_CENTER, Align2::CENTER_CENTER, Align2::RIGHT_CENTER][anchor as usize];
-        let galley = self.painter.layout_no_wrap(text.into(), egui::FontId::proportional(size), colour(ink));
-        self.shapes.push(Shape::galley(align.anchor_size(at.into(), galley.size()).min, galley, colour(ink)));
+        let galley = self
+            .painter
+            .layout_no_wrap(text.into(), egui::FontId::proportional(size), colour(ink));
+        self.shapes.push(Shape::galley(
+            align.anchor_size(at.into(), galley.size()).min,
+            galley,
+            colour(ink),
+        ));
     }
 }

@@ -54,7 +54,13 @@ pub struct Session {
 
 /// Frames that span a gap are shown, but not tracked.
 fn wanted<'a>(loaded: &'a Option<Loaded>, settings: &'a Settings) -> Option<Wanted<'a>> {
-    loaded.as_ref().filter(|loaded| !loaded.spans_gap()).map(|loaded| Wanted { scene: &loaded.scene, settings })
+    loaded
+        .as_ref()
+        .filter(|loaded| !loaded.spans_gap())
+        .map(|loaded| Wanted {
+            scene: &loaded.scene,
+            settings,
+        })
 }
 
 impl Session {
@@ -69,25 +75,44 @@ impl Session {
             marks: Marks::default(),
             attempted: None,
             openings: 0,
-            loading: Loading { task: None, is_new: false },
+            loading: Loading {
+                task: None,
+                is_new: false,
+            },
             chores: Vec::new(),
         }
     }
 
     pub fn open(&mut self, source: Source, triplet: usize) {
         self.attempted = Some(source.clone());
-        let task = self.live.workers.spawn("Opening", move |progress| loading::open(source, triplet, progress));
-        self.loading = Loading { task: Some(task), is_new: true };
+        let task = self
+            .live
+            .workers
+            .spawn("Opening", move |progress| loading::open(source, triplet, progress));
+        self.loading = Loading {
+            task: Some(task),
+            is_new: true,
+        };
     }
 
     /// Shows another scene in the same view.
     pub fn replace_scene(&mut self, note: &str, make: impl FnOnce() -> Result<Loaded> + Send + 'static) {
         let task = self.live.workers.spawn(note, |_| Ok(Opened::frames(make()?)));
-        self.loading = Loading { task: Some(task), is_new: false };
+        self.loading = Loading {
+            task: Some(task),
+            is_new: false,
+        };
     }
 
     pub fn go_to_triplet(&mut self, nth: usize) {
-        let Some(Loaded { source, sequence: Some((sequence, _)), .. }) = self.loaded.clone() else { return };
+        let Some(Loaded {
+            source,
+            sequence: Some((sequence, _)),
+            ..
+        }) = self.loaded.clone()
+        else {
+            return;
+        };
         self.replace_scene("Reading", move || {
             let loaded = Loaded::of_triplet(source, sequence.clone(), nth)?;
             if nth + 1 < sequence.scene_count() {
@@ -106,7 +131,10 @@ impl Session {
     /// Writes a file off the window's thread, and then says where it went.
     pub fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
         let said = format!("Saved {}", std::path::absolute(&path).unwrap_or(path.clone()).display());
-        let chore = self.live.workers.spawn("", move |_| write(&path).map(|()| Notice::Done(said)));
+        let chore = self
+            .live
+            .workers
+            .spawn("", move |_| write(&path).map(|()| Notice::Done(said)));
         self.keep(chore);
     }
 
@@ -156,7 +184,8 @@ impl Session {
         let updated = self.live.update(wanted(&self.loaded, &self.settings), Instant::now());
         if self.checked(updated) == Some(true) {
             // A refusal of earlier settings no longer holds.
-            self.notice.take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_))));
+            self.notice
+                .take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_))));
         }
         for outcome in self.chores.iter_mut().filter_map(finished) {
             self.notice = Some(outcome.unwrap_or_else(Notice::Failed));
@@ -170,19 +199,28 @@ impl Session {
     fn adopt(&mut self, Opened { loaded, settings }: Opened) {
         if let Some(settings) = settings {
             self.settings = settings;
-            let said = if loaded.is_some() { "Reopened with its settings" } else { "Settings loaded" };
+            let said = if loaded.is_some() {
+                "Reopened with its settings"
+            } else {
+                "Settings loaded"
+            };
             self.notice = Some(Notice::Done(said.into()));
         }
         let Some(loaded) = loaded else { return };
         self.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
-        let is_other_size = self.scene().is_some_and(|old| old.middle().size() != loaded.scene.middle().size());
+        let is_other_size = self
+            .scene()
+            .is_some_and(|old| old.middle().size() != loaded.scene.middle().size());
         let is_new = self.loading.is_new || is_other_size;
         if is_new || loaded.spans_gap() {
             self.live.clear();
         }
         if is_new {
             // A target that the command line selected is meant for the first scene.
-            self.marks = Marks { selected: self.marks.selected.filter(|_| self.openings == 0), ..Marks::default() };
+            self.marks = Marks {
+                selected: self.marks.selected.filter(|_| self.openings == 0),
+                ..Marks::default()
+            };
             self.openings += 1;
         }
         self.loaded = Some(loaded);

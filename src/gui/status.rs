@@ -20,7 +20,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &Map, commands: &mut Vec<Co
             match session.live.workers.running().first() {
                 Some((progress, started)) if started.elapsed() > NOTICEABLE => {
                     commands.extend(Command::Cancel.toggle(ui, false));
-                    ui.add(egui::ProgressBar::new(progress.fraction()).desired_width(140.0).desired_height(8.0));
+                    ui.add(
+                        egui::ProgressBar::new(progress.fraction())
+                            .desired_width(140.0)
+                            .desired_height(8.0),
+                    );
                     ui.label(progress.note());
                 }
                 Some(_) => _ = ui.weak("Working"),
@@ -52,14 +56,24 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &Map, commands: &mut Vec<Co
 
 fn under_pointer(session: &Session, map: &Map, time: f64) -> Option<String> {
     let (loaded, position) = (session.loaded.as_ref()?, map.pointer?);
-    let (frame, [x, y]) = (&loaded.scene.frames[map.shown_frame(loaded, time)], position.map(|at| at.round() as isize));
+    let (frame, [x, y]) = (
+        &loaded.scene.frames[map.shown_frame(loaded, time)],
+        position.map(|at| at.round() as isize),
+    );
     (x as usize)
         .checked_sub(frame.raster.width())
         .or((y as usize).checked_sub(frame.raster.height()))
         .is_none()
         .then_some(())?;
-    let (value, units) =
-        (frame.raster.at(x, y), frame.metadata.units.as_deref().filter(|&units| units != "1").unwrap_or_default());
+    let (value, units) = (
+        frame.raster.at(x, y),
+        frame
+            .metadata
+            .units
+            .as_deref()
+            .filter(|&units| units != "1")
+            .unwrap_or_default(),
+    );
     let mut parts = vec![
         format!("x {x}  y {y}"),
         if value.is_nan() {
@@ -75,10 +89,13 @@ fn under_pointer(session: &Session, map: &Map, time: f64) -> Option<String> {
             .and_then(|navigation| navigation.locate(position))
             .map(|place| place_text(place.lat, place.lon)),
     );
-    parts.extend(
-        map.fields()
-            .find_map(|field| Some(format!("{}: {}", field.scale.title, crate::render::short(field.at(position)?)))),
-    );
+    parts.extend(map.fields().find_map(|field| {
+        Some(format!(
+            "{}: {}",
+            field.scale.title,
+            crate::render::short(field.at(position)?)
+        ))
+    }));
     Some(parts.join("     "))
 }
 
@@ -94,7 +111,10 @@ pub fn banners(ui: &mut Ui, session: &mut Session) {
             ui.add(egui::Label::new(egui::RichText::new(text).color(colour)).wrap());
         });
     }
-    let mut warnings = session.tracking().map(|tracking| tracking.warnings()).unwrap_or_default();
+    let mut warnings = session
+        .tracking()
+        .map(|tracking| tracking.warnings())
+        .unwrap_or_default();
     warnings.extend(
         session
             .loaded
@@ -103,7 +123,12 @@ pub fn banners(ui: &mut Ui, session: &mut Session) {
             .map(|_| "These frames span a gap in time, so they are not tracked".into()),
     );
     if let Some((first, rest)) = warnings.split_first() {
-        let more = if rest.is_empty() { String::new() } else { format!(" (and {} more)", rest.len()) };
-        ui.colored_label(ui.visuals().warn_fg_color, format!("{first}{more}")).on_hover_text(warnings.join("\n"));
+        let more = if rest.is_empty() {
+            String::new()
+        } else {
+            format!(" (and {} more)", rest.len())
+        };
+        ui.colored_label(ui.visuals().warn_fg_color, format!("{first}{more}"))
+            .on_hover_text(warnings.join("\n"));
     }
 }

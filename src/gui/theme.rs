@@ -26,21 +26,36 @@ pub fn apply(context: &egui::Context) {
 }
 
 pub fn good(ui: &Ui) -> Color32 {
-    if ui.visuals().dark_mode { Color32::from_rgb(110, 205, 140) } else { Color32::from_rgb(20, 125, 60) }
+    if ui.visuals().dark_mode {
+        Color32::from_rgb(110, 205, 140)
+    } else {
+        Color32::from_rgb(20, 125, 60)
+    }
 }
 
 pub fn bad(ui: &Ui) -> Color32 {
-    if ui.visuals().dark_mode { Color32::from_rgb(255, 125, 115) } else { Color32::from_rgb(190, 40, 30) }
+    if ui.visuals().dark_mode {
+        Color32::from_rgb(255, 125, 115)
+    } else {
+        Color32::from_rgb(190, 40, 30)
+    }
 }
 
 /// The nth of some colours that can be told apart.
 pub fn series(n: usize) -> Color32 {
-    let colour = if n % 20 < 10 { colorous::TABLEAU10[n % 10] } else { colorous::SET3[n % 10] };
+    let colour = if n % 20 < 10 {
+        colorous::TABLEAU10[n % 10]
+    } else {
+        colorous::SET3[n % 10]
+    };
     Color32::from_rgb(colour.r, colour.g, colour.b)
 }
 
 pub fn heading(text: &str) -> RichText {
-    RichText::new(text.to_uppercase()).size(11.5).strong().extra_letter_spacing(0.6)
+    RichText::new(text.to_uppercase())
+        .size(11.5)
+        .strong()
+        .extra_letter_spacing(0.6)
 }
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) -> egui::Response {
@@ -66,10 +81,19 @@ pub fn choice<T: PartialEq + Clone>(
     choices: impl IntoIterator<Item = (T, String)>,
 ) -> egui::Response {
     let (choices, label): (Vec<_>, _) = (choices.into_iter().collect(), ui.label(label));
-    let shown = choices.iter().find(|choice| choice.0 == *current).map(|choice| choice.1.clone()).unwrap_or_default();
-    let menu =
-        egui::ComboBox::from_id_salt(label.id).width(60.0).height(MENU_HEIGHT).selected_text(shown).show_ui(ui, |ui| {
-            choices.into_iter().for_each(|(value, name)| _ = ui.selectable_value(current, value, name));
+    let shown = choices
+        .iter()
+        .find(|choice| choice.0 == *current)
+        .map(|choice| choice.1.clone())
+        .unwrap_or_default();
+    let menu = egui::ComboBox::from_id_salt(label.id)
+        .width(60.0)
+        .height(MENU_HEIGHT)
+        .selected_text(shown)
+        .show_ui(ui, |ui| {
+            choices
+                .into_iter()
+                .for_each(|(value, name)| _ = ui.selectable_value(current, value, name));
         });
     menu.response.labelled_by(label.id)
 }
@@ -94,7 +118,13 @@ pub fn plot<'a>(id: &str) -> egui_plot::Plot<'a> {
 pub fn even_marks(step: f64, last: f64) -> impl Fn(egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
     move |input| {
         let multiples = (input.bounds.0 / step).ceil() as i64..=(input.bounds.1.min(last) / step).floor() as i64;
-        multiples.take(100).map(|n| egui_plot::GridMark { value: n as f64 * step, step_size: 100.0 * step }).collect()
+        multiples
+            .take(100)
+            .map(|n| egui_plot::GridMark {
+                value: n as f64 * step,
+                step_size: 100.0 * step,
+            })
+            .collect()
     }
 }
 

@@ -32,7 +32,11 @@ pub fn patch(
     let pixel = |(x, y): (usize, usize)| {
         colour(raster.at(left + x as isize, top + y as isize)).unwrap_or_else(|| missing_colour(x, y))
     };
-    texture(context, size, (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))).map(pixel))
+    texture(
+        context,
+        size,
+        (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| (x, y))).map(pixel),
+    )
 }
 
 impl Tiles {
@@ -45,18 +49,35 @@ impl Tiles {
         scale: &ColourScale,
     ) {
         if self.scale.as_ref() != Some(scale) || self.textures.len() > MAX_TILES {
-            *self = Self { scale: Some(scale.clone()), ..Self::default() };
+            *self = Self {
+                scale: Some(scale.clone()),
+                ..Self::default()
+            };
         }
         self.textures.retain(|_, (mipmap, _)| mipmap.strong_count() > 0);
         let level = mipmap.level_for(view.zoom * f64::from(context.pixels_per_point()));
-        let (raster, [low, high]) =
-            (mipmap.level(level), view.visible().map(|corner| corner.map(|at| (at + 0.5).max(0.0) as usize >> level)));
-        let (size, full) = ([raster.width(), raster.height()], [mipmap.level(0).width(), mipmap.level(0).height()]);
+        let (raster, [low, high]) = (
+            mipmap.level(level),
+            view.visible()
+                .map(|corner| corner.map(|at| (at + 0.5).max(0.0) as usize >> level)),
+        );
+        let (size, full) = (
+            [raster.width(), raster.height()],
+            [mipmap.level(0).width(), mipmap.level(0).height()],
+        );
         let starts = |axis: usize| (low[axis] / SIDE * SIDE..size[axis].min(high[axis] + 1)).step_by(SIDE);
         for corner in starts(1).flat_map(|top| starts(0).map(move |left| [left, top])) {
             let tile = [0, 1].map(|axis| SIDE.min(size[axis] - corner[axis]));
-            let make = || (Arc::downgrade(mipmap), patch(context, raster, corner.map(|at| at as isize), tile, scale));
-            let (_, texture) = self.textures.entry((Arc::as_ptr(mipmap) as usize, level, corner)).or_insert_with(make);
+            let make = || {
+                (
+                    Arc::downgrade(mipmap),
+                    patch(context, raster, corner.map(|at| at as isize), tile, scale),
+                )
+            };
+            let (_, texture) = self
+                .textures
+                .entry((Arc::as_ptr(mipmap) as usize, level, corner))
+                .or_insert_with(make);
             let edge = |beyond: [usize; 2]| {
                 [0, 1].map(|axis| ((corner[axis] + beyond[axis]) << level).min(full[axis]) as f64 - 0.5)
             };

@@ -13,7 +13,10 @@ const TRIPLET_TIME: Duration = Duration::from_millis(400);
 pub fn show(ui: &mut Ui, session: &mut Session, map: &mut Map, commands: &mut Vec<Command>) {
     let Some(loaded) = session.loaded.clone() else { return };
     ui.horizontal_wrapped(|ui| {
-        let (shown, middle) = (map.shown_frame(&loaded, ui.input(|input| input.time)), loaded.scene.middle_index());
+        let (shown, middle) = (
+            map.shown_frame(&loaded, ui.input(|input| input.time)),
+            loaded.scene.middle_index(),
+        );
         for (n, frame) in loaded.scene.frames.iter().enumerate() {
             if ui
                 .selectable_label(n == shown, ["t-1", "t0", "t+1"][n + 1 - middle])
@@ -35,13 +38,18 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &mut Map, commands: &mut Ve
             .ui(ui, |ui| display(ui, session, map));
         commands.extend(Command::Region.toggle(ui, map.is_picking_region || map.region.is_some()));
         ui.separator();
-        commands
-            .extend([Command::Fit, Command::ActualSize].into_iter().filter_map(|command| command.toggle(ui, false)));
+        commands.extend(
+            [Command::Fit, Command::ActualSize]
+                .into_iter()
+                .filter_map(|command| command.toggle(ui, false)),
+        );
     });
 }
 
 fn display(ui: &mut Ui, session: &mut Session, map: &mut Map) {
-    let (style, Some(scale)) = (&mut session.style, map.image_scale.clone()) else { return };
+    let (style, Some(scale)) = (&mut session.style, map.image_scale.clone()) else {
+        return;
+    };
     fn row<T: PartialEq + Clone>(
         ui: &mut Ui,
         label: &str,
@@ -56,11 +64,18 @@ fn display(ui: &mut Ui, session: &mut Session, map: &mut Map) {
         row(ui, "Vectors", &mut style.glyph, variants());
         row(ui, "Coloured by", &mut style.colour_by, variants());
         let maps = variants::<ColourMap>().map(|(map, name)| (Some(map), name));
-        row(ui, "Colour map", &mut style.colour_map, [(None, "auto".into())].into_iter().chain(maps));
+        row(
+            ui,
+            "Colour map",
+            &mut style.colour_map,
+            [(None, "auto".into())].into_iter().chain(maps),
+        );
         ui.label("Contrast");
         ui.horizontal(|ui| {
             let (mut range, speed) = (scale.range, ((scale.range[1] - scale.range[0]).abs() / 200.0).max(1e-9));
-            range.iter_mut().for_each(|end| _ = ui.add(egui::DragValue::new(end).speed(speed)));
+            range
+                .iter_mut()
+                .for_each(|end| _ = ui.add(egui::DragValue::new(end).speed(speed)));
             map.contrast = if ui.button("Auto").clicked() {
                 None
             } else {
@@ -69,14 +84,18 @@ fn display(ui: &mut Ui, session: &mut Session, map: &mut Map) {
         });
     });
     ui.checkbox(&mut style.show_rejected, "Rejected targets");
-    for (is_hidden, label) in
-        [(&mut style.no_coastlines, "Coastlines (Natural Earth)"), (&mut style.no_graticule, "Latitude and longitude")]
-    {
+    for (is_hidden, label) in [
+        (&mut style.no_coastlines, "Coastlines (Natural Earth)"),
+        (&mut style.no_graticule, "Latitude and longitude"),
+    ] {
         let mut is_shown = !*is_hidden;
         ui.checkbox(&mut is_shown, label);
         *is_hidden = !is_shown;
     }
-    theme::note(ui, "Barbs and quality need winds in m/s, and height an image in kelvin.");
+    theme::note(
+        ui,
+        "Barbs and quality need winds in m/s, and height an image in kelvin.",
+    );
 }
 
 /// The place in a sequence.
@@ -91,7 +110,10 @@ pub struct Timeline {
 impl Timeline {
     fn place(&self, session: &Session) -> Option<(usize, usize)> {
         let (sequence, shown) = session.loaded.as_ref()?.sequence.as_ref()?;
-        let wanted = self.wanted.filter(|wanted| wanted.0 == session.openings).map_or(*shown, |wanted| wanted.1);
+        let wanted = self
+            .wanted
+            .filter(|wanted| wanted.0 == session.openings)
+            .map_or(*shown, |wanted| wanted.1);
         Some((wanted, sequence.scene_count())).filter(|place| place.1 > 1)
     }
 
@@ -107,9 +129,10 @@ impl Timeline {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
-        let (Some((nth, count)), Some((sequence, _))) =
-            (self.place(session), session.loaded.as_ref().and_then(|loaded| loaded.sequence.clone()))
-        else {
+        let (Some((nth, count)), Some((sequence, _))) = (
+            self.place(session),
+            session.loaded.as_ref().and_then(|loaded| loaded.sequence.clone()),
+        ) else {
             self.playing = None;
             return;
         };
@@ -121,9 +144,13 @@ impl Timeline {
             let width = ui.spacing().slider_width - 14.0;
             for spoilt in (0..count).filter(|&n| sequence.spans_gap(n) || sequence.has_bad_frame(n)) {
                 let x = left + 7.0 + width * spoilt as f32 / (count - 1) as f32;
-                ui.painter().vline(x, slider.rect.y_range(), egui::Stroke::new(2.0, theme::bad(ui)));
+                ui.painter()
+                    .vline(x, slider.rect.y_range(), egui::Stroke::new(2.0, theme::bad(ui)));
             }
-            if slider.on_hover_text("Red marks are triplets with a gap in time or a bad frame").changed() {
+            if slider
+                .on_hover_text("Red marks are triplets with a gap in time or a bad frame")
+                .changed()
+            {
                 self.go_to(session, number - 1);
             }
         });

@@ -27,9 +27,22 @@ impl Conditioning {
     pub fn of(frame: &Raster) -> Self {
         let level = frame.level();
         let widest = frame.range().map_or(0.0, |(low, high)| (high - level).max(level - low));
-        let kept = if frame.spread() > 0.0 { widest.min(frame.spread() * MAX_SPREADS) } else { widest };
-        let exponent = if kept > 0.0 { RANGE_EXPONENT - kept.log2().ceil() as i32 } else { 0 };
-        Self { level, scale: 2f32.powi(exponent.min(f32::MAX_EXP - 2)), kept, has_outliers: kept < widest }
+        let kept = if frame.spread() > 0.0 {
+            widest.min(frame.spread() * MAX_SPREADS)
+        } else {
+            widest
+        };
+        let exponent = if kept > 0.0 {
+            RANGE_EXPONENT - kept.log2().ceil() as i32
+        } else {
+            0
+        };
+        Self {
+            level,
+            scale: 2f32.powi(exponent.min(f32::MAX_EXP - 2)),
+            kept,
+            has_outliers: kept < widest,
+        }
     }
 
     /// The level that was taken away, in conditioned units.
@@ -44,7 +57,11 @@ impl Conditioning {
     /// Fills `out` from the frame's row `y`, starting at column `x`. Either may lie outside the frame.
     #[inline(always)]
     pub fn fill_row(&self, frame: &Raster, [x, y]: [isize; 2], out: &mut [f32]) {
-        let row = if (y as usize) < frame.height() { frame.row(y as usize) } else { &[] };
+        let row = if (y as usize) < frame.height() {
+            frame.row(y as usize)
+        } else {
+            &[]
+        };
         let (before, rest) = out.split_at_mut(((-x).max(0) as usize).min(out.len()));
         let pixels = &row[(x.max(0) as usize).min(row.len())..];
         let (inside, after) = rest.split_at_mut(pixels.len().min(rest.len()));
@@ -53,7 +70,11 @@ impl Conditioning {
         for (out, &value) in inside.iter_mut().zip(pixels) {
             // NaN fails the comparison too.
             let shifted = value - self.level;
-            *out = if shifted.abs() <= self.kept { shifted * self.scale } else { MISSING };
+            *out = if shifted.abs() <= self.kept {
+                shifted * self.scale
+            } else {
+                MISSING
+            };
         }
     }
 }

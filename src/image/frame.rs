@@ -50,7 +50,13 @@ pub struct Frame {
 impl Frame {
     pub fn in_memory(name: String, raster: Raster, metadata: Metadata) -> Self {
         let hash = blake3::hash(bytemuck::cast_slice(raster.values())).to_string();
-        Self { name, paths: Vec::new(), hash, raster, metadata }
+        Self {
+            name,
+            paths: Vec::new(),
+            hash,
+            raster,
+            metadata,
+        }
     }
 
     pub fn size(&self) -> [usize; 2] {

@@ -54,13 +54,17 @@ impl Raster {
         let (low, high) = values
             .par_chunks_mut(PIXELS_PER_TASK)
             .map(|chunk| {
-                chunk.iter_mut().for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
                 chunk
-                    .iter()
-                    .fold(empty(), |(low, high), &v| (if v < low { v } else { low }, if v > high { v } else { high }))
+                    .iter_mut()
+                    .for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
+                chunk.iter().fold(empty(), |(low, high), &v| {
+                    (if v < low { v } else { low }, if v > high { v } else { high })
+                })
             })
             .reduce(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let has_missing = values.par_chunks(PIXELS_PER_TASK).any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
+        let has_missing = values
+            .par_chunks(PIXELS_PER_TASK)
+            .any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
         let range = (low <= high).then_some((low, high));
         let (level, spread) = level_and_spread(&values).unwrap_or((range.map_or(0.0, |(low, _)| low), 0.0));
         Self {
@@ -70,7 +74,9 @@ impl Raster {
             identity: Arc::default(),
             halved: OnceLock::new(),
             spline: OnceLock::new(),
-            level, spread, range,
+            level,
+            spread,
+            range,
             has_missing,
         }
     }
@@ -102,19 +108,30 @@ impl Raster {
     /// NaN outside the image.
     pub fn at(&self, x: isize, y: isize) -> f32 {
         let inside = (x as usize) < self.width && (y as usize) < self.height;
-        if inside { self.values[y as usize * self.width + x as usize] } else { f32::NAN }
+        if inside {
+            self.values[y as usize * self.width + x as usize]
+        } else {
+            f32::NAN
+        }
     }
 
     /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
     pub fn halved(&self) -> &Self {
         let pixel = |x: usize, y: usize| {
-            let (rows, columns) = ([2 * y, (2 * y + 1).min(self.height - 1)], [2 * x, (2 * x + 1).min(self.width - 1)]);
+            let (rows, columns) = (
+                [2 * y, (2 * y + 1).min(self.height - 1)],
+                [2 * x, (2 * x + 1).min(self.width - 1)],
+            );
             let four = [0, 1, 2, 3].map(|n| self.values[rows[n / 2] * self.width + columns[n % 2]]);
-            let (sum, count) =
-                four.iter().filter(|v| !v.is_nan()).fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
+            let (sum, count) = four
+                .iter()
+                .filter(|v| !v.is_nan())
+                .fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
             sum / count
         };
-        derived(&self.halved, || Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), pixel))
+        derived(&self.halved, || {
+            Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), pixel)
+        })
     }
 
     /// Halved `times` times.
@@ -129,7 +146,9 @@ impl Raster {
     /// Whether a rectangle, given by its first and last pixel, leaves the image or holds a missing pixel.
     pub fn is_incomplete(&self, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
         let has_gap = |y: isize| {
-            self.row(y as usize)[left as usize..=right as usize].iter().fold(false, |any, v| any | v.is_nan())
+            self.row(y as usize)[left as usize..=right as usize]
+                .iter()
+                .fold(false, |any, v| any | v.is_nan())
         };
         left < 0
             || top < 0
@@ -165,7 +184,13 @@ impl Raster {
     /// The values that nearly all of a sample of valid pixels lie between.
     pub fn usual_range(&self) -> Option<[f32; 2]> {
         let stride = sample_stride(self.values.len());
-        let mut sample: Vec<f32> = self.values.iter().step_by(stride).copied().filter(|v| !v.is_nan()).collect();
+        let mut sample: Vec<f32> = self
+            .values
+            .iter()
+            .step_by(stride)
+            .copied()
+            .filter(|v| !v.is_nan())
+            .collect();
         sample.sort_unstable_by(f32::total_cmp);
         let last = sample.len().checked_sub(1)?;
         Some(USUAL_SHARES.map(|share| sample[(share * last as f32) as usize]))
@@ -192,7 +217,9 @@ fn level_and_spread(values: &[f32]) -> Option<(f32, f32)> {
     let last = sample.len().checked_sub(1)?;
     let level = *sample.select_nth_unstable_by(last / 2, f32::total_cmp).1;
     sample.iter_mut().for_each(|value| *value = (*value - level).abs());
-    let spread = *sample.select_nth_unstable_by((SPREAD_SHARE * last as f64) as usize, f32::total_cmp).1;
+    let spread = *sample
+        .select_nth_unstable_by((SPREAD_SHARE * last as f64) as usize, f32::total_cmp)
+        .1;
     Some((level, spread))
 }
 

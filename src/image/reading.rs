@@ -32,7 +32,10 @@ impl ReadOptions {
     pub(crate) fn mask(&self, values: &mut [f32]) {
         if self.fill.is_some() || self.fill_below.is_some() {
             let [fill, floor] = [self.fill, self.fill_below].map(|value| value.unwrap_or(f64::NAN) as f32);
-            values.iter_mut().filter(|value| **value == fill || **value < floor).for_each(|value| *value = f32::NAN);
+            values
+                .iter_mut()
+                .filter(|value| **value == fill || **value < floor)
+                .for_each(|value| *value = f32::NAN);
         }
     }
 }

@@ -46,15 +46,28 @@ impl Scene {
                 Metadata::default(),
             )))
         };
-        Self::new(frames.into_iter().enumerate().map(frame).collect::<Result<_>>()?, ReadOptions::default())
+        Self::new(
+            frames.into_iter().enumerate().map(frame).collect::<Result<_>>()?,
+            ReadOptions::default(),
+        )
     }
 
     pub(crate) fn new(frames: Vec<Arc<Frame>>, options: ReadOptions) -> Result<Self> {
         if !(2..=3).contains(&frames.len()) {
-            return Err(Error::Frames(format!("tracking needs two or three frames, not {}", frames.len())));
+            return Err(Error::Frames(format!(
+                "tracking needs two or three frames, not {}",
+                frames.len()
+            )));
         }
-        frames.windows(2).try_for_each(|pair| check_pair(&pair[0], &pair[1]).map_err(Error::Frames))?;
-        Ok(Self { frames, truth: None, options, arguments: Vec::new() })
+        frames
+            .windows(2)
+            .try_for_each(|pair| check_pair(&pair[0], &pair[1]).map_err(Error::Frames))?;
+        Ok(Self {
+            frames,
+            truth: None,
+            options,
+            arguments: Vec::new(),
+        })
     }
 
     /// The place among the frames of the one that targets come from.
@@ -79,13 +92,23 @@ impl Scene {
     }
 
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        self.frames.iter().map(Arc::as_ptr).eq(other.frames.iter().map(Arc::as_ptr))
+        self.frames
+            .iter()
+            .map(Arc::as_ptr)
+            .eq(other.frames.iter().map(Arc::as_ptr))
     }
 
     /// Seconds between the frames, if the files say.
     pub(crate) fn intervals(&self) -> Option<Vec<f64>> {
-        let between =
-            |pair: &[Arc<Frame>]| Some(pair[1].metadata.time?.duration_since(pair[0].metadata.time?).as_secs_f64());
+        let between = |pair: &[Arc<Frame>]| {
+            Some(
+                pair[1]
+                    .metadata
+                    .time?
+                    .duration_since(pair[0].metadata.time?)
+                    .as_secs_f64(),
+            )
+        };
         self.frames.windows(2).map(between).collect()
     }
 
@@ -95,13 +118,19 @@ impl Scene {
         let times: Option<Vec<_>> = self.frames.iter().map(|frame| frame.metadata.time).collect();
         let when = match times {
             Some(times) => {
-                let is_rapid =
-                    self.intervals().is_some_and(|intervals| intervals.iter().any(|&seconds| seconds < 60.0));
+                let is_rapid = self
+                    .intervals()
+                    .is_some_and(|intervals| intervals.iter().any(|&seconds| seconds < 60.0));
                 let clock = if is_rapid { "%H:%M:%S" } else { "%H:%M" };
                 let clocks: Vec<_> = times.iter().map(|time| time.strftime(clock).to_string()).collect();
                 format!("{} {} UTC", times[0].strftime("%Y-%m-%d"), clocks.join(" > "))
             }
-            None => self.frames.iter().map(|frame| frame.name.as_str()).collect::<Vec<_>>().join(" > "),
+            None => self
+                .frames
+                .iter()
+                .map(|frame| frame.name.as_str())
+                .collect::<Vec<_>>()
+                .join(" > "),
         };
         let parts = [metadata.platform.clone(), metadata.channel.clone(), Some(when)];
         parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
@@ -119,7 +148,9 @@ fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
     if let (Some(channel_a), Some(channel_b)) = (&about_a.channel, &about_b.channel)
         && channel_a != channel_b
     {
-        return Err(format!("the frames are different channels: {name_a} is {channel_a}, but {name_b} is {channel_b}"));
+        return Err(format!(
+            "the frames are different channels: {name_a} is {channel_a}, but {name_b} is {channel_b}"
+        ));
     }
     if let (Some(grid_a), Some(grid_b)) = (&about_a.navigation, &about_b.navigation) {
         let shift = grid_a.distance_from(grid_b, a.size());

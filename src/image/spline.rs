@@ -16,15 +16,18 @@ pub fn coefficients(image: &Raster) -> Raster {
     let mirrored = |at: usize, size: usize| raster::mirrored(at as isize - (MARGIN + RADIUS) as isize, size);
     let columns: Vec<usize> = (0..width + 2 * RADIUS).map(|x| mirrored(x, image.width())).collect();
     let mut values = vec![0.0; width * height];
-    values.par_chunks_mut(width).enumerate().for_each_init(<[Vec<f32>; 2]>::default, |[line, padded], (y, out)| {
-        let rows: [&[f32]; 2 * RADIUS + 1] = std::array::from_fn(|n| image.row(mirrored(y + n, image.height())));
-        line.resize(image.width(), 0.0);
-        filter(rows, level, line);
-        fill_gaps(line);
-        padded.clear();
-        padded.extend(columns.iter().map(|&x| line[x]));
-        filter(std::array::from_fn(|n| &padded[n..n + width]), 0.0, out);
-    });
+    values
+        .par_chunks_mut(width)
+        .enumerate()
+        .for_each_init(<[Vec<f32>; 2]>::default, |[line, padded], (y, out)| {
+            let rows: [&[f32]; 2 * RADIUS + 1] = std::array::from_fn(|n| image.row(mirrored(y + n, image.height())));
+            line.resize(image.width(), 0.0);
+            filter(rows, level, line);
+            fill_gaps(line);
+            padded.clear();
+            padded.extend(columns.iter().map(|&x| line[x]));
+            filter(std::array::from_fn(|n| &padded[n..n + width]), 0.0, out);
+        });
     Raster::new(width, height, values)
 }
 
@@ -35,8 +38,11 @@ fn filter(lines: [&[f32]; 2 * RADIUS + 1], level: f32, out: &mut [f32]) {
     for distance in 1..=RADIUS {
         let weight = 3f32.sqrt() * POLE.powi(distance as i32);
         let known = |difference: f32| if difference.is_nan() { 0.0 } else { difference };
-        for (((out, value), before), after) in
-            out.iter_mut().zip(centre).zip(lines[RADIUS - distance]).zip(lines[RADIUS + distance])
+        for (((out, value), before), after) in out
+            .iter_mut()
+            .zip(centre)
+            .zip(lines[RADIUS - distance])
+            .zip(lines[RADIUS + distance])
         {
             *out += weight * (known(before - value) + known(after - value));
         }

@@ -32,24 +32,38 @@ pub fn save(
     progress: &Progress,
 ) -> Result<Saved> {
     let (mut bytes, mut scales) = (Vec::new(), None);
-    let mut saved = Saved { triplets: 0, left_out: Vec::new() };
+    let mut saved = Saved {
+        triplets: 0,
+        left_out: Vec::new(),
+    };
     let failed = |cause: gif::EncodingError| Error::file(path, cause);
     let mut encoder = gif::Encoder::new(&mut bytes, SIZE[0] as u16, SIZE[1] as u16, &[]).map_err(failed)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
     for nth in (0..sequence.scene_count()).filter(|&nth| !sequence.spans_gap(nth)) {
         progress.advance(nth, sequence.scene_count())?;
-        let Ok(scene) = sequence.scene(nth).map_err(|why| saved.left_out.push(why)) else { continue };
+        let Ok(scene) = sequence.scene(nth).map_err(|why| saved.left_out.push(why)) else {
+            continue;
+        };
         let tracking = tracker.track_with(&scene, settings, &progress.part())?;
         let (glyphs, image_scale) =
             scales.get_or_insert_with(|| (Glyphs::of(&tracking, style), style.image_scale(scene.middle())));
         let mut picture = figure::draw(&tracking, style, glyphs, image_scale, SIZE);
-        let frame =
-            gif::Frame::from_rgba_speed(SIZE[0] as u16, SIZE[1] as u16, picture.pixels_mut().as_flattened_mut(), QUANTISING_SPEED);
+        let frame = gif::Frame::from_rgba_speed(
+            SIZE[0] as u16,
+            SIZE[1] as u16,
+            picture.pixels_mut().as_flattened_mut(),
+            QUANTISING_SPEED,
+        );
         let comment = export::command_line(&tracking);
         encoder
             .write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])
             .map_err(|cause| Error::file(path, cause))?;
-        encoder.write_frame(&gif::Frame { delay: DELAY_CENTISECONDS, ..frame }).map_err(failed)?;
+        encoder
+            .write_frame(&gif::Frame {
+                delay: DELAY_CENTISECONDS,
+                ..frame
+            })
+            .map_err(failed)?;
         saved.triplets += 1;
     }
     drop(encoder);

@@ -52,7 +52,11 @@ impl Batch<'_> {
         let (stems, mut outcome) = (self.stems(), Outcome::default());
         let mut wanted = Vec::new();
         let scenes = self.shard.of(self.sequence.scene_count());
-        let are_done: Vec<bool> = scenes.clone().into_par_iter().map(|nth| self.is_done(nth, &stems[nth])).collect();
+        let are_done: Vec<bool> = scenes
+            .clone()
+            .into_par_iter()
+            .map(|nth| self.is_done(nth, &stems[nth]))
+            .collect();
         for (scene, is_done) in scenes.zip(are_done) {
             if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
@@ -64,20 +68,29 @@ impl Batch<'_> {
         }
 
         // Each stage waits for the next to take its work, so memory does not grow with the sequence.
-        let ((to_search, scenes), (to_write, results)) =
-            (mpsc::sync_channel(0), mpsc::sync_channel::<(usize, Result<Tracking>)>(0));
+        let ((to_search, scenes), (to_write, results)) = (
+            mpsc::sync_channel(0),
+            mpsc::sync_channel::<(usize, Result<Tracking>)>(0),
+        );
         std::thread::scope(|scope| {
             let wanted = &wanted;
-            scope
-                .spawn(move || wanted.iter().try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok()));
+            scope.spawn(move || {
+                wanted
+                    .iter()
+                    .try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok())
+            });
             scope.spawn(move || {
                 let mut track = |scene: Result<_>| tracker.track_with(&scene?, self.settings, &progress.part());
-                scenes.into_iter().try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
+                scenes
+                    .into_iter()
+                    .try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
             });
             let mut warned = HashSet::new();
             for (done, (nth, tracking)) in results.into_iter().enumerate() {
-                let warnings =
-                    tracking.iter().flat_map(Tracking::warnings).filter(|warning| warned.insert(warning.clone()));
+                let warnings = tracking
+                    .iter()
+                    .flat_map(Tracking::warnings)
+                    .filter(|warning| warned.insert(warning.clone()));
                 warnings
                     .for_each(|warning| progress.announce(format!("warning, first at {}: {warning}", self.name(nth))));
                 match tracking.and_then(|tracking| self.write(&tracking, &stems[nth])) {
@@ -104,13 +117,23 @@ impl Batch<'_> {
                 .file_stem()
                 .unwrap_or_default()
                 .to_string_lossy();
-            if page.is_empty() { stem.into() } else { format!("{stem}-{page:0>4}") }
+            if page.is_empty() {
+                stem.into()
+            } else {
+                format!("{stem}-{page:0>4}")
+            }
         };
         let stems: Vec<String> = (0..self.sequence.scene_count()).map(stem).collect();
         let mut uses = HashMap::<String, usize>::new();
-        stems.iter().for_each(|stem| *uses.entry(stem.to_lowercase()).or_default() += 1);
+        stems
+            .iter()
+            .for_each(|stem| *uses.entry(stem.to_lowercase()).or_default() += 1);
         let unique = |(n, stem): (usize, &String)| {
-            if uses[&stem.to_lowercase()] > 1 { format!("{stem}.{:04}", n + 1) } else { stem.clone() }
+            if uses[&stem.to_lowercase()] > 1 {
+                format!("{stem}.{:04}", n + 1)
+            } else {
+                stem.clone()
+            }
         };
         stems.iter().enumerate().map(unique).collect()
     }
@@ -122,12 +145,20 @@ impl Batch<'_> {
 
     /// The JSON goes last, so that its presence vouches for the others.
     fn write(&self, tracking: &Tracking, stem: &str) -> Result<()> {
-        let formats = self.extra_formats.iter().filter(|&&format| format != Format::Json).chain([&Format::Json]);
-        formats.into_iter().try_for_each(|&format| export::save(tracking, format, &self.path(stem, format)))
+        let formats = self
+            .extra_formats
+            .iter()
+            .filter(|&&format| format != Format::Json)
+            .chain([&Format::Json]);
+        formats
+            .into_iter()
+            .try_for_each(|&format| export::save(tracking, format, &self.path(stem, format)))
     }
 
     fn is_done(&self, scene: usize, stem: &str) -> bool {
-        let Some(made) = read_provenance(&self.path(stem, Format::Json)) else { return false };
+        let Some(made) = read_provenance(&self.path(stem, Format::Json)) else {
+            return false;
+        };
         let frames = self.sequence.frames_of(scene);
         // A frame that cannot be read is not done, and tracking it will say why.
         let is_unchanged = |(index, input): (usize, &export::Input)| {
@@ -135,10 +166,15 @@ impl Batch<'_> {
                 && self.sequence.hash(index).is_ok_and(|hash| hash == input.hash)
         };
         // A result from before a setting existed was made as that setting's default would make it.
-        Settings::default().with_keys(&made.settings).is_ok_and(|settings| settings == *self.settings)
+        Settings::default()
+            .with_keys(&made.settings)
+            .is_ok_and(|settings| settings == *self.settings)
             && made.reading == self.sequence.options
             && made.version == env!("CARGO_PKG_VERSION")
-            && self.extra_formats.iter().all(|&format| self.path(stem, format).exists())
+            && self
+                .extra_formats
+                .iter()
+                .all(|&format| self.path(stem, format).exists())
             && made.inputs.len() == frames.len()
             && frames.zip(&made.inputs).all(is_unchanged)
     }
@@ -148,8 +184,13 @@ impl Batch<'_> {
 fn read_provenance(path: &Path) -> Option<Provenance> {
     use std::io::{Read, Seek, SeekFrom};
     let (mut file, mut ending) = (std::fs::File::open(path).ok()?, [0; 4]);
-    file.seek(SeekFrom::End(-4)).and_then(|_| file.read_exact(&mut ending)).and_then(|()| file.rewind()).ok()?;
+    file.seek(SeekFrom::End(-4))
+        .and_then(|_| file.read_exact(&mut ending))
+        .and_then(|()| file.rewind())
+        .ok()?;
     let lines = std::io::BufReader::new(file).lines().map_while(Result::ok);
     let header: String = lines.take_while(|line| !line.starts_with("  \"vectors\": [")).collect();
-    serde_json::from_str(&format!("{}}}", header.trim_end_matches(','))).ok().filter(|_| ending == *b"\n]}\n")
+    serde_json::from_str(&format!("{}}}", header.trim_end_matches(',')))
+        .ok()
+        .filter(|_| ending == *b"\n]}\n")
 }

@@ -9,9 +9,9 @@ use crate::image::frame::{Frame, Metadata};
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use crate::lab::simulated::{Flow, FlowKind, moved_by};
-use crate::winds::Status;
 use crate::pipeline::Tracker;
 use crate::settings::Settings;
+use crate::winds::Status;
 use serde::Serialize;
 
 pub const DEFAULT_TARGET_BOXES: &str = "16,24,32,48";
@@ -23,6 +23,8 @@ const CROP_SIDE: usize = 400;
 const YIELD_SLACK: f64 = 0.97;
 /// And so are errors this near the least.
 const ERROR_SLACK: f64 = 1.1;
+/// Of otherwise equal trials, the one nearest to this percentage is recommended.
+const USUAL_OVERLAP: f64 = 50.0;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Trial {
@@ -89,12 +91,16 @@ pub fn combinations(base: &Settings, lists: [&str; 3]) -> Result<Vec<Settings>> 
             .take(MAX_TRIALS + 1)
             .collect::<Result<_>>()?;
         if all.len() > MAX_TRIALS {
-            return Err(Error::Settings(format!("a sweep takes at most {MAX_TRIALS} combinations")));
+            return Err(Error::Settings(format!(
+                "a sweep takes at most {MAX_TRIALS} combinations"
+            )));
         }
     }
     all.retain(|settings| settings.stages.targets.bbox >= settings.stages.targets.sbox + 2);
     if all.is_empty() {
-        Err(Error::Settings("no search box in the sweep is larger than a target box".into()))
+        Err(Error::Settings(
+            "no search box in the sweep is larger than a target box".into(),
+        ))
     } else {
         Ok(all)
     }
@@ -102,14 +108,28 @@ pub fn combinations(base: &Settings, lists: [&str; 3]) -> Result<Vec<Settings>> 
 
 pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], progress: &Progress) -> Result<BoxSweep> {
     let crop = busiest_crop(scene.middle());
-    let known = moved_by(&crop, Flow::new(FlowKind::Vortex, crop.size(), 1), usual_noise(&crop), 1);
+    let known = moved_by(
+        &crop,
+        Flow::new(FlowKind::Vortex, crop.size(), 1),
+        usual_noise(&crop),
+        1,
+    );
     let fitting: Vec<_> = combinations
         .iter()
-        .filter(|settings| scene.middle().size().iter().all(|&side| side >= settings.stages.targets.sbox))
+        .filter(|settings| {
+            scene
+                .middle()
+                .size()
+                .iter()
+                .all(|&side| side >= settings.stages.targets.sbox)
+        })
         .collect();
     let mut trials = Vec::new();
     for (n, settings) in fitting.iter().enumerate() {
-        progress.say(format!("Boxes of {} and {} px", settings.stages.targets.sbox, settings.stages.targets.bbox));
+        progress.say(format!(
+            "Boxes of {} and {} px",
+            settings.stages.targets.sbox, settings.stages.targets.bbox
+        ));
         progress.advance(n, fitting.len())?;
         let mut tracking = tracker.track_with(scene, settings, &progress.part())?;
         // Some drivers finish compiling during a kernel's first run.
@@ -121,7 +141,9 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
         let with_data = (rows.count() - tracking.count_of(Status::MissingData)).max(1);
         let share = |status: Status| tracking.count_of(status) as f64 / with_data as f64;
         let consistencies = rows.winds.consistencies.iter();
-        let differences: Vec<f64> = consistencies.filter_map(|legs| Some(legs.leg_difference.get()?.into())).collect();
+        let differences: Vec<f64> = consistencies
+            .filter_map(|legs| Some(legs.leg_difference.get()?.into()))
+            .collect();
         let mut in_pixels = (*settings).clone();
         in_pixels.stages.prepare.dt = None;
         let errors = Errors::of(&tracker.track_with(&known, &in_pixels, &progress.part())?);
@@ -133,32 +155,59 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
             yield_share: share(Status::Ok),
             leg_difference_px: Some(median(&differences)).filter(|value| value.is_finite()),
             edge_share: share(Status::SearchEdge),
-            known_motion_error_px: errors.map(|errors| errors.accepted_p90_px).filter(|value| value.is_finite()),
+            known_motion_error_px: errors
+                .map(|errors| errors.accepted_p90_px)
+                .filter(|value| value.is_finite()),
             time_ms: timings.search_ms + timings.refine_ms,
             is_best_trade_off: false,
         });
     }
     let beats =
         |a: &Trial, b: &Trial| a.yield_share >= b.yield_share && a.error() <= b.error() && a.time_ms < b.time_ms;
-    let is_best: Vec<bool> =
-        trials.iter().map(|trial| trial.yield_share > 0.0 && !trials.iter().any(|other| beats(other, trial))).collect();
-    trials.iter_mut().zip(is_best).for_each(|(trial, is_best)| trial.is_best_trade_off = is_best);
+    let is_best: Vec<bool> = trials
+        .iter()
+        .map(|trial| trial.yield_share > 0.0 && !trials.iter().any(|other| beats(other, trial)))
+        .collect();
+    trials
+        .iter_mut()
+        .zip(is_best)
+        .for_each(|(trial, is_best)| trial.is_best_trade_off = is_best);
     let (recommended, reason) = recommend(&trials).unzip();
     let reason = reason.unwrap_or("No boxes gave any vectors on these frames.".into());
-    Ok(BoxSweep { format: FORMAT, scene: scene.title(), trials, recommended, reason })
+    Ok(BoxSweep {
+        format: FORMAT,
+        scene: scene.title(),
+        trials,
+        recommended,
+        reason,
+    })
 }
 
 /// Time plays no part, so that the advice is the same on every machine.
 fn recommend(trials: &[Trial]) -> Option<(usize, String)> {
-    let best_yield = trials.iter().map(|trial| trial.yield_share).reduce(f64::max).filter(|&best| best > 0.0)?;
-    let productive = || trials.iter().enumerate().filter(|(_, trial)| trial.yield_share >= YIELD_SLACK * best_yield);
-    let least_error = productive().map(|(_, trial)| trial.error()).fold(f64::INFINITY, f64::min);
+    let best_yield = trials
+        .iter()
+        .map(|trial| trial.yield_share)
+        .reduce(f64::max)
+        .filter(|&best| best > 0.0)?;
+    let productive = || {
+        trials
+            .iter()
+            .enumerate()
+            .filter(|(_, trial)| trial.yield_share >= YIELD_SLACK * best_yield)
+    };
+    let least_error = productive()
+        .map(|(_, trial)| trial.error())
+        .fold(f64::INFINITY, f64::min);
     let accurate = productive().filter(|(_, trial)| trial.error() <= ERROR_SLACK * least_error);
     let (place, trial) =
-        accurate.min_by_key(|(_, trial)| (trial.sbox, trial.bbox, (trial.overlap - 50.0).abs() as usize))?;
-    let error = trial
-        .known_motion_error_px
-        .map(|error| format!(" and about the least error on known motion ({} px)", three_figures(error)));
+        accurate.min_by_key(|(_, trial)| (trial.sbox, trial.bbox, (trial.overlap - USUAL_OVERLAP).abs() as usize))?;
+    let error = trial.known_motion_error_px.map(|error| {
+        format!(
+            " and about the least error on known motion ({} px)",
+            three_figures(error)
+        )
+    });
     let (percent, best) = (100.0 * trial.yield_share, 100.0 * best_yield);
     let reason = format!(
         "Use a {} px target box, a {} px search box and {} % overlap: the smallest boxes with nearly the best yield ({percent:.0} % against {best:.0} %){}.",
@@ -180,7 +229,9 @@ fn busiest_crop(frame: &Frame) -> Frame {
         ]
     };
     let busyness = |&[left, top]: &[usize; 2]| {
-        let pairs = (top..top + size[1]).step_by(4).flat_map(|y| raster.row(y)[left..left + size[0]].windows(2));
+        let pairs = (top..top + size[1])
+            .step_by(4)
+            .flat_map(|y| raster.row(y)[left..left + size[0]].windows(2));
         pairs.filter(|pair| (pair[0] - pair[1]).abs() > 0.0).count()
     };
     let [left, top] = (0..25).rev().map(corner).max_by_key(busyness).unwrap_or_default();
@@ -208,7 +259,11 @@ impl BoxSweep {
                 .iter()
                 .map(|(name, of)| format!("  {:>1$}", of(trial).map_or("-".into(), three_figures), name.len()))
                 .collect();
-            lines.push(format!("{:21}{cells}  {}", trial.label(), self.mark(place)).trim_end().into());
+            lines.push(
+                format!("{:21}{cells}  {}", trial.label(), self.mark(place))
+                    .trim_end()
+                    .into(),
+            );
         }
         lines.push(self.reason.clone());
         lines.join("\n")

@@ -41,16 +41,30 @@ impl Collocation {
 
     pub fn rows(&self) -> Vec<(&'static str, String)> {
         let mean = |of: fn([f32; 2], [f32; 2]) -> f32| {
-            self.pairs.iter().map(|&[ours, theirs]| f64::from(of(ours, theirs))).sum::<f64>() / self.pairs.len() as f64
+            self.pairs
+                .iter()
+                .map(|&[ours, theirs]| f64::from(of(ours, theirs)))
+                .sum::<f64>()
+                / self.pairs.len() as f64
         };
         let with_units = |value: f64| {
-            if value.is_finite() { format!("{} {}", three_figures(value), self.units) } else { "-".into() }
+            if value.is_finite() {
+                format!("{} {}", three_figures(value), self.units)
+            } else {
+                "-".into()
+            }
         };
         vec![
             ("Collocated", format!("{} of {}", self.pairs.len(), self.offered)),
-            ("Speed bias", with_units(mean(|ours, theirs| length(ours) - length(theirs)))),
+            (
+                "Speed bias",
+                with_units(mean(|ours, theirs| length(ours) - length(theirs))),
+            ),
             ("Mean vector difference", with_units(mean(distance))),
-            ("RMS vector difference", with_units(mean(|ours, theirs| distance(ours, theirs).powi(2)).sqrt())),
+            (
+                "RMS vector difference",
+                with_units(mean(|ours, theirs| distance(ours, theirs).powi(2)).sqrt()),
+            ),
         ]
     }
 }

@@ -18,7 +18,12 @@ pub fn rasters(scene: &Scene) -> Vec<&Raster> {
 
 /// The scene's middle frame, moved by a known flow.
 pub fn moved(scene: &Scene, kind: FlowKind, noise: f32, seed: u32) -> Scene {
-    moved_by(scene.middle(), Flow::new(kind, scene.middle().size(), seed), noise, seed)
+    moved_by(
+        scene.middle(),
+        Flow::new(kind, scene.middle().size(), seed),
+        noise,
+        seed,
+    )
 }
 
 pub fn run_of(tracking: &Tracking) -> &Run {
@@ -59,6 +64,8 @@ pub fn track_live(tracker: &mut Tracker, scene: &Scene, settings: &Settings, pro
 pub fn with_stage(tracking: &Tracking, stage: &dyn AnyStage) -> Result<Tracking> {
     let (mut extended, progress) = (tracking.clone(), Progress::default());
     let mut engine = Engine::new(Backend::Cpu, &progress, Compiling::Wait);
-    extended.table.put(stage.run_to_entry(&Inputs::new(&tracking.scene, &tracking.table), &mut engine)?);
+    extended
+        .table
+        .put(stage.run_to_entry(&Inputs::new(&tracking.scene, &tracking.table), &mut engine)?);
     Ok(extended)
 }

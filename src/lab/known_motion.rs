@@ -2,8 +2,8 @@
 
 use crate::base::statistics::{quantile, three_figures};
 use crate::image::frame::Frame;
-use crate::winds::{Status, Vector};
 use crate::pipeline::Tracking;
+use crate::winds::{Status, Vector};
 
 /// Near the border the moved frames are mirrored, and fast targets leave the image.
 const MARGIN_PX: f32 = 56.0;
@@ -28,17 +28,25 @@ pub struct Errors {
 
 /// A noise level that is typical of a sensor: 0.1 K on a scene with cold cloud.
 pub fn usual_noise(frame: &Frame) -> f32 {
-    frame.raster.usual_range().map_or(0.0, |[low, high]| (high - low) / RANGE_OVER_NOISE)
+    frame
+        .raster
+        .usual_range()
+        .map_or(0.0, |[low, high]| (high - low) / RANGE_OVER_NOISE)
 }
 
 impl Errors {
     pub fn of(tracking: &Tracking) -> Option<Self> {
-        let (flow, size) = (tracking.scene.truth.as_ref()?, tracking.scene.middle().size().map(|side| side as f32));
+        let (flow, size) = (
+            tracking.scene.truth.as_ref()?,
+            tracking.scene.middle().size().map(|side| side as f32),
+        );
         let is_inside = |at: f32, side: f32| at.min(side - at) >= MARGIN_PX.min(side / 4.0);
         let has_texture = |vector: &Vector| !matches!(vector.status, Status::MissingData | Status::NoTexture);
         let (mut errors, mut covered, mut phases) = (Vec::new(), Vec::new(), [[0; PHASE_BINS]; 2]);
         let rows = tracking.rows();
-        for (target, vector) in rows.vectors().enumerate()
+        for (target, vector) in rows
+            .vectors()
+            .enumerate()
             .filter(|(_, v)| is_inside(v.x, size[0]) && is_inside(v.y, size[1]) && has_texture(v))
         {
             errors.push(tracking.error(&rows, target).map_or(f64::INFINITY, f64::from));
@@ -48,9 +56,14 @@ impl Errors {
             ) else {
                 continue;
             };
-            covered.extend(vector.uncertainty.map(|uncertainty| uncertainty.covers([dx - truth[0], dy - truth[1]])));
-            for (counts, pixels) in
-                vector.legs().flat_map(|leg| [(0, leg.dx), (0, leg.dy), (1, truth[0]), (1, truth[1])])
+            covered.extend(
+                vector
+                    .uncertainty
+                    .map(|uncertainty| uncertainty.covers([dx - truth[0], dy - truth[1]])),
+            );
+            for (counts, pixels) in vector
+                .legs()
+                .flat_map(|leg| [(0, leg.dx), (0, leg.dy), (1, truth[0]), (1, truth[1])])
             {
                 phases[counts][(((pixels + 0.5).rem_euclid(1.0) * PHASE_BINS as f32) as usize).min(PHASE_BINS - 1)] +=
                     1;
@@ -70,15 +83,23 @@ impl Errors {
     }
 
     pub fn rows(&self) -> Vec<(&'static str, String)> {
-        let pixels =
-            |error: f64| if error.is_finite() { format!("{} px", three_figures(error)) } else { "rejected".into() };
+        let pixels = |error: f64| {
+            if error.is_finite() {
+                format!("{} px", three_figures(error))
+            } else {
+                "rejected".into()
+            }
+        };
         let percent = |share: f64| format!("{:.1} %", 100.0 * share);
         vec![
             ("Targets away from the border", self.targets.to_string()),
             ("Median error", pixels(self.median_px)),
             ("90th percentile", pixels(self.p90_px)),
             ("Rejected or over 1 px", percent(self.lost_share)),
-            ("Inside the 95 % ellipse", self.covered_share.map_or("-".into(), percent)),
+            (
+                "Inside the 95 % ellipse",
+                self.covered_share.map_or("-".into(), percent),
+            ),
         ]
     }
 }

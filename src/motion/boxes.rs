@@ -39,20 +39,34 @@ impl Boxes {
     }
 
     pub fn spec(&self) -> Result<SearchSpec> {
-        let Self { sbox, bbox, overlap, step, .. } = *self;
+        let Self {
+            sbox,
+            bbox,
+            overlap,
+            step,
+            ..
+        } = *self;
         if bbox < sbox {
             return Err(Error::Settings(format!(
                 "bbox ({bbox}) must be at least sbox ({sbox}): the search box holds the target box"
             )));
         }
         let by_overlap = (sbox as f64 * (100.0 - overlap) / 100.0 + ROUNDING_SLACK) as usize;
-        Ok(SearchSpec { target_box: sbox, search_box: bbox, step: step.unwrap_or(by_overlap.max(1)) })
+        Ok(SearchSpec {
+            target_box: sbox,
+            search_box: bbox,
+            step: step.unwrap_or(by_overlap.max(1)),
+        })
     }
 
     /// The same boxes with any step given as an overlap, which is the only way that a slider can show it.
     pub fn as_overlap(&self) -> Self {
         let of_step = |step: usize| (100.0 - 100.0 * step as f64 / self.sbox as f64).max(0.0).round();
-        Self { overlap: self.step.map_or(self.overlap, of_step), step: None, ..self.clone() }
+        Self {
+            overlap: self.step.map_or(self.overlap, of_step),
+            step: None,
+            ..self.clone()
+        }
     }
 
     /// Keeps the target box inside the search box after a slider has moved either.

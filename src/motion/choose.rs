@@ -29,9 +29,17 @@ impl Stage for Choose {
         let search = targets.search(inputs.scene)?;
         let count = search.others.len();
         let choose = |target: usize| {
-                        let in_leg = |leg: usize| self.best_of(matches.legs.get(leg)?, target, search.direction(leg), search.spec.area());
+            let in_leg = |leg: usize| {
+                self.best_of(
+                    matches.legs.get(leg)?,
+                    target,
+                    search.direction(leg),
+                    search.spec.area(),
+                )
+            };
             let found = [in_leg(0), in_leg(1)];
-            let is_blocked = |leg: usize| found[leg].is_none() && has_missing_pixel(search.others[leg], targets, target);
+            let is_blocked =
+                |leg: usize| found[leg].is_none() && has_missing_pixel(search.others[leg], targets, target);
             let contrast = match matches.textures[target] {
                 Texture::Missing => None,
                 Texture::Flat => Some(0.0),
@@ -39,18 +47,28 @@ impl Stage for Choose {
             };
             (found, Maybe::from(contrast))
         };
-        let (found, contrasts): (_, Vec<_>) =
-            (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(choose).unzip();
-        Ok(Legs { count, found, contrasts: contrasts.into() })
+        let (found, contrasts): (_, Vec<_>) = (0..targets.count())
+            .into_par_iter()
+            .with_min_len(TARGETS_AT_ONCE)
+            .map(choose)
+            .unzip();
+        Ok(Legs {
+            count,
+            found,
+            contrasts: contrasts.into(),
+        })
     }
 }
 
 impl Choose {
-        #[inline(always)]
+    #[inline(always)]
     fn best_of(&self, candidates: &Candidates, target: usize, direction: Direction, area: usize) -> Option<Found> {
         let (best, around) = (candidates.best(target)?, candidates.around(target));
         let ([x, y], [within_x, within_y]) = (best.offset(), self.subpixel.offset(around));
-        let rival = candidates.rivals(target).next().filter(|rival| rival.score > LEAST_RIVAL_SCORE);
+        let rival = candidates
+            .rivals(target)
+            .next()
+            .filter(|rival| rival.score > LEAST_RIVAL_SCORE);
         Some(Found {
             motion: direction.turn([x + within_x, y + within_y]),
             score: best.score,

@@ -58,7 +58,7 @@ impl Legs {
         self.found[target].iter().flatten()
     }
 
-        #[inline]
+    #[inline]
     pub fn motion(&self, target: usize, leg: usize) -> Maybe<[f32; 2]> {
         self.found[target][leg].as_ref().map(|found| found.motion).into()
     }

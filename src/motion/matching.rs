@@ -39,8 +39,11 @@ impl Stage for Matching {
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Matches> {
         let targets: &Targets = inputs.get();
-        let search = Search { candidates: self.candidates, ..targets.search(inputs.scene)? };
-                let levels = engine.prepare(|| pyramid::levels(&search, self.levels));
+        let search = Search {
+            candidates: self.candidates,
+            ..targets.search(inputs.scene)?
+        };
+        let levels = engine.prepare(|| pyramid::levels(&search, self.levels));
         let coarse = levels.iter().map(|level| Request::whole(level, Some(pyramid::PYRAMID)));
         // No search around zero waits for another's answer, so they are all asked for at once.
         let own = targets.grid().map(|_| Request::whole(&search, None));
@@ -59,20 +62,41 @@ impl Stage for Matching {
     }
 
     fn outline(&self, sketch: &Sketch) -> Result<Vec<Outline>> {
-        let workload = Workload { candidates: self.candidates, ..sketch.workload };
+        let workload = Workload {
+            candidates: self.candidates,
+            ..sketch.workload
+        };
         let search = Plan::new(workload, sketch.schedule, sketch.limits)?.outline("search");
-        Ok([search].into_iter().chain(pyramid::outline(sketch, self.levels)?).collect())
+        Ok([search]
+            .into_iter()
+            .chain(pyramid::outline(sketch, self.levels)?)
+            .collect())
     }
 }
 
 /// Each target is a search of its own, since it has no cells in common with any other.
 fn search_listed(engine: &mut Engine, whole: &Search, targets: &Targets) -> Result<Matches> {
-    let part = |target: usize| Search { grid: targets.cover(&[target]), ..whole.clone() };
+    let part = |target: usize| Search {
+        grid: targets.cover(&[target]),
+        ..whole.clone()
+    };
     let parts: Vec<Search> = (0..targets.count()).map(part).collect();
     let mut matches = Matches::blank_for(targets.count(), whole);
-    for (target, found) in engine.search_all(&[Request { whole, parts: &parts, label: Some("listed") }])?.into_iter().enumerate() {
+    for (target, found) in engine
+        .search_all(&[Request {
+            whole,
+            parts: &parts,
+            label: Some("listed"),
+        }])?
+        .into_iter()
+        .enumerate()
+    {
         matches.textures[target] = found.textures[0];
-        matches.legs.iter_mut().zip(&found.legs).for_each(|(leg, found)| leg.set(target, found.get(0)));
+        matches
+            .legs
+            .iter_mut()
+            .zip(&found.legs)
+            .for_each(|(leg, found)| leg.set(target, found.get(0)));
     }
     Ok(matches)
 }

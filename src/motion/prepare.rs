@@ -49,7 +49,10 @@ impl Columns for Intervals {
     }
 
     fn warnings(&self) -> Vec<String> {
-        Vec::from_iter(self.is_dt_unused.then(|| "the files give their own times, so dt is not used".into()))
+        Vec::from_iter(
+            self.is_dt_unused
+                .then(|| "the files give their own times, so dt is not used".into()),
+        )
     }
 }
 
@@ -61,14 +64,23 @@ impl Stage for Prepare {
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Intervals> {
         let (legs, from_files) = (inputs.scene.frames.len() - 1, inputs.scene.intervals());
         if self.dt.as_ref().is_some_and(|dt| dt.len() > legs) {
-            return Err(Error::Settings("dt gives two intervals, but a pair of frames has one".into()));
+            return Err(Error::Settings(
+                "dt gives two intervals, but a pair of frames has one".into(),
+            ));
         }
         let is_dt_unused = self.dt.is_some() && from_files.is_some();
-        let seconds = from_files.or(self.dt.as_ref().map(|dt| dt.iter().copied().cycle().take(legs).collect()));
+        let seconds = from_files.or(self
+            .dt
+            .as_ref()
+            .map(|dt| dt.iter().copied().cycle().take(legs).collect()));
         let to_mean = |leg: usize| match &seconds {
             Some(seconds) => (seconds.iter().sum::<f64>() / legs as f64 / seconds[leg]) as f32,
             None => 1.0,
         };
-        Ok(Intervals { to_mean: (0..legs).map(to_mean).collect(), seconds, is_dt_unused })
+        Ok(Intervals {
+            to_mean: (0..legs).map(to_mean).collect(),
+            seconds,
+            is_dt_unused,
+        })
     }
 }

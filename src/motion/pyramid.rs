@@ -9,7 +9,8 @@ use crate::base::plane::{distance, length};
 use crate::gpu::{Cost, Outline};
 use crate::search::gpu::{Plan, Workload};
 use crate::search::{
-    Engine, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Match, Matches, Peak, Request, Search, SearchSpec, Targets, USUAL_CANDIDATES,
+    Engine, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Match, Matches, Peak, Request, Search, SearchSpec, Targets,
+    USUAL_CANDIDATES,
 };
 use crate::stage::{Sketch, TARGETS_AT_ONCE};
 use rayon::prelude::*;
@@ -44,7 +45,7 @@ const CENTRES_AT_ONCE: usize = 4096;
 pub struct Guide {
     spec: SearchSpec,
     grid: Grid,
-        /// By target and leg, in the finer level's pixels.
+    /// By target and leg, in the finer level's pixels.
     centres: Vec<[Option<[i16; 2]>; 2]>,
 }
 
@@ -53,17 +54,27 @@ pub struct Guide {
 struct Errand {
     leg: usize,
     patch: [usize; 2],
-        centre: [i16; 2],
+    centre: [i16; 2],
 }
 
 /// Two thirds of the box, which keeps the coarse levels from blurring over a narrow jet.
 fn coarse_spec(spec: &SearchSpec) -> SearchSpec {
-    let target_box = (spec.target_box / 3 * 2).clamp(BOX_GRAIN, MAX_COARSE_BOX).next_multiple_of(BOX_GRAIN);
-    SearchSpec { target_box, search_box: (target_box + 2 * spec.reach()).min(MAX_SEARCH_BOX), step: target_box / 2 }
+    let target_box = (spec.target_box / 3 * 2)
+        .clamp(BOX_GRAIN, MAX_COARSE_BOX)
+        .next_multiple_of(BOX_GRAIN);
+    SearchSpec {
+        target_box,
+        search_box: (target_box + 2 * spec.reach()).min(MAX_SEARCH_BOX),
+        step: target_box / 2,
+    }
 }
 
 /// The levels whose frames hold a coarse box, from the finest, each with its size and its targets.
-fn coarse_levels(spec: SearchSpec, image: [usize; 2], levels: usize) -> impl Iterator<Item = (usize, [usize; 2], Grid)> {
+fn coarse_levels(
+    spec: SearchSpec,
+    image: [usize; 2],
+    levels: usize,
+) -> impl Iterator<Item = (usize, [usize; 2], Grid)> {
     (1..levels).filter_map(move |level| {
         let image = image.map(|side| side.div_ceil(1 << level));
         Some((level, image, Grid::within(&spec, [0, 0], image).ok()?))
@@ -81,15 +92,29 @@ pub fn levels<'a>(search: &Search<'a>, levels: usize) -> Vec<Search<'a>> {
         candidates: USUAL_CANDIDATES,
         centres: search.centres,
     };
-    coarse_levels(spec, [search.middle.width(), search.middle.height()], levels).map(halved).collect()
+    coarse_levels(spec, [search.middle.width(), search.middle.height()], levels)
+        .map(halved)
+        .collect()
 }
 
 /// Carries the answers down from the coarsest level. `found` is what each level's search around zero gave.
-pub fn guide(engine: &mut Engine, full: &Search, levels: &[Search], found: Vec<Matches>, intervals: &Intervals) -> Result<Option<Guide>> {
+pub fn guide(
+    engine: &mut Engine,
+    full: &Search,
+    levels: &[Search],
+    found: Vec<Matches>,
+    intervals: &Intervals,
+) -> Result<Option<Guide>> {
     let mut guide = None::<Guide>;
     for (nth, (level, mut matches)) in levels.iter().zip(found).enumerate().rev() {
         if let Some(guide) = &guide {
-            guide.follow(engine, level, &Targets::on_grid(level.spec, level.grid), &mut matches, PYRAMID)?;
+            guide.follow(
+                engine,
+                level,
+                &Targets::on_grid(level.spec, level.grid),
+                &mut matches,
+                PYRAMID,
+            )?;
         }
         let finer = levels[..nth].last().unwrap_or(full);
         guide = Some(Guide::of(level, &matches, intervals, finer.spec.reach()));
@@ -101,40 +126,77 @@ pub fn guide(engine: &mut Engine, full: &Search, levels: &[Search], found: Vec<M
 pub fn outline(sketch: &Sketch, levels: usize) -> Result<Option<Outline>> {
     let (whole, schedule) = (sketch.workload, sketch.schedule.for_side_searches());
     let spec = coarse_spec(&whole.spec);
-    let mut outline = Outline { name: PYRAMID, costs: Vec::new(), scratch_bytes: 0, frame_bytes: 0 };
+    let mut outline = Outline {
+        name: PYRAMID,
+        costs: Vec::new(),
+        scratch_bytes: 0,
+        frame_bytes: 0,
+    };
     for (_, image, grid) in coarse_levels(spec, whole.image, levels) {
-        let level = Plan::new(Workload { image, spec, grid, ..whole }, schedule, sketch.limits)?.outline(PYRAMID);
+        let level = Plan::new(
+            Workload {
+                image,
+                spec,
+                grid,
+                ..whole
+            },
+            schedule,
+            sketch.limits,
+        )?
+        .outline(PYRAMID);
         outline.costs.extend(level.costs);
         outline.scratch_bytes = outline.scratch_bytes.max(level.scratch_bytes);
         outline.frame_bytes += level.frame_bytes;
     }
-    let Some(coarse) = Cost::together(PYRAMID, outline.costs) else { return Ok(None) };
+    let Some(coarse) = Cost::together(PYRAMID, outline.costs) else {
+        return Ok(None);
+    };
     let one_leg = Plan::new(Workload { legs: 1, ..whole }, schedule, sketch.limits)?.outline(RECENTRED);
     let recentred = Cost::together(RECENTRED, one_leg.costs).map(Cost::if_needed);
-    Ok(Some(Outline { costs: [coarse].into_iter().chain(recentred).collect(), ..outline }))
+    Ok(Some(Outline {
+        costs: [coarse].into_iter().chain(recentred).collect(),
+        ..outline
+    }))
 }
 
 impl Guide {
     fn of(search: &Search, matches: &Matches, intervals: &Intervals, finer_reach: usize) -> Self {
         let (legs, grid, centre_for) = (search.others.len(), search.grid, centre_rule(finer_reach));
         // A peak at the edge counts too: it points towards motion that the next level can reach.
-        let peak = |leg: usize, target: usize| matches.legs[leg].best(target).filter(|peak| peak.score >= MIN_COARSE_SCORE);
+        let peak = |leg: usize, target: usize| {
+            matches.legs[leg]
+                .best(target)
+                .filter(|peak| peak.score >= MIN_COARSE_SCORE)
+        };
         let velocity = |leg: usize, target: usize| {
             let motion = search.direction(leg).turn(peak(leg, target)?.offset());
             Some(motion.map(|pixels| pixels / intervals.relative(leg)))
         };
-                let believed = |leg: usize, target: usize| {
+        let believed = |leg: usize, target: usize| {
             let centre = peak(leg, target).and_then(|peak| centre_for([peak.dx, peak.dy]))?;
             let own = velocity(leg, target)?;
-            let is_near =
-                |other: Option<[f32; 2]>| other.is_some_and(|other| distance(own, other) <= NEAR_PX + NEAR_SHARE * length(own));
-            let witnesses = || grid.around(target, 1, WITNESS_SPACING).filter(|&other| is_near(velocity(leg, other))).count();
+            let is_near = |other: Option<[f32; 2]>| {
+                other.is_some_and(|other| distance(own, other) <= NEAR_PX + NEAR_SHARE * length(own))
+            };
+            let witnesses = || {
+                grid.around(target, 1, WITNESS_SPACING)
+                    .filter(|&other| is_near(velocity(leg, other)))
+                    .count()
+            };
             let is_believed = (legs == 2 && is_near(velocity(1 - leg, target))) || witnesses() >= WITNESSES;
-                        is_believed.then_some(centre)
+            is_believed.then_some(centre)
         };
         let both = |target: usize| [believed(0, target), (legs == 2).then(|| believed(1, target)).flatten()];
-        let centres = (0..grid.count()).into_par_iter().with_min_len(CENTRES_AT_ONCE).map(both).collect();
-        Self { spec: search.spec, grid, centres }
+        let centres = (0..grid.count())
+            .into_par_iter()
+            .with_min_len(CENTRES_AT_ONCE)
+            .map(both)
+            .collect();
+        Self {
+            spec: search.spec,
+            grid,
+            centres,
+        }
     }
 
     /// Searches the next finer level again around these centres, and keeps the best of all.
@@ -148,22 +210,32 @@ impl Guide {
     ) -> Result<()> {
         let errands = self.errands(targets);
         for (leg, candidates) in matches.legs.iter_mut().enumerate() {
-            let whole = Search { others: vec![search.others[leg]], ..search.clone() };
+            let whole = Search {
+                others: vec![search.others[leg]],
+                ..search.clone()
+            };
             let errands: Vec<_> = errands.iter().filter(|(errand, _)| errand.leg == leg).collect();
             if errands.is_empty() {
                 continue;
             }
             let part = |(errand, members): &(&Errand, &Vec<usize>)| Search {
                 grid: targets.cover(members),
-                                centres: [errand.centre.map(isize::from); 2],
+                centres: [errand.centre.map(isize::from); 2],
                 ..whole.clone()
             };
             let parts: Vec<Search> = errands.iter().map(part).collect();
-            let results = engine.search_all(&[Request { whole: &whole, parts: &parts, label: Some(label) }])?;
+            let results = engine.search_all(&[Request {
+                whole: &whole,
+                parts: &parts,
+                label: Some(label),
+            }])?;
             for (((errand, members), part), result) in errands.into_iter().zip(&parts).zip(results) {
                 for &target in members {
                     let new = result.legs[0].get(part.grid.nearest_to_corner(targets.corner(target)));
-                    let both = candidates.get(target).into_iter().chain(new.map(|new| moved(new, errand.centre)));
+                    let both = candidates
+                        .get(target)
+                        .into_iter()
+                        .chain(new.map(|new| moved(new, errand.centre)));
                     candidates.set(target, both.reduce(merged));
                 }
             }
@@ -174,15 +246,29 @@ impl Guide {
     /// The searches that the coarse answers around each finer target call for, with the targets that want each.
     fn errands(&self, targets: &Targets) -> BTreeMap<Errand, Vec<usize>> {
         let mut errands = BTreeMap::<_, Vec<usize>>::new();
-                if self.centres.iter().all(|centres| *centres == [None; 2]) {
+        if self.centres.iter().all(|centres| *centres == [None; 2]) {
             return errands;
         }
         let wishes_of = |target: usize| {
-            let coarse = self.grid.nearest(&self.spec, targets.centre(target).map(|at| (at - 0.5) / 2.0));
+            let coarse = self
+                .grid
+                .nearest(&self.spec, targets.centre(target).map(|at| (at - 0.5) / 2.0));
             let mut wishes = Vec::new();
-                        for centres in self.grid.around(coarse, 1, 1).chain([coarse]).map(|other| self.centres[other]) {
+            for centres in self
+                .grid
+                .around(coarse, 1, 1)
+                .chain([coarse])
+                .map(|other| self.centres[other])
+            {
                 for (leg, centre) in (0..2).filter_map(|leg| Some((leg, centres[leg]?))) {
-                    let wish = (Errand { leg, patch: targets.patch_of(target, PATCH_SIDE), centre }, target);
+                    let wish = (
+                        Errand {
+                            leg,
+                            patch: targets.patch_of(target, PATCH_SIDE),
+                            centre,
+                        },
+                        target,
+                    );
                     if !wishes.contains(&wish) {
                         wishes.push(wish);
                     }
@@ -205,7 +291,7 @@ fn centre_rule(reach: usize) -> impl Fn([i16; 2]) -> Option<[i16; 2]> + Sync {
     let pitch = 2 * covered / CENTRE_GRAIN * CENTRE_GRAIN;
     let farthest = (MAX_OFFSET - reach) as isize / CENTRE_GRAIN * CENTRE_GRAIN;
     move |offset| {
-                let along = |pixels: i16| match 2 * isize::from(pixels).abs() + pitch / 2 - 1 {
+        let along = |pixels: i16| match 2 * isize::from(pixels).abs() + pitch / 2 - 1 {
             reaching if reaching < pitch => 0,
             reaching => (reaching / pitch * pitch).min(farthest) as i16 * pixels.signum(),
         };
@@ -215,7 +301,11 @@ fn centre_rule(reach: usize) -> impl Fn([i16; 2]) -> Option<[i16; 2]> + Sync {
 }
 
 fn moved(found: Match, [x, y]: [i16; 2]) -> Match {
-    let moved = |peak: Peak| Peak { dx: peak.dx + x, dy: peak.dy + y, ..peak };
+    let moved = |peak: Peak| Peak {
+        dx: peak.dx + x,
+        dy: peak.dy + y,
+        ..peak
+    };
     Match::new(moved(found.best), found.around, found.rivals().map(moved))
 }
 

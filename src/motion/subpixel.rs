@@ -13,19 +13,31 @@ named! {
 
 /// How sharply the scores fall along x and along y, and the cross term.
 pub fn bends(&[up_left, up, up_right, left, peak, right, down_left, down, down_right]: &[f32; 9]) -> [f32; 3] {
-    [2.0 * peak - left - right, 2.0 * peak - up - down, (up_right + down_left - up_left - down_right) / 4.0]
+    [
+        2.0 * peak - left - right,
+        2.0 * peak - up - down,
+        (up_right + down_left - up_left - down_right) / 4.0,
+    ]
 }
 
 impl Subpixel {
-        #[inline]
+    #[inline]
     pub fn offset(self, around: &[f32; 9]) -> [f32; 2] {
         let (slope_x, slope_y) = ((around[5] - around[3]) / 2.0, (around[7] - around[1]) / 2.0);
         let [bend_x, bend_y, twist] = bends(around);
         let determinant = bend_x * bend_y - twist * twist;
-        let jointly =
-            [(bend_y * slope_x - twist * slope_y) / determinant, (bend_x * slope_y - twist * slope_x) / determinant];
+        let jointly = [
+            (bend_y * slope_x - twist * slope_y) / determinant,
+            (bend_x * slope_y - twist * slope_x) / determinant,
+        ];
         // An unscored neighbour is NaN, which fails each comparison.
-        let alone = |slope: f32, bend: f32| if bend > 0.0 { (slope / bend).clamp(-0.5, 0.5) } else { 0.0 };
+        let alone = |slope: f32, bend: f32| {
+            if bend > 0.0 {
+                (slope / bend).clamp(-0.5, 0.5)
+            } else {
+                0.0
+            }
+        };
         match self {
             Self::None => [0.0; 2],
             Self::Quadric if determinant > 0.0 && jointly.iter().all(|offset| offset.abs() <= 1.0) => jointly,

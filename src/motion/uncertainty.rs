@@ -21,8 +21,14 @@ struct Calibration {
     floor_px: f32,
 }
 
-const REFINED: Calibration = Calibration { factor: 0.7, floor_px: 0.0016 };
-const FITTED: Calibration = Calibration { factor: 3.0, floor_px: 0.03 };
+const REFINED: Calibration = Calibration {
+    factor: 0.7,
+    floor_px: 0.0016,
+};
+const FITTED: Calibration = Calibration {
+    factor: 3.0,
+    floor_px: 0.03,
+};
 /// The error for each pixel of strain and of curvature in a fitted warp, from the higher orders that it lacks.
 const PER_STRAIN: f32 = 0.001;
 const PER_CURVATURE: f32 = 0.005;
@@ -47,17 +53,29 @@ pub struct Uncertainty {
 /// Noise has gradients too, which a fit mistakes for texture. This widens each principal axis by their share.
 fn discount_noise([xx, yy, xy]: [f32; 3], area: usize) -> [f32; 3] {
     let (mean, radius) = ((xx + yy) / 2.0, length([(xx - yy) / 2.0, xy]));
-        let widened = |variance: f32| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2);
+    let widened =
+        |variance: f32| variance / (1.0 - (NOISE_GRADIENT * area as f32 * variance).min(MAX_NOISE_SHARE)).powi(2);
     let (major, minor) = (widened(mean + radius), widened(mean - radius));
-    let (wider_mean, stretch) = ((major + minor) / 2.0, (major - minor) / (2.0 * radius).max(f32::MIN_POSITIVE));
-    [wider_mean + stretch * (xx - mean), wider_mean + stretch * (yy - mean), stretch * xy]
+    let (wider_mean, stretch) = (
+        (major + minor) / 2.0,
+        (major - minor) / (2.0 * radius).max(f32::MIN_POSITIVE),
+    );
+    [
+        wider_mean + stretch * (xx - mean),
+        wider_mean + stretch * (yy - mean),
+        stretch * xy,
+    ]
 }
 
 impl Covariance {
     pub const UNKNOWN: Self = Self(Maybe::NONE);
 
     fn calibrated([xx, yy, xy]: [f32; 3], Calibration { factor, floor_px }: Calibration) -> Self {
-        let [xx, yy, xy] = [factor * xx + floor_px * floor_px, factor * yy + floor_px * floor_px, factor * xy];
+        let [xx, yy, xy] = [
+            factor * xx + floor_px * floor_px,
+            factor * yy + floor_px * floor_px,
+            factor * xy,
+        ];
         let is_sound = xx > 0.0 && xx * yy > xy * xy && xx + yy < MAX_VARIANCE;
         Self(is_sound.then_some([xx, yy, xy]).into())
     }
@@ -71,8 +89,9 @@ impl Covariance {
     }
 
     /// From how sharp the peak is, and how far its score falls short of 1.
-        #[inline]
-    pub fn of_peak([bend_x, bend_y, twist]: [f32; 3], score: f32, area: usize) -> Self { let noise = 2.0 * (1.0 - score).max(0.0) / area as f32 / (bend_x * bend_y - twist * twist);
+    #[inline]
+    pub fn of_peak([bend_x, bend_y, twist]: [f32; 3], score: f32, area: usize) -> Self {
+        let noise = 2.0 * (1.0 - score).max(0.0) / area as f32 / (bend_x * bend_y - twist * twist);
         if noise < 0.0 {
             return Self::UNKNOWN;
         }
@@ -100,7 +119,11 @@ impl Uncertainty {
     pub fn sheared(self, spread: [f32; 2]) -> Self {
         let [sigma_x, sigma_y] = [(self.sigma_x, spread[0]), (self.sigma_y, spread[1])]
             .map(|(sigma, spread)| length([sigma, PER_SHEAR * spread]));
-        Self { sigma_x, sigma_y, correlation: self.correlation * self.sigma_x * self.sigma_y / (sigma_x * sigma_y) }
+        Self {
+            sigma_x,
+            sigma_y,
+            correlation: self.correlation * self.sigma_x * self.sigma_y / (sigma_x * sigma_y),
+        }
     }
 
     /// Whether an error lies inside the 95 % ellipse.
@@ -113,6 +136,9 @@ impl Uncertainty {
     pub fn ellipse_at(&self, angle: f32) -> [f32; 2] {
         let ((sin, cos), radius) = (angle.sin_cos(), CHI_SQUARED_95.sqrt());
         let across = (1.0 - self.correlation.powi(2)).max(0.0).sqrt();
-        [radius * self.sigma_x * cos, radius * self.sigma_y * (self.correlation * cos + across * sin)]
+        [
+            radius * self.sigma_x * cos,
+            radius * self.sigma_y * (self.correlation * cos + across * sin),
+        ]
     }
 }

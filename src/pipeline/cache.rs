@@ -34,21 +34,42 @@ pub struct StageCache {
 }
 
 impl StageCache {
-    pub fn run(&mut self, engines: &mut Engines, scene: &Scene, stages: &Stages, order: &Order) -> Result<(Table, Run)> {
-        if !self.frames.iter().map(Weak::as_ptr).eq(scene.frames.iter().map(Arc::as_ptr)) {
-            *self = Self { frames: scene.frames.iter().map(Arc::downgrade).collect(), ..Self::default() };
+    pub fn run(
+        &mut self,
+        engines: &mut Engines,
+        scene: &Scene,
+        stages: &Stages,
+        order: &Order,
+    ) -> Result<(Table, Run)> {
+        if !self
+            .frames
+            .iter()
+            .map(Weak::as_ptr)
+            .eq(scene.frames.iter().map(Arc::as_ptr))
+        {
+            *self = Self {
+                frames: scene.frames.iter().map(Arc::downgrade).collect(),
+                ..Self::default()
+            };
         }
         let (mut table, mut run) = (Table::default(), Run::default());
         for stage in stages.in_order() {
             // What is stale goes first, so that its memory can serve the new output.
-            let kept = self.kept.remove(stage.name()).filter(|kept| kept.stands_for(stage, &table, order));
+            let kept = self
+                .kept
+                .remove(stage.name())
+                .filter(|kept| kept.stands_for(stage, &table, order));
             if stage.is_idle_for(scene) {
                 continue;
             }
             let was_kept = kept.is_some();
             let kept = kept.map_or_else(|| run_stage(engines, stage, scene, &table, order), Ok)?;
             table.put(kept.output.clone());
-            let stage_run = StageRun { name: stage.name(), ms: kept.wall_ms, was_kept };
+            let stage_run = StageRun {
+                name: stage.name(),
+                ms: kept.wall_ms,
+                was_kept,
+            };
             run.add(stage_run, kept.execution.is_some().then_some(&kept.report));
             self.kept.insert(stage.name(), kept);
         }
@@ -61,7 +82,10 @@ impl Kept {
         let is_a_stand_in = !self.report.uncompiled.is_empty() && order.compiling == Compiling::Wait;
         self.parameters.has_parameters_of(stage)
             && self.reads.would_be_the_same_in(table)
-            && self.execution.as_ref().is_none_or(|execution| execution == order.execution)
+            && self
+                .execution
+                .as_ref()
+                .is_none_or(|execution| execution == order.execution)
             && !is_a_stand_in
     }
 }
@@ -71,7 +95,9 @@ fn run_stage(engines: &mut Engines, stage: &dyn AnyStage, scene: &Scene, table: 
     let (inputs, wall_ms) = (Inputs::new(scene, table), Cell::new(0.0));
     let work = |engine: &mut Engine| {
         let started = Instant::now();
-        stage.run_to_entry(&inputs, engine).inspect(|_| wall_ms.set(milliseconds_since(started)))
+        stage
+            .run_to_entry(&inputs, engine)
+            .inspect(|_| wall_ms.set(milliseconds_since(started)))
     };
     let (output, report) = match stage.self_check() {
         Some(check) => engines.run(order, check, work)?,

@@ -55,7 +55,11 @@ pub struct Engines {
 impl Engines {
     /// Whether these settings would try the GPU.
     pub fn wants_gpu(execution: &Execution) -> bool {
-        let has_real_gpu = || gpu::adapters().first().is_some_and(|adapter| !AdapterInfo::of(adapter).software);
+        let has_real_gpu = || {
+            gpu::adapters()
+                .first()
+                .is_some_and(|adapter| !AdapterInfo::of(adapter).software)
+        };
         execution.engine == EngineKind::Gpu || (execution.engine == EngineKind::Auto && has_real_gpu())
     }
 
@@ -69,7 +73,11 @@ impl Engines {
         if self.losses.iter().filter(|loss| loss.elapsed() < RECENT).count() >= MAX_RECENT_LOSSES {
             return Err(Error::Gpu("the GPU device was lost again".into()));
         }
-        let open = if self.losses.is_empty() { Gpu::open_best } else { Gpu::reopen_best };
+        let open = if self.losses.is_empty() {
+            Gpu::open_best
+        } else {
+            Gpu::reopen_best
+        };
         self.gpu.get_or_insert_with(open).as_mut().map_err(|why| why.clone())
     }
 
@@ -81,13 +89,20 @@ impl Engines {
     pub fn schedule(&mut self, execution: &Execution, workload: &Workload) -> Result<(Schedule, bool)> {
         let (adapter, limits) = self.gpu().map(|gpu| (gpu.info.clone(), gpu.limits))?;
         let is_auto = execution.schedule == ScheduleName::Auto;
-        let tuned = is_auto.then(|| self.tuning.winner(&adapter, &limits, workload)).flatten();
+        let tuned = is_auto
+            .then(|| self.tuning.winner(&adapter, &limits, workload))
+            .flatten();
         Ok((execution.resolve(tuned), tuned.is_some()))
     }
 
     /// Does some work on the engine that was asked for. An adapter must first pass `check`.
     /// If the GPU lets the work down, it is done again: on a new device if that was lost, and otherwise on the CPU.
-    pub fn run<T>(&mut self, order: &Order, check: SelfCheck, work: impl Fn(&mut Engine) -> Result<T>) -> Result<(T, Report)> {
+    pub fn run<T>(
+        &mut self,
+        order: &Order,
+        check: SelfCheck,
+        work: impl Fn(&mut Engine) -> Result<T>,
+    ) -> Result<(T, Report)> {
         let (execution, mut warnings) = (order.execution, Vec::new());
         let is_left_to_us = execution.engine == EngineKind::Auto;
         while Self::wants_gpu(execution) {
@@ -97,7 +112,9 @@ impl Engines {
             match vouched.and_then(|()| self.on_gpu(order, &work)) {
                 Ok((done, report)) => return Ok((done, report.warning_first_of(warnings))),
                 Err(Error::Gpu(why)) if self.is_gpu_lost() => warnings.push(format!("{why}, so it was opened again")),
-                Err(Error::Gpu(why)) if is_left_to_us || has_worked => return on_cpu_because(&why, warnings, order, work),
+                Err(Error::Gpu(why)) if is_left_to_us || has_worked => {
+                    return on_cpu_because(&why, warnings, order, work);
+                }
                 Err(Error::Refused(why)) if is_left_to_us && execution.is_automatic() => {
                     return on_cpu_because(&why, warnings, order, work);
                 }
@@ -108,7 +125,8 @@ impl Engines {
             return run_on(Backend::Reference, order, work);
         }
         if !execution.is_automatic() {
-            warnings.push("the schedule has no effect on the CPU engine; the gpu engine accepts a software adapter".into());
+            warnings
+                .push("the schedule has no effect on the CPU engine; the gpu engine accepts a software adapter".into());
         }
         let (done, report) = run_on(Backend::Cpu, order, work)?;
         Ok((done, report.warning_first_of(warnings)))
@@ -117,15 +135,31 @@ impl Engines {
     fn on_gpu<T>(&mut self, order: &Order, work: impl Fn(&mut Engine) -> Result<T>) -> Result<(T, Report)> {
         let (schedule, is_tuned) = self.schedule(order.execution, &order.workload)?;
         let gpu = self.gpu()?;
-        let on_gpu = OnGpu { adapter: gpu.info.clone(), limits: gpu.limits, schedule, is_tuned, compiler: gpu.compiler.clone() };
+        let on_gpu = OnGpu {
+            adapter: gpu.info.clone(),
+            limits: gpu.limits,
+            schedule,
+            is_tuned,
+            compiler: gpu.compiler.clone(),
+        };
         let (done, report) = run_on(Backend::Gpu(gpu, schedule), order, work)?;
-        Ok((done, Report { gpu: Some(on_gpu), warnings: self.tuning.take_warnings(), ..report }))
+        Ok((
+            done,
+            Report {
+                gpu: Some(on_gpu),
+                warnings: self.tuning.take_warnings(),
+                ..report
+            },
+        ))
     }
 }
 
 impl Report {
     fn warning_first_of(self, warnings: Vec<String>) -> Self {
-        Self { warnings: [warnings, self.warnings].concat(), ..self }
+        Self {
+            warnings: [warnings, self.warnings].concat(),
+            ..self
+        }
     }
 }
 
@@ -148,6 +182,17 @@ pub fn run_on<T>(backend: Backend, order: &Order, work: impl Fn(&mut Engine) -> 
     };
     let mut engine = Engine::new(backend, order.progress, order.compiling);
     let done = work(&mut engine)?;
-    let Engine { timings, uncompiled, .. } = engine;
-    Ok((done, Report { engine: kind, gpu: None, timings, uncompiled, warnings: Vec::new() }))
+    let Engine {
+        timings, uncompiled, ..
+    } = engine;
+    Ok((
+        done,
+        Report {
+            engine: kind,
+            gpu: None,
+            timings,
+            uncompiled,
+            warnings: Vec::new(),
+        },
+    ))
 }

@@ -19,11 +19,23 @@ pub struct Forecast {
 impl Forecast {
     pub fn of(scene: &Scene, settings: &Settings, schedule: Schedule, limits: &Limits) -> Result<Self> {
         let workload = Workload::of(&Search::in_scene(scene, settings.spec()?)?);
-        let (sketch, mut outlines) = (Sketch { scene, workload, schedule, limits }, Vec::new());
+        let (sketch, mut outlines) = (
+            Sketch {
+                scene,
+                workload,
+                schedule,
+                limits,
+            },
+            Vec::new(),
+        );
         for stage in settings.stages.in_order().filter(|stage| !stage.is_idle_for(scene)) {
             outlines.extend(stage.outlines(&sketch)?);
         }
-        Ok(Self { plan: Plan::new(workload, schedule, limits)?, outlines, limits: *limits })
+        Ok(Self {
+            plan: Plan::new(workload, schedule, limits)?,
+            outlines,
+            limits: *limits,
+        })
     }
 
     pub fn costs(&self) -> impl Iterator<Item = &Cost> {
@@ -37,7 +49,11 @@ impl Forecast {
 
     /// The most of any step, since they take turns.
     pub fn scratch_bytes(&self) -> u64 {
-        self.outlines.iter().map(|outline| outline.scratch_bytes).max().unwrap_or(0)
+        self.outlines
+            .iter()
+            .map(|outline| outline.scratch_bytes)
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn frame_bytes(&self) -> u64 {

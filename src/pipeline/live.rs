@@ -57,7 +57,15 @@ pub struct Live {
 
 impl Live {
     pub fn new(workers: Workers) -> Self {
-        Self { workers, result: None, asked: None, searching: None, compiling: None, starts_afresh: false, foreseen: None }
+        Self {
+            workers,
+            result: None,
+            asked: None,
+            searching: None,
+            compiling: None,
+            starts_afresh: false,
+            foreseen: None,
+        }
     }
 
     /// The last finished one, which may be of other settings or an earlier scene.
@@ -66,7 +74,9 @@ impl Live {
     }
 
     pub fn is_up_to_date(&self, wanted: Wanted) -> bool {
-        self.result.as_ref().is_some_and(|result| wanted.is(&result.scene, &result.settings))
+        self.result
+            .as_ref()
+            .is_some_and(|result| wanted.is(&result.scene, &result.settings))
     }
 
     /// Whether the result is final: nothing of this is running or waiting to.
@@ -94,10 +104,17 @@ impl Live {
             if matches!(compiled, Ok(Some(()))) && self.is_up_to_date(wanted) {
                 self.search_again();
             }
-            let waited = self.asked.as_ref().map_or(Duration::MAX, |asked| now.saturating_duration_since(asked.at));
+            let waited = self
+                .asked
+                .as_ref()
+                .map_or(Duration::MAX, |asked| now.saturating_duration_since(asked.at));
             if self.needs_search(wanted) && (self.searching.is_none() || waited > GRACE) {
                 self.search(wanted, now);
-            } else if self.awaits_compiling(wanted) && self.searching.is_none() && self.compiling.is_none() && waited > REST {
+            } else if self.awaits_compiling(wanted)
+                && self.searching.is_none()
+                && self.compiling.is_none()
+                && waited > REST
+            {
                 self.specialise();
             }
         }
@@ -105,18 +122,29 @@ impl Live {
     }
 
     fn needs_search(&self, wanted: Wanted) -> bool {
-        !self.asked.as_ref().is_some_and(|asked| wanted.is(&asked.scene, &asked.settings))
+        !self
+            .asked
+            .as_ref()
+            .is_some_and(|asked| wanted.is(&asked.scene, &asked.settings))
     }
 
     fn awaits_compiling(&self, wanted: Wanted) -> bool {
         self.is_up_to_date(wanted)
             && self.asked.as_ref().is_some_and(|asked| !asked.has_begun_compiling)
-            && self.result.as_ref().is_some_and(|result| !result.run.uncompiled.is_empty())
+            && self
+                .result
+                .as_ref()
+                .is_some_and(|result| !result.run.uncompiled.is_empty())
     }
 
     fn search(&mut self, wanted: Wanted, now: Instant) {
         let (scene, settings) = (wanted.scene.clone(), wanted.settings.clone());
-        self.asked = Some(Asked { scene: scene.clone(), settings: settings.clone(), at: now, has_begun_compiling: false });
+        self.asked = Some(Asked {
+            scene: scene.clone(),
+            settings: settings.clone(),
+            at: now,
+            has_begun_compiling: false,
+        });
         if std::mem::take(&mut self.starts_afresh) {
             self.workers.tell_engine(|tracker| tracker.forget());
         }
@@ -128,24 +156,39 @@ impl Live {
 
     /// Compiles the kernels that run-time sizes stood in for, off the engine's thread.
     fn specialise(&mut self) {
-        let (Some(asked), Some(result)) = (&mut self.asked, self.result.clone()) else { return };
+        let (Some(asked), Some(result)) = (&mut self.asked, self.result.clone()) else {
+            return;
+        };
         asked.has_begun_compiling = true;
         self.compiling = Some(self.workers.spawn("", move |_| {
-            result.run.gpu.as_ref().map_or(Ok(()), |gpu| gpu.compiler.compile_ahead(&result.run.uncompiled))
+            result
+                .run
+                .gpu
+                .as_ref()
+                .map_or(Ok(()), |gpu| gpu.compiler.compile_ahead(&result.run.uncompiled))
         }));
     }
 
     /// With `auto` as it was last resolved.
     pub fn schedule(&self, settings: &Settings) -> Schedule {
-        let unchanged = self.result.as_ref().filter(|result| result.settings.execution.knobs.is_empty());
-        let gpu = unchanged.and_then(|result| result.run.gpu.as_ref()).filter(|gpu| gpu.is_tuned);
+        let unchanged = self
+            .result
+            .as_ref()
+            .filter(|result| result.settings.execution.knobs.is_empty());
+        let gpu = unchanged
+            .and_then(|result| result.run.gpu.as_ref())
+            .filter(|gpu| gpu.is_tuned);
         settings.execution.resolve(gpu.map(|gpu| gpu.schedule))
     }
 
     /// What is wanted, as the GPU last used would do it. It is worked out only when that changes.
     pub fn forecast(&mut self, wanted: Wanted) -> Option<Result<Arc<Forecast>>> {
-        let (limits, schedule) = (self.result.as_ref()?.run.gpu.as_ref()?.limits, self.schedule(wanted.settings));
-        self.foreseen.take_if(|known| !wanted.is(&known.scene, &known.settings) || known.schedule != schedule);
+        let (limits, schedule) = (
+            self.result.as_ref()?.run.gpu.as_ref()?.limits,
+            self.schedule(wanted.settings),
+        );
+        self.foreseen
+            .take_if(|known| !wanted.is(&known.scene, &known.settings) || known.schedule != schedule);
         let foreseen = self.foreseen.get_or_insert_with(|| Foreseen {
             scene: wanted.scene.clone(),
             settings: wanted.settings.clone(),

@@ -39,7 +39,11 @@ impl Run {
         self.stages.push(stage);
         let Some(report) = report else {
             let has_winds = self.stages.iter().any(|stage| stage.name == Navigate::NAME);
-            *(if has_winds { &mut self.vectors_ms } else { &mut self.fit_ms }) += stage.ms;
+            *(if has_winds {
+                &mut self.vectors_ms
+            } else {
+                &mut self.fit_ms
+            }) += stage.ms;
             return;
         };
         if self.engine.is_none() {
@@ -62,7 +66,12 @@ impl Run {
     pub fn engine_label(&self) -> String {
         match (&self.gpu, self.engine) {
             (Some(OnGpu { adapter, .. }), _) => {
-                format!("{} ({}{})", adapter.name, adapter.backend, if adapter.software { ", software" } else { "" })
+                format!(
+                    "{} ({}{})",
+                    adapter.name,
+                    adapter.backend,
+                    if adapter.software { ", software" } else { "" }
+                )
             }
             (None, Some(EngineKind::Reference)) => "float64 reference".into(),
             (None, _) => cpu::description(),

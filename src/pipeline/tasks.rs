@@ -54,13 +54,25 @@ impl Workers {
                 _ = catch_unwind(AssertUnwindSafe(|| job(&mut tracker)));
             }
         });
-        Self { has_threads: true, wake: Arc::new(wake), ..by_hand }
+        Self {
+            has_threads: true,
+            wake: Arc::new(wake),
+            ..by_hand
+        }
     }
 
     /// With no threads: nothing runs until the caller takes it from the queue.
     pub fn by_hand() -> (Self, mpsc::Receiver<Job>) {
         let (jobs, queue) = mpsc::channel();
-        (Self { jobs, has_threads: false, wake: Arc::new(|| ()), shown: Vec::new() }, queue)
+        (
+            Self {
+                jobs,
+                has_threads: false,
+                wake: Arc::new(|| ()),
+                shown: Vec::new(),
+            },
+            queue,
+        )
     }
 
     /// A task, and what finishes it. One with a note is shown, and can be cancelled.
@@ -68,8 +80,19 @@ impl Workers {
         let (progress, (sender, outcome)) = (Arc::new(Progress::default()), mpsc::channel());
         progress.say(note);
         self.shown.retain(|(progress, _)| progress.strong_count() > 0);
-        self.shown.extend((!note.is_empty()).then(|| (Arc::downgrade(&progress), Instant::now())));
-        (Task { progress: progress.clone(), outcome }, Finisher { progress, sender, wake: self.wake.clone() })
+        self.shown
+            .extend((!note.is_empty()).then(|| (Arc::downgrade(&progress), Instant::now())));
+        (
+            Task {
+                progress: progress.clone(),
+                outcome,
+            },
+            Finisher {
+                progress,
+                sender,
+                wake: self.wake.clone(),
+            },
+        )
     }
 
     /// Queues something that cannot be cancelled, and has no outcome.
@@ -90,7 +113,11 @@ impl Workers {
     }
 
     /// Starts work that needs no engine on a thread of its own.
-    pub fn spawn<T: Send + 'static>(&mut self, note: &str, work: impl FnOnce(&Progress) -> Result<T> + Send + 'static) -> Task<T> {
+    pub fn spawn<T: Send + 'static>(
+        &mut self,
+        note: &str,
+        work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
+    ) -> Task<T> {
         if !self.has_threads {
             return self.on_engine(note, |_, progress| work(progress));
         }
@@ -101,7 +128,10 @@ impl Workers {
 
     /// The unfinished tasks that are shown, oldest first, each with when it began.
     pub fn running(&self) -> Vec<(Arc<Progress>, Instant)> {
-        let alive = self.shown.iter().filter_map(|(progress, started)| Some((progress.upgrade()?, *started)));
+        let alive = self
+            .shown
+            .iter()
+            .filter_map(|(progress, started)| Some((progress.upgrade()?, *started)));
         alive.filter(|(progress, _)| progress.check().is_ok()).collect()
     }
 
@@ -119,7 +149,9 @@ struct Finisher<T> {
 impl<T> Finisher<T> {
     fn run(self, work: impl FnOnce(&Progress) -> Result<T>) {
         // Nobody is listening if the task was dropped.
-        _ = self.sender.send(self.progress.check().and_then(|()| work(&self.progress)));
+        _ = self
+            .sender
+            .send(self.progress.check().and_then(|()| work(&self.progress)));
         (self.wake)();
     }
 }

@@ -33,9 +33,20 @@ impl Tracker {
         self.run(scene, settings, Compiling::Wait, progress)
     }
 
-    pub(crate) fn run(&mut self, scene: &Scene, settings: &Settings, compiling: Compiling, progress: &Progress) -> Result<Tracking> {
+    pub(crate) fn run(
+        &mut self,
+        scene: &Scene,
+        settings: &Settings,
+        compiling: Compiling,
+        progress: &Progress,
+    ) -> Result<Tracking> {
         let workload = Workload::of(&Search::in_scene(scene, settings.spec()?)?);
-        let order = Order { execution: &settings.execution, workload, compiling, progress };
+        let order = Order {
+            execution: &settings.execution,
+            workload,
+            compiling,
+            progress,
+        };
         let (table, run) = self.cache.run(&mut self.engines, scene, &settings.stages, &order)?;
         Ok(Tracking::new(scene.clone(), settings.clone(), table, run))
     }
@@ -46,12 +57,29 @@ impl Tracker {
     }
 
     /// Matches a result's box at every pixel between two corners. It waits for no compiler.
-    pub(crate) fn match_region(&mut self, like: &Tracking, corners: [[f64; 2]; 2], progress: &Progress) -> Result<(Targets, Matches)> {
-        let spec = SearchSpec { step: 1, ..like.targets().spec };
+    pub(crate) fn match_region(
+        &mut self,
+        like: &Tracking,
+        corners: [[f64; 2]; 2],
+        progress: &Progress,
+    ) -> Result<(Targets, Matches)> {
+        let spec = SearchSpec {
+            step: 1,
+            ..like.targets().spec
+        };
         let grid = Grid::centred_in(&spec, corners, like.scene.middle().size());
-        let search = Search { spec, grid, ..like.targets().search(&like.scene)? };
+        let search = Search {
+            spec,
+            grid,
+            ..like.targets().search(&like.scene)?
+        };
         let workload = Workload::of(&search);
-        let order = Order { execution: &like.settings.execution, workload, compiling: Compiling::Later, progress };
+        let order = Order {
+            execution: &like.settings.execution,
+            workload,
+            compiling: Compiling::Later,
+            progress,
+        };
         let (matches, _) = self.engines.run(&order, SELF_CHECK, |engine| engine.search(&search))?;
         Ok((Targets::on_grid(spec, grid), matches))
     }

@@ -31,7 +31,13 @@ pub struct Reach {
 
 impl Tracking {
     pub(crate) fn new(scene: Scene, settings: Settings, table: Table, run: Run) -> Self {
-        Self { scene, settings, table, run, vectors: OnceLock::new() }
+        Self {
+            scene,
+            settings,
+            table,
+            run,
+            vectors: OnceLock::new(),
+        }
     }
 
     /// One for every target, in row order, rejected ones included. They are made on the first call.
@@ -39,7 +45,10 @@ impl Tracking {
         // Two threads may both make them, but neither waits: a thread that waits inside rayon can deadlock.
         self.vectors.get().unwrap_or_else(|| {
             let rows = self.rows();
-            let vectors = (0..rows.count()).into_par_iter().map(|target| rows.vector(target)).collect();
+            let vectors = (0..rows.count())
+                .into_par_iter()
+                .map(|target| rows.vector(target))
+                .collect();
             self.vectors.get_or_init(|| vectors)
         })
     }
@@ -49,8 +58,20 @@ impl Tracking {
         let mut warnings = self.run.warnings.clone();
         warnings.extend(self.table.all().flat_map(|columns| columns.warnings()));
         for frame in &self.scene.frames {
-            warnings.extend(frame.metadata.warnings.iter().map(|warning| format!("{}: {warning}", frame.name)));
-            warnings.extend(frame.raster.range().is_none().then(|| format!("{}: every pixel is missing", frame.name)));
+            warnings.extend(
+                frame
+                    .metadata
+                    .warnings
+                    .iter()
+                    .map(|warning| format!("{}: {warning}", frame.name)),
+            );
+            warnings.extend(
+                frame
+                    .raster
+                    .range()
+                    .is_none()
+                    .then(|| format!("{}: every pixel is missing", frame.name)),
+            );
         }
         let commonest = Status::ALL.into_iter().max_by_key(|&status| self.count_of(status));
         if let Some(reason) = commonest.filter(|_| self.count_of(Status::Ok) == 0) {
@@ -95,13 +116,28 @@ impl Tracking {
     pub(crate) fn reach(&self) -> Reach {
         let pixels = self.settings.stages.matching.fastest(&self.targets().spec);
         let centre = self.scene.middle().size().map(|side| side as f64 / 2.0);
-        Reach { pixels, speed: self.scales().speed_of(pixels as f64, centre) }
+        Reach {
+            pixels,
+            speed: self.scales().speed_of(pixels as f64, centre),
+        }
     }
 
     pub(crate) fn summary(&self) -> String {
-        let rejections = Status::ALL.into_iter().filter(|&status| status != Status::Ok && self.count_of(status) > 0);
-        let reasons: Vec<_> = rejections.map(|status| format!("{} {}", self.count_of(status), status.name())).collect();
-        let reasons = if reasons.is_empty() { String::new() } else { format!(" ({})", reasons.join(", ")) };
-        format!("{} of {} targets ok{reasons}", self.count_of(Status::Ok), self.targets().count())
+        let rejections = Status::ALL
+            .into_iter()
+            .filter(|&status| status != Status::Ok && self.count_of(status) > 0);
+        let reasons: Vec<_> = rejections
+            .map(|status| format!("{} {}", self.count_of(status), status.name()))
+            .collect();
+        let reasons = if reasons.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", reasons.join(", "))
+        };
+        format!(
+            "{} of {} targets ok{reasons}",
+            self.count_of(Status::Ok),
+            self.targets().count()
+        )
     }
 }

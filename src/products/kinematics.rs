@@ -21,7 +21,10 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
     };
     let place = |target: usize| {
         let [lat, lon] = rows.winds.places[target].lat_lon.get().filter(|_| has_winds)?;
-        Some(LatLon { lat: lat.into(), lon: lon.into() })
+        Some(LatLon {
+            lat: lat.into(),
+            lon: lon.into(),
+        })
     };
     let offset = |other: usize| match place(target).zip(place(other)) {
         Some((from, to)) => travel(from, to),
@@ -35,9 +38,18 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
     // A least-squares plane through this vector and its neighbours.
     let own = velocity(target).filter(|_| rows.is_ok(target))?;
     let (mut normal, mut moments) = ([0.0; 3], [[0.0; 2]; 2]);
-    for other in rows.targets.neighbours(target, 1).iter().filter(|&other| rows.is_ok(other)) {
+    for other in rows
+        .targets
+        .neighbours(target, 1)
+        .iter()
+        .filter(|&other| rows.is_ok(other))
+    {
         let ([east, north], theirs) = (offset(other), velocity(other)?);
-        normal = [normal[0] + east * east, normal[1] + east * north, normal[2] + north * north];
+        normal = [
+            normal[0] + east * east,
+            normal[1] + east * north,
+            normal[2] + north * north,
+        ];
         for (moment, difference) in moments.iter_mut().zip([theirs[0] - own[0], theirs[1] - own[1]]) {
             *moment = [moment[0] + east * difference, moment[1] + north * difference];
         }
@@ -47,7 +59,11 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
         return None;
     }
     let [u, v] = moments.map(|[east, north]| {
-        [normal[2] * east - normal[1] * north, normal[0] * north - normal[1] * east].map(|slope| slope / determinant)
+        [
+            normal[2] * east - normal[1] * north,
+            normal[0] * north - normal[1] * east,
+        ]
+        .map(|slope| slope / determinant)
     });
     // Meridians converge, so east and north turn from one point to the next.
     let turning = place(target).map_or(0.0, |place| place.lat.to_radians().tan() / EQUATORIAL_RADIUS_M);

@@ -12,10 +12,28 @@ const HEADER: f32 = 110.0;
 
 pub fn draw(sweep: &BoxSweep) -> Picture {
     let width = LABELS + COLUMN * METRICS.len() as f32;
-    let mut picture = Picture::new([width as usize, (HEADER + ROW * (sweep.trials.len() + 1) as f32) as usize], PAPER);
-    picture.text([20.0, 26.0], Anchor::Left, 19.0, &format!("Which boxes? {}", sweep.scene), INK);
+    let mut picture = Picture::new(
+        [
+            width as usize,
+            (HEADER + ROW * (sweep.trials.len() + 1) as f32) as usize,
+        ],
+        PAPER,
+    );
+    picture.text(
+        [20.0, 26.0],
+        Anchor::Left,
+        19.0,
+        &format!("Which boxes? {}", sweep.scene),
+        INK,
+    );
     picture.text([20.0, 54.0], Anchor::Left, 14.0, &sweep.reason, INK);
-    picture.text([20.0, HEADER - 18.0], Anchor::Left, 14.0, "Target box / search box / overlap", INK);
+    picture.text(
+        [20.0, HEADER - 18.0],
+        Anchor::Left,
+        14.0,
+        "Target box / search box / overlap",
+        INK,
+    );
     let middle_of = |place: usize| HEADER + ROW * (place as f32 + 0.5);
     let colour_of = |place: usize| -> Rgba {
         match place {
@@ -26,12 +44,26 @@ pub fn draw(sweep: &BoxSweep) -> Picture {
     };
     for (place, trial) in sweep.trials.iter().enumerate() {
         picture.text([20.0, middle_of(place)], Anchor::Left, 14.0, &trial.label(), INK);
-        picture.text([145.0, middle_of(place)], Anchor::Left, 14.0, sweep.mark(place), colour_of(place));
+        picture.text(
+            [145.0, middle_of(place)],
+            Anchor::Left,
+            14.0,
+            sweep.mark(place),
+            colour_of(place),
+        );
     }
     for (n, (name, of)) in METRICS.iter().enumerate() {
-        let (left, most) = (LABELS + COLUMN * n as f32, sweep.trials.iter().filter_map(of).fold(1e-9, f64::max));
+        let (left, most) = (
+            LABELS + COLUMN * n as f32,
+            sweep.trials.iter().filter_map(of).fold(1e-9, f64::max),
+        );
         picture.text([left, HEADER - 18.0], Anchor::Left, 14.0, name, INK);
-        for (place, value) in sweep.trials.iter().enumerate().filter_map(|(place, trial)| Some((place, of(trial)?))) {
+        for (place, value) in sweep
+            .trials
+            .iter()
+            .enumerate()
+            .filter_map(|(place, trial)| Some((place, of(trial)?)))
+        {
             let (right, y) = (left + (value / most) as f32 * (COLUMN - 70.0), middle_of(place));
             picture.rectangle([[left, y - 8.0], [right, y + 8.0]], colour_of(place));
             picture.text([right + 5.0, y], Anchor::Left, 13.0, &three_figures(value), INK);

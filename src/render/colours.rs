@@ -38,7 +38,11 @@ impl ColourMap {
 
 /// Diagonal stripes of a colour that no map uses.
 pub fn missing_colour(x: usize, y: usize) -> Rgba {
-    if (x + y) % 8 < 2 { [84, 62, 92, 255] } else { [46, 34, 54, 255] }
+    if (x + y) % 8 < 2 {
+        [84, 62, 92, 255]
+    } else {
+        [46, 34, 54, 255]
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,7 +55,11 @@ pub struct ColourScale {
 
 impl ColourScale {
     fn share(&self, value: f32) -> f32 {
-        if self.range[0] == self.range[1] { 0.5 } else { (value - self.range[0]) / (self.range[1] - self.range[0]) }
+        if self.range[0] == self.range[1] {
+            0.5
+        } else {
+            (value - self.range[0]) / (self.range[1] - self.range[0])
+        }
     }
 
     pub fn colour(&self, value: f32) -> Rgba {
@@ -68,7 +76,11 @@ impl ColourScale {
 /// The least of 1, 2 or 5 times a power of ten that is no smaller.
 pub fn round_up(value: f32) -> f32 {
     let power = 10f32.powf(value.max(1e-30).log10().floor());
-    [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&nice| nice >= 0.999 * value).unwrap_or(10.0 * power)
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|factor| factor * power)
+        .find(|&nice| nice >= 0.999 * value)
+        .unwrap_or(10.0 * power)
 }
 
 /// With no more digits than it needs, and at most four.
@@ -90,5 +102,7 @@ pub fn scale_end(values: impl Iterator<Item = f32>) -> f32 {
 pub fn round_end(high: Option<f32>) -> f32 {
     /// About how many round steps the scale is long.
     const STEPS: f32 = 8.0;
-    high.filter(|&high| high > 0.0).map_or(1.0, |high| (high / round_up(high / STEPS)).ceil() * round_up(high / STEPS))
+    high.filter(|&high| high > 0.0).map_or(1.0, |high| {
+        (high / round_up(high / STEPS)).ceil() * round_up(high / STEPS)
+    })
 }

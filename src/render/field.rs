@@ -20,12 +20,18 @@ pub struct Field {
 /// A value of each target, for each cell of their lattice.
 fn by_cell(targets: &Targets, value: &(dyn Fn(usize) -> Option<f32> + Sync)) -> Vec<f32> {
     let cells = (0..targets.lattice.count()).into_par_iter();
-    cells.map(|cell| targets.in_cell(cell).and_then(value).unwrap_or(f32::NAN)).collect()
+    cells
+        .map(|cell| targets.in_cell(cell).and_then(value).unwrap_or(f32::NAN))
+        .collect()
 }
 
 fn score_scale(scores: &[f32], title: &str) -> ColourScale {
     let low = (1.0 - scale_end(scores.iter().map(|score| 1.0 - score))).max(-1.0);
-    ColourScale { title: title.into(), map: ColourMap::Viridis, range: [low, 1.0] }
+    ColourScale {
+        title: title.into(),
+        map: ColourMap::Viridis,
+        range: [low, 1.0],
+    }
 }
 
 impl Field {
@@ -44,17 +50,29 @@ impl Field {
             }
             Layer::Error => {
                 tracking.scene.truth.as_ref()?;
-                Self::of_distances(tracking, each(&|target| tracking.error(&rows, target)), "True error, px")
+                Self::of_distances(
+                    tracking,
+                    each(&|target| tracking.error(&rows, target)),
+                    "True error, px",
+                )
             }
             Layer::Divergence | Layer::Vorticity => {
-                let (factor, units) = if tracking.scales().has_winds() { (1e5, "1e-5 /s") } else { (1.0, "/frame") };
+                let (factor, units) = if tracking.scales().has_winds() {
+                    (1e5, "1e-5 /s")
+                } else {
+                    (1.0, "/frame")
+                };
                 let which = usize::from(layer == Layer::Vorticity);
                 let values = each(&|target| Some((factor * divergence_and_vorticity(tracking, target)?[which]) as f32));
                 let end = scale_end(values.iter().copied());
                 Self::over(
                     tracking,
                     values,
-                    ColourScale { title: format!("{layer:?}, {units}"), map: ColourMap::Diverging, range: [-end, end] },
+                    ColourScale {
+                        title: format!("{layer:?}, {units}"),
+                        map: ColourMap::Diverging,
+                        range: [-end, end],
+                    },
                 )
             }
         })
@@ -80,7 +98,15 @@ impl Field {
 
     fn of_distances(tracking: &Tracking, values: Vec<f32>, title: &str) -> Self {
         let range = [0.0, scale_end(values.iter().copied())];
-        Self::over(tracking, values, ColourScale { title: title.into(), map: ColourMap::Inferno, range })
+        Self::over(
+            tracking,
+            values,
+            ColourScale {
+                title: title.into(),
+                map: ColourMap::Inferno,
+                range,
+            },
+        )
     }
 
     fn over(tracking: &Tracking, values: Vec<f32>, scale: ColourScale) -> Self {
@@ -90,15 +116,23 @@ impl Field {
     fn on_lattice(targets: &Targets, values: Vec<f32>, scale: ColourScale) -> Self {
         let (spec, grid) = (targets.spec, targets.lattice);
         let edge = |target: usize, way: f64| {
-            grid.start(target).map(|start| start as f64 + spec.half_box() + way * grid.step as f64)
+            grid.start(target)
+                .map(|start| start as f64 + spec.half_box() + way * grid.step as f64)
         };
-        Self { size: [grid.columns, grid.rows], extent: [edge(0, -0.5), edge(grid.count() - 1, 0.5)], values, scale }
+        Self {
+            size: [grid.columns, grid.rows],
+            extent: [edge(0, -0.5), edge(grid.count() - 1, 0.5)],
+            values,
+            scale,
+        }
     }
 
     pub fn at(&self, position: [f64; 2]) -> Option<f32> {
         let cell = |axis: usize| {
             let share = (position[axis] - self.extent[0][axis]) / (self.extent[1][axis] - self.extent[0][axis]);
-            (0.0..1.0).contains(&share).then(|| (share * self.size[axis] as f64) as usize)
+            (0.0..1.0)
+                .contains(&share)
+                .then(|| (share * self.size[axis] as f64) as usize)
         };
         Some(self.values[cell(1)? * self.size[0] + cell(0)?]).filter(|value| !value.is_nan())
     }
@@ -110,6 +144,11 @@ impl Field {
             self.values[n / size[0] * self.size[1] / size[1] * self.size[0] + n % size[0] * self.size[0] / size[0]]
         };
         let translucent = |[red, green, blue, _]: Rgba| [red, green, blue, Self::OPACITY];
-        (size, (0..size[0] * size[1]).map(|n| colour(cell(n)).map_or([0; 4], translucent)).collect())
+        (
+            size,
+            (0..size[0] * size[1])
+                .map(|n| colour(cell(n)).map_or([0; 4], translucent))
+                .collect(),
+        )
     }
 }

@@ -19,23 +19,28 @@ pub const INK: Rgba = [20, 24, 30, 255];
 /// From text such as `1600x1200`.
 pub fn parse_size(text: &str) -> Result<[usize; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| SIDES.contains(side));
-    let size = text.split_once(['x', 'X', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or(format!("a size is WIDTHxHEIGHT, each from {} to {}", SIDES.start(), SIDES.end()))
+    let size = text
+        .split_once(['x', 'X', ','])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or(format!(
+        "a size is WIDTHxHEIGHT, each from {} to {}",
+        SIDES.start(),
+        SIDES.end()
+    ))
 }
 
 pub fn save(tracking: &Tracking, style: &MapStyle, size: [usize; 2], path: &Path) -> Result<()> {
     let (glyphs, scale) = (Glyphs::of(tracking, style), style.image_scale(tracking.scene.middle()));
-    crate::export::save_png(tracking, size, draw(tracking, style, &glyphs, &scale, size).rgba(), path)
+    crate::export::save_png(
+        tracking,
+        size,
+        draw(tracking, style, &glyphs, &scale, size).rgba(),
+        path,
+    )
 }
 
 /// The scales are given so that the frames of a loop can share them.
-pub fn draw(
-    tracking: &Tracking,
-    style: &MapStyle,
-    glyphs: &Glyphs,
-    scale: &ColourScale,
-    size: [usize; 2],
-) -> Picture {
+pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, scale: &ColourScale, size: [usize; 2]) -> Picture {
     let (scene, [width, height]) = (&tracking.scene, size.map(|side| side as f32));
     let unit = (width / 900.0).min(height / 640.0);
     let (margin, header, footer) = (12.0 * unit, 54.0 * unit, (LEGEND_HEIGHT + 10.0) * unit);
@@ -51,16 +56,25 @@ pub fn draw(
     let (mipmap, image_colour) = (Mipmap::of(scene.frames[scene.middle_index()].clone()), scale.table());
     let field_colour = field.as_ref().map(|field| (field, field.scale.table()));
     let mut picture = Picture::new(size, PAPER);
-    picture.pixels_mut().par_chunks_mut(size[0]).enumerate().for_each(|(y, row)| {
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let position = view.image_from_screen([x as f32 + 0.5, y as f32 + 0.5]);
-            let Some(value) = mipmap.sample(position, view.zoom) else { continue };
-            *pixel = image_colour(value).unwrap_or_else(|| missing_colour(x, y));
-            if let Some(over) = field_colour.as_ref().and_then(|(field, colour)| colour(field.at(position)?)) {
-                *pixel = blend(*pixel, over, f32::from(Field::OPACITY) / 255.0);
+    picture
+        .pixels_mut()
+        .par_chunks_mut(size[0])
+        .enumerate()
+        .for_each(|(y, row)| {
+            for (x, pixel) in row.iter_mut().enumerate() {
+                let position = view.image_from_screen([x as f32 + 0.5, y as f32 + 0.5]);
+                let Some(value) = mipmap.sample(position, view.zoom) else {
+                    continue;
+                };
+                *pixel = image_colour(value).unwrap_or_else(|| missing_colour(x, y));
+                if let Some(over) = field_colour
+                    .as_ref()
+                    .and_then(|(field, colour)| colour(field.at(position)?))
+                {
+                    *pixel = blend(*pixel, over, f32::from(Field::OPACITY) / 255.0);
+                }
             }
-        }
-    });
+        });
     Outlines::of(scene.middle()).draw(&mut picture, &view, style, unit);
     glyphs.draw(&mut picture, tracking, &view, 0.85 * unit);
 
@@ -75,20 +89,42 @@ pub fn draw(
         picture.rectangle(edge, PAPER);
     }
     let (spec, ok) = (tracking.targets().spec, tracking.count_of(crate::winds::Status::Ok));
-    let credit = if scene.navigation().is_some() && !style.no_coastlines { ". Coastlines: Natural Earth" } else { "" };
+    let credit = if scene.navigation().is_some() && !style.no_coastlines {
+        ". Coastlines: Natural Earth"
+    } else {
+        ""
+    };
     let (boxes, targets) = (
-        format!("Target box {} px, search box {} px, step {} px", spec.target_box, spec.search_box, spec.step),
+        format!(
+            "Target box {} px, search box {} px, step {} px",
+            spec.target_box, spec.search_box, spec.step
+        ),
         tracking.targets().count(),
     );
-    for (text, size, above) in
-        [(scene.title(), 18.0, 36.0), (format!("{boxes}. {ok} of {targets} targets accepted{credit}"), 12.0, 14.0)]
-    {
+    for (text, size, above) in [
+        (scene.title(), 18.0, 36.0),
+        (
+            format!("{boxes}. {ok} of {targets} targets accepted{credit}"),
+            12.0,
+            14.0,
+        ),
+    ] {
         let size = size * unit * ((width - 2.0 * margin) / Picture::text_width(size * unit, &text)).min(1.0);
         picture.text([width / 2.0, top - above * unit], Anchor::Centre, size, &text, INK);
     }
     let scales: Vec<_> = field.iter().map(|field| &field.scale).chain([scale]).collect();
     let indent = left.min((width - 640.0 * unit) / 2.0);
     let strip = [[indent, bottom + 6.0 * unit], [width - indent, height]];
-    draw_legend(&mut picture, strip, &view, Some((tracking, glyphs)), &scales, Pen { unit: 0.85 * unit, ink: INK });
+    draw_legend(
+        &mut picture,
+        strip,
+        &view,
+        Some((tracking, glyphs)),
+        &scales,
+        Pen {
+            unit: 0.85 * unit,
+            ink: INK,
+        },
+    );
     picture
 }

@@ -2,8 +2,8 @@
 
 use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_end, round_up, short};
 use crate::base::plane::length;
-use crate::winds::Rows;
 use crate::pipeline::Tracking;
+use crate::winds::Rows;
 
 pub const REJECTED: Rgba = [255, 90, 200, 255];
 const UNKNOWN: Rgba = [200, 200, 200, 255];
@@ -37,18 +37,40 @@ impl Glyphs {
     /// What the result cannot show (barbs without m/s, height without kelvin) falls back to arrows and speed.
     pub fn of(tracking: &Tracking, style: &MapStyle) -> Self {
         let (rows, has_winds) = (tracking.rows(), tracking.scales().has_winds());
-        let (top_speed, speed_units) = (round_end(rows.verdicts.high_speed), if has_winds { "m/s" } else { "px/frame" });
+        let (top_speed, speed_units) = (
+            round_end(rows.verdicts.high_speed),
+            if has_winds { "m/s" } else { "px/frame" },
+        );
         let is_known = |measure: Measure| rows.accepted().any(|target| measure(&rows, target).is_some());
         let (pressure, quality): (Measure, Measure) = (|rows, at| rows.pressure(at), |rows, at| rows.quality_index(at));
         let (colour_of, title, range): (Measure, String, _) = match style.colour_by {
             ColourBy::Height if is_known(pressure) => (pressure, "Approximate pressure, hPa".into(), PRESSURES_HPA),
             ColourBy::Quality if is_known(quality) => (quality, "Quality index".into(), GOOD_HALF),
             ColourBy::Score => (|rows, at| rows.legs.score(at), "Vector's score".into(), GOOD_HALF),
-            _ => (|rows, at| rows.winds.speed_or_pixels(at), format!("Speed, {speed_units}"), [0.0, top_speed]),
+            _ => (
+                |rows, at| rows.winds.speed_or_pixels(at),
+                format!("Speed, {speed_units}"),
+                [0.0, top_speed],
+            ),
         };
-        let glyph = if style.glyph == Glyph::Barbs && !has_winds { Glyph::Arrows } else { style.glyph };
-        let scale = ColourScale { title, map: ColourMap::Vivid, range };
-        Self { glyph, scale, show_rejected: style.show_rejected, colour_of, top_speed, speed_units }
+        let glyph = if style.glyph == Glyph::Barbs && !has_winds {
+            Glyph::Arrows
+        } else {
+            style.glyph
+        };
+        let scale = ColourScale {
+            title,
+            map: ColourMap::Vivid,
+            range,
+        };
+        Self {
+            glyph,
+            scale,
+            show_rejected: style.show_rejected,
+            colour_of,
+            top_speed,
+            speed_units,
+        }
     }
 
     /// Every how many targets one is drawn, and the length of the longest arrow. `unit` scales all sizes.
@@ -64,8 +86,9 @@ impl Glyphs {
         let grid = rows.targets.lattice;
         let first = grid.origin.map(|start| start as f64 + rows.targets.spec.half_box());
         let in_sight = |axis: usize, count: usize| {
-            let [low, high] =
-                view.visible().map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
+            let [low, high] = view
+                .visible()
+                .map(|corner| ((corner[axis] - first[axis]) / (grid.step * every) as f64) as usize);
             (low.saturating_sub(2) * every..count.min((high + 3) * every)).step_by(every)
         };
         let shown = in_sight(1, grid.rows)
@@ -78,15 +101,32 @@ impl Glyphs {
             } else {
                 REJECTED
             };
-            let is_southern = rows.winds.places[target].lat_lon.get().is_some_and(|[lat, _]| lat < 0.0);
+            let is_southern = rows.winds.places[target]
+                .lat_lon
+                .get()
+                .is_some_and(|[lat, _]| lat < 0.0);
             let Some((speed, [dx, dy])) = rows.winds.speed_or_pixels(target).zip(rows.displacement(target)) else {
                 cross(canvas, at, unit, colour);
                 continue;
             };
-            let drawn = view.orientation.apply([dx.into(), dy.into()]).map(|pixels| pixels as f32);
-            let heading = if length(drawn) > 0.0 { drawn.map(|part| part / length(drawn)) } else { [1.0, 0.0] };
+            let drawn = view
+                .orientation
+                .apply([dx.into(), dy.into()])
+                .map(|pixels| pixels as f32);
+            let heading = if length(drawn) > 0.0 {
+                drawn.map(|part| part / length(drawn))
+            } else {
+                [1.0, 0.0]
+            };
             match self.glyph {
-                Glyph::Arrows => arrow(canvas, at, heading, longest * (speed / self.top_speed).min(1.5), unit, colour),
+                Glyph::Arrows => arrow(
+                    canvas,
+                    at,
+                    heading,
+                    longest * (speed / self.top_speed).min(1.5),
+                    unit,
+                    colour,
+                ),
                 Glyph::Barbs => barb(canvas, at, heading, speed, is_southern, unit, colour),
                 Glyph::None => {}
             }
@@ -124,7 +164,14 @@ impl Glyphs {
 
 fn cross(canvas: &mut dyn Canvas, at: Point, unit: f32, colour: Rgba) {
     for heading in [[1.0, 1.0], [1.0, -1.0]] {
-        canvas.line(&[along(at, heading, -2.0 * unit, 0.0), along(at, heading, 2.0 * unit, 0.0)], unit, colour);
+        canvas.line(
+            &[
+                along(at, heading, -2.0 * unit, 0.0),
+                along(at, heading, 2.0 * unit, 0.0),
+            ],
+            unit,
+            colour,
+        );
     }
 }
 
@@ -134,7 +181,11 @@ fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: 
     for (grown, colour) in [(0.7 * unit, HALO), (0.0, colour)] {
         let point = |ahead: f32, right: f32| along(at, heading, ahead, right);
         if length < 1.5 * unit {
-            canvas.line(&[point(-unit - grown, 0.0), point(unit + grown, 0.0)], 2.0 * (unit + grown), colour);
+            canvas.line(
+                &[point(-unit - grown, 0.0), point(unit + grown, 0.0)],
+                2.0 * (unit + grown),
+                colour,
+            );
             continue;
         }
         let (neck, half_width) = (length / 2.0 - head, 0.45 * head + 1.4 * grown);
@@ -144,7 +195,11 @@ fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: 
             colour,
         );
         canvas.triangle(
-            [point(length / 2.0 + 2.0 * grown, 0.0), point(neck - grown, half_width), point(neck - grown, -half_width)],
+            [
+                point(length / 2.0 + 2.0 * grown, 0.0),
+                point(neck - grown, half_width),
+                point(neck - grown, -half_width),
+            ],
             colour,
         );
     }
@@ -172,7 +227,11 @@ fn barb(canvas: &mut dyn Canvas, at: Point, heading: Point, speed: f32, is_south
             place -= 5.5;
         }
         for share in std::iter::repeat_n(1.0, fives % 10 / 2).chain((fives % 2 == 1).then_some(0.5)) {
-            canvas.line(&[point(place, 0.0), point(place + 3.0 * share, 9.0 * share)], width, colour);
+            canvas.line(
+                &[point(place, 0.0), point(place + 3.0 * share, 9.0 * share)],
+                width,
+                colour,
+            );
             place -= 3.2;
         }
     }

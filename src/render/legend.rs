@@ -35,16 +35,31 @@ pub fn draw_legend(
     }
 
     let metres = vectors.and_then(|(tracking, _)| tracking.scales().pixel_metres(view.centre));
-    let (per_pixel, units) =
-        metres.map_or((1.0, "px"), |metres| if metres >= 50.0 { (metres / 1e3, "km") } else { (metres, "m") });
+    let (per_pixel, units) = metres.map_or((1.0, "px"), |metres| {
+        if metres >= 50.0 {
+            (metres / 1e3, "km")
+        } else {
+            (metres, "m")
+        }
+    });
     let per_point = (per_pixel / view.zoom) as f32;
     let distance = round_up(26.0 * unit * per_point);
     let (end, tick_y) = (x + distance / per_point, mark_y - 4.0 * unit);
     canvas.line(&[[x, tick_y], [x, mark_y], [end, mark_y], [end, tick_y]], unit, ink);
-    canvas.text([x, caption_y], Anchor::Left, size, &format!("{} {units}", short(distance)), ink);
+    canvas.text(
+        [x, caption_y],
+        Anchor::Left,
+        size,
+        &format!("{} {units}", short(distance)),
+        ink,
+    );
     x += 84.0 * unit;
 
-    let bars: Vec<_> = drawn.map(|(_, glyphs)| &glyphs.scale).into_iter().chain(scales.iter().copied()).collect();
+    let bars: Vec<_> = drawn
+        .map(|(_, glyphs)| &glyphs.scale)
+        .into_iter()
+        .chain(scales.iter().copied())
+        .collect();
     let pitch = ((right - x + 12.0 * unit) / bars.len().max(1) as f32).min(240.0 * unit);
     for scale in bars {
         draw_bar(canvas, scale, [x, mark_y], pitch - 20.0 * unit, pen);
@@ -56,7 +71,10 @@ pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, wid
     const STRIPS: usize = 64;
     let (size, half) = (TEXT_SIZE * unit, 5.0 * unit);
     canvas.text([x, y - 15.0 * unit], Anchor::Left, size, &scale.title, ink);
-    canvas.rectangle([[x - 1.0, y - half - 1.0], [x + width + 1.0, y + half + 1.0]], [128, 128, 128, 255]);
+    canvas.rectangle(
+        [[x - 1.0, y - half - 1.0], [x + width + 1.0, y + half + 1.0]],
+        [128, 128, 128, 255],
+    );
     for strip in 0..STRIPS {
         let share = strip as f32 / STRIPS as f32;
         canvas.rectangle(
@@ -73,7 +91,13 @@ pub fn draw_bar(canvas: &mut dyn Canvas, scale: &ColourScale, [x, y]: Point, wid
     for (share, anchor) in [(0.0, Anchor::Left), (0.5, Anchor::Centre), (1.0, Anchor::Right)] {
         if share != 0.5 || width > 120.0 * unit {
             let value = scale.range[0] + share * (scale.range[1] - scale.range[0]);
-            canvas.text([x + share * width, y + 14.0 * unit], anchor, size * 0.92, &label(value), ink);
+            canvas.text(
+                [x + share * width, y + 14.0 * unit],
+                anchor,
+                size * 0.92,
+                &label(value),
+                ink,
+            );
         }
     }
 }

@@ -15,7 +15,9 @@ impl Mipmap {
     /// Makes every level now, so that drawing never has to.
     pub fn of(frame: Arc<Frame>) -> Self {
         let is_small = |raster: &Raster| raster.width().max(raster.height()) <= SMALLEST_SIDE;
-        let levels = (0..).take_while(|&level| !is_small(frame.raster.reduced(level))).count();
+        let levels = (0..)
+            .take_while(|&level| !is_small(frame.raster.reduced(level)))
+            .count();
         Self { frame, levels }
     }
 
@@ -35,12 +37,23 @@ impl Mipmap {
             return None;
         }
         let level = self.level_for(zoom);
-        let (raster, [x, y]) = (self.level(level), position.map(|at| (at + 0.5) / f64::from(1 << level) - 0.5));
+        let (raster, [x, y]) = (
+            self.level(level),
+            position.map(|at| (at + 0.5) / f64::from(1 << level) - 0.5),
+        );
         let nearest = raster.at((x + 0.5) as isize, (y + 0.5) as isize);
-        let (left, top, across, down) =
-            (x.floor() as isize, y.floor() as isize, (x - x.floor()) as f32, (y - y.floor()) as f32);
+        let (left, top, across, down) = (
+            x.floor() as isize,
+            y.floor() as isize,
+            (x - x.floor()) as f32,
+            (y - y.floor()) as f32,
+        );
         let along = |row: isize| raster.at(left, row) * (1.0 - across) + raster.at(left + 1, row) * across;
         let blended = along(top) * (1.0 - down) + along(top + 1) * down;
-        Some(if zoom >= 3.0 || blended.is_nan() { nearest } else { blended })
+        Some(if zoom >= 3.0 || blended.is_nan() {
+            nearest
+        } else {
+            blended
+        })
     }
 }

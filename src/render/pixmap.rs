@@ -58,20 +58,34 @@ impl Picture {
 impl Canvas for Picture {
     fn line(&mut self, points: &[Point], width: f32, colour: Rgba) {
         if let Some(path) = path(points) {
-            let stroke = Stroke { width, line_join: tiny_skia::LineJoin::Bevel, ..Stroke::default() };
-            self.0.stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
+            let stroke = Stroke {
+                width,
+                line_join: tiny_skia::LineJoin::Bevel,
+                ..Stroke::default()
+            };
+            self.0
+                .stroke_path(&path, &paint(colour), &stroke, Transform::identity(), None);
         }
     }
 
     fn triangle(&mut self, corners: [Point; 3], colour: Rgba) {
         if let Some(path) = path(&corners) {
-            self.0.fill_path(&path, &paint(colour), FillRule::Winding, Transform::identity(), None);
+            self.0
+                .fill_path(&path, &paint(colour), FillRule::Winding, Transform::identity(), None);
         }
     }
 
     fn rectangle(&mut self, [[left, top], [right, bottom]]: [Point; 2], colour: Rgba) {
         if let Some(rect) = Rect::from_ltrb(left, top, right, bottom) {
-            self.0.fill_rect(rect, &Paint { anti_alias: false, ..paint(colour) }, Transform::identity(), None);
+            self.0.fill_rect(
+                rect,
+                &Paint {
+                    anti_alias: false,
+                    ..paint(colour)
+                },
+                Transform::identity(),
+                None,
+            );
         }
     }
 
@@ -82,11 +96,15 @@ impl Canvas for Picture {
             let mut glyph = font.scaled_glyph(letter);
             glyph.position = ab_glyph::point(x, (y + 0.35 * size).round());
             x += font.h_advance(glyph.id);
-            let Some(outline) = font.outline_glyph(glyph) else { continue };
+            let Some(outline) = font.outline_glyph(glyph) else {
+                continue;
+            };
             let corner = outline.px_bounds().min;
             outline.draw(|across, down, coverage| {
-                let (column, row) =
-                    ((corner.x as i64 + i64::from(across)) as usize, (corner.y as i64 + i64::from(down)) as usize);
+                let (column, row) = (
+                    (corner.x as i64 + i64::from(across)) as usize,
+                    (corner.y as i64 + i64::from(down)) as usize,
+                );
                 if column < width && row < height {
                     let pixel = &mut self.pixels_mut()[row * width + column];
                     // The font is a light one, and would look washed out at its true coverage.

@@ -64,10 +64,20 @@ impl MapStyle {
     /// Stretched over nearly all of the frame's values, so that a faint image shows.
     pub fn image_scale(&self, frame: &Frame) -> ColourScale {
         let most = frame.raster.usual_range().filter(|[low, high]| low < high);
-        let range = most.or(frame.raster.range().map(<[f32; 2]>::from)).unwrap_or([0.0, 1.0]);
-        let usual = if frame.metadata.is_kelvin() { ColourMap::Infrared } else { ColourMap::Grey };
+        let range = most
+            .or(frame.raster.range().map(<[f32; 2]>::from))
+            .unwrap_or([0.0, 1.0]);
+        let usual = if frame.metadata.is_kelvin() {
+            ColourMap::Infrared
+        } else {
+            ColourMap::Grey
+        };
         let units = frame.metadata.units.as_ref().filter(|units| *units != "1");
         let title = units.map_or("Image value".into(), |units| format!("Image, {units}"));
-        ColourScale { title, map: self.colour_map.unwrap_or(usual), range }
+        ColourScale {
+            title,
+            map: self.colour_map.unwrap_or(usual),
+            range,
+        }
     }
 }

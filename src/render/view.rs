@@ -18,7 +18,12 @@ impl View {
     pub fn fitting(size: [usize; 2], orientation: Orientation, bounds: [Point; 2]) -> Self {
         let drawn = orientation.apply(size.map(|side| side as f64));
         let [across, down] = [0, 1].map(|axis| f64::from(bounds[1][axis] - bounds[0][axis]) / drawn[axis].abs());
-        Self { bounds, centre: size.map(|side| (side - 1) as f64 / 2.0), zoom: across.min(down).max(1e-4), orientation }
+        Self {
+            bounds,
+            centre: size.map(|side| (side - 1) as f64 / 2.0),
+            zoom: across.min(down).max(1e-4),
+            orientation,
+        }
     }
 
     fn middle(&self) -> [f64; 2] {
@@ -26,13 +31,18 @@ impl View {
     }
 
     pub fn screen_from_image(&self, [x, y]: [f64; 2]) -> Point {
-        let (drawn, middle) = (self.orientation.apply([x - self.centre[0], y - self.centre[1]]), self.middle());
+        let (drawn, middle) = (
+            self.orientation.apply([x - self.centre[0], y - self.centre[1]]),
+            self.middle(),
+        );
         [0, 1].map(|axis| (middle[axis] + drawn[axis] * self.zoom) as f32)
     }
 
     pub fn image_from_screen(&self, point: Point) -> [f64; 2] {
         let middle = self.middle();
-        let [x, y] = self.orientation.undo([0, 1].map(|axis| (f64::from(point[axis]) - middle[axis]) / self.zoom));
+        let [x, y] = self
+            .orientation
+            .undo([0, 1].map(|axis| (f64::from(point[axis]) - middle[axis]) / self.zoom));
         [self.centre[0] + x, self.centre[1] + y]
     }
 

@@ -41,7 +41,12 @@ pub struct Piece {
 impl Cells {
     /// One cell that is the whole target: nothing is shared.
     pub fn whole(spec: &SearchSpec) -> Self {
-        Self { side: spec.target_box, across: 1, rest: 0, pitch: 0 }
+        Self {
+            side: spec.target_box,
+            across: 1,
+            rest: 0,
+            pitch: 0,
+        }
     }
 
     /// The cut with the least work, when `room` pieces' products fit in memory and writing or reading one
@@ -56,11 +61,19 @@ impl Cells {
         };
         let cut = |pitch: usize| {
             let side = pitch * spec.step;
-            Self { side, across: spec.target_box / side, rest: spec.target_box % side, pitch }
+            Self {
+                side,
+                across: spec.target_box / side,
+                rest: spec.target_box % side,
+                pitch,
+            }
         };
         let shared = (1..=spec.target_box / spec.step / 2).map(cut);
         let possible = shared.filter(|cells| cells.pieces_across() <= MAX_ACROSS);
-        possible.fold(Self::whole(spec), |best, cells| if cost(&cells) < cost(&best) { cells } else { best })
+        possible.fold(
+            Self::whole(spec),
+            |best, cells| if cost(&cells) < cost(&best) { cells } else { best },
+        )
     }
 
     pub fn pieces_across(&self) -> usize {
@@ -74,11 +87,19 @@ impl Cells {
     /// Cell, then right strip, bottom strip and corner if pixels are left over.
     pub fn shapes(&self) -> Vec<Shape> {
         let axis = |is_rest: bool| {
-            if is_rest { (self.rest, self.across * self.side, 0) } else { (self.side, 0, self.halo()) }
+            if is_rest {
+                (self.rest, self.across * self.side, 0)
+            } else {
+                (self.side, 0, self.halo())
+            }
         };
         let shape = |index: usize| {
             let (x, y) = (axis(index % 2 == 1), axis(index / 2 == 1));
-            Shape { size: [x.0, y.0], origin: [x.1, y.1], halo: [x.2, y.2] }
+            Shape {
+                size: [x.0, y.0],
+                origin: [x.1, y.1],
+                halo: [x.2, y.2],
+            }
         };
         (0..if self.rest > 0 { 4 } else { 1 }).map(shape).collect()
     }
@@ -89,7 +110,11 @@ impl Cells {
             let place = [n % count, n / count];
             let shape = place[0] / self.across + 2 * (place[1] / self.across);
             let [width, height] = shapes[shape].size;
-            Piece { shape, lattice: place.map(|p| p % self.across * self.pitch), area: width * height }
+            Piece {
+                shape,
+                lattice: place.map(|p| p % self.across * self.pitch),
+                area: width * height,
+            }
         };
         (0..count * count).map(piece).collect()
     }

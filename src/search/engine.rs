@@ -36,13 +36,25 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn whole(whole: &'a Search<'a>, label: Option<&'static str>) -> Self {
-        Self { whole, parts: std::slice::from_ref(whole), label }
+        Self {
+            whole,
+            parts: std::slice::from_ref(whole),
+            label,
+        }
     }
 
     fn plan(&self, schedule: Schedule, limits: &Limits) -> Result<Plan> {
-        let mut schedule = if self.label.is_some() { schedule.for_side_searches() } else { schedule };
+        let mut schedule = if self.label.is_some() {
+            schedule.for_side_searches()
+        } else {
+            schedule
+        };
         // Baked sizes include where in a quad of rows the targets start.
-        if !self.parts.iter().all(|part| part.grid.is_on_lattice_of(&self.whole.grid)) {
+        if !self
+            .parts
+            .iter()
+            .all(|part| part.grid.is_on_lattice_of(&self.whole.grid))
+        {
             schedule.sizes = Sizes::RunTime;
         }
         Plan::new(Workload::of(self.whole), schedule, limits)
@@ -60,10 +72,16 @@ pub struct Engine<'a> {
 
 impl<'a> Engine<'a> {
     pub fn new(backend: Backend<'a>, progress: &'a Progress, compiling: Compiling) -> Self {
-        Self { backend, progress, compiling, timings: Timings::default(), uncompiled: Vec::new() }
+        Self {
+            backend,
+            progress,
+            compiling,
+            timings: Timings::default(),
+            uncompiled: Vec::new(),
+        }
     }
 
-        pub fn search(&mut self, search: &Search) -> Result<Matches> {
+    pub fn search(&mut self, search: &Search) -> Result<Matches> {
         Ok(self.search_all(&[Request::whole(search, None)])?.remove(0))
     }
 
@@ -75,17 +93,29 @@ impl<'a> Engine<'a> {
             Backend::Gpu(device, schedule) => {
                 let (limits, compiler) = (device.limits, device.compiler.clone());
                 let has_own_search = requests.iter().any(|request| request.label.is_none());
-                let schedule = if has_own_search { *schedule } else { schedule.for_side_searches() };
+                let schedule = if has_own_search {
+                    *schedule
+                } else {
+                    schedule.for_side_searches()
+                };
                 let mut searcher = Searcher::new(device, schedule, self.progress);
                 for request in requests {
                     let mut plan = request.plan(schedule, &limits)?;
                     if self.compiling == Compiling::Later
                         && plan.schedule.sizes == Sizes::Baked
                         && !plan.kernels.iter().all(|kernel| compiler.has(&kernel.program))
-                        && let Ok(stand_in) = Plan::new(plan.workload, Schedule { sizes: Sizes::RunTime, ..plan.schedule }, &limits)
+                        && let Ok(stand_in) = Plan::new(
+                            plan.workload,
+                            Schedule {
+                                sizes: Sizes::RunTime,
+                                ..plan.schedule
+                            },
+                            &limits,
+                        )
                     {
                         let wanted = std::mem::replace(&mut plan, stand_in);
-                        self.uncompiled.extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
+                        self.uncompiled
+                            .extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
                     }
                     searcher.submit(request.parts, &plan, request.label)?;
                 }
@@ -103,7 +133,10 @@ impl<'a> Engine<'a> {
 
     fn search_on_host(&mut self, &Request { parts, label, .. }: &Request, on_host: HostSearch) -> Result<Vec<Matches>> {
         let (started, progress) = (Instant::now(), self.progress);
-        let results: Vec<_> = parts.par_iter().map(|part| on_host(part, progress)).collect::<Result<_>>()?;
+        let results: Vec<_> = parts
+            .par_iter()
+            .map(|part| on_host(part, progress))
+            .collect::<Result<_>>()?;
         let (matches, timings): (Vec<_>, Vec<Timings>) = results.into_iter().unzip();
         match label {
             // Parts ran side by side, so their own times would add up to too much.

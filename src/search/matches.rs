@@ -20,12 +20,20 @@ pub struct Peak {
 }
 
 impl Peak {
-    const NONE: Self = Self { dx: 0, dy: 0, score: f32::NAN };
+    const NONE: Self = Self {
+        dx: 0,
+        dy: 0,
+        score: f32::NAN,
+    };
 
     /// From a column and a row of the surface.
     pub fn at([x, y]: [usize; 2], span: usize, score: f32) -> Self {
         let signed = |position: usize| position as i16 - (span / 2) as i16;
-        Self { dx: signed(x), dy: signed(y), score: score.clamp(-1.0, 1.0) }
+        Self {
+            dx: signed(x),
+            dy: signed(y),
+            score: score.clamp(-1.0, 1.0),
+        }
     }
 
     pub fn offset(&self) -> [f32; 2] {
@@ -50,8 +58,16 @@ impl Match {
     /// `rivals` are the other local maxima, from the highest down.
     #[inline]
     pub fn new(best: Peak, around: [f32; 9], rivals: impl IntoIterator<Item = Peak>) -> Self {
-        let mut found = Self { best, around, rivals: [Peak::NONE; MAX_CANDIDATES - 1] };
-        found.rivals.iter_mut().zip(rivals).for_each(|(slot, rival)| *slot = rival);
+        let mut found = Self {
+            best,
+            around,
+            rivals: [Peak::NONE; MAX_CANDIDATES - 1],
+        };
+        found
+            .rivals
+            .iter_mut()
+            .zip(rivals)
+            .for_each(|(slot, rival)| *slot = rival);
         found
     }
 
@@ -65,7 +81,7 @@ impl Match {
 
     /// The true peak may lie at an offset that could not be scored.
     pub fn is_at_edge(&self) -> bool {
-                is_at_edge(&self.around)
+        is_at_edge(&self.around)
     }
 }
 
@@ -101,8 +117,10 @@ impl Slots<'_> {
     /// Rivals past the number of candidates are dropped.
     #[inline]
     pub fn set(&mut self, nth: usize, found: Option<Match>) {
-                        let peaks = &mut self.peaks[nth * self.per_target..][..self.per_target];
-        let Some(found) = found else { return peaks.fill(Peak::NONE) };
+        let peaks = &mut self.peaks[nth * self.per_target..][..self.per_target];
+        let Some(found) = found else {
+            return peaks.fill(Peak::NONE);
+        };
         (peaks[0], peaks[1]) = (found.best, found.rivals[0]);
         // Usually there are none, and a copy of none would still be a call.
         if self.per_target > USUAL_CANDIDATES {
@@ -115,16 +133,24 @@ impl Slots<'_> {
 impl Candidates {
     fn blank(count: usize, per_target: usize) -> Self {
         let (peaks, around) = rayon::join(
-            || repeat_n(Peak::NONE, count * per_target).with_min_len(FILLED_AT_ONCE).collect(),
+            || {
+                repeat_n(Peak::NONE, count * per_target)
+                    .with_min_len(FILLED_AT_ONCE)
+                    .collect()
+            },
             || repeat_n([0.0; 9], count).with_min_len(FILLED_AT_ONCE).collect(),
         );
-        Self { per_target, peaks, around }
+        Self {
+            per_target,
+            peaks,
+            around,
+        }
     }
 
     /// `None` where no offset could be scored.
     #[inline]
     pub fn get(&self, target: usize) -> Option<Match> {
-                Some(Match::new(self.best(target)?, self.around[target], self.rivals(target)))
+        Some(Match::new(self.best(target)?, self.around[target], self.rivals(target)))
     }
 
     /// As in [`Match`]. It means nothing where there is no best peak.
@@ -139,20 +165,35 @@ impl Candidates {
     }
 
     /// All but the best, from the highest down.
-        #[inline]
+    #[inline]
     pub fn rivals(&self, target: usize) -> impl Iterator<Item = Peak> {
-        self.peaks[target * self.per_target..][1..self.per_target].iter().copied().take_while(Peak::exists)
+        self.peaks[target * self.per_target..][1..self.per_target]
+            .iter()
+            .copied()
+            .take_while(Peak::exists)
     }
 
     pub fn set(&mut self, target: usize, found: Option<Match>) {
-        Slots { per_target: self.per_target, peaks: &mut self.peaks, around: &mut self.around }.set(target, found);
+        Slots {
+            per_target: self.per_target,
+            peaks: &mut self.peaks,
+            around: &mut self.around,
+        }
+        .set(target, found);
     }
 
     /// For filling rows of `columns` targets side by side.
     pub fn rows_mut(&mut self, columns: usize) -> impl Iterator<Item = Slots<'_>> {
         let per_target = self.per_target;
-        let rows = self.peaks.chunks_mut(columns * per_target).zip(self.around.chunks_mut(columns));
-        rows.map(move |(peaks, around)| Slots { per_target, peaks, around })
+        let rows = self
+            .peaks
+            .chunks_mut(columns * per_target)
+            .zip(self.around.chunks_mut(columns));
+        rows.map(move |(peaks, around)| Slots {
+            per_target,
+            peaks,
+            around,
+        })
     }
 }
 
@@ -168,8 +209,15 @@ impl Matches {
     }
 
     pub fn blank_for(count: usize, search: &Search) -> Self {
-        let legs = search.others.iter().map(|_| Candidates::blank(count, search.candidates)).collect();
-        Self { textures: vec![Texture::Missing; count], legs }
+        let legs = search
+            .others
+            .iter()
+            .map(|_| Candidates::blank(count, search.candidates))
+            .collect();
+        Self {
+            textures: vec![Texture::Missing; count],
+            legs,
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -179,6 +227,9 @@ impl Matches {
 
     /// The lower of the legs' best scores.
     pub fn score(&self, target: usize) -> Option<f32> {
-        self.legs.iter().filter_map(|leg| Some(leg.best(target)?.score)).reduce(f32::min)
+        self.legs
+            .iter()
+            .filter_map(|leg| Some(leg.best(target)?.score))
+            .reduce(f32::min)
     }
 }

@@ -16,7 +16,11 @@ fn centre(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>
     }
     pixels.clear();
     for row in 0..side {
-        pixels.extend(frame.row(y as usize + row)[x as usize..][..side].iter().map(|&v| f64::from(v)));
+        pixels.extend(
+            frame.row(y as usize + row)[x as usize..][..side]
+                .iter()
+                .map(|&v| f64::from(v)),
+        );
     }
     let count = pixels.len() as f64;
     let mean = pixels.iter().sum::<f64>() / count;
@@ -26,7 +30,11 @@ fn centre(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>
     pixels.iter_mut().for_each(|v| *v -= mean);
     let squares = dot(pixels, pixels);
     let floor = FLAT_SHARE * mean.abs().max(f64::from(frame.level()).abs());
-    if (squares / count).sqrt() > floor { Ok(squares) } else { Err(Texture::Flat) }
+    if (squares / count).sqrt() > floor {
+        Ok(squares)
+    } else {
+        Err(Texture::Flat)
+    }
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -52,10 +60,12 @@ pub fn surface(search: &Search, target: usize, leg: usize) -> Vec<f64> {
     let [x, y] = [x + search.centres[leg][0], y + search.centres[leg][1]];
     let offsets = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy)));
     offsets
-        .map(|(dx, dy)| match centre(search.others[leg], [x + dx, y + dy], side, &mut candidate) {
-            Ok(squares) => dot(&wanted, &candidate) / (wanted_squares * squares).sqrt(),
-            Err(_) => f64::NAN,
-        })
+        .map(
+            |(dx, dy)| match centre(search.others[leg], [x + dx, y + dy], side, &mut candidate) {
+                Ok(squares) => dot(&wanted, &candidate) / (wanted_squares * squares).sqrt(),
+                Err(_) => f64::NAN,
+            },
+        )
         .collect()
 }
 
@@ -63,8 +73,15 @@ pub fn surface(search: &Search, target: usize, leg: usize) -> Vec<f64> {
 pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     let around = |index: usize| -> [f64; 9] {
         std::array::from_fn(|n| {
-            let (x, y) = ((index % span + n % 3).wrapping_sub(1), (index / span + n / 3).wrapping_sub(1));
-            if x < span && y < span { surface[y * span + x] } else { f64::NAN }
+            let (x, y) = (
+                (index % span + n % 3).wrapping_sub(1),
+                (index / span + n / 3).wrapping_sub(1),
+            );
+            if x < span && y < span {
+                surface[y * span + x]
+            } else {
+                f64::NAN
+            }
         })
     };
     let is_maximum = |&index: &usize| {
@@ -75,7 +92,11 @@ pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     maxima.sort_by(|&a, &b| surface[b].total_cmp(&surface[a]));
     let peak = |&index: &usize| Peak::at([index % span, index / span], span, surface[index] as f32);
     let best = maxima.first()?;
-    Some(Match::new(peak(best), around(*best).map(|v| v as f32), maxima[1..].iter().map(peak)))
+    Some(Match::new(
+        peak(best),
+        around(*best).map(|v| v as f32),
+        maxima[1..].iter().map(peak),
+    ))
 }
 
 /// Replaces the listed results with the reference's.
@@ -83,7 +104,10 @@ pub fn rescore(search: &Search, listed: &[TargetLeg], matches: &mut Matches, pro
     let done = AtomicUsize::new(0);
     let score = |&TargetLeg { target, leg }: &TargetLeg| {
         progress.advance(done.fetch_add(1, Ordering::Relaxed), listed.len())?;
-        Ok((texture(search, target), peaks(&surface(search, target, leg), search.spec.span())))
+        Ok((
+            texture(search, target),
+            peaks(&surface(search, target, leg), search.spec.span()),
+        ))
     };
     let results: Vec<_> = listed.par_iter().map(score).collect::<Result<_>>()?;
     for (&TargetLeg { target, leg }, (texture, found)) in listed.iter().zip(results) {
@@ -95,7 +119,12 @@ pub fn rescore(search: &Search, listed: &[TargetLeg], matches: &mut Matches, pro
 
 pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
     let (started, legs) = (Instant::now(), search.others.len());
-    let everything: Vec<_> = (0..search.grid.count() * legs).map(|n| TargetLeg { target: n / legs, leg: n % legs }).collect();
+    let everything: Vec<_> = (0..search.grid.count() * legs)
+        .map(|n| TargetLeg {
+            target: n / legs,
+            leg: n % legs,
+        })
+        .collect();
     let (mut matches, mut timings) = (Matches::blank(search), Timings::default());
     rescore(search, &everything, &mut matches, progress)?;
     timings.add_host_search("reference", started);

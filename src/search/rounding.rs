@@ -75,7 +75,12 @@ fn touching_outliers(search: &Search) -> Vec<TargetLeg> {
             || holds_outlier(search.others[leg], searched, spec.searched_side())
     };
     let all = (0..search.grid.count() * legs).into_par_iter();
-    all.map(|nth| TargetLeg { target: nth / legs, leg: nth % legs }).filter(touches).collect()
+    all.map(|nth| TargetLeg {
+        target: nth / legs,
+        leg: nth % legs,
+    })
+    .filter(touches)
+    .collect()
 }
 
 fn holds_outlier(frame: &Raster, [left, top]: [isize; 2], side: usize) -> bool {

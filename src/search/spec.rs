@@ -10,7 +10,10 @@ pub const MAX_SEARCH_BOX: usize = 256;
 
 /// The farthest that any candidate lies from its target.
 pub const MAX_OFFSET: usize = MAX_SEARCH_BOX / 2;
-const _: () = assert!(MAX_OFFSET <= crate::gpu::BORDER, "every candidate must lie within a frame's border");
+const _: () = assert!(
+    MAX_OFFSET <= crate::gpu::BORDER,
+    "every candidate must lie within a frame's border"
+);
 
 /// Enough for every pixel of a 4 km full disk.
 const MAX_TARGETS: usize = 8_000_000;
@@ -86,7 +89,12 @@ impl Grid {
             )));
         }
         let count = |size: usize| (size - spec.target_box) / spec.step + 1;
-        let grid = Self { origin, columns: count(width), rows: count(height), step: spec.step };
+        let grid = Self {
+            origin,
+            columns: count(width),
+            rows: count(height),
+            step: spec.step,
+        };
         if grid.count() > MAX_TARGETS {
             return Err(Error::Frames(format!(
                 "a step of {} px gives {} targets, past the limit of {MAX_TARGETS}; choose a larger step",
@@ -103,7 +111,12 @@ impl Grid {
             ((at - spec.half_box()).round().max(0.0) as usize).min(image[axis] - spec.target_box)
         };
         let [first, last] = [f64::min, f64::max].map(|end| [0, 1].map(|axis| start(end(a[axis], b[axis]), axis)));
-        Self { origin: first, columns: last[0] - first[0] + 1, rows: last[1] - first[1] + 1, step: 1 }
+        Self {
+            origin: first,
+            columns: last[0] - first[0] + 1,
+            rows: last[1] - first[1] + 1,
+            step: 1,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -112,7 +125,10 @@ impl Grid {
 
     #[inline]
     pub fn start(&self, target: usize) -> [usize; 2] {
-        [self.origin[0] + target % self.columns * self.step, self.origin[1] + target / self.columns * self.step]
+        [
+            self.origin[0] + target % self.columns * self.step,
+            self.origin[1] + target / self.columns * self.step,
+        ]
     }
 
     /// The grid's number for the `nth` target of a block.
@@ -131,7 +147,11 @@ impl Grid {
 
     /// Whether its targets start where another grid's do, or would if that went on.
     pub fn is_on_lattice_of(&self, other: &Self) -> bool {
-        (0..2).all(|axis| self.origin[axis].abs_diff(other.origin[axis]).is_multiple_of(other.step))
+        (0..2).all(|axis| {
+            self.origin[axis]
+                .abs_diff(other.origin[axis])
+                .is_multiple_of(other.step)
+        })
     }
 
     /// The target that starts nearest to a pixel.
@@ -193,7 +213,7 @@ impl Direction {
 
     /// From an offset into the leg's frame to motion forward in time, or the other way. It never gives -0.
     pub fn turn(self, by: [f32; 2]) -> [f32; 2] {
-                [self.sign() * by[0] + 0.0, self.sign() * by[1] + 0.0]
+        [self.sign() * by[0] + 0.0, self.sign() * by[1] + 0.0]
     }
 }
 
@@ -222,7 +242,14 @@ impl<'a> Search<'a> {
         let mut others = frames.to_vec();
         let middle = others.remove(frames.len() - 2);
         let grid = Grid::within(&spec, [0, 0], [middle.width(), middle.height()])?;
-        Ok(Self { middle, others, spec, grid, centres: [[0; 2]; 2], candidates: super::USUAL_CANDIDATES })
+        Ok(Self {
+            middle,
+            others,
+            spec,
+            grid,
+            centres: [[0; 2]; 2],
+            candidates: super::USUAL_CANDIDATES,
+        })
     }
 
     /// Turns an offset into the frame that a leg searches into motion forward in time.

@@ -41,14 +41,20 @@ impl Neighbours {
 
 impl Targets {
     pub fn on_grid(spec: SearchSpec, grid: Grid) -> Self {
-        Self { spec, lattice: grid, listed: None }
+        Self {
+            spec,
+            lattice: grid,
+            listed: None,
+        }
     }
 
     /// `corners` are the first pixels of the boxes, in any order.
     pub fn listed(spec: SearchSpec, corners: Arc<[[usize; 2]]>, image: [usize; 2]) -> Result<Self> {
         let is_outside = |corner: &&[usize; 2]| (0..2).any(|axis| corner[axis] + spec.target_box > image[axis]);
         if let Some([x, y]) = corners.iter().find(is_outside) {
-            return Err(Error::Frames(format!("the target box at {x}, {y} does not fit in the image")));
+            return Err(Error::Frames(format!(
+                "the target box at {x}, {y} does not fit in the image"
+            )));
         }
         let lattice = Grid::within(&spec, [0, 0], image)?;
         let mut by_cell = vec![None; lattice.count()];
@@ -60,7 +66,11 @@ impl Targets {
                 by_cell[cell] = Some(target as u32);
             }
         }
-        Ok(Self { spec, lattice, listed: Some(Listed { corners, by_cell }) })
+        Ok(Self {
+            spec,
+            lattice,
+            listed: Some(Listed { corners, by_cell }),
+        })
     }
 
     /// `None` if the targets are listed.
@@ -69,11 +79,15 @@ impl Targets {
     }
 
     pub fn count(&self) -> usize {
-        self.listed.as_ref().map_or(self.lattice.count(), |listed| listed.corners.len())
+        self.listed
+            .as_ref()
+            .map_or(self.lattice.count(), |listed| listed.corners.len())
     }
 
     pub fn bytes(&self) -> usize {
-        self.listed.as_ref().map_or(0, |listed| size_of_val(&*listed.corners) + size_of_val(&listed.by_cell[..]))
+        self.listed.as_ref().map_or(0, |listed| {
+            size_of_val(&*listed.corners) + size_of_val(&listed.by_cell[..])
+        })
     }
 
     /// The first pixel of a target's box.
@@ -104,8 +118,14 @@ impl Targets {
         if let Some(grid) = self.grid() {
             return grid.nearest(&self.spec, position);
         }
-        let away = |target: usize| (0..2).map(|axis| (self.centre(target)[axis] - position[axis]).powi(2)).sum::<f64>();
-        (0..self.count()).min_by(|&a, &b| away(a).total_cmp(&away(b))).unwrap_or_default()
+        let away = |target: usize| {
+            (0..2)
+                .map(|axis| (self.centre(target)[axis] - position[axis]).powi(2))
+                .sum::<f64>()
+        };
+        (0..self.count())
+            .min_by(|&a, &b| away(a).total_cmp(&away(b)))
+            .unwrap_or_default()
     }
 
     /// The other targets in a square `radius` deep. They are about half a box apart however fine the step is,
@@ -116,8 +136,11 @@ impl Targets {
             Some(listed) => self.lattice.nearest_to_corner(listed.corners[target]),
             None => target,
         };
-        
-        let mut neighbours = Neighbours { targets: [0; MAX_NEIGHBOURS], count: 0 };
+
+        let mut neighbours = Neighbours {
+            targets: [0; MAX_NEIGHBOURS],
+            count: 0,
+        };
         self.lattice.visit_around(cell, radius, self.spacing(), |cell| {
             if let Some(other) = self.in_cell(cell) {
                 neighbours.targets[neighbours.count] = other as u32;
@@ -127,7 +150,7 @@ impl Targets {
         neighbours
     }
 
-        /// In cells.
+    /// In cells.
     fn spacing(&self) -> usize {
         (self.spec.target_box / 2 / self.spec.step).max(1)
     }
@@ -154,8 +177,10 @@ impl Targets {
         }
         let first_column = batch.0.start % columns;
         let is_inner = |column: usize| corner.is_some() && column >= margin && column + margin < columns;
-        let lanes = (first_column..columns).chain((0..columns).cycle()).take(batch.0.len()).enumerate();
-        for (lane, _) in lanes.filter(|&(_, column)| !is_inner(column)) {
+        if is_inner(first_column) && is_inner(first_column + BATCH - 1) {
+            return around;
+        }
+        for lane in (0..batch.0.len()).filter(|lane| !is_inner((first_column + lane) % columns)) {
             let neighbours = self.neighbours(batch.at(lane), radius);
             let mut found = neighbours.iter().map(|other| values[other]);
             for [xs, ys] in &mut around {
@@ -167,7 +192,10 @@ impl Targets {
 
     /// The search of the whole lattice.
     pub fn search<'a>(&self, scene: &'a Scene) -> Result<Search<'a>> {
-        Ok(Search { grid: self.lattice, ..Search::in_scene(scene, self.spec)? })
+        Ok(Search {
+            grid: self.lattice,
+            ..Search::in_scene(scene, self.spec)?
+        })
     }
 
     /// Targets with the same answer here can be searched together: on a grid, those in one square of so many.
@@ -184,6 +212,11 @@ impl Targets {
         let end = |pick: fn(usize, usize) -> usize| corners.clone().reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
         let (first, last) = (end(usize::min).unwrap_or_default(), end(usize::max).unwrap_or_default());
         let [columns, rows] = [0, 1].map(|axis| (last[axis] - first[axis]) / self.spec.step + 1);
-        Grid { origin: first, columns, rows, step: self.spec.step }
+        Grid {
+            origin: first,
+            columns,
+            rows,
+            step: self.spec.step,
+        }
     }
 }

@@ -75,7 +75,10 @@ impl Timings {
     }
 
     pub fn add(&mut self, other: &Self) {
-        other.kernels.iter().for_each(|kernel| self.add_kernel(kernel.name, kernel.ms));
+        other
+            .kernels
+            .iter()
+            .for_each(|kernel| self.add_kernel(kernel.name, kernel.ms));
         if other.clock == Clock::GpuTimestamps {
             self.clock = other.clock;
         }

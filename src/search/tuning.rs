@@ -1,11 +1,11 @@
 //! The winners of `tune`, kept on disk for `auto`.
 
-use crate::base::error::Result;
-use crate::base::json::FORMAT;
-use crate::base::storage;
 use super::SearchSpec;
 use super::gpu::{Plan, Schedule, Workload};
+use crate::base::error::Result;
+use crate::base::json::FORMAT;
 use crate::base::keys::Parameters;
+use crate::base::storage;
 use crate::gpu::{AdapterInfo, Limits};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -37,7 +37,11 @@ pub struct TuningCache {
 
 impl Default for TuningCache {
     fn default() -> Self {
-        Self { path: storage::cache_folder().join("tuning.json"), file: None, warnings: Vec::new() }
+        Self {
+            path: storage::cache_folder().join("tuning.json"),
+            file: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -48,20 +52,29 @@ fn geometry(spec: &SearchSpec) -> [usize; 3] {
 impl Winner {
     /// The first generation was once recorded as a hash of its text.
     fn kernels(&self) -> &str {
-        if blake3::Hash::from_hex(&self.shaders).is_ok() { "generation 1" } else { &self.shaders }
+        if blake3::Hash::from_hex(&self.shaders).is_ok() {
+            "generation 1"
+        } else {
+            &self.shaders
+        }
     }
 
     /// The file may have been edited, and the image may be larger than the one that was tuned on.
     fn can_run(&self, workload: &Workload, limits: &Limits) -> bool {
-        let is_in_range = Schedule::fields().iter().all(|knob| knob.key.checked(knob.get(&self.schedule)).is_ok());
+        let is_in_range = Schedule::fields()
+            .iter()
+            .all(|knob| knob.key.checked(knob.get(&self.schedule)).is_ok());
         is_in_range && Plan::new(*workload, self.schedule, limits).is_ok()
     }
 }
 
 impl TuningCache {
     fn file(&mut self) -> &mut File {
-        self.file
-            .get_or_insert_with(|| storage::load(&self.path).map_err(|why| self.warnings.push(why)).unwrap_or_default())
+        self.file.get_or_insert_with(|| {
+            storage::load(&self.path)
+                .map_err(|why| self.warnings.push(why))
+                .unwrap_or_default()
+        })
     }
 
     pub fn winner(&mut self, adapter: &AdapterInfo, limits: &Limits, workload: &Workload) -> Option<Schedule> {
@@ -76,8 +89,14 @@ impl TuningCache {
         let (path, geometry, shaders) = (self.path.clone(), geometry(spec), KERNELS.to_owned());
         let file = self.file();
         file.format = FORMAT;
-        file.winners.retain(|winner| winner.adapter != *adapter || winner.geometry != geometry);
-        file.winners.push(Winner { adapter: adapter.clone(), geometry, shaders, schedule });
+        file.winners
+            .retain(|winner| winner.adapter != *adapter || winner.geometry != geometry);
+        file.winners.push(Winner {
+            adapter: adapter.clone(),
+            geometry,
+            shaders,
+            schedule,
+        });
         storage::save(&path, file)
     }
 

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 /// As a share of the contrast.
 const CONTRAST_TOLERANCE: f32 = 0.01;
 
+/// So many of a sample lie along the four edges, and as many again beside missing pixels.
+const ONE_IN_SO_MANY_AWKWARD: usize = 6;
+
 /// The reference's answers for some targets, computed once for any number of engines.
 pub struct Sample {
     span: usize,
@@ -47,16 +50,25 @@ impl Sample {
         }
         let last_row = grid.count() - grid.columns;
         let mut targets = vec![0, grid.columns - 1, last_row, grid.count() - 1];
-        for _ in 0..count / 24 {
+        for _ in 0..count / ONE_IN_SO_MANY_AWKWARD / 4 {
             let (column, row_start) = (random.usize(..grid.columns), random.usize(..grid.rows) * grid.columns);
             targets.extend([column, last_row + column, row_start, row_start + grid.columns - 1]);
         }
         let is_missing = |target: usize| {
-            let [x, y] = grid.start(target).map(|start| (start + search.spec.target_box / 2) as isize);
-            search.others.iter().chain([&search.middle]).any(|frame| frame.at(x, y).is_nan())
+            let [x, y] = grid
+                .start(target)
+                .map(|start| (start + search.spec.target_box / 2) as isize);
+            search
+                .others
+                .iter()
+                .chain([&search.middle])
+                .any(|frame| frame.at(x, y).is_nan())
         };
         let borders_missing = |&target: &usize| !is_missing(target) && grid.around(target, 2, 1).any(is_missing);
-        targets.extend(random.choose_multiple((0..grid.count()).filter(borders_missing), count / 6));
+        targets.extend(random.choose_multiple(
+            (0..grid.count()).filter(borders_missing),
+            count / ONE_IN_SO_MANY_AWKWARD,
+        ));
         targets.extend((targets.len()..count).map(|_| random.usize(..grid.count())));
         targets.sort_unstable();
         targets.dedup();
@@ -67,16 +79,27 @@ impl Sample {
         let expect = |target: usize| Expected {
             target,
             texture: reference::texture(search, target),
-            surfaces: (0..search.others.len()).map(|leg| reference::surface(search, target, leg)).collect(),
+            surfaces: (0..search.others.len())
+                .map(|leg| reference::surface(search, target, leg))
+                .collect(),
         };
-        Self { span: search.spec.span(), candidates: search.candidates, targets: targets.into_par_iter().map(expect).collect() }
+        Self {
+            span: search.spec.span(),
+            candidates: search.candidates,
+            targets: targets.into_par_iter().map(expect).collect(),
+        }
     }
 
     pub fn judge(&self, matches: &Matches) -> Verdict {
-        let mut verdict = Verdict { checked: self.targets.len(), ..Verdict::default() };
+        let mut verdict = Verdict {
+            checked: self.targets.len(),
+            ..Verdict::default()
+        };
         for expected in &self.targets {
             let legs = expected.surfaces.iter().zip(&matches.legs);
-            let error = legs.map(|(surface, found)| self.error(surface, found.get(expected.target))).fold(0.0, f64::max);
+            let error = legs
+                .map(|(surface, found)| self.error(surface, found.get(expected.target)))
+                .fold(0.0, f64::max);
             let has_same_texture = match (expected.texture, matches.textures[expected.target]) {
                 (Texture::Contrast(a), Texture::Contrast(b)) => (a - b).abs() <= CONTRAST_TOLERANCE * a,
                 (a, b) => a == b,
@@ -101,7 +124,11 @@ impl Sample {
         let near = |peak: Peak, n: usize| {
             let place = |offset: i16, shift: usize| (offset as isize + (self.span / 2 + shift) as isize - 1) as usize;
             let (x, y) = (place(peak.dx, n % 3), place(peak.dy, n / 3));
-            if x < self.span && y < self.span { surface[y * self.span + x] } else { f64::NAN }
+            if x < self.span && y < self.span {
+                surface[y * self.span + x]
+            } else {
+                f64::NAN
+            }
         };
         let gap = |a: f32, b: f64| match (a.is_nan(), b.is_nan()) {
             (true, true) => 0.0,
@@ -113,17 +140,25 @@ impl Sample {
             |peak: Peak| near(peak, 4) - (0..9).filter(|&n| n != 4).map(|n| near(peak, n)).fold(-1.0, f64::max);
 
         let mut errors: Vec<f64> = (0..9).map(|n| gap(found.around[n], near(found.best, n))).collect();
-        errors.extend([gap(found.best.score, near(found.best, 4)), gap(expected.best.score, near(found.best, 4))]);
+        errors.extend([
+            gap(found.best.score, near(found.best, 4)),
+            gap(expected.best.score, near(found.best, 4)),
+        ]);
         let mut taken = vec![found.best.offset()];
         for rival in found.rivals() {
             let is_repeated = taken.contains(&rival.offset());
-            errors.extend([gap(rival.score, near(rival, 4)), if is_repeated { MISMATCH } else { -margin(rival) }]);
+            errors.extend([
+                gap(rival.score, near(rival, 4)),
+                if is_repeated { MISMATCH } else { -margin(rival) },
+            ]);
             taken.push(rival.offset());
         }
         // A maximum that rounding could flatten away may be passed over, which moves the later ones up.
         let mut rivals = found.rivals().peekable();
         for wanted in expected.rivals().take(self.candidates - 1) {
-            let shortfall = rivals.peek().map_or(MISMATCH, |found| f64::from(wanted.score - found.score));
+            let shortfall = rivals
+                .peek()
+                .map_or(MISMATCH, |found| f64::from(wanted.score - found.score));
             errors.push(shortfall.min(margin(wanted)));
             rivals.next_if(|_| shortfall <= TOLERANCE);
         }

@@ -42,7 +42,9 @@ impl ScheduleName {
     pub const UNTUNED: Self = Self::Named(0);
 
     pub fn all() -> impl Iterator<Item = Self> {
-        [Self::Auto].into_iter().chain((0..presets::SCHEDULES.len()).map(Self::Named))
+        [Self::Auto]
+            .into_iter()
+            .chain((0..presets::SCHEDULES.len()).map(Self::Named))
     }
 
     pub fn find(name: &str) -> Option<Self> {
@@ -110,7 +112,11 @@ impl Execution {
                 Some(value) => drop(execution.knobs.insert(place, value)),
                 None => drop(execution.knobs.remove(&place)),
             };
-            Field::new(knob.key, move |execution: &Self| execution.knobs.get(&place).cloned(), set)
+            Field::new(
+                knob.key,
+                move |execution: &Self| execution.knobs.get(&place).cloned(),
+                set,
+            )
         })
     }
 
@@ -126,27 +132,41 @@ impl Execution {
             ScheduleName::Named(place) => NAMED_SCHEDULES[place],
         };
         for (&place, value) in &self.knobs {
-            KNOBS[place].set(&mut schedule, value.clone()).expect("knobs are checked when they are set");
+            KNOBS[place]
+                .set(&mut schedule, value.clone())
+                .expect("knobs are checked when they are set");
         }
         schedule
     }
 
     /// Names a schedule, and turns the knobs in which `wanted` differs from it.
     pub fn reach(&mut self, name: ScheduleName, wanted: &Schedule) {
-        *self = Self { engine: self.engine, schedule: name, ..Self::default() };
+        *self = Self {
+            engine: self.engine,
+            schedule: name,
+            ..Self::default()
+        };
         let named = self.resolve(None);
-        let differing = KNOBS.iter().enumerate().filter(|(_, knob)| knob.get(wanted) != knob.get(&named));
+        let differing = KNOBS
+            .iter()
+            .enumerate()
+            .filter(|(_, knob)| knob.get(wanted) != knob.get(&named));
         self.knobs = differing.map(|(place, knob)| (place, knob.get(wanted))).collect();
     }
 
     /// The knobs that have been turned, each as `name=value`.
     pub fn turned(&self) -> impl Iterator<Item = String> {
-        let describe = |(&place, value): (&usize, &Value)| format!("{}={}", KNOBS[place].key.name, super::as_text(value));
+        let describe =
+            |(&place, value): (&usize, &Value)| format!("{}={}", KNOBS[place].key.name, super::as_text(value));
         self.knobs.iter().map(describe)
     }
 
     pub fn short_label(&self) -> String {
-        format!("{}{}", self.schedule.name(), if self.knobs.is_empty() { "" } else { " (changed)" })
+        format!(
+            "{}{}",
+            self.schedule.name(),
+            if self.knobs.is_empty() { "" } else { " (changed)" }
+        )
     }
 
     /// Names the schedule, and says why `auto` chose as it did.

@@ -31,7 +31,9 @@ pub struct Settings {
 pub static FIELDS: LazyLock<Vec<Field<Settings>>> = LazyLock::new(|| {
     let of_stages = Stages::fields().into_iter();
     let of_execution = Execution::fields().into_iter().chain(Execution::knob_fields());
-    let mut fields: Vec<_> = of_stages.map(|field| field.within(|all: &Settings| &all.stages, |all| &mut all.stages)).collect();
+    let mut fields: Vec<_> = of_stages
+        .map(|field| field.within(|all: &Settings| &all.stages, |all| &mut all.stages))
+        .collect();
     fields.extend(of_execution.map(|field| field.within(|all: &Settings| &all.execution, |all| &mut all.execution)));
     fields.sort_by_key(|field| field.key.group);
     fields
@@ -43,7 +45,9 @@ pub fn keys() -> impl Iterator<Item = &'static Key> {
 
 /// By either spelling: `min_score` or `min-score`.
 pub fn field(name: &str) -> Result<&'static Field<Settings>> {
-    place_of(name).map(|place| &FIELDS[place]).ok_or_else(|| unknown_key(name))
+    place_of(name)
+        .map(|place| &FIELDS[place])
+        .ok_or_else(|| unknown_key(name))
 }
 
 fn place_of(name: &str) -> Option<usize> {
@@ -86,7 +90,12 @@ impl Settings {
     /// From the text of a flag.
     pub(crate) fn set_text(&mut self, key: &str, text: &str) -> Result<()> {
         let value = serde_json::from_str(text).or_else(|_| serde_json::from_str(&format!("[{text}]")));
-        let number = || text.parse::<f64>().ok().filter(|number| number.is_finite()).map_or(text.into(), Value::from);
+        let number = || {
+            text.parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite())
+                .map_or(text.into(), Value::from)
+        };
         self.set(key, value.unwrap_or_else(|_| number())).map(drop)
     }
 
@@ -109,7 +118,9 @@ impl Settings {
             wanted.stages.targets.overlap = defaults.stages.targets.overlap;
         }
         let changed = FIELDS.iter().filter(|field| field.get(&wanted) != field.get(&defaults));
-        changed.map(|field| format!("--{}={}", field.key.flag(), as_text(&field.get(&wanted)))).collect()
+        changed
+            .map(|field| format!("--{}={}", field.key.flag(), as_text(&field.get(&wanted))))
+            .collect()
     }
 }
 
@@ -126,7 +137,14 @@ pub fn as_text(value: &Value) -> String {
 }
 
 fn unknown_key(name: &str) -> Error {
-    let nearest = keys().map(|key| (strsim::jaro(name, key.name), key.name)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let hint = nearest.filter(|(likeness, _)| *likeness > LIKENESS).map(|(_, known)| format!("; did you mean {known}?"));
-    Error::Settings(format!("there is no setting named \"{name}\"{}", hint.unwrap_or_default()))
+    let nearest = keys()
+        .map(|key| (strsim::jaro(name, key.name), key.name))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = nearest
+        .filter(|(likeness, _)| *likeness > LIKENESS)
+        .map(|(_, known)| format!("; did you mean {known}?"));
+    Error::Settings(format!(
+        "there is no setting named \"{name}\"{}",
+        hint.unwrap_or_default()
+    ))
 }

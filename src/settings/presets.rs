@@ -46,8 +46,6 @@ fn settings_in(mut file: Map<String, Value>) -> Map<String, Value> {
     file
 }
 
-
-
 pub(super) fn read(name_or_path: &Path) -> Result<Map<String, Value>> {
     let is_named = |preset: &&Preset| name_or_path == Path::new(preset.name);
     if let Some(preset) = PRESETS.iter().find(is_named) {
@@ -57,7 +55,10 @@ pub(super) fn read(name_or_path: &Path) -> Result<Map<String, Value>> {
         return Ok(Map::from_iter([("schedule".into(), schedule.name.into())]));
     }
     if name_or_path.extension().is_none() && !name_or_path.exists() {
-        let (name, known) = (name_or_path.display(), PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>());
+        let (name, known) = (
+            name_or_path.display(),
+            PRESETS.iter().map(|preset| preset.name).collect::<Vec<_>>(),
+        );
         return Err(Error::Settings(format!(
             "there is no preset named \"{name}\"; use {} or a JSON file",
             known.join(", ")

@@ -2,8 +2,8 @@
 //! preset keys, its flags and its controls.
 
 use crate::base::keys::{Field, Parameters};
-use crate::stage::AnyStage;
 use crate::motion;
+use crate::stage::AnyStage;
 use crate::winds;
 
 macro_rules! stages {

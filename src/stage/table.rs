@@ -52,7 +52,12 @@ impl Entry {
     pub fn new<C: Columns>(columns: C) -> Self {
         static RUNS: AtomicU64 = AtomicU64::new(0);
         let revision = RUNS.fetch_add(1, Ordering::Relaxed);
-        Self { kind: TypeId::of::<C>(), name: type_name::<C>(), revision, columns: Arc::new(columns) }
+        Self {
+            kind: TypeId::of::<C>(),
+            name: type_name::<C>(),
+            revision,
+            columns: Arc::new(columns),
+        }
     }
 }
 
@@ -63,7 +68,9 @@ pub struct Table {
 
 impl fmt::Debug for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_list().entries(self.entries.iter().map(|entry| entry.name)).finish()
+        out.debug_list()
+            .entries(self.entries.iter().map(|entry| entry.name))
+            .finish()
     }
 }
 
@@ -88,7 +95,8 @@ impl Table {
     }
 
     pub fn get<C: Columns>(&self) -> &C {
-        self.find().unwrap_or_else(|| panic!("no earlier stage gave {}", type_name::<C>()))
+        self.find()
+            .unwrap_or_else(|| panic!("no earlier stage gave {}", type_name::<C>()))
     }
 
     /// Whether both tables have these columns from one run.
@@ -123,7 +131,11 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(scene: &'a Scene, table: &'a Table) -> Self {
-        Self { scene, table, reads: Mutex::default() }
+        Self {
+            scene,
+            table,
+            reads: Mutex::default(),
+        }
     }
 
     fn note<C: Columns>(&self) {

@@ -61,7 +61,11 @@ impl Winds {
 
     /// In m/s if there are winds, and otherwise in pixels.
     pub fn speed_or_pixels(&self, target: usize) -> Option<f32> {
-        if self.scales.has_winds() { self.winds[target].get().map(length) } else { self.pixels(target) }
+        if self.scales.has_winds() {
+            self.winds[target].get().map(length)
+        } else {
+            self.pixels(target)
+        }
     }
 }
 
@@ -92,7 +96,12 @@ impl Stage for Navigate {
         };
         let navigate = |batch: Items| {
             let motions = [0, 1].map(|leg| batch.columns(|target| legs.motion(target, leg).or_nan()));
-            let (places, metres) = survey(&scales, &batch.columns(|target| targets.centre(target)), &motions, legs.count);
+            let (places, metres) = survey(
+                &scales,
+                &batch.columns(|target| targets.centre(target)),
+                &motions,
+                legs.count,
+            );
             let (displacements, winds, consistencies) = combine(&scales, intervals, &motions, &metres);
             ((places, displacements), (winds, consistencies))
         };
@@ -111,17 +120,31 @@ impl Stage for Navigate {
 fn survey(scales: &Scales, centres: &[Batch<f64>; 2], motions: &ByLeg<f32>, legs: usize) -> (Batch<Place>, ByLeg<f64>) {
     let Some(navigation) = &scales.navigation else {
         let size = scales.pixel_size_m.unwrap_or(f64::NAN);
-        let metres = |[dx, dy]: [Batch<f32>; 2]| [dx.map(|dx| f64::from(dx) * size), dy.map(|dy| -f64::from(dy) * size)];
-        return ([Place { lat_lon: Maybe::NONE, zenith: Maybe::NONE }; BATCH], motions.map(metres));
+        let metres =
+            |[dx, dy]: [Batch<f32>; 2]| [dx.map(|dx| f64::from(dx) * size), dy.map(|dy| -f64::from(dy) * size)];
+        return (
+            [Place {
+                lat_lon: Maybe::NONE,
+                zenith: Maybe::NONE,
+            }; BATCH],
+            motions.map(metres),
+        );
     };
     // The far end of a backward leg is where the cloud was.
     let sign = |leg: usize| f64::from(Direction::of(leg, legs).sign());
     let far_end = |leg: usize, axis: usize| {
         std::array::from_fn(|lane| centres[axis][lane] + sign(leg) * f64::from(motions[leg][axis][lane]))
     };
-    let mut survey = Survey::of(navigation, centres, &[0, 1].map(|leg| [0, 1].map(|axis| far_end(leg, axis))));
+    let mut survey = Survey::of(
+        navigation,
+        centres,
+        &[0, 1].map(|leg| [0, 1].map(|axis| far_end(leg, axis))),
+    );
     for (leg, travel) in survey.travels.iter_mut().enumerate() {
-        travel.as_flattened_mut().iter_mut().for_each(|metres| *metres *= sign(leg));
+        travel
+            .as_flattened_mut()
+            .iter_mut()
+            .for_each(|metres| *metres *= sign(leg));
     }
     let place = |lane: usize| Place {
         lat_lon: Maybe::unless_nan(row(&survey.lat_lon, lane).map(|degrees| degrees as f32)),
@@ -133,13 +156,30 @@ fn survey(scales: &Scales, centres: &[Batch<f64>; 2], motions: &ByLeg<f32>, legs
 type Means = Batch<Maybe<[f32; 2]>>;
 
 /// The mean displacements, the mean winds, and how the legs compare.
-fn combine(scales: &Scales, intervals: &Intervals, motions: &ByLeg<f32>, metres: &ByLeg<f64>) -> (Means, Means, Batch<Consistency>) {
-    let seconds = [0, 1].map(|leg| scales.intervals_s.as_ref().and_then(|all| all.get(leg)).copied().unwrap_or(f64::NAN));
+fn combine(
+    scales: &Scales,
+    intervals: &Intervals,
+    motions: &ByLeg<f32>,
+    metres: &ByLeg<f64>,
+) -> (Means, Means, Batch<Consistency>) {
+    let seconds = [0, 1].map(|leg| {
+        scales
+            .intervals_s
+            .as_ref()
+            .and_then(|all| all.get(leg))
+            .copied()
+            .unwrap_or(f64::NAN)
+    });
     let to_mean = [0, 1].map(|leg| intervals.to_mean.get(leg).copied().unwrap_or(f32::NAN));
     let [dx, dy, u, v, leg_difference, agreement @ ..] = each_lane(
         #[inline(always)]
         |lane| {
-            let pixels = |leg: usize| [motions[leg][0][lane] * to_mean[leg], motions[leg][1][lane] * to_mean[leg]];
+            let pixels = |leg: usize| {
+                [
+                    motions[leg][0][lane] * to_mean[leg],
+                    motions[leg][1][lane] * to_mean[leg],
+                ]
+            };
             // Adding zero turns -0 into 0.
             let part = |leg: usize, axis: usize| (metres[leg][axis][lane] / seconds[leg]) as f32 + 0.0;
             let (first, second) = ([part(0, 0), part(0, 1)], [part(1, 0), part(1, 1)]);
@@ -149,7 +189,8 @@ fn combine(scales: &Scales, intervals: &Intervals, motions: &ByLeg<f32>, metres:
         },
     );
     let has_winds = scales.has_winds();
-    let is_into_space = |leg: usize, lane: usize| has_winds && !motions[leg][0][lane].is_nan() && metres[leg][0][lane].is_nan();
+    let is_into_space =
+        |leg: usize, lane: usize| has_winds && !motions[leg][0][lane].is_nan() && metres[leg][0][lane].is_nan();
     let consistency = |lane: usize| Consistency {
         leg_difference: Maybe::unless_nan(leg_difference[lane]),
         agreement: Maybe::unless_nan(row(&agreement, lane)),
@@ -163,5 +204,8 @@ fn combine(scales: &Scales, intervals: &Intervals, motions: &ByLeg<f32>, metres:
 #[inline(always)]
 fn mean(first: [f32; 2], second: [f32; 2]) -> [f32; 2] {
     let or_other = |own: f32, other: f32| if own.is_nan() { other } else { own };
-    midpoint([or_other(first[0], second[0]), or_other(first[1], second[1])], [or_other(second[0], first[0]), or_other(second[1], first[1])])
+    midpoint(
+        [or_other(first[0], second[0]), or_other(first[1], second[1])],
+        [or_other(second[0], first[0]), or_other(second[1], first[1])],
+    )
 }

@@ -65,11 +65,15 @@ impl<'a> Rows<'a> {
     }
 
     pub fn quality_index(&self, target: usize) -> Option<f32> {
-        self.verdicts.quality_parts(self.winds, target).map(|parts| parts.index())
+        self.verdicts
+            .quality_parts(self.winds, target)
+            .map(|parts| parts.index())
     }
 
     pub fn is_stationary(&self, target: usize) -> Option<bool> {
-        self.winds.pixels(target).map(|pixels| pixels < self.verdicts.stillness.stationary_below as f32)
+        self.winds
+            .pixels(target)
+            .map(|pixels| pixels < self.verdicts.stillness.stationary_below as f32)
     }
 
     pub fn vector(&self, target: usize) -> Vector {
@@ -108,15 +112,28 @@ impl<'a> Rows<'a> {
     fn leg(&self, target: usize, leg: usize) -> Option<Leg> {
         let found = self.legs.found[target][leg]?;
         let runner_up = self.matches.legs[leg].rivals(target).next().map(|peak| {
-            let [dx, dy] = Direction::of(leg, self.legs.count).turn(peak.offset()).map(|pixels| pixels as i16);
-            RunnerUp { dx, dy, score: peak.score }
+            let [dx, dy] = Direction::of(leg, self.legs.count)
+                .turn(peak.offset())
+                .map(|pixels| pixels as i16);
+            RunnerUp {
+                dx,
+                dy,
+                score: peak.score,
+            }
         });
-        Some(Leg { dx: found.motion[0], dy: found.motion[1], score: found.score, runner_up, placed: found.placed })
+        Some(Leg {
+            dx: found.motion[0],
+            dy: found.motion[1],
+            score: found.score,
+            runner_up,
+            placed: found.placed,
+        })
     }
 
     fn uncertainty(&self, target: usize) -> Option<Uncertainty> {
         let legs = self.legs.found[target].iter().zip(&self.intervals.to_mean);
-        let of_legs = Covariance::of_mean(legs.filter_map(|(found, &factor)| Some((found.as_ref()?.covariance, factor))))?;
+        let of_legs =
+            Covariance::of_mean(legs.filter_map(|(found, &factor)| Some((found.as_ref()?.covariance, factor))))?;
         let is_rigid = self.legs.of(target).any(|leg| !leg.is_refined());
         let spread = self.verdicts.medians[target].spread.get().filter(|_| is_rigid);
         Some(spread.map_or(of_legs, |spread| of_legs.sheared(spread)))
@@ -125,5 +142,9 @@ impl<'a> Rows<'a> {
 
 /// In degrees clockwise from north. Calm is 0.
 fn blows_from(wind @ [u, v]: [f32; 2]) -> f32 {
-    if length(wind) > 0.0 { (u.atan2(v).to_degrees() + 180.0) % 360.0 } else { 0.0 }
+    if length(wind) > 0.0 {
+        (u.atan2(v).to_degrees() + 180.0) % 360.0
+    } else {
+        0.0
+    }
 }

@@ -19,7 +19,9 @@ impl Scales {
 
     /// The shorter side of a pixel on the ground.
     pub fn pixel_metres(&self, at: [f64; 2]) -> Option<f64> {
-        let Some(navigation) = &self.navigation else { return self.pixel_size_m };
+        let Some(navigation) = &self.navigation else {
+            return self.pixel_size_m;
+        };
         let side = |by: [f64; 2]| navigation.travel(at, by).map(|[east, north]| east.hypot(north));
         Some(side([1.0, 0.0])?.min(side([0.0, 1.0])?))
     }

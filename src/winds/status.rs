@@ -61,6 +61,10 @@ impl Status {
 
     /// Whichever of the two comes first among the tests, if either is a rejection.
     pub(crate) fn or_earlier(self, other: Self) -> Self {
-        if self == Self::Ok || (other != Self::Ok && other < self) { other } else { self }
+        if self == Self::Ok || (other != Self::Ok && other < self) {
+            other
+        } else {
+            self
+        }
     }
 }

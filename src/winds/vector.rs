@@ -21,7 +21,7 @@ pub struct Leg {
     /// Only if refinement was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) placed: Option<Placed>,
-    }
+}
 
 /// The second highest peak, in whole pixels forward in time.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -36,8 +36,6 @@ impl Leg {
         [self.dx, self.dy]
     }
 }
-
-
 
 /// The motion of one target. A rejected target keeps whatever was measured, so check [`Self::status`] first.
 #[serde_with::skip_serializing_none]
@@ -87,8 +85,6 @@ pub struct Vector {
 }
 
 impl Vector {
-    
-
     pub(crate) fn legs(&self) -> impl Iterator<Item = &Leg> {
         self.backward.iter().chain(&self.forward)
     }
@@ -112,6 +108,4 @@ impl Vector {
     pub(crate) fn wind(&self) -> Option<[f32; 2]> {
         Some([self.u?, self.v?])
     }
-
-    
 }

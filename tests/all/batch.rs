@@ -7,11 +7,24 @@ use crate::support::{Folder, drifting};
 fn batch_matches_track_and_redoes_only_what_changed() {
     let folder = Folder::with_frames(6);
     assert!(folder.run("batch . --out out --also csv").1.contains("4 written"));
-    assert_eq!(folder.read_json("out/3.json")["vectors"], folder.json("track 2.npy 3.npy 4.npy")["vectors"]);
-    assert!(folder.run("batch . --out out --also csv").1.contains("0 written to out, 4 skipped"));
+    assert_eq!(
+        folder.read_json("out/3.json")["vectors"],
+        folder.json("track 2.npy 3.npy 4.npy")["vectors"]
+    );
+    assert!(
+        folder
+            .run("batch . --out out --also csv")
+            .1
+            .contains("0 written to out, 4 skipped")
+    );
     folder.write("5.npy", npy([96, 84], &drifting([96, 84], [1, 1], 0)));
     folder.write("out/1.json", &folder.read("out/1.json")[..3000]);
-    assert!(folder.run("batch . --out out").1.contains("2 written to out, 2 skipped"));
+    assert!(
+        folder
+            .run("batch . --out out")
+            .1
+            .contains("2 written to out, 2 skipped")
+    );
     assert!(folder.run("batch . --out out --min-score 0.9").1.contains("4 written"));
 }
 
@@ -22,7 +35,13 @@ fn a_bad_frame_costs_only_its_triplets() {
     folder.fails(
         1,
         "batch . --out out",
-        &["around 2.npy", "around 4.npy", "3.npy: it is not", "3 written", "3 failed"],
+        &[
+            "around 2.npy",
+            "around 4.npy",
+            "3.npy: it is not",
+            "3 written",
+            "3 failed",
+        ],
     );
     assert_eq!(folder.list("out"), ["1.json", "5.json", "6.json"]);
 }
@@ -44,7 +63,10 @@ fn gaps_in_time_are_not_tracked_across() {
 #[ignore = "needs GNU parallel"]
 fn shards_under_gnu_parallel_leave_no_gaps_or_repeats() {
     let folder = Folder::with_frames(13);
-    folder.exits(0, "parallel nephoscope batch ?.npy 1?.npy --out shard{} --shard {}/4 ::: 1 2 3 4");
+    folder.exits(
+        0,
+        "parallel nephoscope batch ?.npy 1?.npy --out shard{} --shard {}/4 ::: 1 2 3 4",
+    );
     let made: Vec<usize> = (1..=4)
         .flat_map(|shard| folder.list(&format!("shard{shard}")))
         .map(|name| name.trim_end_matches(".json").parse().unwrap())
@@ -55,15 +77,24 @@ fn shards_under_gnu_parallel_leave_no_gaps_or_repeats() {
 #[test]
 fn a_killed_batch_leaves_whole_results_and_resumes() {
     let folder = Folder::with_frames(40);
-    let mut running = folder.shell("exec nephoscope batch . --out out --step 2").spawn().unwrap();
+    let mut running = folder
+        .shell("exec nephoscope batch . --out out --step 2")
+        .spawn()
+        .unwrap();
     while !folder.path("out/2.json").exists() {
         assert!(running.try_wait().unwrap().is_none());
         std::thread::yield_now();
     }
     running.kill().unwrap();
     running.wait().unwrap();
-    let finished: Vec<_> = folder.list("out").into_iter().filter(|name| name.ends_with(".json")).collect();
-    finished.iter().for_each(|name| assert!(folder.read_json(&format!("out/{name}"))["vectors"].is_array()));
+    let finished: Vec<_> = folder
+        .list("out")
+        .into_iter()
+        .filter(|name| name.ends_with(".json"))
+        .collect();
+    finished
+        .iter()
+        .for_each(|name| assert!(folder.read_json(&format!("out/{name}"))["vectors"].is_array()));
     let expected = format!("{} written to out, {} skipped", 38 - finished.len(), finished.len());
     assert!(finished.len() < 38 && folder.run("batch . --out out --step 2").1.contains(&expected));
 }

@@ -35,21 +35,28 @@ fn too_little_time_is_announced_and_spent_on_a_part_of_the_scene() {
 #[test]
 fn a_refusal_is_a_row_and_saved_results_are_a_baseline() {
     let folder = Folder::new();
-    let (table, _) = folder.run(&format!("bench {SMALL} --schedule tiled,cpu --bbox 200 --json saved.json"));
+    let (table, _) = folder.run(&format!(
+        "bench {SMALL} --schedule tiled,cpu --bbox 200 --json saved.json"
+    ));
     assert!(
         table.contains("refused: staging needs") && folder.read_json("saved.json")["schedules"][0]["verified"] == false
     );
     let mut slower = folder.read_json("saved.json");
     slower["schedules"][1]["samples_ms"] = vec![1e6; 5].into();
     folder.write("slower.json", slower.to_string());
-    let (table, _) = folder.run(&format!("bench {SMALL} --schedule cpu --bbox 200 --baseline slower.json"));
+    let (table, _) = folder.run(&format!(
+        "bench {SMALL} --schedule cpu --bbox 200 --baseline slower.json"
+    ));
     assert!(table.contains("x faster"), "{table}");
 }
 
 #[test]
 fn ratios_need_a_clear_difference() {
     let (steady, noisy) = ([2.0, 2.01, 1.99, 2.0, 2.02], [1.0, 3.0, 1.8, 2.6, 1.4]);
-    assert_eq!(Comparison::of(&steady, &steady.map(|ms| 4.0 * ms)).to_string(), "4.00x faster");
+    assert_eq!(
+        Comparison::of(&steady, &steady.map(|ms| 4.0 * ms)).to_string(),
+        "4.00x faster"
+    );
     assert_eq!(Comparison::of(&noisy, &steady), Comparison::NoClearDifference);
     assert_eq!(Comparison::of(&steady[..2], &noisy), Comparison::TooFewSamples);
     assert!(quantile(&noisy, 0.25) == 1.4 && has_settled(&steady) && !has_settled(&noisy));
@@ -59,9 +66,13 @@ fn ratios_need_a_clear_difference() {
 fn explain_gives_the_mapping_the_idle_knobs_and_the_code() {
     let folder = Folder::new();
     let (text, _) = folder.run(&format!("explain {SMALL} --schedule row-by-row --wgsl"));
-    for phrase in
-        ["a row at a time over 128 lanes", "24 %", "only the workers mapping", "!$acc parallel loop", "fn score_offset"]
-    {
+    for phrase in [
+        "a row at a time over 128 lanes",
+        "24 %",
+        "only the workers mapping",
+        "!$acc parallel loop",
+        "fn score_offset",
+    ] {
         assert!(text.contains(phrase), "no {phrase} in {text}");
     }
     let measured = folder.json(&format!("explain {SMALL} --schedule forum --measure"));
@@ -72,7 +83,10 @@ fn explain_gives_the_mapping_the_idle_knobs_and_the_code() {
 #[test]
 fn the_tuner_takes_the_fastest_verified_schedule_but_only_if_it_is_clearly_faster() {
     let around = |ms: f64, spread: f64| Some([-1.0, -0.5, 0.0, 0.5, 1.0].map(|step| ms + step * spread).to_vec());
-    assert_eq!(tune::winner(&[around(2.0, 0.01), around(1.5, 0.01), None, around(1.0, 0.01)]), Some(3));
+    assert_eq!(
+        tune::winner(&[around(2.0, 0.01), around(1.5, 0.01), None, around(1.0, 0.01)]),
+        Some(3)
+    );
     assert_eq!(tune::winner(&[around(2.0, 0.5), around(1.9, 0.5)]), Some(0));
     assert_eq!(tune::winner(&[around(2.0, 0.01), around(3.0, 0.01)]), Some(0));
     assert_eq!(tune::winner(&[None, around(4.0, 0.01), around(3.0, 0.01)]), Some(2));
@@ -84,8 +98,14 @@ fn explain_sees_and_times_the_pyramid_refinement_and_temperatures() {
     let explained = Folder::new().json("explain --scene headline --scene-size 200 --preset precise --measure");
     let kernels = explained["kernels"].as_array().unwrap();
     for name in ["pyramid", "refine", "temperature"] {
-        let kernel = kernels.iter().find(|kernel| kernel["name"] == name).unwrap_or_else(|| panic!("no {name}"));
-        assert!(number(&kernel["measured_ms"]) > 0.0 && number(&kernel["operations"]) > 0.0, "{name}");
+        let kernel = kernels
+            .iter()
+            .find(|kernel| kernel["name"] == name)
+            .unwrap_or_else(|| panic!("no {name}"));
+        assert!(
+            number(&kernel["measured_ms"]) > 0.0 && number(&kernel["operations"]) > 0.0,
+            "{name}"
+        );
         assert!(kernel["wgsl"].as_str().unwrap().contains("fn main"), "{name}");
     }
 }
@@ -94,25 +114,50 @@ fn explain_sees_and_times_the_pyramid_refinement_and_temperatures() {
 fn auto_uses_the_tuned_winner_and_a_damaged_cache_is_set_aside() {
     let (folder, boxes) = (Folder::new(), format!("{SMALL} --sbox 8 --bbox 16"));
     let tuned = folder.json(&format!("tune {boxes} --seconds 4"));
-        let rows = tuned["schedules"].as_array().unwrap();
+    let rows = tuned["schedules"].as_array().unwrap();
     let row = |name: &str| rows.iter().find(|row| row["name"] == name).unwrap();
     let winner = row(tuned["winner"].as_str().unwrap());
-    assert!(rows.len() > 1 && winner["verified"] == true && winner["schedule"] == tuned["schedule"], "{tuned}");
-    assert_eq!([&tuned["median_ms"], &tuned["default_ms"]], [&winner["median_ms"], &row("shared-cells")["median_ms"]]);
+    assert!(
+        rows.len() > 1 && winner["verified"] == true && winner["schedule"] == tuned["schedule"],
+        "{tuned}"
+    );
+    assert_eq!(
+        [&tuned["median_ms"], &tuned["default_ms"]],
+        [&winner["median_ms"], &row("shared-cells")["median_ms"]]
+    );
     let mut cache = folder.read_json(".cache/tuning.json");
     assert_eq!(cache["winners"][0]["schedule"], tuned["schedule"]);
     // A knob that leaves the shaders as they are, so that the winner is told from the default whichever won.
     cache["winners"][0]["schedule"]["residency"] = "upload".into();
     folder.write(".cache/tuning.json", cache.to_string());
-    assert_eq!(folder.json(&format!("track {boxes} --engine gpu"))["schedule"], cache["winners"][0]["schedule"]);
-    assert_eq!(folder.json(&format!("track {boxes} --overlap 0 --engine gpu"))["schedule"]["residency"], "keep");
+    assert_eq!(
+        folder.json(&format!("track {boxes} --engine gpu"))["schedule"],
+        cache["winners"][0]["schedule"]
+    );
+    assert_eq!(
+        folder.json(&format!("track {boxes} --overlap 0 --engine gpu"))["schedule"]["residency"],
+        "keep"
+    );
 
     // Before there was a `regroup` knob, caches did not name it.
-    cache["winners"][0]["schedule"].as_object_mut().unwrap().remove("regroup");
+    cache["winners"][0]["schedule"]
+        .as_object_mut()
+        .unwrap()
+        .remove("regroup");
     folder.write(".cache/tuning.json", cache.to_string());
-    assert!(!folder.run(&format!("track {boxes} --engine gpu")).1.contains("set aside"));
+    assert!(
+        !folder
+            .run(&format!("track {boxes} --engine gpu"))
+            .1
+            .contains("set aside")
+    );
 
     folder.write(".cache/tuning.json", "{\"format\": 1, \"winn");
-    assert!(folder.run(&format!("track {boxes} --engine gpu")).1.contains("set aside"));
+    assert!(
+        folder
+            .run(&format!("track {boxes} --engine gpu"))
+            .1
+            .contains("set aside")
+    );
     assert_eq!(folder.list(".cache"), ["tuning.damaged"]);
 }

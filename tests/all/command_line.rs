@@ -22,7 +22,13 @@ fn track_reports_every_target_and_how_it_was_made() {
     let (vectors, vector) = (result["vectors"].as_array().unwrap(), &result["vectors"][8]);
     assert_eq!((vectors.len(), &vectors[0]["status"]), (7 * 6, &"search_edge".into()));
     assert_eq!(
-        [&vector["x"], &vector["y"], &vector["backward"]["dx"], &vector["forward"]["dy"]].map(number),
+        [
+            &vector["x"],
+            &vector["y"],
+            &vector["backward"]["dx"],
+            &vector["forward"]["dy"]
+        ]
+        .map(number),
         [23.5, 23.5, 3.0, -2.0]
     );
 }
@@ -30,10 +36,22 @@ fn track_reports_every_target_and_how_it_was_made() {
 #[test]
 fn listed_files_keep_their_order_and_a_folder_goes_by_natural_name() {
     let folder = Folder::with_frames(3);
-    assert_eq!(median(accepted_values(&folder.json("track 2.npy 1.npy 0.npy --preset forum"), "dx")), -3.0);
+    assert_eq!(
+        median(accepted_values(
+            &folder.json("track 2.npy 1.npy 0.npy --preset forum"),
+            "dx"
+        )),
+        -3.0
+    );
     assert!(folder.json("track 0.npy 1.npy")["vectors"][8]["backward"].is_null());
-    folder.exits(0, "mv 0.npy f9.npy; mv 1.npy f10.npy; mv 2.npy f11.npy; echo notes > README.txt");
-    assert_eq!(median(accepted_values(&folder.json("track . --preset forum"), "dx")), 3.0);
+    folder.exits(
+        0,
+        "mv 0.npy f9.npy; mv 1.npy f10.npy; mv 2.npy f11.npy; echo notes > README.txt",
+    );
+    assert_eq!(
+        median(accepted_values(&folder.json("track . --preset forum"), "dx")),
+        3.0
+    );
 }
 
 #[test]
@@ -42,7 +60,10 @@ fn wrong_usage_exits_2_and_says_what_to_do() {
     let cases = [
         ("track .", "batch"),
         ("track 0.npy", "two or three"),
-        ("track 0.npy 1.npy --sbox 3", "sbox must be a whole number from 4 to 128"),
+        (
+            "track 0.npy 1.npy --sbox 3",
+            "sbox must be a whole number from 4 to 128",
+        ),
         ("track 0.npy 1.npy --sbox 60", "bbox (54) must be at least sbox (60)"),
         ("track 0.npy 1.npy --dt 0", "positive"),
         ("track 0.npy 1.npy --min-score nan", "min_score"),
@@ -52,16 +73,23 @@ fn wrong_usage_exits_2_and_says_what_to_do() {
         ("info 0.npy --at 96,0", "outside"),
         ("batch . --out o --shard 0/2", "I/N"),
     ];
-    cases.into_iter().for_each(|(arguments, phrase)| folder.fails(2, arguments, &[phrase]));
+    cases
+        .into_iter()
+        .for_each(|(arguments, phrase)| folder.fails(2, arguments, &[phrase]));
 }
 
 #[test]
 fn presets_round_trip_and_bad_ones_are_refused_by_name() {
-    let (folder, changed) =
-        (Folder::with_frames(2), settings("precise sbox=31 step=7 min_qi=off schedule=tiled peak=atomic dt=[60,90]"));
+    let (folder, changed) = (
+        Folder::with_frames(2),
+        settings("precise sbox=31 step=7 min_qi=off schedule=tiled peak=atomic dt=[60,90]"),
+    );
     presets::save(&changed, &folder.path("mine.json")).unwrap();
     assert_eq!(nephoscope::Settings::preset(folder.path("mine.json")).unwrap(), changed);
-    folder.write("windows.json", "\u{feff}{\r\n\"min-score\": 0.9, \"sbox\": 16.0\r\n}\r\n");
+    folder.write(
+        "windows.json",
+        "\u{feff}{\r\n\"min-score\": 0.9, \"sbox\": 16.0\r\n}\r\n",
+    );
     let used = folder.json("track ?.npy --preset windows.json --bbox 40")["settings"].clone();
     assert!(used["min_score"] == 0.9 && used["sbox"] == 16 && used["bbox"] == 40);
     for (text, phrase) in [
@@ -93,8 +121,18 @@ fn every_setting_is_in_the_help_the_completions_and_the_guide() {
 fn with_no_adapter_the_cpu_engine_runs_and_says_so() {
     let folder = Folder::with_frames(3);
     assert!(folder.exits(0, &format!("{NO_ADAPTER} track .")).0.contains("on CPU"));
-    assert!(folder.exits(0, &format!("{NO_ADAPTER} devices")).0.contains("No GPU adapter"));
-    assert!(folder.exits(1, &format!("{NO_ADAPTER} track . --engine gpu")).1.contains("--engine cpu"));
+    assert!(
+        folder
+            .exits(0, &format!("{NO_ADAPTER} devices"))
+            .0
+            .contains("No GPU adapter")
+    );
+    assert!(
+        folder
+            .exits(1, &format!("{NO_ADAPTER} track . --engine gpu"))
+            .1
+            .contains("--engine cpu")
+    );
     assert!(folder.run("devices").0.contains("right answer to a known problem"));
 }
 
@@ -102,5 +140,8 @@ fn with_no_adapter_the_cpu_engine_runs_and_says_so() {
 #[cfg(all(feature = "gui", target_os = "linux"))]
 fn with_no_display_the_message_points_to_track() {
     let (_, errors) = Folder::new().exits(1, "env -u DISPLAY -u WAYLAND_DISPLAY nephoscope");
-    assert!(errors.contains("no display") && errors.contains("nephoscope track"), "{errors}");
+    assert!(
+        errors.contains("no display") && errors.contains("nephoscope track"),
+        "{errors}"
+    );
 }

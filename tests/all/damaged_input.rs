@@ -23,7 +23,15 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("odim", fixtures::odim(&[1.0; 64])),
         ("hsd", fixtures::hsd(1, &counts)),
         ("bz2", fixtures::bzip2(&fixtures::hsd(1, &counts))),
-        ("raw", [&800u32.to_le_bytes()[..], bytemuck::cast_slice(&values), &800u32.to_le_bytes()].concat()),
+        (
+            "raw",
+            [
+                &800u32.to_le_bytes()[..],
+                bytemuck::cast_slice(&values),
+                &800u32.to_le_bytes(),
+            ]
+            .concat(),
+        ),
     ]
 }
 
@@ -44,7 +52,10 @@ fn a_truncated_file_is_an_error_and_never_wrong_data() {
                 // Only a trailer was lost.
                 Ok(values) => assert!(values == whole, "{name} cut to {length} bytes gave other pixels"),
                 Err(error) => {
-                    assert!(error.to_string().contains(name) && !error.to_string().contains("gave up"), "{error}")
+                    assert!(
+                        error.to_string().contains(name) && !error.to_string().contains("gave up"),
+                        "{error}"
+                    )
                 }
             }
         }
@@ -61,8 +72,15 @@ fn mutations(bytes: &[u8], seed: u64) -> impl Iterator<Item = Vec<u8>> {
         let mut mutant = bytes.to_vec();
         for _ in 0..random.usize(1..5) {
             let at = random.usize(..mutant.len().min(700));
-            mutant[at] =
-                [0, 255, 127, b'-', b'9', random.u8(..), mutant[at] ^ (1 << random.u8(..8))][random.usize(..7)];
+            mutant[at] = [
+                0,
+                255,
+                127,
+                b'-',
+                b'9',
+                random.u8(..),
+                mutant[at] ^ (1 << random.u8(..8)),
+            ][random.usize(..7)];
         }
         mutant
     })
@@ -71,10 +89,15 @@ fn mutations(bytes: &[u8], seed: u64) -> impl Iterator<Item = Vec<u8>> {
 #[test]
 fn corrupt_files_never_panic_our_parsers() {
     let folder = Folder::new();
-    for (name, bytes) in samples().into_iter().filter(|sample| ["hsd", "raw", "npy", "gif", "tiff"].contains(&sample.0))
+    for (name, bytes) in samples()
+        .into_iter()
+        .filter(|sample| ["hsd", "raw", "npy", "gif", "tiff"].contains(&sample.0))
     {
         for error in mutations(&bytes, 1).filter_map(|mutant| read(&folder, name, &mutant).err()) {
-            assert!(error.to_string().contains(name) && !error.to_string().contains("gave up"), "{error}");
+            assert!(
+                error.to_string().contains(name) && !error.to_string().contains("gave up"),
+                "{error}"
+            );
         }
     }
 }
@@ -84,7 +107,10 @@ fn a_corrupt_preset_is_refused_by_name_or_is_usable() {
     let (folder, scene) = (Folder::new(), crate::support::drifting_scene([40, 40], [1, 0]));
     for mutant in mutations(include_bytes!("../../presets/precise.json"), 2) {
         match Settings::preset(folder.write("mutant.json", mutant)) {
-            Ok(settings) => assert!(matches!(nephoscope::track(&scene, &settings), Ok(_) | Err(Error::Frames(_)))),
+            Ok(settings) => assert!(matches!(
+                nephoscope::track(&scene, &settings),
+                Ok(_) | Err(Error::Frames(_))
+            )),
             Err(error) => assert!(error.to_string().contains("mutant.json"), "{error}"),
         }
     }
@@ -106,6 +132,12 @@ fn absurd_sizes_and_wrong_types_are_refused_by_name() {
         ("empty.nc", "empty"),
         ("absent.nc", "No such file"),
     ];
-    causes.into_iter().for_each(|(name, cause)| folder.fails(1, &format!("track 0.npy {name}"), &[name, cause]));
-    folder.fails(1, "track --scene headline --scene-size 3000 --step 1", &["past the limit of 8000000"]);
+    causes
+        .into_iter()
+        .for_each(|(name, cause)| folder.fails(1, &format!("track 0.npy {name}"), &[name, cause]));
+    folder.fails(
+        1,
+        "track --scene headline --scene-size 3000 --step 1",
+        &["past the limit of 8000000"],
+    );
 }

@@ -26,7 +26,10 @@ impl Moto {
             .env("MOTO_S3_DEFAULT_MAX_KEYS", "2")
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        let moto = Self(command.spawn().expect("moto_server is on the PATH"), format!("http://{address}"));
+        let moto = Self(
+            command.spawn().expect("moto_server is on the PATH"),
+            format!("http://{address}"),
+        );
         assert!((0..600).any(|_| {
             TcpStream::connect(address)
                 .inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(100)))
@@ -59,9 +62,14 @@ fn frames_are_found_across_pages_and_hours_and_kept() {
     moto.put("", &[]);
     folder.fails(1, &wanted, &["has 0 frames of band 13"]);
 
-    for (time, (hour, minute)) in [(17, 58), (17, 59), (18, 0), (18, 1), (18, 2), (18, 3)].into_iter().enumerate() {
-        let counts: Vec<i16> =
-            drifting([60, 60], [2, 0], time as isize).iter().map(|value| (100.0 * value) as i16).collect();
+    for (time, (hour, minute)) in [(17, 58), (17, 59), (18, 0), (18, 1), (18, 2), (18, 3)]
+        .into_iter()
+        .enumerate()
+    {
+        let counts: Vec<i16> = drifting([60, 60], [2, 0], time as isize)
+            .iter()
+            .map(|value| (100.0 * value) as i16)
+            .collect();
         [8, 13]
             .into_iter()
             .for_each(|band| moto.put(&format!("/{}", key(band, hour, minute)), &abi([60, 60], &counts, time)));
@@ -79,17 +87,28 @@ fn frames_are_found_across_pages_and_hours_and_kept() {
 fn faulty_server(keys: Vec<String>, sent: usize) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let endpoint = format!("http://{}", listener.local_addr().unwrap());
-    let contents: String =
-        keys.iter().map(|key| format!("<Contents><Key>{key}</Key><Size>100</Size></Contents>")).collect();
+    let contents: String = keys
+        .iter()
+        .map(|key| format!("<Contents><Key>{key}</Key><Size>100</Size></Contents>"))
+        .collect();
     let listing =
         format!("<ListBucketResult xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\">{contents}</ListBucketResult>");
     std::thread::spawn(move || {
         for mut stream in listener.incoming().map(Result::unwrap) {
-            let head: Vec<String> =
-                BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            let (length, body) =
-                if head[0].contains("list-type") { (listing.len(), listing.clone()) } else { (100, "x".repeat(sent)) };
-            _ = write!(stream, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}");
+            let head: Vec<String> = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let (length, body) = if head[0].contains("list-type") {
+                (listing.len(), listing.clone())
+            } else {
+                (100, "x".repeat(sent))
+            };
+            _ = write!(
+                stream,
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
+            );
         }
     });
     endpoint
@@ -100,7 +119,10 @@ fn a_cut_download_leaves_no_file() {
     let folder = Folder::new();
     folder.fails(
         1,
-        &format!("{WANTED} --count 1 --endpoint {}", faulty_server(vec![key(13, 18, 0)], 60)),
+        &format!(
+            "{WANTED} --count 1 --endpoint {}",
+            faulty_server(vec![key(13, 18, 0)], 60)
+        ),
         &["downloading OR_ABI", "cut short"],
     );
     assert!(folder.list("goes").is_empty());
@@ -116,5 +138,8 @@ fn keys_from_the_server_cannot_choose_a_path() {
         format!("/tmp/elsewhere/{}", &key(13, 18, 0)[25..]),
     ];
     let (paths, _) = folder.run(&format!("{WANTED} --count 1 --endpoint {}", faulty_server(keys, 100)));
-    assert_eq!((paths.trim(), folder.list("")), (&format!("goes/{}", &key(13, 18, 0)[25..])[..], vec!["goes".into()]));
+    assert_eq!(
+        (paths.trim(), folder.list("")),
+        (&format!("goes/{}", &key(13, 18, 0)[25..])[..], vec!["goes".into()])
+    );
 }

@@ -12,7 +12,12 @@ pub fn npy_of(description: &str, shape: &str, is_fortran: bool, data: &[u8]) -> 
 }
 
 pub fn npy([width, height]: [usize; 2], values: &[f32]) -> Vec<u8> {
-    npy_of("<f4", &format!("{height}, {width}"), false, bytemuck::cast_slice(values))
+    npy_of(
+        "<f4",
+        &format!("{height}, {width}"),
+        false,
+        bytemuck::cast_slice(values),
+    )
 }
 
 pub fn picture(picture: impl Into<image::DynamicImage>, format: image::ImageFormat) -> Vec<u8> {
@@ -32,7 +37,9 @@ pub fn png16([width, height]: [usize; 2], values: &[f32]) -> Vec<u8> {
 pub fn gif([width, height]: [u16; 2], indices: &[u8]) -> Vec<u8> {
     let palette: Vec<u8> = (0..=255).flat_map(|n: u8| [255 - n, n.wrapping_mul(7), 9]).collect();
     let mut encoder = gif::Encoder::new(Vec::new(), width, height, &palette).unwrap();
-    encoder.write_frame(&gif::Frame::from_indexed_pixels(width, height, indices, None)).unwrap();
+    encoder
+        .write_frame(&gif::Frame::from_indexed_pixels(width, height, indices, None))
+        .unwrap();
     encoder.into_inner().unwrap()
 }
 
@@ -54,13 +61,16 @@ pub fn tiff([width, height]: [usize; 2], pages: &[Vec<f32>], geo_keys: &[u16]) -
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
     for page in pages {
-        let mut image =
-            encoder.new_image::<tiff::encoder::colortype::Gray32Float>(width as u32, height as u32).unwrap();
+        let mut image = encoder
+            .new_image::<tiff::encoder::colortype::Gray32Float>(width as u32, height as u32)
+            .unwrap();
         if !geo_keys.is_empty() {
             let tags = image.encoder();
             tags.write_tag(Tag::GeoKeyDirectoryTag, geo_keys).unwrap();
-            tags.write_tag(Tag::ModelPixelScaleTag, &[1000.0, 1000.0, 0.0][..]).unwrap();
-            tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 499_500.0, 500.0, 0.0][..]).unwrap();
+            tags.write_tag(Tag::ModelPixelScaleTag, &[1000.0, 1000.0, 0.0][..])
+                .unwrap();
+            tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, 499_500.0, 500.0, 0.0][..])
+                .unwrap();
             tags.write_tag(Tag::GdalNodata, "-1").unwrap();
             let items = r#"<Item name="OFFSET" sample="0" role="offset">100</Item><Item name="SCALE" sample="0" role="scale">0.5</Item>"#;
             tags.write_tag(Tag::Unknown(42_112), items).unwrap();
@@ -72,15 +82,27 @@ pub fn tiff([width, height]: [usize; 2], pages: &[Vec<f32>], geo_keys: &[u16]) -
 
 /// Attributes as `name=value` between semicolons. A value is text unless it is numbers, and `1i` is a short.
 fn attributes(listed: &str) -> impl Iterator<Item = (&str, NcAttrValue)> {
-    listed.split(';').filter_map(|pair| pair.trim().split_once('=')).map(|(name, text)| {
-        let shorts = text
-            .split(',')
-            .map(|part| part.strip_suffix('i')?.parse().ok())
-            .collect::<Option<_>>()
-            .map(NcAttrValue::Shorts);
-        let doubles = text.split(',').map(|part| part.parse().ok()).collect::<Option<_>>().map(NcAttrValue::Doubles);
-        (name, shorts.or(doubles).unwrap_or(NcAttrValue::Chars(text.trim_matches('\'').into())))
-    })
+    listed
+        .split(';')
+        .filter_map(|pair| pair.trim().split_once('='))
+        .map(|(name, text)| {
+            let shorts = text
+                .split(',')
+                .map(|part| part.strip_suffix('i')?.parse().ok())
+                .collect::<Option<_>>()
+                .map(NcAttrValue::Shorts);
+            let doubles = text
+                .split(',')
+                .map(|part| part.parse().ok())
+                .collect::<Option<_>>()
+                .map(NcAttrValue::Doubles);
+            (
+                name,
+                shorts
+                    .or(doubles)
+                    .unwrap_or(NcAttrValue::Chars(text.trim_matches('\'').into())),
+            )
+        })
 }
 
 #[derive(Default)]
@@ -105,11 +127,14 @@ impl NetCdf {
     pub fn variable<T: NcWriteType>(mut self, path: &str, shape: &[(&str, usize)], values: &[T], listed: &str) -> Self {
         for &(name, size) in shape {
             if self.dimensions.iter().all(|known| known.0 != name) {
-                self.dimensions.push((name.into(), self.file.add_dimension(name, size as u64).unwrap()));
+                self.dimensions
+                    .push((name.into(), self.file.add_dimension(name, size as u64).unwrap()));
             }
         }
-        let ids: Vec<_> =
-            shape.iter().map(|(name, _)| self.dimensions.iter().find(|known| known.0 == *name).unwrap().1).collect();
+        let ids: Vec<_> = shape
+            .iter()
+            .map(|(name, _)| self.dimensions.iter().find(|known| known.0 == *name).unwrap().1)
+            .collect();
         let variable = self.file.add_variable_path::<T>(path, &ids).unwrap();
         attributes(listed).for_each(|(name, value)| self.file.add_variable_attribute(variable, name, value).unwrap());
         self.file.write_variable(variable, values).unwrap();
@@ -117,7 +142,12 @@ impl NetCdf {
     }
 
     pub fn axis(self, name: &str, count: usize, (first, step): (f64, f64), listed: &str) -> Self {
-        self.variable(name, &[(name, count)], &(0..count).map(|n| first + step * n as f64).collect::<Vec<_>>(), listed)
+        self.variable(
+            name,
+            &[(name, count)],
+            &(0..count).map(|n| first + step * n as f64).collect::<Vec<_>>(),
+            listed,
+        )
     }
 
     pub fn classic(self) -> Vec<u8> {
@@ -125,7 +155,12 @@ impl NetCdf {
     }
 
     pub fn hdf5(self) -> Vec<u8> {
-        self.file.to_vec(NcWriteOptions { format: netcdf_writer::NcWriteFormat::Nc4 }).unwrap().1
+        self.file
+            .to_vec(NcWriteOptions {
+                format: netcdf_writer::NcWriteFormat::Nc4,
+            })
+            .unwrap()
+            .1
     }
 }
 
@@ -133,7 +168,12 @@ impl NetCdf {
 pub fn lat_lon_frame([width, height]: [usize; 2], values: &[f32], minutes: f64, is_south_up: bool) -> Vec<u8> {
     let step = if is_south_up { 0.05 } else { -0.05 };
     NetCdf::default()
-        .axis("lat", height, (-step * height as f64 / 2.0, step), "units=degrees_north")
+        .axis(
+            "lat",
+            height,
+            (-step * height as f64 / 2.0, step),
+            "units=degrees_north",
+        )
         .axis("lon", width, (100.0, 0.05), "units=degrees_east")
         .variable("time", &[], &[minutes], "units=minutes since 2024-1-1 0:0:0 UTC")
         .variable("bt", &[("lat", height), ("lon", width)], values, "units=K")
@@ -147,7 +187,10 @@ pub fn abi([width, height]: [usize; 2], counts: &[i16], minute: usize) -> Vec<u8
     let packing =
         "_Unsigned=true; _FillValue=-1i; scale_factor=0.0025; add_offset=-1; grid_mapping=goes_imager_projection";
     let file = NetCdf::default()
-        .group("", &format!("platform_ID=G16; time_coverage_start=2024-10-09T18:{minute:02}:20.5Z"))
+        .group(
+            "",
+            &format!("platform_ID=G16; time_coverage_start=2024-10-09T18:{minute:02}:20.5Z"),
+        )
         .axis("x", width, (-0.024_052, 56e-6), "units=rad")
         .axis("y", height, (0.095_340, -56e-6), "units=rad")
         .variable("goes_imager_projection", &[], &[0], view)
@@ -160,19 +203,29 @@ pub fn abi([width, height]: [usize; 2], counts: &[i16], minute: usize) -> Vec<u8
         ("band_id", 13.0),
         ("band_wavelength", 10.33),
     ];
-    constants.into_iter().fold(file, |file, (name, value)| file.variable(name, &[], &[value], "")).hdf5()
+    constants
+        .into_iter()
+        .fold(file, |file, (name, value)| file.variable(name, &[], &[value], ""))
+        .hdf5()
 }
 
 /// A regional FY-4 scan at 4 km. A count is 1000 times the kelvin under 340, in a table of 65,536.
 pub fn fy4(model: char, [width, height]: [usize; 2], [column, line]: [usize; 2], counts: &[u16]) -> Vec<u8> {
-    let (data, tables, window) = if model == 'A' { ("", "", 12) } else { ("Data/", "Calibration/", 13) };
+    let (data, tables, window) = if model == 'A' {
+        ("", "", 12)
+    } else {
+        ("Data/", "Calibration/", 13)
+    };
     let root = format!(
         "Satellite Name=FY4{model}; NOMCenterLon=104.7; NOMSatHeight=42164000; dEA=6378.137; dObRecFlat=298.257; Begin Line Number={line}; \
          Begin Pixel Number={column}; Observing Beginning Date=2024-07-01; Observing Beginning Time=03:15:00.000"
     );
     let table: Vec<f32> = (0..65_536).map(|count| 340.0 - count as f32 / 1000.0).collect();
     let add = |file: NetCdf, channel: usize| {
-        let counts: Vec<u16> = counts.iter().map(|&count| if channel == window { count } else { 0 }).collect();
+        let counts: Vec<u16> = counts
+            .iter()
+            .map(|&count| if channel == window { count } else { 0 })
+            .collect();
         file.variable(
             &format!("{data}NOMChannel{channel}"),
             &[("rows", height), ("columns", width)],
@@ -186,7 +239,10 @@ pub fn fy4(model: char, [width, height]: [usize; 2], [column, line]: [usize; 2],
             "valid_range=100,500",
         )
     };
-    [12, 13].into_iter().fold(NetCdf::default().group("", &root), add).hdf5()
+    [12, 13]
+        .into_iter()
+        .fold(NetCdf::default().group("", &root), add)
+        .hdf5()
 }
 
 pub fn odim(values: &[f64; 64]) -> Vec<u8> {
@@ -195,7 +251,10 @@ pub fn odim(values: &[f64; 64]) -> Vec<u8> {
         .group("", "Conventions=ODIM_H5/V2_2")
         .group("what", "date='20180824'; time='181500'")
         .group("where", place)
-        .group("dataset1/what", "quantity=RATE; gain=2; offset=0; nodata=-9999000; undetect=-8888000")
+        .group(
+            "dataset1/what",
+            "quantity=RATE; gain=2; offset=0; nodata=-9999000; undetect=-8888000",
+        )
         .variable("dataset1/data1/data", &[("rows", 8), ("columns", 8)], values, "")
         .hdf5()
 }
@@ -205,9 +264,28 @@ pub fn hsd(first_line: u16, counts: &[u16]) -> Vec<u8> {
     let shorts = |values: &[u16]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
     let doubles = |values: &[f64]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
     let names = format!("{:\0<16}{:\0<16}FLDK\0\0", "Himawari-9", "MSC").into_bytes();
-    let planck = [-0.003, 20.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 299_792_458.0, 6.626_069_57e-34, 1.380_648_8e-23];
+    let planck = [
+        -0.003,
+        20.0,
+        0.0,
+        1.0,
+        0.0,
+        0.0,
+        0.0,
+        0.0,
+        299_792_458.0,
+        6.626_069_57e-34,
+        1.380_648_8e-23,
+    ];
     let mut blocks = vec![
-        [vec![11, 0, 0], names, shorts(&[300]), doubles(&[60_000.125]), vec![0; 228]].concat(),
+        [
+            vec![11, 0, 0],
+            names,
+            shorts(&[300]),
+            doubles(&[60_000.125]),
+            vec![0; 228],
+        ]
+        .concat(),
         [shorts(&[16, 20, counts.len() as u16 / 20]), vec![0]].concat(),
         [
             doubles(&[140.7]),
@@ -217,7 +295,13 @@ pub fn hsd(first_line: u16, counts: &[u16]) -> Vec<u8> {
         ]
         .concat(),
         vec![],
-        [shorts(&[13]), doubles(&[10.4]), shorts(&[12, 65_535, 65_534]), doubles(&planck)].concat(),
+        [
+            shorts(&[13]),
+            doubles(&[10.4]),
+            shorts(&[12, 65_535, 65_534]),
+            doubles(&planck),
+        ]
+        .concat(),
         vec![],
         shorts(&[0, first_line]),
     ];

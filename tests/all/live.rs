@@ -19,7 +19,14 @@ impl Desk {
     fn new(words: &str) -> Self {
         let (workers, queue) = Workers::by_hand();
         let (scene, settings) = (drifting_scene([96, 84], [3, -2]), settings(words));
-        let mut desk = Self { live: Live::new(workers), queue, tracker: Tracker::new(), scene, settings, now: Instant::now() };
+        let mut desk = Self {
+            live: Live::new(workers),
+            queue,
+            tracker: Tracker::new(),
+            scene,
+            settings,
+            now: Instant::now(),
+        };
         desk.after(0).unwrap();
         desk
     }
@@ -27,7 +34,13 @@ impl Desk {
     /// One frame of the window, some milliseconds after the last. Returns whether it has a new result.
     fn after(&mut self, ms: u64) -> Result<bool, Error> {
         self.now += Duration::from_millis(ms);
-        self.live.update(Some(Wanted { scene: &self.scene, settings: &self.settings }), self.now)
+        self.live.update(
+            Some(Wanted {
+                scene: &self.scene,
+                settings: &self.settings,
+            }),
+            self.now,
+        )
     }
 
     fn slide(&mut self, ms: u64, sbox: usize) {
@@ -53,11 +66,17 @@ impl Desk {
     }
 
     fn is_settled(&self) -> bool {
-        self.live.is_settled(Some(Wanted { scene: &self.scene, settings: &self.settings }))
+        self.live.is_settled(Some(Wanted {
+            scene: &self.scene,
+            settings: &self.settings,
+        }))
     }
 
     fn is_up_to_date(&self) -> bool {
-        self.live.is_up_to_date(Wanted { scene: &self.scene, settings: &self.settings })
+        self.live.is_up_to_date(Wanted {
+            scene: &self.scene,
+            settings: &self.settings,
+        })
     }
 }
 

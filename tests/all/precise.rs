@@ -11,9 +11,11 @@ pub fn moved(kind: FlowKind, side: usize) -> Scene {
 
 #[test]
 fn precise_meets_its_accuracy_and_its_ellipses_hold_the_errors() {
-    for (kind, median, tail) in
-        [(FlowKind::Drift, 0.008, 0.018), (FlowKind::Vortex, 0.009, 0.030), (FlowKind::Jet, 0.018, 0.055)]
-    {
+    for (kind, median, tail) in [
+        (FlowKind::Drift, 0.008, 0.018),
+        (FlowKind::Vortex, 0.009, 0.030),
+        (FlowKind::Jet, 0.018, 0.055),
+    ] {
         let scene = moved(kind, 420);
         let [precise, plain] =
             ["precise", "default subpixel=parabola"].map(|words| Errors::of(&track(&scene, words)).unwrap());
@@ -29,8 +31,11 @@ fn precise_meets_its_accuracy_and_its_ellipses_hold_the_errors() {
 #[test]
 fn each_higher_order_of_warp_follows_a_vortex_better() {
     let scene = moved(FlowKind::Vortex, 260);
-    let errors = ["shift", "affine", "quadratic"]
-        .map(|order| Errors::of(&track(&scene, &format!("default refine={order}"))).unwrap().accepted_p90_px);
+    let errors = ["shift", "affine", "quadratic"].map(|order| {
+        Errors::of(&track(&scene, &format!("default refine={order}")))
+            .unwrap()
+            .accepted_p90_px
+    });
     assert!(errors[0] > errors[1] && errors[1] > errors[2], "{errors:?}");
 }
 
@@ -48,7 +53,11 @@ fn the_gpu_and_the_cpu_engine_refine_alike() {
             .collect();
         assert!(both.len() + 1 >= accepted(&cpu).len() && both.iter().any(|(vector, _)| vector.dx.unwrap() > 18.0));
         both.iter().for_each(|(a, b)| {
-            assert_near((a.dx.unwrap() - b.dx.unwrap()).hypot(a.dy.unwrap() - b.dy.unwrap()), 0.0, 0.01)
+            assert_near(
+                (a.dx.unwrap() - b.dx.unwrap()).hypot(a.dy.unwrap() - b.dy.unwrap()),
+                0.0,
+                0.01,
+            )
         });
     }
 }
@@ -57,10 +66,15 @@ fn the_gpu_and_the_cpu_engine_refine_alike() {
 fn the_pyramid_follows_fast_motion_and_keeps_a_narrow_feature() {
     let is_in_band = |y: isize| (96..132).contains(&y);
     for (band, around) in [(30, 2), (-3, 30)] {
-        let scene = scene([300, 228], |x, y, t| texture(x - t * if is_in_band(y) { band } else { around }, y, 1));
+        let scene = scene([300, 228], |x, y, t| {
+            texture(x - t * if is_in_band(y) { band } else { around }, y, 1)
+        });
         let tracking = track(&scene, "forum levels=3");
         for (y, expected) in [(107.5, band), (119.5, band), (47.5, around), (179.5, around)] {
-            let row = tracking.vectors().iter().filter(|v| v.y == y && (60.0..240.0).contains(&v.x));
+            let row = tracking
+                .vectors()
+                .iter()
+                .filter(|v| v.y == y && (60.0..240.0).contains(&v.x));
             assert!(
                 row.clone().all(|v| v.dx == Some(expected as f32)),
                 "{y}: {:?}",
@@ -79,16 +93,27 @@ fn a_retry_recovers_a_target_that_a_decoy_led_astray() {
         _ => texture(x - 3 * t, y, 1),
     });
     let [plain, retried] = [false, true].map(|retry| {
-        track(&decoyed, &format!("default sbox=12 bbox=36 overlap=0 refine=shift retry={retry}")).vectors()[44].clone()
+        track(
+            &decoyed,
+            &format!("default sbox=12 bbox=36 overlap=0 refine=shift retry={retry}"),
+        )
+        .vectors()[44]
+            .clone()
     });
-    assert_eq!((plain.status, retried.status), (Status::LegsDisagree, Status::Ok), "{plain:?}\n{retried:?}");
+    assert_eq!(
+        (plain.status, retried.status),
+        (Status::LegsDisagree, Status::Ok),
+        "{plain:?}\n{retried:?}"
+    );
     assert_near(retried.dx.unwrap(), 3.0, 0.3);
 }
 
 #[test]
 fn a_refinement_that_cannot_stand_falls_back_to_the_peak_and_says_so() {
     let folder = Folder::new();
-    track(&drifting_scene([96, 96], [3, 0]), "default refine=quadratic").save_json(folder.path("out.json")).unwrap();
+    track(&drifting_scene([96, 96], [3, 0]), "default refine=quadratic")
+        .save_json(folder.path("out.json"))
+        .unwrap();
     let vectors = &folder.read_json("out.json")["vectors"];
     // The first target of a row came from outside the image.
     assert!(vectors[21]["backward"]["placed"] == "peak" && vectors[21]["forward"]["placed"] == "refined");
@@ -105,8 +130,10 @@ fn the_sweep_recommends_a_search_box_that_reaches_the_motion() {
         )
     });
     let sweep = folder.json("sweep . --sbox 16,24 --bbox 20,34,54 --png boxes.png");
-    let (trials, best) =
-        (sweep["trials"].as_array().unwrap(), &sweep["trials"][sweep["recommended"].as_u64().unwrap() as usize]);
+    let (trials, best) = (
+        sweep["trials"].as_array().unwrap(),
+        &sweep["trials"][sweep["recommended"].as_u64().unwrap() as usize],
+    );
     assert!(trials.len() == 5 && best["bbox"] == 54 && sweep["reason"].as_str().unwrap().contains("54 px search box"));
     assert!(
         number(&trials[1]["edge_share"]) > number(&best["edge_share"]) && number(&best["known_motion_error_px"]) < 1.0

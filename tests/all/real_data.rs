@@ -5,8 +5,10 @@ use serde_json::Value;
 
 /// A folder in which `data` is that one.
 fn with_data() -> Folder {
-    let (folder, data) =
-        (Folder::new(), std::env::var("NEPHOSCOPE_DATA").expect("NEPHOSCOPE_DATA names the folder of real files"));
+    let (folder, data) = (
+        Folder::new(),
+        std::env::var("NEPHOSCOPE_DATA").expect("NEPHOSCOPE_DATA names the folder of real files"),
+    );
     assert!(
         folder
             .shell("ln -s \"$DATA\" data")
@@ -28,12 +30,22 @@ fn info_agrees_with_other_readers() {
     let folder = with_data();
     for (name, expected) in folder.read_json("data/expected.json").as_object().unwrap() {
         let pixels = expected["pixels"].as_array().unwrap();
-        let flags: String = pixels.iter().map(|pixel| format!(" --at {},{}", pixel["x"], pixel["y"])).collect();
-        let variable = expected["variable"].as_str().map(|name| format!("--variable {name}")).unwrap_or_default();
+        let flags: String = pixels
+            .iter()
+            .map(|pixel| format!(" --at {},{}", pixel["x"], pixel["y"]))
+            .collect();
+        let variable = expected["variable"]
+            .as_str()
+            .map(|name| format!("--variable {name}"))
+            .unwrap_or_default();
         let found = folder.json(&format!("info data/{name} {variable}{flags}"));
-        ["width", "height", "valid"].into_iter().for_each(|field| assert_eq!(found[field], expected[field], "{name}"));
+        ["width", "height", "valid"]
+            .into_iter()
+            .for_each(|field| assert_eq!(found[field], expected[field], "{name}"));
         assert!(
-            expected["start"].as_str().is_none_or(|start| found["start"].as_str().unwrap().starts_with(&start[..19])),
+            expected["start"]
+                .as_str()
+                .is_none_or(|start| found["start"].as_str().unwrap().starts_with(&start[..19])),
             "{name}"
         );
         for (n, (field, tolerance)) in
@@ -53,17 +65,27 @@ fn conformance_files_read_with_their_values_or_are_refused_by_feature() {
     let folder = with_data();
     let expected = folder.read_json("data/conformance/expected.json");
     let names = ["pngsuite", "tiff", "netcdf-classic"].into_iter().flat_map(|suite| {
-        folder.list(&format!("data/conformance/{suite}")).into_iter().map(move |name| format!("{suite}/{name}"))
+        folder
+            .list(&format!("data/conformance/{suite}"))
+            .into_iter()
+            .map(move |name| format!("{suite}/{name}"))
     });
-    for name in
-        names.filter(|name| [".png", ".tif", ".tiff", ".pgm", ".nc"].iter().any(|ending| name.ends_with(ending)))
-    {
+    for name in names.filter(|name| {
+        [".png", ".tif", ".tiff", ".pgm", ".nc"]
+            .iter()
+            .any(|ending| name.ends_with(ending))
+    }) {
         let Some(expected) = expected.get(&name) else {
-            let outcome = folder.shell(&format!("nephoscope info data/conformance/{name}")).output().unwrap();
+            let outcome = folder
+                .shell(&format!("nephoscope info data/conformance/{name}"))
+                .output()
+                .unwrap();
             let errors = String::from_utf8_lossy(&outcome.stderr);
             assert!(
                 outcome.status.success()
-                    || ["not supported", "--variable", "no two-dimensional"].iter().any(|why| errors.contains(why)),
+                    || ["not supported", "--variable", "no two-dimensional"]
+                        .iter()
+                        .any(|why| errors.contains(why)),
                 "{errors}"
             );
             continue;
@@ -73,10 +95,16 @@ fn conformance_files_read_with_their_values_or_are_refused_by_feature() {
             number(&expected["width"]) - 1.0,
             number(&expected["height"]) - 1.0
         ));
-        for (found, field) in
-            [(&found["mean"], "mean"), (&found["pixels"][0]["value"], "first"), (&found["pixels"][1]["value"], "last")]
-        {
-            assert_near(number(found), number(&expected[field]), 1e-6 * number(&expected[field]).abs());
+        for (found, field) in [
+            (&found["mean"], "mean"),
+            (&found["pixels"][0]["value"], "first"),
+            (&found["pixels"][1]["value"], "last"),
+        ] {
+            assert_near(
+                number(found),
+                number(&expected[field]),
+                1e-6 * number(&expected[field]).abs(),
+            );
         }
     }
 }
@@ -96,10 +124,17 @@ fn every_sequence_tracks() {
         ("typhoon-mtsat-200717", ""),
     ];
     for (sequence, flags) in sequences {
-        assert!(accepted_values(&first_three(&folder, sequence, flags), "dx").len() >= 5, "{sequence}");
+        assert!(
+            accepted_values(&first_three(&folder, sequence, flags), "dx").len() >= 5,
+            "{sequence}"
+        );
     }
     let tiles = first_three(&folder, "goes19-tiles", "");
-    assert_near(median(accepted_values(&tiles, "dx")).hypot(median(accepted_values(&tiles, "dy"))), 6.0, 1.0);
+    assert_near(
+        median(accepted_values(&tiles, "dx")).hypot(median(accepted_values(&tiles, "dy"))),
+        6.0,
+        1.0,
+    );
 }
 
 #[test]
@@ -118,7 +153,13 @@ fn seviri_stored_upside_down_gives_the_known_wind() {
 fn goes_17_shows_still_land_and_moving_cirrus() {
     let result = with_data().json("track data/goes17-meso-c07-pair");
     let [u, speed, lat, lon] = ["u", "speed", "lat", "lon"].map(|field| accepted_values(&result, field));
-    assert!(median((0..u.len()).filter(|&n| lat[n] > 36.0 && lon[n] > -120.0).map(|n| speed[n])) < 1.0);
+    assert!(
+        median(
+            (0..u.len())
+                .filter(|&n| lat[n] > 36.0 && lon[n] > -120.0)
+                .map(|n| speed[n])
+        ) < 1.0
+    );
     assert!((0..u.len()).filter(|&n| lat[n] < 34.0 && u[n] > 8.0).count() > 20);
 }
 
@@ -135,12 +176,20 @@ fn precise_is_no_worse_on_real_clouds() {
             |v: &&Value| (35.5..=537.5).contains(&number(&v["x"])) && (35.5..=192.5).contains(&number(&v["y"]));
         (
             median(
-                result["vectors"].as_array().unwrap().iter().filter(is_interior).map(|v| number(&v["leg_difference"])),
+                result["vectors"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .filter(is_interior)
+                    .map(|v| number(&v["leg_difference"])),
             ),
             number(&result["counts"]["ok"]),
         )
     });
-    assert!(precise.0 < parabola.0 && precise.1 >= parabola.1, "{precise:?} against {parabola:?}");
+    assert!(
+        precise.0 < parabola.0 && precise.1 >= parabola.1,
+        "{precise:?} against {parabola:?}"
+    );
     for sequence in ["radar-bom-netcdf", "typhoon-mtsat-200717"] {
         let [precise, parabola] = both(sequence, "").map(|result| number(&result["counts"]["ok"]));
         assert!(precise > parabola, "{sequence}: {precise} against {parabola}");

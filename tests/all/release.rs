@@ -14,7 +14,9 @@ use std::path::{Path, PathBuf};
 const SMALL: &str = "--scene headline --scene-size 96";
 
 pub fn pinned(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/release/format-1").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/release/format-1")
+        .join(name)
 }
 
 pub fn pinned_text(name: &str) -> String {
@@ -23,7 +25,9 @@ pub fn pinned_text(name: &str) -> String {
         return String::from_utf8(bytes).unwrap();
     }
     let mut text = String::new();
-    flate2::read::GzDecoder::new(&bytes[..]).read_to_string(&mut text).unwrap();
+    flate2::read::GzDecoder::new(&bytes[..])
+        .read_to_string(&mut text)
+        .unwrap();
     text
 }
 
@@ -57,11 +61,16 @@ fn differences(released: &Value, today: &Value, path: &str, compares_values: boo
     };
     let is_same = match (released, today) {
         (Value::Object(old), Value::Object(new)) => {
-            return old.iter().flat_map(|(key, old)| within(key, old, new.get(key))).collect();
+            return old
+                .iter()
+                .flat_map(|(key, old)| within(key, old, new.get(key)))
+                .collect();
         }
         (Value::Array(old), Value::Array(new)) => {
             let compared = if compares_values { old.len() } else { old.len().min(1) };
-            return (0..compared).flat_map(|n| within(&n.to_string(), &old[n], new.get(n))).collect();
+            return (0..compared)
+                .flat_map(|n| within(&n.to_string(), &old[n], new.get(n)))
+                .collect();
         }
         _ if !compares_values => std::mem::discriminant(released) == std::mem::discriminant(today),
         (Value::Number(_), Value::Number(_)) => {
@@ -87,7 +96,9 @@ fn assert_same_fields(released: &Value, today: &Value) {
 fn flags_in(help: &str) -> BTreeMap<String, Vec<String>> {
     let starts_flag = |line: &str| line.starts_with("      --") || line.starts_with("  -");
     let lines: Vec<&str> = help.lines().collect();
-    let blocks = lines.chunk_by(|_, next| !starts_flag(next)).filter(|block| starts_flag(block[0]));
+    let blocks = lines
+        .chunk_by(|_, next| !starts_flag(next))
+        .filter(|block| starts_flag(block[0]));
     let describe = |block: &[&str]| {
         let text = block.join(" ");
         let words: Vec<&str> = text.split_whitespace().collect();
@@ -113,7 +124,9 @@ fn every_released_command_and_flag_is_offered_with_its_defaults_and_choices() {
         let today = flags_in(&folder.run(&format!("{command} --help")).0);
         for (flag, facts) in flags_in(released) {
             let now = today.get(&flag).unwrap_or_else(|| panic!("{command} has lost {flag}"));
-            facts.iter().for_each(|fact| assert!(now.contains(fact), "{command} {flag} has lost its {fact}"));
+            facts
+                .iter()
+                .for_each(|fact| assert!(now.contains(fact), "{command} {flag} has lost its {fact}"));
             flags_seen += 1;
         }
     }
@@ -125,7 +138,11 @@ fn the_released_command_of_each_preset_gives_the_released_result_on_both_engines
     let folder = Folder::new();
     for preset in ["default", "forum", "precise"] {
         let mut released = pinned_json(&format!("{preset}.json.gz"));
-        let command = released["command"].as_str().unwrap().trim_start_matches("nephoscope").to_owned();
+        let command = released["command"]
+            .as_str()
+            .unwrap()
+            .trim_start_matches("nephoscope")
+            .to_owned();
         let on_cpu = folder.json(&command);
         assert_same_fields(&released["timings"], &on_cpu["timings"]);
         for varying in ["timings", "version", "command"] {
@@ -136,10 +153,18 @@ fn the_released_command_of_each_preset_gives_the_released_result_on_both_engines
         // A rejected vector may rest on a near tie, which another engine breaks otherwise.
         let on_gpu = folder.json(&command.replace("--engine=cpu", "--engine=gpu"));
         assert_eq!(on_gpu["counts"]["ok"], released["counts"]["ok"], "{preset}");
-        let pairs = released["vectors"].as_array().unwrap().iter().zip(on_gpu["vectors"].as_array().unwrap());
+        let pairs = released["vectors"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .zip(on_gpu["vectors"].as_array().unwrap());
         for (old, new) in pairs.filter(|(old, _)| old["status"] == "ok") {
             for field in ["status", "dx", "dy", "lat", "lon", "temperature", "pressure"] {
-                assert_eq!(differences(&old[field], &new[field], field, true), [""; 0], "{preset}: {old}");
+                assert_eq!(
+                    differences(&old[field], &new[field], field, true),
+                    [""; 0],
+                    "{preset}: {old}"
+                );
             }
         }
     }
@@ -150,8 +175,17 @@ fn csv_rows(path: &Path) -> (Vec<String>, Value) {
     let names: Vec<String> = reader.headers().unwrap().iter().map(String::from).collect();
     let row = |record: csv::Result<csv::StringRecord>| -> Value {
         let record = record.unwrap();
-        let cells = record.iter().map(|cell| cell.parse::<f64>().map_or(cell.into(), Value::from));
-        Value::Object(names.iter().cloned().zip(cells).filter(|(name, _)| name != "command").collect())
+        let cells = record
+            .iter()
+            .map(|cell| cell.parse::<f64>().map_or(cell.into(), Value::from));
+        Value::Object(
+            names
+                .iter()
+                .cloned()
+                .zip(cells)
+                .filter(|(name, _)| name != "command")
+                .collect(),
+        )
     };
     let rows = reader.records().map(row).collect();
     (names, rows)
@@ -161,7 +195,10 @@ fn netcdf_variables(path: &Path) -> Value {
     let file = netcdf_reader::NcFile::open(path).unwrap();
     let describe = |variable: &netcdf_reader::NcVariable| {
         let values = file.read_variable_as_f64(&variable.name).unwrap();
-        let values: Value = values.iter().map(|&value| serde_json::json!({ &variable.name: value })).collect();
+        let values: Value = values
+            .iter()
+            .map(|&value| serde_json::json!({ &variable.name: value }))
+            .collect();
         let attributes = variable.attributes.iter();
         let texts = attributes.filter_map(|found| Some((found.name.clone(), found.value.as_string()?.into())));
         let about = serde_json::json!([variable.shape(), Value::Object(texts.collect()), values]);
@@ -177,10 +214,19 @@ fn every_export_keeps_its_fields_and_numbers() {
         "track {SMALL} --preset precise --engine gpu --json w.json --csv w.csv --geojson w.geojson --netcdf w.nc"
     ));
     assert_same_fields(&pinned_json("gpu.json"), &folder.read_json("w.json"));
-    assert_same_values(&pinned_json("gpu.json")["vectors"], &folder.read_json("w.json")["vectors"]);
+    assert_same_values(
+        &pinned_json("gpu.json")["vectors"],
+        &folder.read_json("w.json")["vectors"],
+    );
     assert_same_fields(&pinned_json("winds.geojson"), &folder.read_json("w.geojson"));
-    assert_same_values(&pinned_json("winds.geojson")["features"], &folder.read_json("w.geojson")["features"]);
-    assert_same_values(&netcdf_variables(&pinned("winds.nc")), &netcdf_variables(&folder.path("w.nc")));
+    assert_same_values(
+        &pinned_json("winds.geojson")["features"],
+        &folder.read_json("w.geojson")["features"],
+    );
+    assert_same_values(
+        &netcdf_variables(&pinned("winds.nc")),
+        &netcdf_variables(&folder.path("w.nc")),
+    );
 
     let ((old_names, old_rows), (names, rows)) = (csv_rows(&pinned("winds.csv")), csv_rows(&folder.path("w.csv")));
     assert!(names.starts_with(&old_names[..old_names.len() - 1]) && names.last() == old_names.last());
@@ -225,7 +271,9 @@ fn released_results_open_as_presets_as_references_and_as_finished_work() {
 fn a_released_benchmark_opens_whole() {
     let report = nephoscope::unstable::Report::load(&pinned("bench.json")).unwrap();
     assert_same_values(&pinned_json("bench.json"), &serde_json::to_value(report).unwrap());
-    let (table, _) = with_record().run(&format!("bench {SMALL} --schedule cpu --seconds 1 --baseline bench.json"));
+    let (table, _) = with_record().run(&format!(
+        "bench {SMALL} --schedule cpu --seconds 1 --baseline bench.json"
+    ));
     assert!(table.contains("ratios are against llvmpipe"), "{table}");
 }
 
@@ -248,7 +296,9 @@ fn a_program_written_against_the_released_library_reports_the_same() {
     let report = program::report(&pinned(""), &Folder::new().path("result.json")).unwrap();
     let words = |text: &str| -> Value {
         let words = text.split(|letter: char| letter.is_whitespace() || "[](),".contains(letter));
-        words.map(|word| word.parse::<f64>().map_or(word.into(), Value::from)).collect()
+        words
+            .map(|word| word.parse::<f64>().map_or(word.into(), Value::from))
+            .collect()
     };
     assert_same_values(&words(&pinned_text("program.txt")), &words(&report));
 }

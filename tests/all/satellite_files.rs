@@ -11,10 +11,17 @@ fn abi_radiance_becomes_temperature_and_zero_or_less_is_missing() {
     counts[..5].copy_from_slice(&[32_400, 40_400u16 as i16, 400, 10, -1]);
     let described = info(abi([5, 5], &counts, 0), "--at 0,0 --at 1,0");
     assert!(described["valid"] == 22 && described["units"] == "K" && described["start"] == "2024-10-09T18:00:20.5Z");
-    for (pixel, field, expected) in
-        [(0, "value", 283.478), (1, "value", 296.854), (0, "lat", 33.846_162), (0, "lon", -84.690_932)]
-    {
-        assert_near(number(&described["pixels"][pixel][field]), expected, if field == "value" { 0.01 } else { 1e-5 });
+    for (pixel, field, expected) in [
+        (0, "value", 283.478),
+        (1, "value", 296.854),
+        (0, "lat", 33.846_162),
+        (0, "lon", -84.690_932),
+    ] {
+        assert_near(
+            number(&described["pixels"][pixel][field]),
+            expected,
+            if field == "value" { 0.01 } else { 1e-5 },
+        );
     }
 }
 
@@ -35,7 +42,10 @@ fn fy4_takes_the_window_channel_and_its_fill_is_missing_though_the_table_holds_i
         assert_near(number(&before["lat"]) + number(&after["lat"]), 0.0, 1e-9);
         assert_near(number(&before["lat"]), 0.018, 1e-3);
     }
-    assert_eq!(number(&info(fy4('B', [6, 6], [0, 0], &counts), "--variable 12")["max"]), 340.0);
+    assert_eq!(
+        number(&info(fy4('B', [6, 6], [0, 0], &counts), "--variable 12")["max"]),
+        340.0
+    );
 }
 
 #[test]
@@ -56,11 +66,11 @@ fn himawari_segments_join_in_any_order_plain_or_packed() {
     assert!(described["height"] == 20 && described["valid"] == 200 && described["start"] == "2023-02-25T03:00:00Z");
     assert!(warnings.contains("no segment holds the 5 lines before line 16"));
     // A radiance of 8 W/m2/sr/um at 10.4 um.
-    [("value", 287.31, 0.01), ("lat", 0.0, 1e-9), ("lon", 140.7, 1e-9)].into_iter().for_each(
-        |(field, expected, within)| {
+    [("value", 287.31, 0.01), ("lat", 0.0, 1e-9), ("lon", 140.7, 1e-9)]
+        .into_iter()
+        .for_each(|(field, expected, within)| {
             assert_near(number(&described["pixels"][0][field]), expected, within);
-        },
-    );
+        });
 }
 
 #[test]
@@ -68,7 +78,10 @@ fn odim_nodata_is_missing_and_undetect_is_no_rain() {
     let mut values = [1.5; 64];
     values[1..3].copy_from_slice(&[-9_999_000.0, -8_888_000.0]);
     let described = info(odim(&values), "--at 0,0 --at 1,0 --at 2,0");
-    assert_eq!([0, 1, 2].map(|n| described["pixels"][n]["value"].as_f64()), [Some(3.0), None, Some(0.0)]);
+    assert_eq!(
+        [0, 1, 2].map(|n| described["pixels"][n]["value"].as_f64()),
+        [Some(3.0), None, Some(0.0)]
+    );
     assert_near(number(&described["pixels"][0]["lon"]), 10.05, 1e-6);
     assert_eq!(described["start"], "2018-08-24T18:15:00Z");
 }

@@ -12,11 +12,20 @@ use nephoscope::unstable::{BuiltIn, Forecast};
 use std::collections::HashMap;
 
 fn schedules() -> Vec<Schedule> {
-    let mut schedules: Vec<_> = crate::search::direct_schedules().into_iter().map(|(_, schedule)| schedule).collect();
+    let mut schedules: Vec<_> = crate::search::knobs::direct_schedules()
+        .into_iter()
+        .map(|(_, schedule)| schedule)
+        .collect();
     for mapping in [Mapping::SharedCells, Mapping::RegisterTiles] {
         for sizes in [Sizes::Baked, Sizes::RunTime] {
             for (vector_length, tile_rows) in [(32, 4), (256, 32), (100, 64)] {
-                schedules.push(Schedule { mapping, sizes, vector_length, tile_rows, ..Schedule::default() });
+                schedules.push(Schedule {
+                    mapping,
+                    sizes,
+                    vector_length,
+                    tile_rows,
+                    ..Schedule::default()
+                });
             }
         }
     }
@@ -36,38 +45,69 @@ fn kernels() -> HashMap<String, Option<usize>> {
     }
     let scene = BuiltIn::Headline.generate(300, 1);
     for mapping in [Mapping::SharedCells, Mapping::Lanes] {
-        let schedule = Schedule { mapping, ..Schedule::default() };
-        for cost in Forecast::of(&scene, &settings("precise"), schedule, &limits).unwrap().costs() {
+        let schedule = Schedule {
+            mapping,
+            ..Schedule::default()
+        };
+        for cost in Forecast::of(&scene, &settings("precise"), schedule, &limits)
+            .unwrap()
+            .costs()
+        {
             let bytes = (cost.programs.len() == 1).then_some(cost.workgroup_bytes);
-            kernels.extend(cost.programs.iter().map(|program| (program.source.text().to_owned(), bytes)));
+            kernels.extend(
+                cost.programs
+                    .iter()
+                    .map(|program| (program.source.text().to_owned(), bytes)),
+            );
         }
     }
-    kernels.extend(probe_programs().iter().map(|program| (program.source.text().to_owned(), None)));
+    kernels.extend(
+        probe_programs()
+            .iter()
+            .map(|program| (program.source.text().to_owned(), None)),
+    );
     kernels
 }
 
 fn validate(source: &str) -> (naga::Module, ModuleInfo) {
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+    (
+        module,
+        info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))),
+    )
 }
 
 fn workgroup_bytes(module: &naga::Module) -> usize {
-    let shared = module.global_variables.iter().filter(|(_, variable)| variable.space == naga::AddressSpace::WorkGroup);
-    shared.map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx()) as usize).sum()
+    let shared = module
+        .global_variables
+        .iter()
+        .filter(|(_, variable)| variable.space == naga::AddressSpace::WorkGroup);
+    shared
+        .map(|(_, variable)| module.types[variable.ty].inner.size(module.to_ctx()) as usize)
+        .sum()
 }
 
 /// For shader model 5.1, which is what DX12 falls back to.
 fn to_hlsl(module: &naga::Module, info: &ModuleInfo) -> String {
-    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V5_1, ..Default::default() };
+    let options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V5_1,
+        ..Default::default()
+    };
     let mut text = String::new();
-    let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None).unwrap();
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default())
+        .write(module, info, None)
+        .unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
     text
 }
 
 fn to_msl(module: &naga::Module, info: &ModuleInfo) -> String {
-    let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+    let options = msl::Options {
+        lang_version: (2, 0),
+        ..Default::default()
+    };
     let (text, written) = msl::write_string(module, info, &options, &Default::default()).unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
     text
@@ -83,6 +123,10 @@ fn every_shader_validates_translates_and_declares_the_memory_that_was_planned() 
     }
     for file in files_under("shaders") {
         let text = std::fs::read_to_string(&file).unwrap();
-        assert!(kernels.keys().any(|source| source.contains(&text)), "no kernel here holds {}", file.display());
+        assert!(
+            kernels.keys().any(|source| source.contains(&text)),
+            "no kernel here holds {}",
+            file.display()
+        );
     }
 }

@@ -24,7 +24,9 @@ pub fn texture(x: isize, y: isize, seed: u64) -> f32 {
 }
 
 pub fn pixels([width, height]: [usize; 2], pixel: impl Fn(isize, isize) -> f32) -> Vec<f32> {
-    (0..width * height).map(|n| pixel((n % width) as isize, (n / width) as isize)).collect()
+    (0..width * height)
+        .map(|n| pixel((n % width) as isize, (n / width) as isize))
+        .collect()
 }
 
 /// The frame at a time, of a texture around 250 that moves by whole pixels.
@@ -34,11 +36,21 @@ pub fn drifting(size: [usize; 2], [dx, dy]: [isize; 2], time: isize) -> Vec<f32>
 
 /// A triplet from the value at each pixel and time.
 pub fn scene(size: [usize; 2], pixel: impl Fn(isize, isize, isize) -> f32) -> Scene {
-    Scene::from_pixels(size[0], size[1], [-1, 0, 1].map(|time| pixels(size, |x, y| pixel(x, y, time))).into()).unwrap()
+    Scene::from_pixels(
+        size[0],
+        size[1],
+        [-1, 0, 1].map(|time| pixels(size, |x, y| pixel(x, y, time))).into(),
+    )
+    .unwrap()
 }
 
 pub fn drifting_scene(size: [usize; 2], motion: [isize; 2]) -> Scene {
-    Scene::from_pixels(size[0], size[1], [-1, 0, 1].map(|time| drifting(size, motion, time)).into()).unwrap()
+    Scene::from_pixels(
+        size[0],
+        size[1],
+        [-1, 0, 1].map(|time| drifting(size, motion, time)).into(),
+    )
+    .unwrap()
 }
 
 /// A preset, and then `key=value` words.
@@ -46,7 +58,9 @@ pub fn settings(words: &str) -> Settings {
     let mut words = words.split_whitespace();
     let mut settings = Settings::preset(words.next().unwrap()).unwrap();
     for (key, value) in words.map(|word| word.split_once('=').unwrap()) {
-        settings.set(key, serde_json::from_str(value).unwrap_or(Value::from(value))).unwrap();
+        settings
+            .set(key, serde_json::from_str(value).unwrap_or(Value::from(value)))
+            .unwrap();
     }
     settings
 }
@@ -56,7 +70,11 @@ pub fn track(scene: &Scene, words: &str) -> Tracking {
 }
 
 pub fn accepted(tracking: &Tracking) -> Vec<&Vector> {
-    tracking.vectors().iter().filter(|vector| vector.status == Status::Ok).collect()
+    tracking
+        .vectors()
+        .iter()
+        .filter(|vector| vector.status == Status::Ok)
+        .collect()
 }
 
 pub fn median(values: impl IntoIterator<Item = impl Into<f64>>) -> f64 {
@@ -66,7 +84,10 @@ pub fn median(values: impl IntoIterator<Item = impl Into<f64>>) -> f64 {
 #[track_caller]
 pub fn assert_near(found: impl Into<f64>, expected: f64, tolerance: f64) {
     let found = found.into();
-    assert!((found - expected).abs() <= tolerance, "{found} is not within {tolerance} of {expected}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
 }
 
 pub fn number(value: &Value) -> f64 {
@@ -96,7 +117,10 @@ impl Folder {
     pub fn with_frames(count: isize) -> Self {
         let folder = Self::new();
         for time in 0..count {
-            folder.write(&format!("{time}.npy"), crate::fixtures::npy([96, 84], &drifting([96, 84], [3, -2], time)));
+            folder.write(
+                &format!("{time}.npy"),
+                crate::fixtures::npy([96, 84], &drifting([96, 84], [3, -2], time)),
+            );
         }
         folder
     }
@@ -132,10 +156,10 @@ impl Folder {
     pub fn shell(&self, line: &str) -> Command {
         let binaries = Path::new(env!("CARGO_BIN_EXE_nephoscope")).parent().unwrap();
         let mut command = Command::new("bash");
-        command
-            .args(["-c", line])
-            .current_dir(self.path(""))
-            .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()));
+        command.args(["-c", line]).current_dir(self.path("")).env(
+            "PATH",
+            format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()),
+        );
         command
             .env("NEPHOSCOPE_CACHE", self.path(".cache"))
             .env("NEPHOSCOPE_CONFIG", self.path(".config"))
@@ -167,6 +191,8 @@ impl Folder {
     #[track_caller]
     pub fn fails(&self, code: i32, arguments: &str, phrases: &[&str]) {
         let (_, errors) = self.exits(code, &format!("nephoscope {arguments}"));
-        phrases.iter().for_each(|phrase| assert!(errors.contains(phrase), "{arguments}: no \"{phrase}\" in: {errors}"));
+        phrases
+            .iter()
+            .for_each(|phrase| assert!(errors.contains(phrase), "{arguments}: no \"{phrase}\" in: {errors}"));
     }
 }

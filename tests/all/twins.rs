@@ -19,19 +19,39 @@ fn refinement_agrees_with_its_twin() {
     let frames = unstable::rasters(&scene);
     let peaks = crate::support::track(&scene, "forum engine=cpu");
     let peak = peaks.vectors()[peaks.vectors().len() / 2].forward.unwrap();
-    let task = |nth: u32| Task { corner: [20 + 13 * (nth % 6), 21 + 11 * (nth / 6)], start: shift([peak.dx, peak.dy]) };
+    let task = |nth: u32| Task {
+        corner: [20 + 13 * (nth % 6), 21 + 11 * (nth / 6)],
+        start: shift([peak.dx, peak.dy]),
+    };
     let tasks: Vec<Task> = (0..36).map(task).collect();
-    for (side, order) in [(24, Order::Quadratic), (13, Order::Affine), (37, Order::Quadratic), (8, Order::Shift)] {
+    for (side, order) in [
+        (24, Order::Quadratic),
+        (13, Order::Affine),
+        (37, Order::Quadratic),
+        (8, Order::Shift),
+    ] {
         let splines = [frames[1].spline(), frames[2].spline()];
-        let problem = Problem { splines, side, stiffness: order.stiffness(side), tasks: tasks.clone() };
+        let problem = Problem {
+            splines,
+            side,
+            stiffness: order.stiffness(side),
+            tasks: tasks.clone(),
+        };
         let fit = |engine: &mut Engine| {
             let mut single = Single::new(problem.clone());
             refine::fit_all(engine, &mut single, "refine").unwrap();
             single.fits
         };
         let exact = on(Backend::Reference, fit);
-        assert!(exact.iter().all(|fit| fit.has_converged == 1 && fit.score > 0.95 && fit.warp[0] != tasks[0].start[0]));
-        for fast in [on(Backend::Cpu, fit), on(Backend::Gpu(&mut gpu, Schedule::default()), fit)] {
+        assert!(
+            exact
+                .iter()
+                .all(|fit| fit.has_converged == 1 && fit.score > 0.95 && fit.warp[0] != tasks[0].start[0])
+        );
+        for fast in [
+            on(Backend::Cpu, fit),
+            on(Backend::Gpu(&mut gpu, Schedule::default()), fit),
+        ] {
             for (fast, exact) in fast.iter().zip(&exact) {
                 assert_eq!(fast.has_converged, 1);
                 assert_near(fast.score, exact.score.into(), 1e-4);
@@ -46,7 +66,11 @@ fn refinement_agrees_with_its_twin() {
 }
 
 fn kelvins(engine: &mut Engine, problem: &temperature::Problem) -> Vec<f32> {
-    temperature::measure(engine, problem).unwrap().iter().map(|kelvin| kelvin.or_nan()).collect()
+    temperature::measure(engine, problem)
+        .unwrap()
+        .iter()
+        .map(|kelvin| kelvin.or_nan())
+        .collect()
 }
 
 #[test]
@@ -54,8 +78,15 @@ fn the_twin_gives_a_hand_worked_temperature() {
     // Against means of 250 K, only the first two are cold in both frames, with weights 30 x 10 and 10 x 20.
     let frame = |row: [f32; 4]| Raster::new(4, 4, row.repeat(4));
     let (own, later) = (frame([220.0, 240.0, 245.0, 295.0]), frame([240.0, 230.0, 260.0, 270.0]));
-    let boxes = [MatchedBoxes { own: [0, 0], later: [0, 0] }];
-    let problem = temperature::Problem { frames: [&own, &later], side: 4, boxes: &boxes };
+    let boxes = [MatchedBoxes {
+        own: [0, 0],
+        later: [0, 0],
+    }];
+    let problem = temperature::Problem {
+        frames: [&own, &later],
+        side: 4,
+        boxes: &boxes,
+    };
     assert_eq!(on(Backend::Reference, |engine| kelvins(engine, &problem)), [228.0]);
 }
 
@@ -63,21 +94,43 @@ fn the_twin_gives_a_hand_worked_temperature() {
 fn temperatures_agree_with_their_twin_in_either_packing_and_in_small_bindings() {
     let (mut gpu, mut random, size) = (Gpu::open_best().unwrap(), fastrand::Rng::with_seed(6), [150, 400]);
     let own = Raster::new(size[0], size[1], pixels(size, |x, y| 260.0 + 15.0 * texture(x, y, 1)));
-    let with_holes = |x: isize, y: isize| if x % 70 == 9 && y % 60 == 7 { f32::NAN } else { 250.0 + 9.0 * texture(x - 1, y, 1) };
+    let with_holes = |x: isize, y: isize| {
+        if x % 70 == 9 && y % 60 == 7 {
+            f32::NAN
+        } else {
+            250.0 + 9.0 * texture(x - 1, y, 1)
+        }
+    };
     let later = Raster::new(size[0], size[1], pixels(size, with_holes));
     for (side, binding_bytes) in [(4, 1 << 27), (24, 1 << 27), (31, 800_000), (128, 1 << 27)] {
         let mut pair = |_| {
             let own = size.map(|size| random.usize(..=size - side));
             let later = [0, 1].map(|axis| (own[axis] + random.usize(..9)).saturating_sub(4).min(size[axis] - side));
-            MatchedBoxes { own: own.map(|at| at as u16), later: later.map(|at| at as u16) }
+            MatchedBoxes {
+                own: own.map(|at| at as u16),
+                later: later.map(|at| at as u16),
+            }
         };
         let boxes: Vec<_> = (0..70).map(&mut pair).collect();
-        let problem = temperature::Problem { frames: [&own, &later], side, boxes: &boxes };
+        let problem = temperature::Problem {
+            frames: [&own, &later],
+            side,
+            boxes: &boxes,
+        };
         let measure = |engine: &mut Engine| kelvins(engine, &problem);
         gpu.limits.binding_bytes = binding_bytes;
         let mut results = vec![on(Backend::Cpu, measure)];
         for mapping in [Mapping::SharedCells, Mapping::Lanes] {
-            results.push(on(Backend::Gpu(&mut gpu, Schedule { mapping, ..Schedule::default() }), measure));
+            results.push(on(
+                Backend::Gpu(
+                    &mut gpu,
+                    Schedule {
+                        mapping,
+                        ..Schedule::default()
+                    },
+                ),
+                measure,
+            ));
         }
         let exact = on(Backend::Reference, measure);
         for (&fast, &exact) in results.iter().flat_map(|fast| fast.iter().zip(&exact)) {

@@ -16,8 +16,10 @@ struct Window<'a>(Harness<'a, App>, &'a Folder);
 
 impl<'a> Window<'a> {
     fn on(folder: &'a Folder, source: Source, words: Option<&str>) -> Self {
-        let (memory, tracker) =
-            (Some(folder.path(".config/window.json")), unstable::tracker_with_cache(folder.path(".cache/tuning.json")));
+        let (memory, tracker) = (
+            Some(folder.path(".config/window.json")),
+            unstable::tracker_with_cache(folder.path(".cache/tuning.json")),
+        );
         let launch = Launch {
             source,
             triplet: 0,
@@ -28,8 +30,15 @@ impl<'a> Window<'a> {
             memory,
             tracker,
         };
-        let builder = Harness::builder().with_size([1440.0, 1000.0]).with_step_dt(0.05).with_max_steps(100_000).wgpu();
-        let mut window = Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch)), folder);
+        let builder = Harness::builder()
+            .with_size([1440.0, 1000.0])
+            .with_step_dt(0.05)
+            .with_max_steps(100_000)
+            .wgpu();
+        let mut window = Self(
+            builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch)),
+            folder,
+        );
         window.settle();
         window
     }
@@ -52,7 +61,10 @@ impl<'a> Window<'a> {
         for label in labels {
             let is_control = |node: &Node| {
                 node.accesskit_node().role() != Role::Label
-                    && node.accesskit_node().label().is_some_and(|name| name.starts_with(label))
+                    && node
+                        .accesskit_node()
+                        .label()
+                        .is_some_and(|name| name.starts_with(label))
             };
             let controls = self.0.get_all_by_label_contains(label).filter(is_control);
             controls
@@ -64,7 +76,9 @@ impl<'a> Window<'a> {
     }
 
     fn slide(&mut self, label: &str, value: f64) {
-        self.0.get_by_role_and_label(Role::Slider, label).set_value_accesskit(value);
+        self.0
+            .get_by_role_and_label(Role::Slider, label)
+            .set_value_accesskit(value);
         self.settle();
     }
 
@@ -94,13 +108,19 @@ impl<'a> Window<'a> {
                 std::fs::read(&self.0).map_err(|cause| cause.to_string())
             }
         }
-        self.0.input_mut().dropped_files = names.iter().map(|name| Arc::new(File(self.1.path(name))) as _).collect();
+        self.0.input_mut().dropped_files = names
+            .iter()
+            .map(|name| Arc::new(File(self.1.path(name))) as _)
+            .collect();
         self.settle();
     }
 
     #[track_caller]
     fn shows(&self, text: &str) {
-        assert!(self.0.query_all_by_label_contains(text).next().is_some(), "the window does not show \"{text}\"");
+        assert!(
+            self.0.query_all_by_label_contains(text).next().is_some(),
+            "the window does not show \"{text}\""
+        );
     }
 
     fn tracking(&self) -> Arc<Tracking> {
@@ -111,15 +131,39 @@ impl<'a> Window<'a> {
         self.tracking().vectors().to_vec()
     }
 
-        /// Whether the device has been given a search kernel whose workgroups are this many lanes.
+    /// Whether the device has been given a search kernel whose workgroups are this many lanes.
     fn has_compiled_kernels_of(&self, vector_length: usize) -> bool {
         let tracking = self.tracking();
         let gpu = unstable::run_of(&tracking).gpu.as_ref().unwrap();
-        let workload = Workload { image: [96, 84], ..crate::plans::workload(96, [24, 54, 12]) };
-        let workload = Workload { grid: Grid::within(&workload.spec, [0, 0], workload.image).unwrap(), ..workload };
-        let plan = Plan::new(workload, Schedule { vector_length, ..gpu.schedule }, &gpu.limits).unwrap();
-        let program = &plan.kernels.iter().find(|kernel| kernel.name == "correlate").unwrap().program;
-        assert!(program.source.text().contains(&format!("const LANES = {vector_length}u;")));
+        let workload = Workload {
+            image: [96, 84],
+            ..crate::plans::workload(96, [24, 54, 12])
+        };
+        let workload = Workload {
+            grid: Grid::within(&workload.spec, [0, 0], workload.image).unwrap(),
+            ..workload
+        };
+        let plan = Plan::new(
+            workload,
+            Schedule {
+                vector_length,
+                ..gpu.schedule
+            },
+            &gpu.limits,
+        )
+        .unwrap();
+        let program = &plan
+            .kernels
+            .iter()
+            .find(|kernel| kernel.name == "correlate")
+            .unwrap()
+            .program;
+        assert!(
+            program
+                .source
+                .text()
+                .contains(&format!("const LANES = {vector_length}u;"))
+        );
         gpu.compiler.has(program)
     }
 
@@ -132,7 +176,9 @@ impl<'a> Window<'a> {
 fn it_opens_on_the_cyclone_and_inspects_a_clicked_target() {
     let folder = Folder::new();
     let mut window = Window::on(&folder, Source::BuiltIn(BuiltIn::Cyclone, 0, 1), None);
-    ["Simulated cyclone", "Up to date"].into_iter().for_each(|text| window.shows(text));
+    ["Simulated cyclone", "Up to date"]
+        .into_iter()
+        .for_each(|text| window.shows(text));
     window.0.get_by_label("Map").click();
     window.settle();
     ["m/s from", "Backward, 0.9", "Median residual", "95 % ellipse", "°N"]
@@ -155,7 +201,13 @@ fn it_opens_on_the_cyclone_and_inspects_a_clicked_target() {
 fn boxes_change_the_vectors_and_vector_length_only_the_time() {
     let folder = Folder::with_frames(3);
     let mut window = Window::open(&folder, Some("forum engine=cpu"));
-    assert!(window.0.get_by_role_and_label(Role::Slider, "Vector length").accesskit_node().is_disabled());
+    assert!(
+        window
+            .0
+            .get_by_role_and_label(Role::Slider, "Vector length")
+            .accesskit_node()
+            .is_disabled()
+    );
     window.shows("schedules are the GPU's");
     window.slide("Overlap", 75.0);
     assert_eq!(window.vectors().len(), 13 * 11);
@@ -166,11 +218,15 @@ fn boxes_change_the_vectors_and_vector_length_only_the_time() {
 
     let mut window = Window::open(&folder, Some("forum engine=gpu"));
     let motions = |window: &Window| {
-        window.vectors().iter().map(|vector| (vector.status, vector.dx, vector.dy)).collect::<Vec<_>>()
+        window
+            .vectors()
+            .iter()
+            .map(|vector| (vector.status, vector.dx, vector.dy))
+            .collect::<Vec<_>>()
     };
     let before = motions(&window);
     window.click(&["Pin"]);
-        assert!(!window.has_compiled_kernels_of(64));
+    assert!(!window.has_compiled_kernels_of(64));
     window.slide("Vector length", 64.0);
     assert!(window.has_compiled_kernels_of(64));
     assert_eq!(motions(&window), before);
@@ -222,14 +278,22 @@ fn a_threshold_reruns_no_search_and_a_bad_drop_keeps_the_scene() {
     let folder = Folder::with_frames(3);
     let mut window = Window::open(&folder, Some("default"));
     let before = window.tracking();
-    window.0.get_by_role_and_label(Role::SpinButton, "Min contrast").set_value_accesskit(1000.0);
+    window
+        .0
+        .get_by_role_and_label(Role::SpinButton, "Min contrast")
+        .set_value_accesskit(1000.0);
     window.settle();
     window.shows("Kept 0 of 42");
-    assert_eq!(unstable::run_of(&window.tracking()).timings.search_ms, unstable::run_of(&before).timings.search_ms);
+    assert_eq!(
+        unstable::run_of(&window.tracking()).timings.search_ms,
+        unstable::run_of(&before).timings.search_ms
+    );
 
     folder.write("cut.npy", &std::fs::read(folder.path("1.npy")).unwrap()[..900]);
     window.drop_files(&["0.npy", "cut.npy"]);
-    ["cut.npy: it is truncated", "0.npy > 1.npy > 2.npy"].into_iter().for_each(|text| window.shows(text));
+    ["cut.npy: it is truncated", "0.npy > 1.npy > 2.npy"]
+        .into_iter()
+        .for_each(|text| window.shows(text));
 }
 
 #[test]
@@ -241,7 +305,10 @@ fn sliders_dragged_wildly_during_a_long_run_end_on_the_last_value_and_it_can_be_
         Some("forum engine=reference sbox=8 bbox=12 overlap=0"),
     );
     let mut drag = |window: &mut Window, label: &str, range: std::ops::Range<usize>| {
-        window.0.get_by_role_and_label(Role::Slider, label).set_value_accesskit(random.usize(range) as f64);
+        window
+            .0
+            .get_by_role_and_label(Role::Slider, label)
+            .set_value_accesskit(random.usize(range) as f64);
         window.0.step();
     };
     for _ in 0..30 {
@@ -279,7 +346,13 @@ fn settings_are_remembered_and_a_damaged_file_is_set_aside() {
     Window::open(&folder, Some("default dt=60 pixel_size=9")).slide("Overlap", 0.0);
     let vectors = Window::open(&folder, None).vectors();
     assert!(vectors.len() == 4 * 3 && vectors.iter().all(|vector| vector.speed.is_none()));
-    assert_eq!(folder.read_json(".config/window.json")["recent"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        folder.read_json(".config/window.json")["recent"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
     folder.write(".config/window.json", r#"{"format": 1, "settings": {"sbox": -4}}"#);
     Window::open(&folder, None).shows("set aside");
     assert!(folder.read(".config/window.damaged").contains("-4"));
@@ -294,7 +367,9 @@ fn the_study_tabs_measure_recommend_and_compare() {
     window.answer("own.json", "Load");
     window.shows("20 of 20");
     window.click(&["Accuracy", "Test on my image"]);
-    ["Simulated vortex on 1.npy", "Median error"].into_iter().for_each(|text| window.shows(text));
+    ["Simulated vortex on 1.npy", "Median error"]
+        .into_iter()
+        .for_each(|text| window.shows(text));
     window.click(&["Back to my frames", "Boxes", "Which boxes?", "Apply"]);
     window.shows("Use a 16 px target box");
     assert_eq!(window.vectors().len(), 11 * 9);

@@ -66,10 +66,22 @@ impl Bytes {
         let (file, length) = open(path)?;
         let head = head_of(file)?;
         let Some(packing) = Packing::of(&head) else {
-            return Ok(Self { head, place: Place::Plain { path: path.into(), length } });
+            return Ok(Self {
+                head,
+                place: Place::Plain {
+                    path: path.into(),
+                    length,
+                },
+            });
         };
         let head = head_of(packing.unpack(File::open(path)?)).map_err(cut_short)?;
-        Ok(Self { head, place: Place::Packed { path: path.into(), packing } })
+        Ok(Self {
+            head,
+            place: Place::Packed {
+                path: path.into(),
+                packing,
+            },
+        })
     }
 
     /// Reads everything, and also gives the hash of the file as it is stored.
@@ -81,7 +93,13 @@ impl Bytes {
             Some(packing) => unpack_all(packing, &stored[..])?,
             None => stored,
         };
-        Ok((Self { head: head_of(&bytes[..])?, place: Place::Memory(Shared(bytes.into())) }, hash))
+        Ok((
+            Self {
+                head: head_of(&bytes[..])?,
+                place: Place::Memory(Shared(bytes.into())),
+            },
+            hash,
+        ))
     }
 
     /// The first few thousand.
@@ -156,7 +174,11 @@ fn cut_short(cause: io::Error) -> String {
 
 fn unpack_all(packing: Packing, packed: impl Read) -> Result<Vec<u8>, Fault> {
     let mut bytes = Vec::new();
-    packing.unpack(packed).take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(cut_short)?;
+    packing
+        .unpack(packed)
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(cut_short)?;
     check_length(bytes.len() as u64).map(|()| bytes)
 }
 

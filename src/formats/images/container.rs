@@ -35,11 +35,18 @@ impl Container {
         times: Vec<Option<Timestamp>>,
         decode: impl Fn(usize) -> Result<Image, Fault> + Send + Sync + 'static,
     ) -> Self {
-        Self { times, decode: Box::new(decode), segment: None }
+        Self {
+            times,
+            decode: Box::new(decode),
+            segment: None,
+        }
     }
 
     pub fn in_segment(self, segment: Segment) -> Self {
-        Self { segment: Some(segment), ..self }
+        Self {
+            segment: Some(segment),
+            ..self
+        }
     }
 
     pub fn decode(&self, nth: usize) -> Result<Image, Fault> {
@@ -54,9 +61,14 @@ impl Container {
 pub fn join(mut segments: Vec<(usize, Image)>) -> Result<Image, String> {
     let (top, mut whole) = segments.remove(0);
     for (first_line, segment) in segments {
-        let gap = first_line.checked_sub(top + whole.height).ok_or("its segments overlap")?;
+        let gap = first_line
+            .checked_sub(top + whole.height)
+            .ok_or("its segments overlap")?;
         if gap > 0 {
-            whole.metadata.warnings.push(format!("no segment holds the {gap} lines before line {first_line}"));
+            whole
+                .metadata
+                .warnings
+                .push(format!("no segment holds the {gap} lines before line {first_line}"));
         }
         whole.height += gap + segment.height;
         check_size(whole.width, whole.height)?;

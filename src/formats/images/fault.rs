@@ -25,16 +25,25 @@ impl<Cause: std::fmt::Display> From<Cause> for Fault {
 impl Fault {
     /// Picks the wanted name, else the obvious one, else asks.
     pub fn choose(names: &[String], wanted: Option<&str>, obvious: Option<&String>) -> Result<String, Self> {
-        let listed = |cause: String| Self::Choose { cause, choices: names.to_vec() };
+        let listed = |cause: String| Self::Choose {
+            cause,
+            choices: names.to_vec(),
+        };
         match (wanted, obvious, names) {
             (_, _, []) => Err("it holds no two-dimensional array of numbers".into()),
             (Some(wanted), ..) => {
                 let wanted = wanted.trim_start_matches('/');
-                let by_last_part: Vec<_> =
-                    names.iter().filter(|name| name.rsplit('/').next() == Some(wanted)).collect();
-                let found =
-                    names.iter().find(|name| *name == wanted).or((by_last_part.len() == 1).then(|| by_last_part[0]));
-                found.cloned().ok_or_else(|| listed(format!("it has no image named \"{wanted}\"")))
+                let by_last_part: Vec<_> = names
+                    .iter()
+                    .filter(|name| name.rsplit('/').next() == Some(wanted))
+                    .collect();
+                let found = names
+                    .iter()
+                    .find(|name| *name == wanted)
+                    .or((by_last_part.len() == 1).then(|| by_last_part[0]));
+                found
+                    .cloned()
+                    .ok_or_else(|| listed(format!("it has no image named \"{wanted}\"")))
             }
             (None, Some(name), _) | (None, None, [name]) => Ok(name.clone()),
             (None, None, _) => Err(listed("it holds several images".into())),

@@ -31,7 +31,12 @@ pub fn is_large(path: &Path) -> bool {
 
 impl Files {
     pub fn new(options: ReadOptions) -> Self {
-        Self { options, waiting: Mutex::default(), current: Mutex::default(), hashes: Mutex::default() }
+        Self {
+            options,
+            waiting: Mutex::default(),
+            current: Mutex::default(),
+            hashes: Mutex::default(),
+        }
     }
 
     /// Reads only the header, unless the pixels are about to be wanted or the file is a pipe, which is read once.

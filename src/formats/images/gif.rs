@@ -16,7 +16,9 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     while decoder.next_frame_info().map_err(damaged)?.is_some() {
         count += 1;
     }
-    Ok(Container::new(vec![None; count], move |nth| decode(bytes.whole()?.as_ref(), nth)))
+    Ok(Container::new(vec![None; count], move |nth| {
+        decode(bytes.whole()?.as_ref(), nth)
+    }))
 }
 
 fn damaged(cause: gif::DecodingError) -> String {
@@ -39,7 +41,10 @@ fn decode(bytes: &[u8], nth: usize) -> Result<Image, Fault> {
     let mut values = vec![f32::NAN; width * height];
     let mut keeps_previous = false;
     for _ in 0..=nth {
-        let frame = decoder.read_next_frame().map_err(damaged)?.ok_or("the GIF is truncated")?;
+        let frame = decoder
+            .read_next_frame()
+            .map_err(damaged)?
+            .ok_or("the GIF is truncated")?;
         // A later frame may hold only what changed.
         let unchanged = frame.transparent.filter(|_| keeps_previous);
         for (y, row) in frame.buffer.chunks(usize::from(frame.width).max(1)).enumerate() {
@@ -51,5 +56,10 @@ fn decode(bytes: &[u8], nth: usize) -> Result<Image, Fault> {
         }
         keeps_previous = frame.dispose != gif::DisposalMethod::Background;
     }
-    Ok(Image { width, height, values, metadata: Metadata::default() })
+    Ok(Image {
+        width,
+        height,
+        values,
+        metadata: Metadata::default(),
+    })
 }

@@ -33,7 +33,10 @@ impl Fields<'_> {
     }
 
     fn text<const N: usize>(&mut self) -> Result<String, Fault> {
-        Ok(String::from_utf8_lossy(&self.take::<N>()?).trim_end_matches('\0').trim().to_owned())
+        Ok(String::from_utf8_lossy(&self.take::<N>()?)
+            .trim_end_matches('\0')
+            .trim()
+            .to_owned())
     }
 }
 
@@ -46,7 +49,11 @@ fn blocks(mut bytes: &[u8]) -> Result<(Vec<Fields<'_>>, &[u8]), Fault> {
         if prefix.take().ok() != Some([number]) {
             return Err(damaged().into());
         }
-        let length = if number == 10 { u32::from_le_bytes(prefix.take()?) as usize } else { prefix.u16()?.into() };
+        let length = if number == 10 {
+            u32::from_le_bytes(prefix.take()?) as usize
+        } else {
+            prefix.u16()?.into()
+        };
         let start = bytes.len() - prefix.0.len();
         blocks.push(Fields(bytes.get(start..length).ok_or_else(damaged)?));
         bytes = &bytes[length..];
@@ -66,14 +73,23 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     let start = header.len() - rest.len();
     let basic = &mut blocks[0];
     basic.take::<3>()?;
-    let (satellite, _centre, area, _other) =
-        (basic.text::<16>()?, basic.text::<16>()?, basic.text::<4>()?, basic.u16()?);
+    let (satellite, _centre, area, _other) = (
+        basic.text::<16>()?,
+        basic.text::<16>()?,
+        basic.text::<4>()?,
+        basic.u16()?,
+    );
     let (timeline, start_day) = (basic.u16()?, basic.f64()?);
     let since_1970 = SignedDuration::try_from_secs_f64((start_day - UNIX_EPOCH_MJD) * 86_400.0);
-    let time =
-        since_1970.and_then(Timestamp::from_duration).map_err(|_| "the HSD header's start time is impossible")?;
+    let time = since_1970
+        .and_then(Timestamp::from_duration)
+        .map_err(|_| "the HSD header's start time is impossible")?;
 
-    let (bits, width, height) = (blocks[1].u16()?, usize::from(blocks[1].u16()?), usize::from(blocks[1].u16()?));
+    let (bits, width, height) = (
+        blocks[1].u16()?,
+        usize::from(blocks[1].u16()?),
+        usize::from(blocks[1].u16()?),
+    );
     if bits != 16 || blocks[1].take()? != [0] {
         return Err("HSD data that is compressed inside the file, or not 16 bit, is not supported".into());
     }
@@ -94,18 +110,35 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     };
     let (view, factor, centre) = projection(&mut blocks[2])?;
     // Columns and lines count from 1.
-    metadata.navigate(view.navigation(factor, [centre[0] - 1.0, centre[1] - first_line as f64]).map(Some));
+    metadata.navigate(
+        view.navigation(factor, [centre[0] - 1.0, centre[1] - first_line as f64])
+            .map(Some),
+    );
 
     // A scan that begins just before midnight ends on the next day.
     let day = (start_day - f64::from(timeline / 100 * 60 + timeline % 100) / 1440.0).round();
-    let segment = Segment { scan: format!("{satellite} {area} {band} {day} {timeline} {width}"), first_line };
+    let segment = Segment {
+        scan: format!("{satellite} {area} {band} {day} {timeline} {width}"),
+        first_line,
+    };
 
     let decode = move |_| {
         let bytes = bytes.whole()?;
         let counts = bytes.as_ref()[start..][..2 * width * height].as_chunks().0;
-        let mut values: Vec<f32> = counts.iter().map(|&count| table[usize::from(u16::from_le_bytes(count))]).collect();
-        metadata.navigation.iter().for_each(|navigation| navigation.mask_space(&mut values, width));
-        Ok(Image { width, height, values, metadata: metadata.clone() })
+        let mut values: Vec<f32> = counts
+            .iter()
+            .map(|&count| table[usize::from(u16::from_le_bytes(count))])
+            .collect();
+        metadata
+            .navigation
+            .iter()
+            .for_each(|navigation| navigation.mask_space(&mut values, width));
+        Ok(Image {
+            width,
+            height,
+            values,
+            metadata: metadata.clone(),
+        })
     };
     Ok(Container::new(vec![Some(time)], decode).in_segment(segment))
 }
@@ -115,7 +148,16 @@ fn projection(block: &mut Fields) -> Result<(Geostationary, [f64; 2], [f64; 2]),
     let factor = [block.take()?, block.take()?].map(|bytes| f64::from(u32::from_le_bytes(bytes)));
     let centre = [block.take()?, block.take()?].map(|bytes| f64::from(f32::from_le_bytes(bytes)));
     let [distance, a, b] = [block.f64()?, block.f64()?, block.f64()?].map(|km| km * 1e3);
-    Ok((Geostationary { longitude, height_m: distance - a, radii_m: [a, b], sweeps_x: false }, factor, centre))
+    Ok((
+        Geostationary {
+            longitude,
+            height_m: distance - a,
+            radii_m: [a, b],
+            sweeps_x: false,
+        },
+        factor,
+        centre,
+    ))
 }
 
 /// The brightness temperature or reflectance factor of every possible count.
@@ -126,14 +168,22 @@ fn calibration(block: &mut Fields, band: u16, wavelength_um: f64) -> Result<Vec<
         let (c, h, k, metres) = (block.f64()?, block.f64()?, block.f64()?, wavelength_um * 1e-6);
         Box::new(move |radiance| {
             let effective = h * c / (k * metres) / (2.0 * h * c * c / (1e6 * radiance * metres.powi(5))).ln_1p();
-            if radiance > 0.0 { c0 + c1 * effective + c2 * effective * effective } else { f64::NAN }
+            if radiance > 0.0 {
+                c0 + c1 * effective + c2 * effective * effective
+            } else {
+                f64::NAN
+            }
         })
     } else {
         let to_albedo = block.f64()?;
         Box::new(move |radiance| radiance * to_albedo)
     };
     let value = |count: u16| {
-        if special.contains(&count) { f32::NAN } else { of_radiance(gain * f64::from(count) + offset) as f32 }
+        if special.contains(&count) {
+            f32::NAN
+        } else {
+            of_radiance(gain * f64::from(count) + offset) as f32
+        }
     };
     Ok((0..=u16::MAX).map(value).collect())
 }

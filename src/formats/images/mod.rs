@@ -33,12 +33,36 @@ struct Format {
 
 /// The first that recognises a file opens it.
 const FORMATS: &[Format] = &[
-    Format { names: "NetCDF, HDF5", sniff: netcdf::sniff, open: netcdf::open },
-    Format { names: "TIFF", sniff: tiff::sniff, open: tiff::open },
-    Format { names: ".npy", sniff: npy::sniff, open: npy::open },
-    Format { names: "GIF", sniff: gif::sniff, open: gif::open },
-    Format { names: "Himawari HSD", sniff: hsd::sniff, open: hsd::open },
-    Format { names: "PNG, JPEG, BMP, PGM", sniff: picture::sniff, open: picture::open },
+    Format {
+        names: "NetCDF, HDF5",
+        sniff: netcdf::sniff,
+        open: netcdf::open,
+    },
+    Format {
+        names: "TIFF",
+        sniff: tiff::sniff,
+        open: tiff::open,
+    },
+    Format {
+        names: ".npy",
+        sniff: npy::sniff,
+        open: npy::open,
+    },
+    Format {
+        names: "GIF",
+        sniff: gif::sniff,
+        open: gif::open,
+    },
+    Format {
+        names: "Himawari HSD",
+        sniff: hsd::sniff,
+        open: hsd::open,
+    },
+    Format {
+        names: "PNG, JPEG, BMP, PGM",
+        sniff: picture::sniff,
+        open: picture::open,
+    },
 ];
 
 fn open(bytes: Bytes, options: &ReadOptions) -> Result<Container, Fault> {
@@ -58,5 +82,7 @@ fn unrecognised() -> Fault {
     let names: Vec<&str> = FORMATS.iter().rev().map(|format| format.names).collect();
     let names = names.join(", ");
     let (most, last) = names.rsplit_once(", ").unwrap_or_default();
-    Fault::Unrecognised { formats: format!("{most} or {last}") }
+    Fault::Unrecognised {
+        formats: format!("{most} or {last}"),
+    }
 }

@@ -22,8 +22,9 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     let start = (MAX_HEADER_BYTES - rest.limit()) as usize;
     let is_fortran = header.order() == npyz::Order::Fortran;
     let description = header.dtype().descr().replace('\'', "");
-    let (sample, is_big_endian) = sample_type(&description)
-        .ok_or(format!("its type {description} is not supported; save it as integers, float32 or float64"))?;
+    let (sample, is_big_endian) = sample_type(&description).ok_or(format!(
+        "its type {description} is not supported; save it as integers, float32 or float64"
+    ))?;
     let shape: Vec<usize> = header.shape().iter().map(|&size| size as usize).collect();
     let (count, height, width, channels) = match shape[..] {
         [height, width] => (1, height, width, 1),
@@ -44,19 +45,34 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
             // The first index varies fastest, so the stack's images are interleaved.
             let all = sample.decode(&bytes[start..][..count * image_bytes], is_big_endian);
             let columns: Vec<f32> = all.into_iter().skip(nth).step_by(count).collect();
-            let planes: Vec<f32> = columns.chunks(width * height).flat_map(|plane| transposed(plane, height)).collect();
+            let planes: Vec<f32> = columns
+                .chunks(width * height)
+                .flat_map(|plane| transposed(plane, height))
+                .collect();
             transposed(&planes, width * height)
         } else {
             sample.decode(&bytes[start + nth * image_bytes..][..image_bytes], is_big_endian)
         };
         let values = if channels == 1 { values } else { luma(&values, channels) };
-        Ok(Image { width, height, values, metadata: Metadata::default() })
+        Ok(Image {
+            width,
+            height,
+            values,
+            metadata: Metadata::default(),
+        })
     }))
 }
 
 /// From a description such as `<f4`.
 fn sample_type(description: &str) -> Option<(SampleType, bool)> {
-    let bits = 8 * description.get(2..)?.parse::<usize>().ok().filter(|&bytes| bytes <= 8)?;
+    let bits = 8 * description
+        .get(2..)?
+        .parse::<usize>()
+        .ok()
+        .filter(|&bytes| bytes <= 8)?;
     let kind = description.get(1..2)?.replace('b', "u");
-    Some((SampleType::named(&format!("{kind}{bits}"))?, description.starts_with('>')))
+    Some((
+        SampleType::named(&format!("{kind}{bits}"))?,
+        description.starts_with('>'),
+    ))
 }

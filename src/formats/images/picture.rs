@@ -13,7 +13,9 @@ pub(super) fn sniff(head: &[u8]) -> bool {
 
 pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     let format = image::guess_format(bytes.head())?;
-    Ok(Container::new(vec![None], move |_| decode(bytes.whole()?.as_ref(), format)))
+    Ok(Container::new(vec![None], move |_| {
+        decode(bytes.whole()?.as_ref(), format)
+    }))
 }
 
 fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
@@ -39,10 +41,17 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
         // The decoder stretches samples to the full scale, but these files hold counts.
         let most = image::codecs::pnm::PnmDecoder::new(bytes)?.header().maximal_sample() as f32;
         if most != full_scale {
-            values.iter_mut().for_each(|value| *value = (*value * most / full_scale).round());
+            values
+                .iter_mut()
+                .for_each(|value| *value = (*value * most / full_scale).round());
         }
     }
-    Ok(Image { width, height, values, metadata: Metadata::default() })
+    Ok(Image {
+        width,
+        height,
+        values,
+        metadata: Metadata::default(),
+    })
 }
 
 /// The decoder fills a cut-off scan with grey, so look for the end marker after the last scan's.

@@ -16,22 +16,39 @@ struct Markers {
 }
 
 const MARKERS: [Markers; 4] = [
-    Markers { bytes: 4, is_big_endian: false },
-    Markers { bytes: 4, is_big_endian: true },
-    Markers { bytes: 8, is_big_endian: false },
-    Markers { bytes: 8, is_big_endian: true },
+    Markers {
+        bytes: 4,
+        is_big_endian: false,
+    },
+    Markers {
+        bytes: 4,
+        is_big_endian: true,
+    },
+    Markers {
+        bytes: 8,
+        is_big_endian: false,
+    },
+    Markers {
+        bytes: 8,
+        is_big_endian: true,
+    },
 ];
 
 pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Fault> {
     let shape = options.raw_shape.as_deref().unwrap_or_default();
-    let sides = shape.split(['x', 'X', ',']).map(|side| side.trim().parse::<usize>().ok()).collect::<Option<Vec<_>>>();
+    let sides = shape
+        .split(['x', 'X', ','])
+        .map(|side| side.trim().parse::<usize>().ok())
+        .collect::<Option<Vec<_>>>();
     let Some(&[width, height]) = sides.as_deref() else {
         return Err(format!("the raw shape \"{shape}\" is not of the form 2748x2748").into());
     };
     check_size(width, height)?;
     let name = options.raw_type.as_deref().unwrap_or("f32");
-    let sample = SampleType::named(name)
-        .ok_or(format!("the raw type \"{name}\" is not one of {}", SampleType::NAMES.join(", ")))?;
+    let sample = SampleType::named(name).ok_or(format!(
+        "the raw type \"{name}\" is not one of {}",
+        SampleType::NAMES.join(", ")
+    ))?;
     let image_bytes = width * height * sample.bytes;
 
     let mut file = bytes.seekable()?;
@@ -54,7 +71,15 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
             Some(markers) => sample.decode(&markers.gather(file.as_ref(), wanted), markers.is_big_endian),
             None => sample.decode(&file.as_ref()[wanted], options.big_endian),
         };
-        Ok(turned(Image { width, height, values, metadata: Metadata::default() }, &options))
+        Ok(turned(
+            Image {
+                width,
+                height,
+                values,
+                metadata: Metadata::default(),
+            },
+            &options,
+        ))
     }))
 }
 
@@ -81,7 +106,9 @@ impl Markers {
         if !self.is_big_endian {
             marker.reverse();
         }
-        let signed = marker[1..].iter().fold(i64::from(marker[0] as i8), |value, &byte| value << 8 | i64::from(byte));
+        let signed = marker[1..]
+            .iter()
+            .fold(i64::from(marker[0] as i8), |value, &byte| value << 8 | i64::from(byte));
         usize::try_from(signed.unsigned_abs()).ok().filter(|&length| length > 0)
     }
 

@@ -13,14 +13,22 @@ pub struct Packing {
 
 impl Default for Packing {
     fn default() -> Self {
-        Self { fills: Vec::new(), valid: [f64::MIN, f64::MAX], scale: 1.0, offset: 0.0 }
+        Self {
+            fills: Vec::new(),
+            valid: [f64::MIN, f64::MAX],
+            scale: 1.0,
+            offset: 0.0,
+        }
     }
 }
 
 impl Packing {
     pub fn unpack(&self, stored: f64) -> f64 {
         // A float32 fill is often written down as the float64 nearest its decimal digits.
-        let is_fill = self.fills.iter().any(|&fill| fill == stored || f64::from(fill as f32) == stored);
+        let is_fill = self
+            .fills
+            .iter()
+            .any(|&fill| fill == stored || f64::from(fill as f32) == stored);
         if is_fill || stored < self.valid[0] || stored > self.valid[1] {
             f64::NAN
         } else {
@@ -41,7 +49,10 @@ impl SampleType {
 
     pub fn named(name: &str) -> Option<Self> {
         let name = Self::NAMES.iter().find(|known| **known == name)?;
-        Some(Self { kind: name.chars().next()?, bytes: name[1..].parse::<usize>().ok()? / 8 })
+        Some(Self {
+            kind: name.chars().next()?,
+            bytes: name[1..].parse::<usize>().ok()? / 8,
+        })
     }
 
     pub fn decode(self, bytes: &[u8], is_big_endian: bool) -> Vec<f32> {
@@ -87,5 +98,8 @@ pub fn luma<T: Copy + Into<f64> + Sync>(samples: &[T], channels: usize) -> Vec<f
 /// `values` has rows of `width`; the result has rows of what was the height.
 pub fn transposed(values: &[f32], width: usize) -> Vec<f32> {
     let height = values.len() / width;
-    (0..values.len()).into_par_iter().map(|n| values[n % height * width + n / height]).collect()
+    (0..values.len())
+        .into_par_iter()
+        .map(|n| values[n % height * width + n / height])
+        .collect()
 }

@@ -15,8 +15,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 /// Files that sit beside images in a folder, and are not frames.
-const COMPANIONS: [&str; 14] =
-    ["json", "csv", "geojson", "txt", "md", "xml", "log", "flo", "py", "sh", "pdf", "tfw", "db", "ini"];
+const COMPANIONS: [&str; 14] = [
+    "json", "csv", "geojson", "txt", "md", "xml", "log", "flo", "py", "sh", "pdf", "tfw", "db", "ini",
+];
 /// An interval this many times the usual one means that a frame is absent.
 const GAP_FACTOR: f64 = 1.75;
 /// So few files are one scene, and are about to be decoded.
@@ -50,11 +51,13 @@ pub struct Sequence {
 impl Scene {
     /// Reads two or three frames from files or a folder, in any supported format.
     pub fn open(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
-        Sequence::list(inputs, options)?.only_scene().map_err(|error| match &error {
-            // Callers of the library know every unreadable file as `File`.
-            Error::Unrecognised { path, formats } => Error::file(path, Error::not_one_of(formats)),
-            _ => error,
-        })
+        Sequence::list(inputs, options)?
+            .only_scene()
+            .map_err(|error| match &error {
+                // Callers of the library know every unreadable file as `File`.
+                Error::Unrecognised { path, formats } => Error::file(path, Error::not_one_of(formats)),
+                _ => error,
+            })
     }
 }
 
@@ -63,7 +66,11 @@ impl Sequence {
     pub fn list(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         let mut paths = Vec::new();
         for input in inputs.iter().map(AsRef::as_ref) {
-            paths.extend(if input.is_dir() { files_in(input)? } else { vec![input.to_owned()] });
+            paths.extend(if input.is_dir() {
+                files_in(input)?
+            } else {
+                vec![input.to_owned()]
+            });
         }
         let mut sequence = Self {
             entries: vec![],
@@ -73,7 +80,10 @@ impl Sequence {
             kept_frames: Mutex::default(),
         };
         let is_one_scene = paths.len() <= ONE_SCENE;
-        let listed: Vec<_> = paths.par_iter().flat_map_iter(|path| sequence.entries_of(path, is_one_scene)).collect();
+        let listed: Vec<_> = paths
+            .par_iter()
+            .flat_map_iter(|path| sequence.entries_of(path, is_one_scene))
+            .collect();
         sequence.entries = join_segments(listed);
         order_by_time(&mut sequence.entries);
         sequence.gaps = sequence.find_gaps();
@@ -85,19 +95,47 @@ impl Sequence {
     }
 
     fn entries_of(&self, path: &Path, is_needed_now: bool) -> Vec<Entry> {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        let blank = Entry { name, time: None, paths: vec![path.into()], fault: None, nth: 0, segment: None };
+        let name = path
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy()
+            .into_owned();
+        let blank = Entry {
+            name,
+            time: None,
+            paths: vec![path.into()],
+            fault: None,
+            nth: 0,
+            segment: None,
+        };
         let container = match self.files.list(path, is_needed_now) {
             Ok(container) if container.times.is_empty() => {
-                return vec![Entry { fault: Some(Error::file(path, "it holds no image")), ..blank }];
+                return vec![Entry {
+                    fault: Some(Error::file(path, "it holds no image")),
+                    ..blank
+                }];
             }
             Ok(opened) => opened,
-            Err(fault) => return vec![Entry { fault: Some(fault), ..blank }],
+            Err(fault) => {
+                return vec![Entry {
+                    fault: Some(fault),
+                    ..blank
+                }];
+            }
         };
         let entry = |(nth, &time): (usize, &Option<Timestamp>)| {
-            let name =
-                if container.times.len() > 1 { format!("{} #{}", blank.name, nth + 1) } else { blank.name.clone() };
-            Entry { name, time, nth, segment: container.segment.clone(), ..blank.clone() }
+            let name = if container.times.len() > 1 {
+                format!("{} #{}", blank.name, nth + 1)
+            } else {
+                blank.name.clone()
+            };
+            Entry {
+                name,
+                time,
+                nth,
+                segment: container.segment.clone(),
+                ..blank.clone()
+            }
         };
         container.times.iter().enumerate().map(entry).collect()
     }
@@ -114,16 +152,19 @@ impl Sequence {
     }
 
     pub fn first_fault(&self) -> Result<()> {
-        self.entries.iter().find_map(|entry| entry.fault.clone()).map_or(Ok(()), Err)
+        self.entries
+            .iter()
+            .find_map(|entry| entry.fault.clone())
+            .map_or(Ok(()), Err)
     }
 
     pub fn check_is_one_scene(&self) -> Result<()> {
         self.first_fault()?;
         match self.entries.len() {
             2 | 3 => Ok(()),
-            count @ 0..2 => {
-                Err(Error::Settings(format!("tracking needs two or three frames, and the input holds {count}")))
-            }
+            count @ 0..2 => Err(Error::Settings(format!(
+                "tracking needs two or three frames, and the input holds {count}"
+            ))),
             count => Err(Error::Settings(format!(
                 "the input holds {count} frames, and one result takes two or three; `nephoscope batch` tracks a whole sequence"
             ))),
@@ -132,7 +173,10 @@ impl Sequence {
 
     /// The triplets, or the one pair.
     pub fn scene_count(&self) -> usize {
-        self.entries.len().saturating_sub(2).max(usize::from(self.entries.len() == 2))
+        self.entries
+            .len()
+            .saturating_sub(2)
+            .max(usize::from(self.entries.len() == 2))
     }
 
     pub fn frames_of(&self, scene: usize) -> std::ops::Range<usize> {
@@ -143,17 +187,30 @@ impl Sequence {
     fn find_gaps(&self) -> Vec<bool> {
         let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
         let intervals: Vec<_> = self.entries.windows(2).map(seconds).collect();
-        let mut known: Vec<f64> = intervals.iter().flatten().copied().filter(|&seconds| seconds > 0.0).collect();
+        let mut known: Vec<f64> = intervals
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&seconds| seconds > 0.0)
+            .collect();
         known.sort_by(f64::total_cmp);
-        let usual = known.get(known.len().saturating_sub(1) / 2).filter(|_| intervals.len() > 2);
+        let usual = known
+            .get(known.len().saturating_sub(1) / 2)
+            .filter(|_| intervals.len() > 2);
         intervals
             .iter()
-            .map(|interval| interval.zip(usual).is_some_and(|(seconds, usual)| seconds > GAP_FACTOR * usual))
+            .map(|interval| {
+                interval
+                    .zip(usual)
+                    .is_some_and(|(seconds, usual)| seconds > GAP_FACTOR * usual)
+            })
             .collect()
     }
 
     pub fn has_bad_frame(&self, scene: usize) -> bool {
-        self.entries[self.frames_of(scene)].iter().any(|entry| entry.fault.is_some())
+        self.entries[self.frames_of(scene)]
+            .iter()
+            .any(|entry| entry.fault.is_some())
     }
 
     pub fn spans_gap(&self, scene: usize) -> bool {
@@ -161,23 +218,35 @@ impl Sequence {
     }
 
     pub fn scene(&self, nth: usize) -> Result<Scene> {
-        let together = if super::files::is_large(&self.entries[nth].paths[0]) { 3 } else { 1 };
-        let frames: Vec<_> =
-            self.frames_of(nth).into_par_iter().with_min_len(together).map(|index| self.frame(index)).collect();
+        let together = if super::files::is_large(&self.entries[nth].paths[0]) {
+            3
+        } else {
+            1
+        };
+        let frames: Vec<_> = self
+            .frames_of(nth)
+            .into_par_iter()
+            .with_min_len(together)
+            .map(|index| self.frame(index))
+            .collect();
         let mut scene = Scene::new(frames.into_iter().collect::<Result<_>>()?, self.options.clone())?;
         // The scene's files may hold other frames too.
         let entries = &self.entries[self.frames_of(nth)];
         let is_in_its_files = |other: &&Entry| entries.iter().any(|entry| entry.paths == other.paths);
         if self.entries.iter().filter(is_in_its_files).count() > entries.len() {
-            scene
-                .arguments
-                .push(format!("--triplet={}", self.entries[..nth].iter().filter(is_in_its_files).count() + 1));
+            scene.arguments.push(format!(
+                "--triplet={}",
+                self.entries[..nth].iter().filter(is_in_its_files).count() + 1
+            ));
         }
         Ok(scene)
     }
 
     pub fn frame(&self, index: usize) -> Result<Arc<Frame>> {
-        let kept = lock(&self.kept_frames).iter().find(|kept| kept.0 == index).map(|kept| kept.1.clone());
+        let kept = lock(&self.kept_frames)
+            .iter()
+            .find(|kept| kept.0 == index)
+            .map(|kept| kept.1.clone());
         let frame = kept.map_or_else(|| self.decode(&self.entries[index]).map(Arc::new), Ok)?;
         let mut kept = lock(&self.kept_frames);
         kept.retain(|kept| kept.0 != index);
@@ -198,8 +267,12 @@ impl Sequence {
         };
         let parts: Vec<_> = entry.paths.par_iter().map(part).collect::<Result<_>>()?;
         let (parts, hashes) = parts.into_iter().unzip();
-        let Image { width, height, mut values, mut metadata } =
-            container::join(parts).map_err(|why| Error::file(&entry.paths[0], why))?;
+        let Image {
+            width,
+            height,
+            mut values,
+            mut metadata,
+        } = container::join(parts).map_err(|why| Error::file(&entry.paths[0], why))?;
         if values.len() != width * height {
             return Err(Error::file(
                 &entry.paths[0],
@@ -222,16 +295,23 @@ impl Sequence {
 /// A frame in one file has that file's hash.
 fn hash_of_segments(hashes: Vec<blake3::Hash>) -> String {
     let chained = |whole: String, part: String| blake3::hash((whole + &part).as_bytes()).to_string();
-    hashes.iter().map(blake3::Hash::to_string).reduce(chained).unwrap_or_default()
+    hashes
+        .iter()
+        .map(blake3::Hash::to_string)
+        .reduce(chained)
+        .unwrap_or_default()
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::file(folder, cause))?;
     paths.retain(|path| {
-        let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_companion =
-            path.extension().is_some_and(|ending| COMPANIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+        let is_hidden = path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_companion = path
+            .extension()
+            .is_some_and(|ending| COMPANIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
         path.is_file() && !is_hidden && !is_companion
     });
     if paths.is_empty() {
@@ -269,6 +349,9 @@ fn order_by_time(entries: &mut [Entry]) {
     let mut readable: Vec<Entry> = places.iter().map(|&n| entries[n].clone()).collect();
     if readable.iter().all(|entry| entry.time.is_some()) {
         readable.sort_by_key(|entry| entry.time);
-        places.into_iter().zip(readable).for_each(|(place, entry)| entries[place] = entry);
+        places
+            .into_iter()
+            .zip(readable)
+            .for_each(|(place, entry)| entries[place] = entry);
     }
 }

@@ -23,9 +23,15 @@ pub struct Accuracy {
 impl Accuracy {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         if self.openings != session.openings {
-            *self = Self { kind: self.kind, openings: session.openings, ..Self::default() };
+            *self = Self {
+                kind: self.kind,
+                openings: session.openings,
+                ..Self::default()
+            };
         }
-        let Some(own) = self.original.clone().or(session.loaded.clone()) else { return };
+        let Some(own) = self.original.clone().or(session.loaded.clone()) else {
+            return;
+        };
         ui.horizontal(|ui| {
             let is_asked = ui
                 .button("Test on my image")
@@ -57,9 +63,15 @@ impl Accuracy {
                 session.replace_scene("Opening", || Ok(own));
             }
         });
-        let Some(tracking) = session.tracking().cloned() else { return };
+        let Some(tracking) = session.tracking().cloned() else {
+            return;
+        };
         self.errors.take_if(|kept| !Arc::ptr_eq(&kept.0, &tracking));
-        let Some(errors) = &self.errors.get_or_insert_with(|| (tracking.clone(), Errors::of(&tracking))).1 else {
+        let Some(errors) = &self
+            .errors
+            .get_or_insert_with(|| (tracking.clone(), Errors::of(&tracking)))
+            .1
+        else {
             theme::note(
                 ui,
                 "Real frames have no known motion. Moving one of them gives a truth to measure against, on your own texture.",
@@ -76,8 +88,12 @@ impl Accuracy {
 /// A tracker that is drawn to whole pixels has a hump at zero that the truth does not.
 fn histogram(ui: &mut Ui, errors: &Errors) {
     let middle = |bin: usize| (bin as f64 + 0.5) / PHASE_BINS as f64 - 0.5;
-    let [measured, truth] =
-        errors.phases.map(|counts| counts.into_iter().enumerate().map(move |(bin, count)| [middle(bin), count as f64]));
+    let [measured, truth] = errors.phases.map(|counts| {
+        counts
+            .into_iter()
+            .enumerate()
+            .map(move |(bin, count)| [middle(bin), count as f64])
+    });
     let plot = theme::plot("phases")
         .legend(egui_plot::Legend::default())
         .x_axis_label("Sub-pixel part of each leg, px")
@@ -91,10 +107,16 @@ fn histogram(ui: &mut Ui, errors: &Errors) {
             plot.bar_chart(
                 BarChart::new(
                     "measured",
-                    measured.map(|[x, count]| Bar::new(x, count).width(0.9 / PHASE_BINS as f64)).collect(),
+                    measured
+                        .map(|[x, count]| Bar::new(x, count).width(0.9 / PHASE_BINS as f64))
+                        .collect(),
                 )
                 .color(theme::series(0)),
             );
-            plot.line(Line::new("true", truth.collect::<Vec<_>>()).color(theme::series(1)).width(1.5));
+            plot.line(
+                Line::new("true", truth.collect::<Vec<_>>())
+                    .color(theme::series(1))
+                    .width(1.5),
+            );
         });
 }

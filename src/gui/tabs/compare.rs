@@ -3,10 +3,10 @@
 use crate::base::statistics::three_figures;
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::session::Notice;
-use crate::pipeline::Task;
 use crate::gui::{Session, bars, theme};
 use crate::lab::bench::tune::{Tuned, tune};
 use crate::lab::bench::{self, Candidate, Report};
+use crate::pipeline::Task;
 use crate::settings::{EngineKind, ScheduleName};
 use egui::{RichText, Ui};
 use std::path::{Path, PathBuf};
@@ -74,10 +74,16 @@ impl Compare {
         let baseline = |name: &str| {
             self.saved
                 .as_ref()
-                .map_or(report.row(self.baseline.as_deref().unwrap_or_default()), |saved| saved.row(name))
+                .map_or(report.row(self.baseline.as_deref().unwrap_or_default()), |saved| {
+                    saved.row(name)
+                })
         };
         let rows = self.rows.get_or_insert_with(|| {
-            report.schedules.iter().map(|row| bar(row, baseline(&row.name), theme::bad(ui))).collect()
+            report
+                .schedules
+                .iter()
+                .map(|row| bar(row, baseline(&row.name), theme::bad(ui)))
+                .collect()
         });
         let clicked = super::scrolled(ui, |ui| {
             bars::key(ui, rows, None);
@@ -87,7 +93,12 @@ impl Compare {
             } else {
                 String::new()
             };
-            let samples = report.schedules.iter().map(|row| row.samples_ms.len()).max().unwrap_or(0);
+            let samples = report
+                .schedules
+                .iter()
+                .map(|row| row.samples_ms.len())
+                .max()
+                .unwrap_or(0);
             theme::note(
                 ui,
                 format!(
@@ -97,14 +108,20 @@ impl Compare {
             );
             clicked
         });
-        if let Some(row) = clicked.map(|n| &report.schedules[n]).filter(|row| row.refused.is_none()) {
+        if let Some(row) = clicked
+            .map(|n| &report.schedules[n])
+            .filter(|row| row.refused.is_none())
+        {
             apply(row, session);
         }
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         let (scene, mut settings) = (
-            session.scene().cloned().filter(|_| self.comparing.is_none() && self.tuning.is_none()),
+            session
+                .scene()
+                .cloned()
+                .filter(|_| self.comparing.is_none() && self.tuning.is_none()),
             session.settings.clone(),
         );
         settings.execution.forget_knobs();
@@ -129,7 +146,11 @@ impl Compare {
         }
         if let Some(report) = &self.report {
             let before = (self.baseline.clone(), self.saved.is_some());
-            self.saved.take_if(|saved| ui.button("Drop the saved baseline").on_hover_text(saved.machine()).clicked());
+            self.saved.take_if(|saved| {
+                ui.button("Drop the saved baseline")
+                    .on_hover_text(saved.machine())
+                    .clicked()
+            });
             if self.saved.is_none() {
                 let verified = report.schedules.iter().filter(|row| row.verified);
                 theme::choice(
@@ -139,7 +160,8 @@ impl Compare {
                     verified.map(|row| (Some(row.name.clone()), row.name.clone())),
                 );
             }
-            self.rows.take_if(|_| before != (self.baseline.clone(), self.saved.is_some()));
+            self.rows
+                .take_if(|_| before != (self.baseline.clone(), self.saved.is_some()));
             ui.checkbox(&mut self.is_linear, "Linear")
                 .on_hover_text("On the log scale a bar's length is its total time, split in proportion");
         }
@@ -156,16 +178,28 @@ fn bar(row: &bench::Row, baseline: Option<&bench::Row>, bad: egui::Color32) -> b
         .replace("tile_rows=", "tile ")
         .replace("mapping=", "");
     let Some(median) = row.median_ms else {
-        return bars::Row { name, remark: RichText::new(row.failure()).color(bad), ..bars::Row::default() };
+        return bars::Row {
+            name,
+            remark: RichText::new(row.failure()).color(bad),
+            ..bars::Row::default()
+        };
     };
     let ratio = baseline.map_or("no baseline".into(), |baseline| {
-        if std::ptr::eq(row, baseline) { "baseline".into() } else { row.against(baseline) }
+        if std::ptr::eq(row, baseline) {
+            "baseline".into()
+        } else {
+            row.against(baseline)
+        }
     });
     let kernels_ms: f64 = row.kernels.iter().map(|kernel| kernel.median_ms).sum();
     bars::Row {
         name,
         // The gaps between kernels are shared out, so that a bar ends at its median.
-        parts: row.kernels.iter().map(|kernel| (kernel.name.clone(), kernel.median_ms * median / kernels_ms)).collect(),
+        parts: row
+            .kernels
+            .iter()
+            .map(|kernel| (kernel.name.clone(), kernel.median_ms * median / kernels_ms))
+            .collect(),
         spread: Some([f64::min, f64::max].map(|end| row.samples_ms.iter().copied().fold(median, end))),
         remark: format!("verified, {} ms, {ratio}", three_figures(median)).into(),
     }

@@ -1,9 +1,9 @@
 //! What the schedule does: its loops, memory and kernels, a roofline, and the code.
 
-use crate::pipeline::Task;
+use crate::gpu::Rates;
 use crate::gui::{Session, bars, theme};
 use crate::lab::explain::Explanation;
-use crate::gpu::Rates;
+use crate::pipeline::Task;
 use egui::Ui;
 use egui_plot::{Line, Points};
 
@@ -54,14 +54,23 @@ impl Explain {
         };
         if !std::mem::replace(&mut self.has_asked_for_rates, true) {
             self.measuring = Some(
-                session.live.workers.on_engine("Measuring the device's peak rates", |tracker, _| tracker.engines.gpu()?.rates()),
+                session
+                    .live
+                    .workers
+                    .on_engine("Measuring the device's peak rates", |tracker, _| {
+                        tracker.engines.gpu()?.rates()
+                    }),
             );
         }
         let run = session.tracking().map(|tracking| &tracking.run);
-        let timings = run.filter(|run| session.is_up_to_date() && run.uncompiled.is_empty()).map(|run| &run.timings);
+        let timings = run
+            .filter(|run| session.is_up_to_date() && run.uncompiled.is_empty())
+            .map(|run| &run.timings);
         let explanation = Explanation::of(&forecast, timings, self.rates);
         ui.horizontal(|ui| {
-            PAGES.iter().for_each(|&(page, name)| _ = ui.radio_value(&mut self.page, page, name));
+            PAGES
+                .iter()
+                .for_each(|&(page, name)| _ = ui.radio_value(&mut self.page, page, name));
             if self.page == Page::Wgsl {
                 self.kernel = self.kernel.min(explanation.kernels.len() - 1);
                 theme::choice(
@@ -89,7 +98,13 @@ impl Explain {
             Page::Roofline => roofline(ui, &explanation),
             Page::Memory => super::scrolled(ui, |ui| theme::facts(ui, "memory", &explanation.memory)),
             Page::OpenAcc => super::scrolled(ui, |ui| {
-                code(ui, &format!("! Illustrative: no Fortran compiler was involved.\n{}", explanation.openacc))
+                code(
+                    ui,
+                    &format!(
+                        "! Illustrative: no Fortran compiler was involved.\n{}",
+                        explanation.openacc
+                    ),
+                )
             }),
             Page::Wgsl => super::scrolled(ui, |ui| code(ui, &explanation.kernels[self.kernel].wgsl)),
         }
@@ -97,17 +112,28 @@ impl Explain {
 }
 
 fn kernels(ui: &mut Ui, explanation: &Explanation) {
-    egui::Grid::new("kernels").striped(true).min_row_height(14.0).show(ui, |ui| {
-        Explanation::KERNEL_HEADINGS.iter().for_each(|heading| _ = ui.weak(*heading));
-        ui.end_row();
-        for kernel in &explanation.kernels {
-            explanation.kernel_cells(kernel).into_iter().for_each(|cell| _ = ui.label(cell));
+    egui::Grid::new("kernels")
+        .striped(true)
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            Explanation::KERNEL_HEADINGS
+                .iter()
+                .for_each(|heading| _ = ui.weak(*heading));
             ui.end_row();
-        }
-    });
+            for kernel in &explanation.kernels {
+                explanation
+                    .kernel_cells(kernel)
+                    .into_iter()
+                    .for_each(|cell| _ = ui.label(cell));
+                ui.end_row();
+            }
+        });
     theme::note(
         ui,
-        format!("Only the time is measured; the rest is modelled. {}", explanation.rates_text().unwrap_or_default()),
+        format!(
+            "Only the time is measured; the rest is modelled. {}",
+            explanation.rates_text().unwrap_or_default()
+        ),
     );
 }
 
@@ -128,7 +154,11 @@ fn roofline(ui: &mut Ui, explanation: &Explanation) {
         .show(ui, |plot| {
             let roof = [0.1, rates.gflops / rates.gigabytes_per_second, 1e4]
                 .map(|intensity: f64| [intensity.log10(), rates.roof_gflops(intensity).log10()]);
-            plot.line(Line::new("measured roof", roof.to_vec()).color(egui::Color32::GRAY).width(2.0));
+            plot.line(
+                Line::new("measured roof", roof.to_vec())
+                    .color(egui::Color32::GRAY)
+                    .width(2.0),
+            );
             for (kernel, gflops) in explanation
                 .kernels
                 .iter()

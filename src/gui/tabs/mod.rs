@@ -31,9 +31,15 @@ const TABS: [(Tab, &str); 8] = [
     (Tab::Timings, "Where the time of the last search went"),
     (Tab::Compare, "Verify and time every schedule, or tune"),
     (Tab::Sweep, "Time against one setting or two"),
-    (Tab::Explain, "What the schedule does, and how near it comes to the device's limits"),
+    (
+        Tab::Explain,
+        "What the schedule does, and how near it comes to the device's limits",
+    ),
     (Tab::Quality, "Why targets were rejected"),
-    (Tab::Accuracy, "Move your own image by a known flow, and measure the error"),
+    (
+        Tab::Accuracy,
+        "Move your own image by a known flow, and measure the error",
+    ),
     (Tab::Boxes, "Which boxes suit this imagery?"),
     (Tab::Reference, "Compare with other winds"),
 ];
@@ -61,13 +67,18 @@ impl Tabs {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             TABS.iter().for_each(|&(tab, about)| {
-                _ = ui.selectable_value(&mut self.current, tab, format!("{tab:?}")).on_hover_text(about)
+                _ = ui
+                    .selectable_value(&mut self.current, tab, format!("{tab:?}"))
+                    .on_hover_text(about)
             })
         });
         ui.separator();
         // The contents must not push the panel larger.
-        let mut inside =
-            ui.new_child(egui::UiBuilder::new().id_salt(self.current as u8).max_rect(ui.available_rect_before_wrap()));
+        let mut inside = ui.new_child(
+            egui::UiBuilder::new()
+                .id_salt(self.current as u8)
+                .max_rect(ui.available_rect_before_wrap()),
+        );
         inside.shrink_clip_rect(ui.available_rect_before_wrap().expand(2.0));
         ui.take_available_space();
         match self.current {
@@ -92,5 +103,9 @@ impl Tabs {
 }
 
 fn scrolled<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    egui::ScrollArea::vertical().auto_shrink(false).min_scrolled_height(20.0).show(ui, contents).inner
+    egui::ScrollArea::vertical()
+        .auto_shrink(false)
+        .min_scrolled_height(20.0)
+        .show(ui, contents)
+        .inner
 }

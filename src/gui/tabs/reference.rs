@@ -1,11 +1,11 @@
 //! The present vectors against reference winds.
 
-use crate::gui::commands::{Command, Purpose};
-use crate::pipeline::Task;
-use crate::gui::{Session, theme};
-use crate::lab::collocation::Collocation;
 use crate::base::plane::length;
 use crate::formats::winds::{self, ReferenceWind};
+use crate::gui::commands::{Command, Purpose};
+use crate::gui::{Session, theme};
+use crate::lab::collocation::Collocation;
+use crate::pipeline::Task;
 use crate::pipeline::Tracking;
 use egui::Ui;
 use egui_plot::{Line, Points};
@@ -24,7 +24,10 @@ pub struct Reference {
 impl Reference {
     pub fn load(&mut self, path: PathBuf, session: &mut Session) {
         self.loading = Some(
-            session.live.workers.spawn("Reading winds", move |_| winds::read(&path).map(|winds| (path, winds))),
+            session
+                .live
+                .workers
+                .spawn("Reading winds", move |_| winds::read(&path).map(|winds| (path, winds))),
         );
     }
 
@@ -38,11 +41,20 @@ impl Reference {
         ui.horizontal(|ui| {
             commands.extend(Command::Choose(Purpose::ReferenceWinds).item(ui, true));
             let hint = "A CSV with lat, lon and u, v or speed, direction; or any export from here.";
-            theme::note(ui, self.winds.as_ref().map_or(hint.into(), |winds| winds.0.display().to_string()));
+            theme::note(
+                ui,
+                self.winds
+                    .as_ref()
+                    .map_or(hint.into(), |winds| winds.0.display().to_string()),
+            );
         });
-        let Some(((_, winds), tracking)) = self.winds.as_ref().zip(session.tracking()) else { return };
+        let Some(((_, winds), tracking)) = self.winds.as_ref().zip(session.tracking()) else {
+            return;
+        };
         self.collocation.take_if(|kept| !Arc::ptr_eq(&kept.0, tracking));
-        let (_, collocation) = self.collocation.get_or_insert_with(|| (tracking.clone(), Collocation::of(tracking, winds)));
+        let (_, collocation) = self
+            .collocation
+            .get_or_insert_with(|| (tracking.clone(), Collocation::of(tracking, winds)));
         let every = collocation.pairs.len() / MAX_POINTS + 1;
         let speeds: Vec<[f64; 2]> = collocation
             .pairs

@@ -2,9 +2,9 @@
 
 use crate::base::statistics::three_figures;
 use crate::gui::painter::{Screen, colour};
-use crate::pipeline::Task;
 use crate::gui::{Session, theme};
 use crate::lab::bench::{self, Candidate};
+use crate::pipeline::Task;
 use crate::render::{ColourMap, ColourScale, Pen, draw_bar};
 
 use crate::settings::presets::SCHEDULES;
@@ -43,12 +43,20 @@ pub struct Sweep {
 
 impl Default for Sweep {
     fn default() -> Self {
-        Self { across: AXES[0], down: None, schedules: vec!["shared-cells", "forum"], task: None, swept: None }
+        Self {
+            across: AXES[0],
+            down: None,
+            schedules: vec!["shared-cells", "forum"],
+            task: None,
+            swept: None,
+        }
     }
 }
 
 fn label(axis: Axis) -> String {
-    crate::settings::field(axis.0).map(|field| field.key.label.into()).unwrap_or_default()
+    crate::settings::field(axis.0)
+        .map(|field| field.key.label.into())
+        .unwrap_or_default()
 }
 
 fn marks(count: usize) -> impl Fn(egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
@@ -63,26 +71,39 @@ impl Sweep {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
         ui.horizontal(|ui| {
             if ui
-                .add_enabled(self.task.is_none() && !self.schedules.is_empty(), egui::Button::new("Run the sweep"))
+                .add_enabled(
+                    self.task.is_none() && !self.schedules.is_empty(),
+                    egui::Button::new("Run the sweep"),
+                )
                 .clicked()
             {
                 self.start(session);
             }
             theme::choice(ui, "Against", &mut self.across, AXES.map(|axis| (axis, label(axis))));
             self.down.take_if(|down| *down == self.across);
-            let others = AXES.into_iter().filter(|axis| *axis != self.across).map(|axis| (Some(axis), label(axis)));
-            theme::choice(ui, "and", &mut self.down, [(None, "a line per schedule".into())].into_iter().chain(others));
+            let others = AXES
+                .into_iter()
+                .filter(|axis| *axis != self.across)
+                .map(|axis| (Some(axis), label(axis)));
+            theme::choice(
+                ui,
+                "and",
+                &mut self.down,
+                [(None, "a line per schedule".into())].into_iter().chain(others),
+            );
             let config =
                 egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-            egui::containers::menu::MenuButton::new("Schedules").config(config).ui(ui, |ui| {
-                for name in SCHEDULES.iter().map(|schedule| schedule.name).chain(["cpu"]) {
-                    if ui.checkbox(&mut self.schedules.contains(&name), name).changed()
-                        && self.schedules.extract_if(.., |kept| *kept == name).count() == 0
-                    {
-                        self.schedules.push(name);
+            egui::containers::menu::MenuButton::new("Schedules")
+                .config(config)
+                .ui(ui, |ui| {
+                    for name in SCHEDULES.iter().map(|schedule| schedule.name).chain(["cpu"]) {
+                        if ui.checkbox(&mut self.schedules.contains(&name), name).changed()
+                            && self.schedules.extract_if(.., |kept| *kept == name).count() == 0
+                        {
+                            self.schedules.push(name);
+                        }
                     }
-                }
-            });
+                });
             if let Some(swept) = self.swept.as_ref().filter(|swept| swept.share_of_scene < 1.0) {
                 theme::note(ui, format!("On {:.1} % of the scene", 100.0 * swept.share_of_scene));
             }
@@ -100,9 +121,13 @@ impl Sweep {
     }
 
     fn start(&mut self, session: &mut Session) {
-        let (Some(scene), mut settings, across, down, names) =
-            (session.scene().cloned(), session.settings.clone(), self.across, self.down, self.schedules.clone())
-        else {
+        let (Some(scene), mut settings, across, down, names) = (
+            session.scene().cloned(),
+            session.settings.clone(),
+            self.across,
+            self.down,
+            self.schedules.clone(),
+        ) else {
             return;
         };
         settings.execution.forget_knobs();
@@ -112,15 +137,20 @@ impl Sweep {
                     .iter()
                     .map(|value| Candidate::named(names[0], &settings)?.with(key, value))
                     .collect::<Result<_, _>>()?,
-                None => names.iter().map(|name| Candidate::named(name, &settings)).collect::<Result<_, _>>()?,
+                None => names
+                    .iter()
+                    .map(|name| Candidate::named(name, &settings))
+                    .collect::<Result<_, _>>()?,
             };
             let candidates: Vec<_> = bases
                 .iter()
                 .flat_map(|base| across.1.iter().map(|value| base.with(across.0, value)))
                 .collect::<Result<_, _>>()?;
             let report = bench::compare(tracker, &scene, &candidates, TIME, progress)?;
-            let times =
-                report.schedules.chunks(across.1.len()).map(|rows| rows.iter().map(|row| row.median_ms).collect());
+            let times = report
+                .schedules
+                .chunks(across.1.len())
+                .map(|rows| rows.iter().map(|row| row.median_ms).collect());
             Ok(Swept {
                 across,
                 down,
@@ -155,8 +185,11 @@ impl Swept {
             .y_axis_formatter(|mark, _| theme::power_of_ten(mark.value))
             .show(ui, |plot| {
                 for (n, (name, times)) in self.series.iter().enumerate() {
-                    let points: Vec<[f64; 2]> =
-                        times.iter().enumerate().filter_map(|(x, ms)| Some([x as f64, (*ms)?.log10()])).collect();
+                    let points: Vec<[f64; 2]> = times
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(x, ms)| Some([x as f64, (*ms)?.log10()]))
+                        .collect();
                     for &[x, y] in &points {
                         plot.text(
                             Text::new(
@@ -176,13 +209,21 @@ impl Swept {
     }
 
     fn heatmap(&self, ui: &mut Ui, down: Axis) {
-        let times = self.series.iter().flat_map(|series| series.1.iter().flatten()).map(|&ms| ms as f32);
+        let times = self
+            .series
+            .iter()
+            .flat_map(|series| series.1.iter().flatten())
+            .map(|&ms| ms as f32);
         let range = times.fold(None, |range: Option<[f32; 2]>, ms| {
             Some(range.map_or([ms; 2], |[low, high]| [low.min(ms), high.max(ms)]))
         });
         let title = format!("{}, ms", self.series[0].0.split(' ').next().unwrap_or_default());
         let (scale, whole) = (
-            ColourScale { title, map: ColourMap::Viridis, range: range.unwrap_or([0.0, 1.0]) },
+            ColourScale {
+                title,
+                map: ColourMap::Viridis,
+                range: range.unwrap_or([0.0, 1.0]),
+            },
             ui.available_rect_before_wrap(),
         );
         draw_bar(
@@ -190,7 +231,10 @@ impl Swept {
             &scale,
             [whole.right() - 140.0, whole.top() + 30.0],
             130.0,
-            Pen { unit: 1.0, ink: ui.visuals().text_color().to_array() },
+            Pen {
+                unit: 1.0,
+                ink: ui.visuals().text_color().to_array(),
+            },
         );
         let plot = self
             .plot()
@@ -198,32 +242,38 @@ impl Swept {
             .y_axis_label(label(down))
             .y_grid_spacer(marks(down.1.len()))
             .set_margin_fraction(egui::Vec2::ZERO);
-        plot.y_axis_formatter(|mark, _| down.1.get(mark.value as usize).unwrap_or(&"").to_string()).show(ui, |plot| {
-            for (y, x, ms) in self
-                .series
-                .iter()
-                .enumerate()
-                .flat_map(|(y, series)| series.1.iter().enumerate().map(move |(x, ms)| (y as f64, x as f64, *ms)))
-            {
-                let fill = ms.map_or(egui::Color32::DARK_GRAY, |ms| colour(scale.colour(ms as f32)));
-                let corners =
-                    [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|[across, up]| [x + across, y + up]);
-                plot.polygon(
-                    Polygon::new("", corners.to_vec())
-                        .fill_color(fill)
-                        .stroke(egui::Stroke::new(1.0, fill))
-                        .allow_hover(false),
-                );
-                let ink = if fill.g() > 150 { egui::Color32::BLACK } else { egui::Color32::WHITE };
-                plot.text(
-                    Text::new(
-                        "",
-                        PlotPoint::new(x, y),
-                        egui::RichText::new(ms.map_or("refused".into(), three_figures)).size(12.0),
-                    )
-                    .color(ink),
-                );
-            }
-        });
+        plot.y_axis_formatter(|mark, _| down.1.get(mark.value as usize).unwrap_or(&"").to_string())
+            .show(ui, |plot| {
+                for (y, x, ms) in self.series.iter().enumerate().flat_map(|(y, series)| {
+                    series
+                        .1
+                        .iter()
+                        .enumerate()
+                        .map(move |(x, ms)| (y as f64, x as f64, *ms))
+                }) {
+                    let fill = ms.map_or(egui::Color32::DARK_GRAY, |ms| colour(scale.colour(ms as f32)));
+                    let corners =
+                        [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|[across, up]| [x + across, y + up]);
+                    plot.polygon(
+                        Polygon::new("", corners.to_vec())
+                            .fill_color(fill)
+                            .stroke(egui::Stroke::new(1.0, fill))
+                            .allow_hover(false),
+                    );
+                    let ink = if fill.g() > 150 {
+                        egui::Color32::BLACK
+                    } else {
+                        egui::Color32::WHITE
+                    };
+                    plot.text(
+                        Text::new(
+                            "",
+                            PlotPoint::new(x, y),
+                            egui::RichText::new(ms.map_or("refused".into(), three_figures)).size(12.0),
+                        )
+                        .color(ink),
+                    );
+                }
+            });
     }
 }

@@ -38,7 +38,10 @@ impl Candidate {
             settings.execution.engine = EngineKind::Gpu;
             settings.execution.knobs.clone_from(&base.execution.knobs);
         }
-        Ok(Self { name: name.into(), settings })
+        Ok(Self {
+            name: name.into(),
+            settings,
+        })
     }
 
     /// Every named schedule, and the CPU engine.
@@ -51,7 +54,10 @@ impl Candidate {
     pub fn with(&self, key: &str, value: &str) -> Result<Self> {
         let mut settings = self.settings.clone();
         settings.set_text(key, value)?;
-        Ok(Self { name: format!("{} {key}={value}", self.name), settings })
+        Ok(Self {
+            name: format!("{} {key}={value}", self.name),
+            settings,
+        })
     }
 }
 
@@ -72,13 +78,18 @@ pub fn compare(
         round_seconds += laboratory.estimate_seconds(trial, progress)?;
     }
     laboratory.share = (budget.as_secs_f64() / (LEAST_RUNS * round_seconds)).min(1.0);
-    let expected = (round_seconds * laboratory.share * (SAMPLES + 2) as f64).min(budget.as_secs_f64()).ceil();
+    let expected = (round_seconds * laboratory.share * (SAMPLES + 2) as f64)
+        .min(budget.as_secs_f64())
+        .ceil();
     let part = if laboratory.share < 1.0 {
         format!(", on {:.2} % of the scene to fit the time", 100.0 * laboratory.share)
     } else {
         String::new()
     };
-    progress.announce(format!("Timing {} candidates{part}: about {expected} s", candidates.len()));
+    progress.announce(format!(
+        "Timing {} candidates{part}: about {expected} s",
+        candidates.len()
+    ));
 
     let deadline = Instant::now() + budget;
     for (n, trial) in trials.iter_mut().enumerate() {
@@ -91,5 +102,8 @@ pub fn compare(
 
 /// Whether an error belongs to one candidate, and leaves the others worth running.
 fn is_refusal(error: &Error) -> bool {
-    matches!(error, Error::Refused(_) | Error::Settings(_) | Error::Frames(_) | Error::Gpu(_))
+    matches!(
+        error,
+        Error::Refused(_) | Error::Settings(_) | Error::Frames(_) | Error::Gpu(_)
+    )
 }

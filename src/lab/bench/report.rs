@@ -1,12 +1,12 @@
 //! A benchmark's results, as they are shown, saved and loaded back.
 
 use super::trial::Trial;
+use crate::base::clock::Clock;
 use crate::base::error::{Error, Result};
 use crate::base::json::{self, FORMAT};
 use crate::base::statistics::{Comparison, median, quantile, three_figures};
-use crate::image::scene::Scene;
-use crate::base::clock::Clock;
 use crate::gpu::AdapterInfo;
+use crate::image::scene::Scene;
 use crate::search::gpu::Schedule;
 use crate::search::{Timings, cpu};
 use serde::{Deserialize, Serialize};
@@ -64,14 +64,25 @@ pub struct Row {
 impl Row {
     pub(super) fn of(trial: &Trial) -> Self {
         let over_samples = |time: &dyn Fn(&Timings, f64) -> f64| {
-            let times: Vec<f64> = trial.samples.iter().map(|(timings, wall_ms)| time(timings, *wall_ms)).collect();
+            let times: Vec<f64> = trial
+                .samples
+                .iter()
+                .map(|(timings, wall_ms)| time(timings, *wall_ms))
+                .collect();
             (!times.is_empty()).then(|| median(&times))
         };
         let kernel = |name: &str| {
             let time = |timings: &Timings, _| {
-                timings.kernels.iter().find(|kernel| kernel.name == name).map_or(0.0, |kernel| kernel.ms)
+                timings
+                    .kernels
+                    .iter()
+                    .find(|kernel| kernel.name == name)
+                    .map_or(0.0, |kernel| kernel.ms)
             };
-            KernelMedian { name: name.into(), median_ms: over_samples(&time).unwrap_or_default() }
+            KernelMedian {
+                name: name.into(),
+                median_ms: over_samples(&time).unwrap_or_default(),
+            }
         };
         let (first, samples_ms) = (trial.samples.first().map(|sample| &sample.0), trial.times_ms());
         Self {
@@ -80,14 +91,23 @@ impl Row {
             refused: trial.refused.clone(),
             median_ms: over_samples(&|timings, _| timings.search_ms),
             quartiles_ms: first.map(|_| [0.25, 0.75].map(|share| quantile(&samples_ms, share))),
-            kernels: first.iter().flat_map(|first| &first.kernels).map(|time| kernel(time.name)).collect(),
+            kernels: first
+                .iter()
+                .flat_map(|first| &first.kernels)
+                .map(|time| kernel(time.name))
+                .collect(),
             samples_ms,
             clock: first.map(|first| first.clock).unwrap_or_default(),
             end_to_end_ms: over_samples(&|_, wall_ms| wall_ms),
             upload_ms: over_samples(&|timings, _| timings.upload_ms),
             readback_ms: over_samples(&|timings, _| timings.readback_ms),
             compile_ms: trial.compile_ms,
-            geometry: trial.candidate.settings.spec().ok().map(|spec| [spec.target_box, spec.search_box, spec.step]),
+            geometry: trial
+                .candidate
+                .settings
+                .spec()
+                .ok()
+                .map(|spec| [spec.target_box, spec.search_box, spec.step]),
             targets: trial.targets,
             targets_checked: trial.verdict.as_ref().map_or(0, |verdict| verdict.checked),
             worst_score_error: trial.verdict.as_ref().map(|verdict| verdict.worst_score_error),
@@ -111,8 +131,16 @@ impl Row {
 
     /// Why it has no time.
     pub fn failure(&self) -> String {
-        let wrong = || format!("WRONG at {} of {} targets checked", self.wrong_at.len(), self.targets_checked);
-        self.refused.as_ref().map_or_else(wrong, |why| format!("refused: {why}"))
+        let wrong = || {
+            format!(
+                "WRONG at {} of {} targets checked",
+                self.wrong_at.len(),
+                self.targets_checked
+            )
+        };
+        self.refused
+            .as_ref()
+            .map_or_else(wrong, |why| format!("refused: {why}"))
     }
 }
 
@@ -144,16 +172,25 @@ impl Report {
     }
 
     pub fn machine(&self) -> String {
-        self.adapter
-            .as_ref()
-            .map_or(self.cpu.clone(), |adapter| format!("{} ({}, {})", adapter.name, adapter.backend, adapter.driver))
+        self.adapter.as_ref().map_or(self.cpu.clone(), |adapter| {
+            format!("{} ({}, {})", adapter.name, adapter.backend, adapter.driver)
+        })
     }
 
     /// Each row is set against its namesake in `saved`, or else against the forum's schedule or the first.
     pub fn table(&self, saved: Option<&Self>) -> String {
         let own_baseline = self.row("forum").or(self.schedules.iter().find(|row| row.verified));
-        let against = saved.map_or(own_baseline.map_or(String::new(), |row| row.name.clone()), Self::machine);
-        let width = self.schedules.iter().map(|row| row.name.len()).max().unwrap_or(0).max(8);
+        let against = saved.map_or(
+            own_baseline.map_or(String::new(), |row| row.name.clone()),
+            Self::machine,
+        );
+        let width = self
+            .schedules
+            .iter()
+            .map(|row| row.name.len())
+            .max()
+            .unwrap_or(0)
+            .max(8);
         let part = if self.share_of_scene < 1.0 {
             format!(", {:.2} % of it", 100.0 * self.share_of_scene)
         } else {

@@ -1,12 +1,12 @@
 //! Runs candidates: estimates their time, verifies them and samples them.
 
 use super::{Candidate, Report, Row, is_refusal};
+use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::statistics::has_settled;
 use crate::image::scene::Scene;
 use crate::pipeline::Tracker;
-use crate::base::clock::milliseconds_since;
 use crate::search::gpu::{self, Plan, Schedule, Workload};
 use crate::search::verify::{Sample, Verdict};
 use crate::search::{Matches, Search, SearchSpec, Timings, cpu};
@@ -66,7 +66,11 @@ impl Trial {
     fn absorb<T: Default>(&mut self, outcome: Result<T>) -> Result<T> {
         outcome.or_else(|error| {
             self.refused = Some(error.to_string());
-            if is_refusal(&error) { Ok(T::default()) } else { Err(error) }
+            if is_refusal(&error) {
+                Ok(T::default())
+            } else {
+                Err(error)
+            }
         })
     }
 }
@@ -82,7 +86,13 @@ pub struct Laboratory<'a> {
 
 impl<'a> Laboratory<'a> {
     pub fn new(tracker: &'a mut Tracker, scene: &'a Scene) -> Self {
-        Self { tracker, scene, share: 1.0, samples: HashMap::new(), has_warmed_up: false }
+        Self {
+            tracker,
+            scene,
+            share: 1.0,
+            samples: HashMap::new(),
+            has_warmed_up: false,
+        }
     }
 
     fn search(&self, trial: &Trial, share: f64) -> Result<Search<'a>> {
@@ -104,7 +114,10 @@ impl<'a> Laboratory<'a> {
             Some(plan) => plan,
             unplanned => {
                 let whole = Workload::of(&Search::in_scene(self.scene, search.spec)?);
-                let (schedule, _) = self.tracker.engines.schedule(&trial.candidate.settings.execution, &whole)?;
+                let (schedule, _) = self
+                    .tracker
+                    .engines
+                    .schedule(&trial.candidate.settings.execution, &whole)?;
                 trial.schedule = Some(schedule);
                 let device = self.tracker.engines.gpu()?;
                 // It decides whether the kernels need fences, so that those timed are those that track.
@@ -149,7 +162,11 @@ impl<'a> Laboratory<'a> {
             }
             let (matches, spec) = (self.run(trial, &search, progress)?.0, search.spec);
             let count = (REFERENCE_WORK / (spec.area() * spec.offsets())).clamp(12, 400);
-            let verdict = self.samples.entry(spec).or_insert_with(|| Sample::seeded(&search, count)).judge(&matches);
+            let verdict = self
+                .samples
+                .entry(spec)
+                .or_insert_with(|| Sample::seeded(&search, count))
+                .judge(&matches);
             trial.wrong_at = verdict
                 .wrong
                 .iter()
@@ -166,7 +183,10 @@ impl<'a> Laboratory<'a> {
     fn time_once(&mut self, trial: &mut Trial, progress: &Progress) -> Result<()> {
         if trial.plan.is_some() {
             let is_first = !std::mem::replace(&mut self.has_warmed_up, true);
-            self.tracker.engines.gpu()?.warm_up(if is_first { FIRST_CLOCK_RISE } else { CLOCK_RISE })?;
+            self.tracker
+                .engines
+                .gpu()?
+                .warm_up(if is_first { FIRST_CLOCK_RISE } else { CLOCK_RISE })?;
         }
         let (search, warming, mut times) = (self.search(trial, self.share)?, Instant::now(), Vec::new());
         loop {
@@ -205,7 +225,11 @@ impl<'a> Laboratory<'a> {
 
     pub fn report(&mut self, trials: &[Trial]) -> Report {
         let uses_gpu = trials.iter().any(|trial| trial.plan.is_some());
-        let adapter = if uses_gpu { self.tracker.engines.gpu().ok().map(|gpu| gpu.info.clone()) } else { None };
+        let adapter = if uses_gpu {
+            self.tracker.engines.gpu().ok().map(|gpu| gpu.info.clone())
+        } else {
+            None
+        };
         Report::new(self.scene, adapter, self.share, trials.iter().map(Row::of).collect())
     }
 }

@@ -43,7 +43,13 @@ pub struct Tuned {
 
 impl Tuned {
     pub fn summary(&self) -> String {
-        let Self { winner, median_ms, default_ms, report, .. } = self;
+        let Self {
+            winner,
+            median_ms,
+            default_ms,
+            report,
+            ..
+        } = self;
         if median_ms == default_ms {
             return format!(
                 "None of {} schedules tried was clearly faster than {winner}, at {median_ms:.3} ms",
@@ -77,25 +83,42 @@ pub fn tune(
     let mut explore = |mut trial: Trial, trials: &mut Vec<Trial>| {
         progress.say(format!("Trying {}", trial.candidate.name));
         laboratory.verify(&mut trial, progress)?;
-        laboratory.sample(std::slice::from_mut(&mut trial), EXPLORING_ROUNDS, started, &progress.part())?;
+        laboratory.sample(
+            std::slice::from_mut(&mut trial),
+            EXPLORING_ROUNDS,
+            started,
+            &progress.part(),
+        )?;
         trials.push(trial);
         progress.advance(started.elapsed().as_millis() as usize, budget.as_millis() as usize)
     };
     explore(default, &mut trials)?;
     for (key, values) in MOVES {
-        let best = trials[ranking(&verified_times(&trials)).first().copied().unwrap_or(0)].candidate.clone();
-        for value in values.iter().take_while(|_| started.elapsed() < budget.mul_f64(EXPLORING_SHARE)) {
+        let best = trials[ranking(&verified_times(&trials)).first().copied().unwrap_or(0)]
+            .candidate
+            .clone();
+        for value in values
+            .iter()
+            .take_while(|_| started.elapsed() < budget.mul_f64(EXPLORING_SHARE))
+        {
             let mut candidate = best.with(key, value)?;
             let knobs: Vec<String> = candidate.settings.execution.turned().collect();
             candidate.name = format!("shared-cells {}", knobs.join(" "));
-            if trials.iter().all(|tried| tried.schedule != Some(candidate.settings.execution.resolve(None))) {
+            if trials
+                .iter()
+                .all(|tried| tried.schedule != Some(candidate.settings.execution.resolve(None)))
+            {
                 explore(Trial::new(candidate), &mut trials)?;
             }
         }
     }
 
     progress.say("Timing the finalists again");
-    let mut places: Vec<usize> = ranking(&verified_times(&trials)).into_iter().take(FINALISTS).chain([0]).collect();
+    let mut places: Vec<usize> = ranking(&verified_times(&trials))
+        .into_iter()
+        .take(FINALISTS)
+        .chain([0])
+        .collect();
     places.sort_unstable();
     places.dedup();
     let mut finalists: Vec<Trial> = places.iter().rev().map(|&place| trials.remove(place)).collect();
@@ -104,9 +127,17 @@ pub fn tune(
     laboratory.sample(&mut finalists, FINAL_ROUNDS, started + budget, &progress.part())?;
 
     let nothing = || {
-        Error::Refused(finalists[0].refused.clone().unwrap_or("no schedule could be verified on this adapter".into()))
+        Error::Refused(
+            finalists[0]
+                .refused
+                .clone()
+                .unwrap_or("no schedule could be verified on this adapter".into()),
+        )
     };
-        let (default, winner) = (&finalists[0], &finalists[winner(&verified_times(&finalists)).ok_or_else(nothing)?]);
+    let (default, winner) = (
+        &finalists[0],
+        &finalists[winner(&verified_times(&finalists)).ok_or_else(nothing)?],
+    );
     let (name, schedule) = (winner.candidate.name.clone(), winner.schedule.ok_or_else(nothing)?);
     let (median_ms, default_ms) = (median(&winner.times_ms()), median(&default.times_ms()));
     finalists.append(&mut trials);
@@ -114,19 +145,31 @@ pub fn tune(
 
     let adapter = tracker.engines.gpu()?.info.clone();
     tracker.engines.tuning.remember(&adapter, &settings.spec()?, schedule)?;
-    Ok(Tuned { winner: name, schedule, median_ms, default_ms, report })
+    Ok(Tuned {
+        winner: name,
+        schedule,
+        median_ms,
+        default_ms,
+        report,
+    })
 }
 
 /// In milliseconds. `None` for a schedule that was refused, or gave wrong answers.
 type Times = Option<Vec<f64>>;
 
 fn verified_times(trials: &[Trial]) -> Vec<Times> {
-    trials.iter().map(|trial| trial.is_verified().then(|| trial.times_ms())).collect()
+    trials
+        .iter()
+        .map(|trial| trial.is_verified().then(|| trial.times_ms()))
+        .collect()
 }
 
 /// The places of the verified schedules, fastest first.
 fn ranking(times: &[Times]) -> Vec<usize> {
-    let medians = times.iter().enumerate().filter_map(|(place, times)| Some((place, median(times.as_ref()?))));
+    let medians = times
+        .iter()
+        .enumerate()
+        .filter_map(|(place, times)| Some((place, median(times.as_ref()?))));
     let mut medians: Vec<_> = medians.collect();
     medians.sort_by(|(_, a), (_, b)| a.total_cmp(b));
     medians.into_iter().map(|(place, _)| place).collect()

@@ -6,10 +6,17 @@ use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch};
 pub fn loops(plan: &Plan) -> Vec<(String, String)> {
     let (schedule, spec, [columns, rows]) = (plan.schedule, plan.workload.spec, plan.all_targets());
     let (lanes, span, side) = (schedule.vector_length, spec.span(), spec.target_box);
-    let order = if schedule.lane_order == LaneOrder::Rows { "along rows" } else { "down columns" };
+    let order = if schedule.lane_order == LaneOrder::Rows {
+        "along rows"
+    } else {
+        "down columns"
+    };
     let dealt = |to: usize, who: &str| match schedule.collapse {
         true => format!("collapsed over {to} {who}: {} turns each", spec.offsets().div_ceil(to)),
-        false => format!("a row at a time over {to} {who}: {} turns each", span * span.div_ceil(to)),
+        false => format!(
+            "a row at a time over {to} {who}: {} turns each",
+            span * span.div_ceil(to)
+        ),
     };
     let twice = "sequential, twice: the mean, then the variance and covariance".to_owned();
     let [targets, offsets, pixels] = match (schedule.mapping, plan.method) {
@@ -34,9 +41,11 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
             },
             "sequential, once; window statistics are computed once for each pixel, not for each offset".into(),
         ],
-        (Mapping::Threads, _) => {
-            [format!("a thread each, {order}, {lanes} to a workgroup"), "sequential".into(), twice]
-        }
+        (Mapping::Threads, _) => [
+            format!("a thread each, {order}, {lanes} to a workgroup"),
+            "sequential".into(),
+            twice,
+        ],
         (Mapping::Workers, _) => [
             "a workgroup each".into(),
             dealt(schedule.workers, "workers"),
@@ -45,7 +54,11 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
                 spec.area() as f64 / lanes as f64
             ),
         ],
-        _ => ["a workgroup each".into(), format!("{order}, {}", dealt(lanes, "lanes")), twice],
+        _ => [
+            "a workgroup each".into(),
+            format!("{order}, {}", dealt(lanes, "lanes")),
+            twice,
+        ],
     };
     let peak = match schedule.peak {
         _ if plan.method == Method::Sliding => "a team of lanes walks each stored surface",
@@ -58,11 +71,13 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
     };
     let is_fused = schedule.legs == Legs::Fused && plan.method == Method::Direct;
     vec![
-        (format!("{} legs", plan.workload.legs), if is_fused { "in one loop" } else { "a dispatch each" }.into()),
+        (
+            format!("{} legs", plan.workload.legs),
+            if is_fused { "in one loop" } else { "a dispatch each" }.into(),
+        ),
         (format!("{columns} x {rows} targets"), targets),
         (format!("{span} x {span} offsets"), offsets),
         (format!("{side} x {side} pixels"), pixels),
         ("peak".into(), peak.into()),
     ]
 }
-

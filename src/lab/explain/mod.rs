@@ -68,11 +68,11 @@ impl KernelCost {
     }
 
     pub fn gflops(&self) -> Option<f64> {
-        self.measured_ms.filter(|&ms| ms > 0.0 && self.dispatches > 0).map(|ms| self.operations / ms * 1e-6)
+        self.measured_ms
+            .filter(|&ms| ms > 0.0 && self.dispatches > 0)
+            .map(|ms| self.operations / ms * 1e-6)
     }
 }
-
-
 
 impl Explanation {
     pub const KERNEL_HEADINGS: [&str; 10] = [
@@ -90,7 +90,9 @@ impl Explanation {
 
     pub fn of(forecast: &Forecast, timings: Option<&Timings>, rates: Option<Rates>) -> Self {
         let plan = &forecast.plan;
-        let idle = KNOBS.iter().filter_map(|knob| Some((knob.key.name.into(), plan.why_idle(knob.key.name)?.into())));
+        let idle = KNOBS
+            .iter()
+            .filter_map(|knob| Some((knob.key.name.into(), plan.why_idle(knob.key.name)?.into())));
         Self {
             loops: loops(plan),
             memory: memory(forecast),
@@ -110,7 +112,11 @@ impl Explanation {
         let modelled = |text: String| if kernel.dispatches > 0 { text } else { "-".into() };
         [
             kernel.name.into(),
-            if kernel.dispatches > 0 { kernel.dispatches.to_string() } else { "as needed".into() },
+            if kernel.dispatches > 0 {
+                kernel.dispatches.to_string()
+            } else {
+                "as needed".into()
+            },
             modelled(kernel.workgroups.to_string()),
             kernel.lanes.to_string(),
             percent(kernel.lanes_busy),
@@ -134,10 +140,16 @@ impl Explanation {
     pub fn text(&self) -> String {
         let section = |title: &str, rows: &[(String, String)]| {
             let width = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
-            rows.iter().fold(format!("{title}\n"), |text, (label, about)| format!("{text}  {label:width$}  {about}\n"))
+            rows.iter().fold(format!("{title}\n"), |text, (label, about)| {
+                format!("{text}  {label:width$}  {about}\n")
+            })
         };
         let row = |cells: [String; 10]| cells.iter().map(|cell| format!("{cell:>12}")).collect::<String>() + "\n";
-        let kernels: String = self.kernels.iter().map(|kernel| row(self.kernel_cells(kernel))).collect();
+        let kernels: String = self
+            .kernels
+            .iter()
+            .map(|kernel| row(self.kernel_cells(kernel)))
+            .collect();
         let headings = row(Self::KERNEL_HEADINGS.map(String::from));
         [
             section("Loops", &self.loops),
@@ -158,29 +170,49 @@ fn memory(forecast: &Forecast) -> Vec<(String, String)> {
     let [used, limit] = [forecast.workgroup_bytes(), limits.workgroup_bytes].map(|bytes| format_bytes(bytes as u64));
     let sliced = match plan.slice_count() {
         1 => "in one slice".into(),
-        count => format!("for each of {count} slices; {} if it were not sliced", format_bytes(plan.unsliced_bytes)),
+        count => format!(
+            "for each of {count} slices; {} if it were not sliced",
+            format_bytes(plan.unsliced_bytes)
+        ),
     };
-    let residency =
-        if plan.schedule.residency == Residency::Keep { "kept on the device" } else { "uploaded for each run" };
+    let residency = if plan.schedule.residency == Residency::Keep {
+        "kept on the device"
+    } else {
+        "uploaded for each run"
+    };
     let mut rows = vec![
         (
             "frames".into(),
-            format!("{} x {}, {residency}, bound read-only", plan.workload.legs + 1, format_bytes(plan.layout.bytes())),
+            format!(
+                "{} x {}, {residency}, bound read-only",
+                plan.workload.legs + 1,
+                format_bytes(plan.layout.bytes())
+            ),
         ),
         ("workgroup".into(), format!("{used} of {limit}")),
-        ("scratch".into(), format!("{} {sliced}", format_bytes(plan.scratch_bytes()))),
+        (
+            "scratch".into(),
+            format!("{} {sliced}", format_bytes(plan.scratch_bytes())),
+        ),
     ];
-    rows.extend(
-        plan.scratch
-            .iter()
-            .map(|buffer| (format!("  {}", buffer.store.name()), format_bytes(buffer.bytes * buffer.copies as u64))),
-    );
+    rows.extend(plan.scratch.iter().map(|buffer| {
+        (
+            format!("  {}", buffer.store.name()),
+            format_bytes(buffer.bytes * buffer.copies as u64),
+        )
+    }));
     for step in &outlines[1..] {
         let [frames, scratch] = [step.frame_bytes, step.scratch_bytes].map(format_bytes);
-        let frames = if step.frame_bytes > 0 { format!("{frames} more of frames, and ") } else { String::new() };
+        let frames = if step.frame_bytes > 0 {
+            format!("{frames} more of frames, and ")
+        } else {
+            String::new()
+        };
         rows.push((step.name.into(), format!("{frames}{scratch} of the same scratch")));
     }
-    rows.push(("in all".into(), format_bytes(forecast.frame_bytes() + forecast.scratch_bytes())));
+    rows.push((
+        "in all".into(),
+        format_bytes(forecast.frame_bytes() + forecast.scratch_bytes()),
+    ));
     rows
 }
-

@@ -20,7 +20,11 @@ pub fn openacc(plan: &Plan) -> String {
              ! Then a second region adds each target's pieces. No directive finds this sharing: it is another algorithm.\n"
         );
     }
-    let private = if schedule.staging == Staging::None { "" } else { " private(tile, box)" };
+    let private = if schedule.staging == Staging::None {
+        ""
+    } else {
+        " private(tile, box)"
+    };
     let cache = match schedule.staging {
         Staging::Target => "  !$acc cache(tile)\n",
         Staging::Both => "  !$acc cache(tile, box)\n",

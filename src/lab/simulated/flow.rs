@@ -30,7 +30,11 @@ pub struct Flow {
 impl Flow {
     pub fn new(kind: FlowKind, size: [usize; 2], seed: u32) -> Self {
         let mut random = fastrand::Rng::with_seed(seed.into());
-        Self { kind, size: size.map(|side| side as f64), jitter: std::array::from_fn(|_| 2.0 * random.f64() - 1.0) }
+        Self {
+            kind,
+            size: size.map(|side| side as f64),
+            jitter: std::array::from_fn(|_| 2.0 * random.f64() - 1.0),
+        }
     }
 
     pub(super) fn eye(&self) -> [f64; 2] {
@@ -59,7 +63,11 @@ impl KnownMotion for Flow {
             FlowKind::Uniform => [3.0, -2.0],
             FlowKind::Drift => [2.0 + jitter[0] + x / width, -1.5 + jitter[1] + y / height],
             FlowKind::Vortex => {
-                let [dx, dy] = swirl([width / 2.0 + 30.0 * jitter[0], height / 2.0 + 30.0 * jitter[1]], 50.0, 8.0);
+                let [dx, dy] = swirl(
+                    [width / 2.0 + 30.0 * jitter[0], height / 2.0 + 30.0 * jitter[1]],
+                    50.0,
+                    8.0,
+                );
                 [dx + jitter[2], dy + jitter[3]]
             }
             FlowKind::Jet => {

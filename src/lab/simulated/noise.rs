@@ -10,7 +10,11 @@ fn hash(x: i32, y: i32, seed: u32) -> u32 {
 
 /// Nearly normal, with a standard deviation of 1, and independent from pixel to pixel.
 pub fn white(x: usize, y: usize, seed: u32) -> f32 {
-    let sum: u32 = hash(x as i32, y as i32, seed).to_le_bytes().into_iter().map(u32::from).sum();
+    let sum: u32 = hash(x as i32, y as i32, seed)
+        .to_le_bytes()
+        .into_iter()
+        .map(u32::from)
+        .sum();
     (sum as f32 - 510.0) / 147.8
 }
 
@@ -25,7 +29,11 @@ fn smooth(x: f32, y: f32, seed: u32) -> f32 {
         f32::from(bits as i16) * (u - right as f32) + f32::from((bits >> 16) as i16) * (v - down as f32)
     };
     let blend = |a: f32, b: f32, t: f32| a + (b - a) * t * t * t * (10.0 + t * (6.0 * t - 15.0));
-    blend(blend(slope(0, 0), slope(1, 0), u), blend(slope(0, 1), slope(1, 1), u), v) / 7000.0
+    blend(
+        blend(slope(0, 0), slope(1, 0), u),
+        blend(slope(0, 1), slope(1, 1), u),
+        v,
+    ) / 7000.0
 }
 
 /// Octaves of `smooth`, each half as wide as the last and `gain` times as strong.

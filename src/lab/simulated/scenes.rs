@@ -66,14 +66,23 @@ fn headline(side: usize, seed: u32) -> Scene {
         2.0 * FACTOR_4_KM * side as f64 / HEADLINE_SIDE as f64,
         [(side - 1) as f64 / 2.0; 2],
     );
-    let scene = triplet("simulated benchmark", &metadata, Flow::new(FlowKind::Uniform, [side; 2], seed), |time| {
-        let (left, top) = ((3 - 3 * time) as usize, (2 + 2 * time) as usize);
-        Raster::from_fn(side, side, |x, y| {
-            still.row(top + y)[left + x] + 0.01 * white(x, y, seed.wrapping_add_signed(time + 4))
-        })
-    });
+    let scene = triplet(
+        "simulated benchmark",
+        &metadata,
+        Flow::new(FlowKind::Uniform, [side; 2], seed),
+        |time| {
+            let (left, top) = ((3 - 3 * time) as usize, (2 + 2 * time) as usize);
+            Raster::from_fn(side, side, |x, y| {
+                still.row(top + y)[left + x] + 0.01 * white(x, y, seed.wrapping_add_signed(time + 4))
+            })
+        },
+    );
     Scene {
-        arguments: vec!["--scene=headline".into(), format!("--scene-size={side}"), format!("--seed={seed}")],
+        arguments: vec![
+            "--scene=headline".into(),
+            format!("--scene-size={side}"),
+            format!("--seed={seed}"),
+        ],
         ..scene
     }
 }
@@ -81,11 +90,17 @@ fn headline(side: usize, seed: u32) -> Scene {
 /// A typhoon south of Japan, a jet stream to its north, and trade cumulus over clear sea.
 fn cyclone(seed: u32) -> Scene {
     let flow = Flow::new(FlowKind::Weather, CYCLONE_SIZE, seed);
-    let still =
-        Raster::from_fn(CYCLONE_SIZE[0], CYCLONE_SIZE[1], |x, y| temperature(&flow, [x as f32, y as f32], seed * 16));
+    let still = Raster::from_fn(CYCLONE_SIZE[0], CYCLONE_SIZE[1], |x, y| {
+        temperature(&flow, [x as f32, y as f32], seed * 16)
+    });
     let metadata = metadata("cyclone", FACTOR_4_KM, [560.0, 1060.0]);
-    let scene = triplet("simulated cyclone", &metadata, flow, |time| at_time(&still, &flow, time, 0.08, seed));
-    Scene { arguments: vec!["--scene=cyclone".into(), format!("--seed={seed}")], ..scene }
+    let scene = triplet("simulated cyclone", &metadata, flow, |time| {
+        at_time(&still, &flow, time, 0.08, seed)
+    });
+    Scene {
+        arguments: vec!["--scene=cyclone".into(), format!("--seed={seed}")],
+        ..scene
+    }
 }
 
 /// 0 below `low`, 1 above `high`, and smooth between.
@@ -103,7 +118,11 @@ fn temperature(flow: &Flow, [x, y]: [f32; 2], seed: u32) -> f32 {
     let (weather, grain) = (noise([x, y], 230.0, 4, 0.55, 0), noise([x, y], 22.0, 4, 0.6, 1));
     let mut kelvin = 289.0 + 12.0 * y / CYCLONE_SIZE[1] as f32;
 
-    let cumulus = ramp(0.2, 2.2, 0.75 * noise([x, y], 9.0, 2, 0.6, 2) + 0.35 * grain + 0.8 * weather);
+    let cumulus = ramp(
+        0.2,
+        2.2,
+        0.75 * noise([x, y], 9.0, 2, 0.6, 2) + 0.35 * grain + 0.8 * weather,
+    );
     kelvin = cover(kelvin, 272.0 + 3.0 * grain, cumulus * ramp(-1.3, -0.5, weather));
 
     let across_jet = y - flow.jet_axis(x.into()).0 as f32;
@@ -111,7 +130,11 @@ fn temperature(flow: &Flow, [x, y]: [f32; 2], seed: u32) -> f32 {
     if near_jet > 0.01 {
         let streaks = noise([x / 4.5, across_jet + 0.08 * x], 42.0, 5, 0.6, 3);
         let cirrus = ramp(-0.5, 2.0, 0.6 * streaks + 0.22 * grain + 2.6 * near_jet - 1.5);
-        kelvin = cover(kelvin, 224.0 - 5.0 * streaks + 2.5 * grain, cirrus * ramp(0.01, 0.1, near_jet));
+        kelvin = cover(
+            kelvin,
+            224.0 - 5.0 * streaks + 2.5 * grain,
+            cirrus * ramp(0.01, 0.1, near_jet),
+        );
     }
 
     let [east, south] = [x - flow.eye()[0] as f32, y - flow.eye()[1] as f32];
@@ -125,8 +148,11 @@ fn temperature(flow: &Flow, [x, y]: [f32; 2], seed: u32) -> f32 {
             2.9 * (-(radius / 112.0).powi(2)).exp() + 0.95 * bands + 0.5 * noise(wound, 55.0, 5, 0.6, 4) + 0.26 * grain;
         let depth = depth + 0.55 - (radius / 240.0).powi(2);
         let top = 250.0 - 46.0 * ramp(0.2, 3.2, depth) + 2.2 * grain;
-        kelvin =
-            cover(kelvin, top, ramp(-0.6, 1.2, depth) * ramp(4.0, 15.0, radius + grain) * ramp(400.0, 340.0, radius));
+        kelvin = cover(
+            kelvin,
+            top,
+            ramp(-0.6, 1.2, depth) * ramp(4.0, 15.0, radius + grain) * ramp(400.0, 340.0, radius),
+        );
     }
     kelvin
 }

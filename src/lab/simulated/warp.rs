@@ -26,9 +26,19 @@ fn sample(image: &Raster, [x, y]: [f64; 2]) -> f32 {
     let (columns, rows) = (places(x, image.width()), places(y, image.height()));
     let (across, down) = (weights((x - x.floor()) as f32), weights((y - y.floor()) as f32));
     let nearest = image.row(rows[3])[columns[3]];
-    let along =
-        |row: usize| columns.iter().zip(across).map(|(&x, weight)| weight * (image.row(row)[x] - nearest)).sum::<f32>();
-    nearest + rows.into_iter().zip(down).map(|(row, weight)| weight * along(row)).sum::<f32>()
+    let along = |row: usize| {
+        columns
+            .iter()
+            .zip(across)
+            .map(|(&x, weight)| weight * (image.row(row)[x] - nearest))
+            .sum::<f32>()
+    };
+    nearest
+        + rows
+            .into_iter()
+            .zip(down)
+            .map(|(row, weight)| weight * along(row))
+            .sum::<f32>()
 }
 
 /// The image `time` intervals later, with fresh sensor noise.
@@ -44,19 +54,27 @@ pub(super) fn at_time(image: &Raster, flow: &Flow, time: i32, noise: f32, seed: 
                 break;
             }
         }
-        (if time == 0 { image.row(y)[x] } else { sample(image, source) }) + noise * white(x, y, noise_seed)
+        (if time == 0 {
+            image.row(y)[x]
+        } else {
+            sample(image, source)
+        }) + noise * white(x, y, noise_seed)
     })
 }
 
 /// Three frames of equal interval, the middle one at the metadata's time.
 pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: impl Fn(i32) -> Raster) -> Scene {
     let frame = |time: i32| {
-        let moment =
-            metadata.time.and_then(|middle| middle.checked_add(jiff::SignedDuration::from_mins(10) * time).ok());
+        let moment = metadata
+            .time
+            .and_then(|middle| middle.checked_add(jiff::SignedDuration::from_mins(10) * time).ok());
         Arc::new(Frame::in_memory(
             format!("{name} {}", time + 2),
             raster_at(time),
-            Metadata { time: moment, ..metadata.clone() },
+            Metadata {
+                time: moment,
+                ..metadata.clone()
+            },
         ))
     };
     Scene {
@@ -70,8 +88,19 @@ pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: i
 /// A triplet made from one frame. `noise` is a standard deviation in the frame's units.
 pub fn moved_by(frame: &Frame, flow: Flow, noise: f32, seed: u32) -> Scene {
     // With no times the answer stays in pixels, since the motion is not weather.
-    let platform = Some(format!("Simulated {} on {}", format!("{:?}", flow.kind).to_lowercase(), frame.name));
-    let metadata =
-        Metadata { time: None, platform, variables: Vec::new(), warnings: Vec::new(), ..frame.metadata.clone() };
-    triplet("moved", &metadata, flow, |time| at_time(&frame.raster, &flow, time, noise, seed))
+    let platform = Some(format!(
+        "Simulated {} on {}",
+        format!("{:?}", flow.kind).to_lowercase(),
+        frame.name
+    ));
+    let metadata = Metadata {
+        time: None,
+        platform,
+        variables: Vec::new(),
+        warnings: Vec::new(),
+        ..frame.metadata.clone()
+    };
+    triplet("moved", &metadata, flow, |time| {
+        at_time(&frame.raster, &flow, time, noise, seed)
+    })
 }

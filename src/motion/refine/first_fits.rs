@@ -25,7 +25,10 @@ pub fn refine_all(engine: &mut Engine, fitter: &Fitter, chosen: &Legs) -> Result
         problems_set: 0,
         places: VecDeque::new(),
         solved: Vec::new(),
-        answers: Answers { found: Vec::with_capacity(count), warps: Vec::with_capacity(count) },
+        answers: Answers {
+            found: Vec::with_capacity(count),
+            warps: Vec::with_capacity(count),
+        },
     };
     fitter.prepare(engine);
     fit_all(engine, &mut first_fits, Refinement::NAME)?;
@@ -57,7 +60,10 @@ impl FirstFits<'_> {
     }
 
     fn answer_stretch(&mut self) {
-        let (targets, solved) = (self.stretch_from(self.answers.found.len()), std::mem::take(&mut self.solved));
+        let (targets, solved) = (
+            self.stretch_from(self.answers.found.len()),
+            std::mem::take(&mut self.solved),
+        );
         let Self { fitter, chosen, .. } = *self;
         let improve = |target: usize| {
             let (mut legs, mut warps) = (chosen.found[target], [None; 2]);
@@ -74,8 +80,17 @@ impl FirstFits<'_> {
             }
             (legs, warps)
         };
-        let mut columns = (std::mem::take(&mut self.answers.found), std::mem::take(&mut self.answers.warps));
-        columns.par_extend(targets.clone().into_par_iter().with_min_len(TARGETS_AT_ONCE).map(improve));
+        let mut columns = (
+            std::mem::take(&mut self.answers.found),
+            std::mem::take(&mut self.answers.warps),
+        );
+        columns.par_extend(
+            targets
+                .clone()
+                .into_par_iter()
+                .with_min_len(TARGETS_AT_ONCE)
+                .map(improve),
+        );
         (self.answers.found, self.answers.warps) = columns;
     }
 }
@@ -83,7 +98,10 @@ impl FirstFits<'_> {
 impl<'a> Workflow<'a> for FirstFits<'a> {
     fn next_problem(&mut self) -> Option<Problem<'a>> {
         let Self { fitter, chosen, .. } = *self;
-        let (leg, targets) = (self.problems_set % chosen.count, self.stretch_from(self.problems_set / chosen.count * self.stretch));
+        let (leg, targets) = (
+            self.problems_set % chosen.count,
+            self.stretch_from(self.problems_set / chosen.count * self.stretch),
+        );
         if targets.is_empty() {
             return None;
         }
@@ -100,8 +118,15 @@ impl<'a> Workflow<'a> for FirstFits<'a> {
     }
 
     fn take(&mut self, problem: Problem<'a>, fits: Vec<Fit>) {
-        let places = self.places.pop_front().expect("only a problem that was set is answered");
-        self.solved.push(Solved { places, tasks: problem.tasks, fits });
+        let places = self
+            .places
+            .pop_front()
+            .expect("only a problem that was set is answered");
+        self.solved.push(Solved {
+            places,
+            tasks: problem.tasks,
+            fits,
+        });
         if self.solved.len() == self.chosen.count {
             self.answer_stretch();
         }

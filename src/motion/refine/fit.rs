@@ -47,7 +47,11 @@ impl Order {
         // Position has just enough to keep a box with one straight edge from sliding along it.
         [
             1.0,
-            if matches!(self, Self::Affine | Self::Quadratic) { strain } else { RIGID },
+            if matches!(self, Self::Affine | Self::Quadratic) {
+                strain
+            } else {
+                RIGID
+            },
             if self == Self::Quadratic { curvature } else { RIGID },
         ]
     }
@@ -72,7 +76,7 @@ pub struct Problem<'a> {
     pub side: usize,
     /// From [`Order::stiffness`].
     pub stiffness: [f32; 3],
-        pub tasks: Vec<Task>,
+    pub tasks: Vec<Task>,
 }
 
 /// Problems that are set as they are needed and answered in order, so that the host can work while a device does.
@@ -95,7 +99,11 @@ pub struct Single<'a> {
 
 impl<'a> Single<'a> {
     pub fn new(problem: Problem<'a>) -> Self {
-        Self { size: problem.tasks.len(), problem: Some(problem), fits: Vec::new() }
+        Self {
+            size: problem.tasks.len(),
+            problem: Some(problem),
+            fits: Vec::new(),
+        }
     }
 }
 

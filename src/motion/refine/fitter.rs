@@ -27,7 +27,9 @@ pub fn fit_all<'a>(engine: &mut Engine, workflow: &mut impl Workflow<'a>, label:
     while let Some(problem) = workflow.next_problem() {
         let started = Instant::now();
         let fits = on_host(&problem, engine.progress)?;
-        engine.timings.add_host(Account::Refine, label, milliseconds_since(started));
+        engine
+            .timings
+            .add_host(Account::Refine, label, milliseconds_since(started));
         workflow.take(problem, fits);
     }
     Ok(())
@@ -40,20 +42,37 @@ pub struct Fitter<'a> {
 }
 
 impl<'a> Fitter<'a> {
-        #[inline]
+    #[inline]
     pub fn task(&self, target: usize, start: Warp) -> Task {
-                let [x, y] = self.targets.corner(target);
-        Task { corner: [x as u32, y as u32], start }
+        let [x, y] = self.targets.corner(target);
+        Task {
+            corner: [x as u32, y as u32],
+            start,
+        }
     }
 
-        /// Makes the frames' splines, unless they have them.
+    /// Makes the frames' splines, unless they have them.
     pub fn prepare(&self, engine: &mut Engine) {
-        engine.prepare(|| self.search.others.iter().chain([&self.search.middle]).for_each(|frame| _ = frame.spline()));
+        engine.prepare(|| {
+            self.search
+                .others
+                .iter()
+                .chain([&self.search.middle])
+                .for_each(|frame| _ = frame.spline())
+        });
     }
 
     pub fn problem(&self, leg: usize, tasks: Vec<Task>) -> Problem<'a> {
-        let (side, splines) = (self.search.spec.target_box, [self.search.middle.spline(), self.search.others[leg].spline()]);
-        Problem { splines, side, stiffness: self.order.stiffness(side), tasks }
+        let (side, splines) = (
+            self.search.spec.target_box,
+            [self.search.middle.spline(), self.search.others[leg].spline()],
+        );
+        Problem {
+            splines,
+            side,
+            stiffness: self.order.stiffness(side),
+            tasks,
+        }
     }
 
     /// Whether it converged, with its box inside the frame and clear of missing pixels.
@@ -62,7 +81,7 @@ impl<'a> Fitter<'a> {
         if fit.has_converged == 0 || !is_near {
             return false;
         }
-                // Rounds to the nearest pixel, as far down as the one before the first.
+        // Rounds to the nearest pixel, as far down as the one before the first.
         let pixel = |position: f32| (position + 1.5) as isize - 1;
         let is_clear = |Bounds { low, high }| {
             !self.search.others[leg].is_incomplete([pixel(low[0]), pixel(low[1])], [pixel(high[0]), pixel(high[1])])
@@ -81,7 +100,6 @@ impl<'a> Fitter<'a> {
     }
 }
 
-
 /// Of a warped box, in the frame searched.
 struct Bounds {
     low: [f32; 2],
@@ -92,7 +110,10 @@ impl Bounds {
     /// Quick, and never inside the tight ones.
     #[inline]
     fn loose(task: &Task, warp: &Warp, half_box: f32) -> Self {
-        let mut bounds = Self { low: [0.0; 2], high: [0.0; 2] };
+        let mut bounds = Self {
+            low: [0.0; 2],
+            high: [0.0; 2],
+        };
         for axis in 0..2 {
             let centre = task.corner[axis] as f32 + half_box + warp[0][axis];
             let reach = half_box + ROUNDING_PX + warp[1..].iter().map(|term| term[axis].abs()).sum::<f32>();
@@ -104,7 +125,10 @@ impl Bounds {
     /// Of its corners, the middles of its sides and its centre.
     fn tight(task: &Task, warp: &Warp, half_box: f32) -> Self {
         let (mut low, mut high) = ([f32::MAX; 2], [f32::MIN; 2]);
-        for at in [-1.0, 0.0, 1.0].into_iter().flat_map(|v| [-1.0, 0.0, 1.0].map(|u| [u, v])) {
+        for at in [-1.0, 0.0, 1.0]
+            .into_iter()
+            .flat_map(|v| [-1.0, 0.0, 1.0].map(|u| [u, v]))
+        {
             let offset = offset_at(warp, at);
             for axis in 0..2 {
                 let position = task.corner[axis] as f32 + (at[axis] + 1.0) * half_box + offset[axis];

@@ -5,8 +5,8 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::format_bytes;
 use crate::gpu::{
-        BORDER, Band, Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing,
-    Program, Recording, Shader, Sizes, Spent, wgsl,
+    BORDER, Band, Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap,
+    Packing, Program, Recording, Shader, Sizes, Spent, wgsl,
 };
 use crate::image::conditioning::Conditioning;
 use crate::image::spline::MARGIN;
@@ -47,21 +47,34 @@ fn layout(image: [usize; 2], side: usize, limits: &Limits) -> Result<FrameLayout
     let layout = FrameLayout::of(image, Packing::Rows);
     if layout.bytes() > limits.buffer_bytes || layout.band_bytes(side) > limits.binding_bytes {
         let needed = format_bytes(layout.bytes());
-        return Err(Error::Refused(format!("refining needs a frame of {needed} on the device; use the CPU engine")));
+        return Err(Error::Refused(format!(
+            "refining needs a frame of {needed} on the device; use the CPU engine"
+        )));
     }
     Ok(layout)
 }
 
 fn tasks_at_once(side: usize, limits: &Limits) -> usize {
-    let pixels = if limits.is_software { SOFTWARE_PIXELS_AT_ONCE } else { PIXELS_AT_ONCE };
+    let pixels = if limits.is_software {
+        SOFTWARE_PIXELS_AT_ONCE
+    } else {
+        PIXELS_AT_ONCE
+    };
     (pixels / (side * side)).min(MAX_TASKS_AT_ONCE)
 }
 
 /// Sizes are given at run time, so a few pipelines serve every box.
 fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
-    let pixels_per_lane = (side * side).div_ceil(LANES).next_power_of_two().max(LEAST_PIXELS_PER_LANE);
+    let pixels_per_lane = (side * side)
+        .div_ceil(LANES)
+        .next_power_of_two()
+        .max(LEAST_PIXELS_PER_LANE);
     let shader = Shader {
-        files: vec![wgsl!("refine/sums.wgsl"), wgsl!("refine/spline.wgsl"), wgsl!("refine/refine.wgsl")],
+        files: vec![
+            wgsl!("refine/sums.wgsl"),
+            wgsl!("refine/spline.wgsl"),
+            wgsl!("refine/refine.wgsl"),
+        ],
         constants: vec![
             ("LANES", LANES),
             ("PIXELS_PER_LANE", pixels_per_lane),
@@ -103,27 +116,53 @@ impl<'a, W: Workflow<'a>> Returns<'a, '_, W> {
     }
 
     fn hand_back(&mut self) {
-        while let Some(problem) = self.waiting.pop_front_if(|problem| problem.tasks.len() <= self.fits.len()) {
+        while let Some(problem) = self
+            .waiting
+            .pop_front_if(|problem| problem.tasks.len() <= self.fits.len())
+        {
             let later = self.fits.split_off(problem.tasks.len());
             self.workflow.take(problem, std::mem::replace(&mut self.fits, later));
         }
     }
 }
 
-pub fn fit<'a>(device: &mut Gpu, workflow: &mut impl Workflow<'a>, is_checked: bool, label: &'static str, progress: &Progress) -> Result<Spent> {
+pub fn fit<'a>(
+    device: &mut Gpu,
+    workflow: &mut impl Workflow<'a>,
+    is_checked: bool,
+    label: &'static str,
+    progress: &Progress,
+) -> Result<Spent> {
     let (limits, total, mut done, mut composed) = (device.limits, workflow.size(), 0, None);
-    let mut returns = Returns { workflow, waiting: VecDeque::new(), fits: Vec::new() };
+    let mut returns = Returns {
+        workflow,
+        waiting: VecDeque::new(),
+        fits: Vec::new(),
+    };
     let mut executor = device.executor(Overlap::ReadWhileRunning);
     while let Some(problem) = returns.workflow.next_problem() {
-        let Problem { splines: [middle, _], side, .. } = problem;
+        let Problem {
+            splines: [middle, _],
+            side,
+            ..
+        } = problem;
         let layout = layout([middle.width(), middle.height()], side, &limits)?;
         let program = composed.get_or_insert_with(|| program(side, &layout, is_checked));
         let mut rest = &problem.tasks[..];
         while !rest.is_empty() {
             progress.advance(done, total)?;
-            let tops = rest.iter().take(tasks_at_once(side, &limits)).map(|task| task.corner[1] as usize + MARGIN);
+            let tops = rest
+                .iter()
+                .take(tasks_at_once(side, &limits))
+                .map(|task| task.corner[1] as usize + MARGIN);
             let (count, band) = layout.band_of_boxes(tops, side, limits.binding_bytes);
-            let (recording, download) = record(&problem, rest.split_off(..count).unwrap_or_default(), band, program, label);
+            let (recording, download) = record(
+                &problem,
+                rest.split_off(..count).unwrap_or_default(),
+                band,
+                program,
+                label,
+            );
             executor.submit(&recording, download)?;
             returns.hand_back();
             executor.make_room(|download, downloads| returns.add(download, downloads))?;
@@ -137,9 +176,17 @@ pub fn fit<'a>(device: &mut Gpu, workflow: &mut impl Workflow<'a>, is_checked: b
     Ok(spent)
 }
 
-fn record<'a>(problem: &'a Problem, tasks: &'a [Task], band: Band, program: &'a Program, label: &'static str) -> (Recording<'a>, Download<Fit>) {
+fn record<'a>(
+    problem: &'a Problem,
+    tasks: &'a [Task],
+    band: Band,
+    program: &'a Program,
+    label: &'static str,
+) -> (Recording<'a>, Download<Fit>) {
     let mut recording = Recording::default();
-    let [middle, frame] = problem.splines.map(|spline| recording.frame(spline, Packing::Rows, band));
+    let [middle, frame] = problem
+        .splines
+        .map(|spline| recording.frame(spline, Packing::Rows, band));
     let (starts, results) = (recording.upload(tasks), recording.scratch::<Fit>(tasks.len()));
     let [middle_scale, frame_scale] = problem.splines.map(|spline| Conditioning::of(spline).scale);
     let job = Job {
@@ -149,7 +196,13 @@ fn record<'a>(problem: &'a Problem, tasks: &'a [Task], band: Band, program: &'a 
         count: tasks.len() as u32,
     };
     let bindings = vec![middle, frame, starts.binding(), results.binding()];
-    recording.dispatch(Dispatch { label, program, job, bindings, workgroups: tasks.len() });
+    recording.dispatch(Dispatch {
+        label,
+        program,
+        job,
+        bindings,
+        workgroups: tasks.len(),
+    });
     let download = recording.download(results, tasks.len());
     (recording, download)
 }
@@ -160,7 +213,10 @@ pub fn outline(sketch: &Sketch) -> Result<Outline> {
     let layout = layout(workload.image.map(|side| side + 2 * MARGIN), side, sketch.limits)?;
     let (targets, at_once) = (workload.grid.count(), tasks_at_once(side, sketch.limits));
     let (tasks, task_bytes) = (targets * workload.legs, size_of::<Task>() + size_of::<Fit>());
-    let (pixels, frame_bytes) = ((tasks * side * side) as f64, (workload.legs as u64 + 1) * layout.bytes());
+    let (pixels, frame_bytes) = (
+        (tasks * side * side) as f64,
+        (workload.legs as u64 + 1) * layout.bytes(),
+    );
     let cost = Cost {
         name: "refine",
         programs: vec![program(side, &layout, sketch.schedule.checks)],
@@ -173,5 +229,10 @@ pub fn outline(sketch: &Sketch) -> Result<Outline> {
         least_bytes: frame_bytes as f64 + (tasks * task_bytes) as f64,
     };
     let scratch_bytes = (targets.min(at_once) * task_bytes) as u64;
-    Ok(Outline { name: "refine", costs: vec![cost], scratch_bytes, frame_bytes })
+    Ok(Outline {
+        name: "refine",
+        costs: vec![cost],
+        scratch_bytes,
+        frame_bytes,
+    })
 }

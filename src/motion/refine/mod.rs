@@ -1,8 +1,8 @@
 //! The `refine` stage: fits a warp to every match, and gives those that look wrong other starts.
 
 mod cpu;
-pub mod fit;
 mod first_fits;
+pub mod fit;
 mod fitter;
 pub mod gpu;
 pub mod reference;
@@ -49,24 +49,42 @@ impl Stage for Refinement {
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Legs> {
         let (targets, chosen): (&Targets, &Legs) = (inputs.get(), inputs.get());
-        let fitter = Fitter { search: targets.search(inputs.scene)?, targets, order: self.refine };
+        let fitter = Fitter {
+            search: targets.search(inputs.scene)?,
+            targets,
+            order: self.refine,
+        };
         let mut answers = match self.refine {
-            Order::None => Answers { found: chosen.found.clone(), warps: vec![[None; 2]; targets.count()] },
+            Order::None => Answers {
+                found: chosen.found.clone(),
+                warps: vec![[None; 2]; targets.count()],
+            },
             _ => first_fits::refine_all(engine, &fitter, chosen)?,
         };
         if self.retry {
-            Retries { fitter: &fitter, matches: inputs.get(), intervals: inputs.get(), answers: &mut answers }.run(engine)?;
+            Retries {
+                fitter: &fitter,
+                matches: inputs.get(),
+                intervals: inputs.get(),
+                answers: &mut answers,
+            }
+            .run(engine)?;
         }
-        Ok(Legs { count: chosen.count, found: answers.found, contrasts: chosen.contrasts.clone() })
+        Ok(Legs {
+            count: chosen.count,
+            found: answers.found,
+            contrasts: chosen.contrasts.clone(),
+        })
     }
 
     fn outline(&self, sketch: &Sketch) -> Result<Vec<Outline>> {
         let mut outline = gpu::outline(sketch)?;
         let cost = outline.costs.remove(0);
         outline.costs.extend((self.refine != Order::None).then(|| cost.clone()));
-        outline.costs.extend(self.retry.then(|| Cost { name: retry::LABEL, ..cost.if_needed() }));
+        outline.costs.extend(self.retry.then(|| Cost {
+            name: retry::LABEL,
+            ..cost.if_needed()
+        }));
         Ok(vec![outline])
     }
 }
-
-

@@ -1,7 +1,8 @@
 //! The definition of refinement, in plain float64. The other engines are tested against it.
 
 use super::fit::{
-    Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, PARAMETERS, POWERS, Problem, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT, Task,
+    Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, PARAMETERS, POWERS, Problem, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT,
+    Task,
 };
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -23,13 +24,20 @@ struct Pixel {
 }
 
 pub fn fit(problem: &Problem, progress: &Progress) -> Result<Vec<Fit>> {
-    problem.tasks.par_iter().map(|task| progress.check().map(|()| fit_one(problem, task))).collect()
+    problem
+        .tasks
+        .par_iter()
+        .map(|task| progress.check().map(|()| fit_one(problem, task)))
+        .collect()
 }
 
 /// The cubic B-spline and its slope, at a distance from its centre.
 fn bell(distance: f64) -> [f64; 2] {
     let [outer, inner] = [2.0, 1.0].map(|reach: f64| (reach - distance.abs()).max(0.0));
-    [(outer.powi(3) - 4.0 * inner.powi(3)) / 6.0, -distance.signum() * (outer.powi(2) - 4.0 * inner.powi(2)) / 2.0]
+    [
+        (outer.powi(3) - 4.0 * inner.powi(3)) / 6.0,
+        -distance.signum() * (outer.powi(2) - 4.0 * inner.powi(2)) / 2.0,
+    ]
 }
 
 /// The value, and the slopes along x and y. NaN outside the spline.
@@ -56,14 +64,22 @@ fn target_pixels(problem: &Problem, task: &Task) -> Vec<Pixel> {
     let (side, half) = (problem.side, (problem.side - 1) as f64 / 2.0);
     let places: Vec<[usize; 2]> = (0..side * side).map(|nth| [nth % side, nth / side]).collect();
     let position = |place: [usize; 2]| [0, 1].map(|axis| (task.corner[axis] as usize + MARGIN + place[axis]) as f64);
-    let samples: Vec<_> = places.iter().map(|&place| sample(problem.splines[0], position(place))).collect();
+    let samples: Vec<_> = places
+        .iter()
+        .map(|&place| sample(problem.splines[0], position(place)))
+        .collect();
     let level = mean(samples.iter().map(|sample| sample[0]));
     let deviation = mean(samples.iter().map(|sample| (sample[0] - level).powi(2))).sqrt();
     let pixel = |(&place, [value, along_x, along_y]): (&[usize; 2], [f64; 3])| {
         let [u, v] = place.map(|at| at as f64 / half - 1.0);
         let basis = POWERS.map(|[of_u, of_v]| u.powi(of_u as i32) * v.powi(of_v as i32));
         let slopes = std::array::from_fn(|n| [along_x, along_y][n % 2] * basis[n / 2] / deviation);
-        Pixel { position: position(place), basis, value: (value - level) / deviation, slopes }
+        Pixel {
+            position: position(place),
+            basis,
+            value: (value - level) / deviation,
+            slopes,
+        }
     };
     places.iter().zip(samples).map(pixel).collect()
 }
@@ -86,7 +102,10 @@ fn inverse(mut matrix: [Parameters; PARAMETERS]) -> [Parameters; PARAMETERS] {
     let mut inverse: [Parameters; PARAMETERS] = std::array::from_fn(|a| std::array::from_fn(|b| f64::from(a == b)));
     for k in 0..PARAMETERS {
         let pivot = matrix[k][k];
-        (matrix[k], inverse[k]) = (matrix[k].map(|entry| entry / pivot), inverse[k].map(|entry| entry / pivot));
+        (matrix[k], inverse[k]) = (
+            matrix[k].map(|entry| entry / pivot),
+            inverse[k].map(|entry| entry / pivot),
+        );
         for row in (0..PARAMETERS).filter(|&row| row != k) {
             let factor = matrix[row][k];
             matrix[row] = std::array::from_fn(|n| matrix[row][n] - factor * matrix[k][n]);
@@ -99,21 +118,45 @@ fn inverse(mut matrix: [Parameters; PARAMETERS]) -> [Parameters; PARAMETERS] {
 /// What is left of each warped pixel once brightness and contrast are matched. `None` unless they correlate.
 fn misfits(spline: &Raster, pixels: &[Pixel], warp: &[[f64; 2]; 6]) -> Option<Vec<f64>> {
     let warped = |pixel: &Pixel| {
-        let moved = |axis: usize| warp.iter().zip(pixel.basis).map(|(term, basis)| term[axis] * basis).sum::<f64>();
+        let moved = |axis: usize| {
+            warp.iter()
+                .zip(pixel.basis)
+                .map(|(term, basis)| term[axis] * basis)
+                .sum::<f64>()
+        };
         sample(spline, [0, 1].map(|axis| pixel.position[axis] + moved(axis)))[0]
     };
     let values: Vec<f64> = pixels.iter().map(warped).collect();
     let level = mean(values.iter().copied());
-    let contrast = mean(values.iter().zip(pixels).map(|(value, pixel)| (value - level) * pixel.value));
-    (contrast > 0.0).then(|| values.iter().zip(pixels).map(|(value, pixel)| (value - level) / contrast - pixel.value).collect())
+    let contrast = mean(
+        values
+            .iter()
+            .zip(pixels)
+            .map(|(value, pixel)| (value - level) * pixel.value),
+    );
+    (contrast > 0.0).then(|| {
+        values
+            .iter()
+            .zip(pixels)
+            .map(|(value, pixel)| (value - level) / contrast - pixel.value)
+            .collect()
+    })
 }
 
 fn fit_one(problem: &Problem, task: &Task) -> Fit {
     let (pixels, half) = (target_pixels(problem, task), (problem.side - 1) as f64 / 2.0);
     let (hessian, start) = (hessian(&pixels), task.start.map(|term| term.map(f64::from)));
-    let (mut warp, mut fit) = (start, Fit { warp: task.start, ..Fit::default() });
+    let (mut warp, mut fit) = (
+        start,
+        Fit {
+            warp: task.start,
+            ..Fit::default()
+        },
+    );
     for _ in 0..MAX_ITERATIONS {
-        let Some(misfits) = misfits(problem.splines[1], &pixels, &warp) else { break };
+        let Some(misfits) = misfits(problem.splines[1], &pixels, &warp) else {
+            break;
+        };
         let unexplained = mean(misfits.iter().map(|misfit| misfit * misfit));
         let variance = unexplained.max(MIN_VARIANCE.into());
 
@@ -123,7 +166,11 @@ fn fit_one(problem: &Problem, task: &Task) -> Fit {
             let degree: usize = POWERS[n / 2].iter().sum();
             let prior = variance * f64::from(problem.stiffness[degree]);
             system[n][n] += prior;
-            pull[n] = pixels.iter().zip(&misfits).map(|(pixel, misfit)| pixel.slopes[n] * misfit).sum();
+            pull[n] = pixels
+                .iter()
+                .zip(&misfits)
+                .map(|(pixel, misfit)| pixel.slopes[n] * misfit)
+                .sum();
             pull[n] += if degree == 0 { 0.0 } else { prior * warp[n / 2][n % 2] };
         }
         let inverse = inverse(system);
@@ -142,7 +189,10 @@ fn fit_one(problem: &Problem, task: &Task) -> Fit {
         let wander = (warp[0][0] - start[0][0]).hypot(warp[0][1] - start[0][1]);
         let bend = |axis: usize| warp[1..].iter().map(|term| term[axis].abs()).sum::<f64>();
         let is_sound = wander < MAX_WANDER.into() && bend(0) < half && bend(1) < half;
-        let is_settled = change < f64::from(SETTLED).powi(2).max(f64::from(SETTLED_SHARE) * (spread[0] + spread[1]));
+        let is_settled = change
+            < f64::from(SETTLED)
+                .powi(2)
+                .max(f64::from(SETTLED_SHARE) * (spread[0] + spread[1]));
         fit.warp = warp.map(|term| term.map(|part| part as f32));
         fit.spread = spread.map(|part| part as f32);
         fit.score = (1.0 + unexplained).sqrt().recip() as f32;

@@ -58,7 +58,10 @@ impl Expectations {
     /// How many of them a motion is at odds with.
     fn quarrels(&self, motion: [f32; 2]) -> i32 {
         let tolerance = QUARREL_PX + QUARREL_SHARE * length(motion);
-                self.0.iter().filter(|&&expected| distance(expected, motion) > tolerance).count() as i32
+        self.0
+            .iter()
+            .filter(|&&expected| distance(expected, motion) > tolerance)
+            .count() as i32
     }
 
     fn suspect(&self, found: &Found) -> bool {
@@ -69,7 +72,13 @@ impl Expectations {
 #[inline(always)]
 fn consensus(neighbours: &FewPoints) -> [f32; 2] {
     let [x, y] = neighbours.median();
-    let or_none = |pixels: f32| if neighbours.count() >= MIN_NEIGHBOURS { pixels } else { f32::NAN };
+    let or_none = |pixels: f32| {
+        if neighbours.count() >= MIN_NEIGHBOURS {
+            pixels
+        } else {
+            f32::NAN
+        }
+    };
     [or_none(x), or_none(y)]
 }
 
@@ -79,17 +88,22 @@ fn is_close(found: &Found) -> bool {
 
 impl Retries<'_> {
     pub fn run(&mut self, engine: &mut Engine) -> Result<()> {
-                let mut stirred = Vec::new();
+        let mut stirred = Vec::new();
         for round in 0..ROUNDS {
             let mut changed = Vec::new();
             for leg in 0..self.matches.legs.len() {
-                                if round == 0 {
+                if round == 0 {
                     stirred = self.doubtful(leg);
                 }
                 let each = stirred.par_iter().with_min_len(STARTS_AT_ONCE);
-                let starts: Vec<Start> = each.flat_map_iter(|&target| self.other_starts(leg, target, round == 0)).collect();
-                let tasks: Vec<Task> = starts.iter().map(|start| self.fitter.task(start.target, start.warp)).collect();
-                                if tasks.is_empty() {
+                let starts: Vec<Start> = each
+                    .flat_map_iter(|&target| self.other_starts(leg, target, round == 0))
+                    .collect();
+                let tasks: Vec<Task> = starts
+                    .iter()
+                    .map(|start| self.fitter.task(start.target, start.warp))
+                    .collect();
+                if tasks.is_empty() {
                     continue;
                 }
                 self.fitter.prepare(engine);
@@ -103,14 +117,16 @@ impl Retries<'_> {
                 }
             }
             stirred.clone_from(&changed);
-            changed.iter().for_each(|&target| stirred.extend(self.fitter.targets.neighbours(target, 1).iter()));
+            changed
+                .iter()
+                .for_each(|&target| stirred.extend(self.fitter.targets.neighbours(target, 1).iter()));
             stirred.sort_unstable();
             stirred.dedup();
         }
         Ok(())
     }
 
-        /// Every target that may have other starts, found a batch at a time.
+    /// Every target that may have other starts, found a batch at a time.
     fn doubtful(&self, leg: usize) -> Vec<usize> {
         let (targets, found) = (self.fitter.targets, &self.answers.found);
         let motion = |legs: &[Option<Found>; 2]| Maybe::from(legs[leg].as_ref().map(|found| found.motion));
@@ -123,7 +139,8 @@ impl Retries<'_> {
             );
             batch.map(|lane, target| {
                 let expectations = Expectations([self.by_other_leg(leg, target), row(&medians, lane)]);
-                self.found(leg, target).is_some_and(|found| is_close(found) || expectations.suspect(found))
+                self.found(leg, target)
+                    .is_some_and(|found| is_close(found) || expectations.suspect(found))
             })
         };
         let is_doubtful = flattened(batches(found.len()).map(doubtful_in).collect(), found.len());
@@ -137,13 +154,14 @@ impl Retries<'_> {
 
     /// The other leg's pixels, in this leg's interval.
     fn rescaled_from_other(&self, leg: usize, pixels: [f32; 2]) -> [f32; 2] {
-                let (own, other) = (self.intervals.relative(leg), self.intervals.relative(leg ^ 1));
+        let (own, other) = (self.intervals.relative(leg), self.intervals.relative(leg ^ 1));
         [pixels[0] * own / other, pixels[1] * own / other]
     }
 
-        #[inline]
+    #[inline]
     fn by_other_leg(&self, leg: usize, target: usize) -> [f32; 2] {
-        self.found(leg ^ 1, target).map_or([f32::NAN; 2], |other| self.rescaled_from_other(leg, other.motion))
+        self.found(leg ^ 1, target)
+            .map_or([f32::NAN; 2], |other| self.rescaled_from_other(leg, other.motion))
     }
 
     fn expectations(&self, leg: usize, target: usize) -> Expectations {
@@ -160,33 +178,53 @@ impl Retries<'_> {
 
     fn other_starts(&self, leg: usize, target: usize, is_first_round: bool) -> Vec<Start> {
         let mut starts = Vec::new();
-        let Some(found) = self.found(leg, target) else { return starts };
-                let is_suspect = self.expectations(leg, target).suspect(found);
+        let Some(found) = self.found(leg, target) else {
+            return starts;
+        };
+        let is_suspect = self.expectations(leg, target).suspect(found);
         if is_first_round && (is_suspect || is_close(found)) {
             let rivals = self.matches.legs[leg].rivals(target);
-            starts.extend(rivals.map(|rival| Start { target, warp: shift(rival.offset()), is_rival: true }));
+            starts.extend(rivals.map(|rival| Start {
+                target,
+                warp: shift(rival.offset()),
+                is_rival: true,
+            }));
         }
         if is_suspect {
             let own = self.answers.warps[target][leg];
             let is_new = |warp: &Warp| own.is_none_or(|own| distance(own[0], warp[0]) > SAME_PX / 2.0);
-            let suggested = [self.mirrored(leg, target), self.borrowed(leg, target)].into_iter().flatten();
-            starts.extend(suggested.filter(is_new).map(|warp| Start { target, warp, is_rival: false }));
+            let suggested = [self.mirrored(leg, target), self.borrowed(leg, target)]
+                .into_iter()
+                .flatten();
+            starts.extend(suggested.filter(is_new).map(|warp| Start {
+                target,
+                warp,
+                is_rival: false,
+            }));
         }
         starts
     }
 
     /// The other leg's warp, run the other way in time.
     fn mirrored(&self, leg: usize, target: usize) -> Option<Warp> {
-        Some(self.warp_of(leg ^ 1, target)?.map(|term| self.rescaled_from_other(leg, term.map(|part| -part))))
+        Some(
+            self.warp_of(leg ^ 1, target)?
+                .map(|term| self.rescaled_from_other(leg, term.map(|part| -part))),
+        )
     }
 
     /// The best neighbour's warp, carried over to this target.
     fn borrowed(&self, leg: usize, target: usize) -> Option<Warp> {
         let targets = self.fitter.targets;
         let score = |other: usize| {
-            self.found(leg, other).filter(|found| found.placed != Some(Placed::Peak)).map_or(-1.0, |found| found.score)
+            self.found(leg, other)
+                .filter(|found| found.placed != Some(Placed::Peak))
+                .map_or(-1.0, |found| found.score)
         };
-        let best = targets.neighbours(target, 1).iter().max_by(|&a, &b| score(a).total_cmp(&score(b)))?;
+        let best = targets
+            .neighbours(target, 1)
+            .iter()
+            .max_by(|&a, &b| score(a).total_cmp(&score(b)))?;
         let (here, there) = (targets.corner(target), targets.corner(best));
         let mut warp = self.warp_of(leg, best)?;
         let from_there = [0, 1].map(|axis| (here[axis] as f32 - there[axis] as f32) / targets.spec.half_box() as f32);
@@ -196,12 +234,18 @@ impl Retries<'_> {
 
     /// Takes a fit from another start if it is the better answer, and says whether it did.
     fn consider(&mut self, leg: usize, start: &Start, fit: &Fit) -> bool {
-        let Some(mut found) = self.found(leg, start.target).copied() else { return false };
+        let Some(mut found) = self.found(leg, start.target).copied() else {
+            return false;
+        };
         let motion = self.fitter.search.direction(leg).turn(fit.warp[0]);
         let is_elsewhere = distance(motion, found.motion) > SAME_PX;
         let (old_motion, old_score) = (found.motion, found.score);
         let is_better_given = |quarrels_ended: i32| {
-            let bonus = if is_elsewhere { AGREEMENT_BONUS.powi(quarrels_ended) } else { 1.0 };
+            let bonus = if is_elsewhere {
+                AGREEMENT_BONUS.powi(quarrels_ended)
+            } else {
+                1.0
+            };
             1.0 - fit.score < CLEAR_GAIN * (1.0 - old_score) * bonus
         };
         // Most fits would lose even if they ended both quarrels, and then the neighbours need not be asked.
@@ -215,7 +259,12 @@ impl Retries<'_> {
             self.compare_refined_peaks(leg, start, &mut found, fit, is_elsewhere);
         }
         if let Some(ended) = quarrels_ended {
-            self.fitter.adopt(&mut found, leg, fit, if is_elsewhere { Placed::Retried } else { Placed::Refined });
+            self.fitter.adopt(
+                &mut found,
+                leg,
+                fit,
+                if is_elsewhere { Placed::Retried } else { Placed::Refined },
+            );
             // Its surroundings chose between the peaks, so their scores no longer say whether it is ambiguous.
             found.peak_ratio = found.peak_ratio.get().filter(|_| ended <= 0).into();
             self.answers.warps[start.target][leg] = Some(fit.warp);
@@ -228,7 +277,11 @@ impl Retries<'_> {
     fn compare_refined_peaks(&self, leg: usize, start: &Start, found: &mut Found, fit: &Fit, is_elsewhere: bool) {
         let (higher, lower) = (found.score.max(fit.score), found.score.min(fit.score));
         let ratio = is_elsewhere.then(|| higher / lower.max(LEAST_RIVAL_SCORE));
-        let is_runner_up = self.matches.legs[leg].rivals(start.target).next().map(|peak| peak.offset()) == Some(start.warp[0]);
+        let is_runner_up = self.matches.legs[leg]
+            .rivals(start.target)
+            .next()
+            .map(|peak| peak.offset())
+            == Some(start.warp[0]);
         // A lesser rival can only come closer than the runner-up did.
         let so_far = found.peak_ratio.get().filter(|_| !is_runner_up);
         found.peak_ratio = ratio.into_iter().chain(so_far).reduce(f32::min).into();

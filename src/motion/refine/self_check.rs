@@ -8,7 +8,10 @@ use crate::base::progress::Progress;
 use crate::gpu::{Gpu, SelfCheck};
 use crate::image::raster::Raster;
 
-pub const SELF_CHECK: SelfCheck = SelfCheck { name: "refinement", passes };
+pub const SELF_CHECK: SelfCheck = SelfCheck {
+    name: "refinement",
+    passes,
+};
 
 const SIDE: usize = 16;
 /// The frames hold three boxes side by side, with room round each.
@@ -24,7 +27,10 @@ fn passes(device: &mut Gpu) -> Result<bool> {
         1 => -waves(x as f32, y as f32),
         _ => 0.0,
     });
-    let task = |nth: usize| Task { corner: [nth * PITCH + SIDE / 2, SIDE / 2].map(|at| at as u32), start: shift([0.0; 2]) };
+    let task = |nth: usize| Task {
+        corner: [nth * PITCH + SIDE / 2, SIDE / 2].map(|at| at as u32),
+        start: shift([0.0; 2]),
+    };
     let problem = Problem {
         splines: [first.spline(), second.spline()],
         side: SIDE,
@@ -33,7 +39,7 @@ fn passes(device: &mut Gpu) -> Result<bool> {
     };
     let progress = Progress::default();
     let expected = reference::fit(&problem, &progress)?;
-        let mut found = Single::new(problem);
+    let mut found = Single::new(problem);
     gpu::fit(device, &mut found, false, "refine", &progress)?;
     let is_good = |fit: &Fit| fit.has_converged != 0 && fit.score > 0.5;
     let agrees = |(found, expected): (&Fit, &Fit)| match is_good(expected) {

@@ -6,8 +6,8 @@ use super::peaks::{Surface, Target, Term};
 use super::windows::{Moments, inverse_norms};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
-use crate::search::cells::{Cells, Piece, Shape};
 use crate::image::conditioning::Conditioning;
+use crate::search::cells::{Cells, Piece, Shape};
 use crate::search::rounding::{self, error_per_deviation};
 use crate::search::{Block, Match, Search, Texture};
 use pulp::Simd;
@@ -59,10 +59,15 @@ impl pulp::WithSimd for BlockSearch<'_> {
         self.centre_pieces(simd, &shapes);
         let conditioning = Conditioning::of(self.search.middle);
         let area = self.search.spec.area();
-        let targets: Vec<_> = (0..self.block.columns * self.block.rows).map(|n| self.merge(&pieces, n)).collect();
+        let targets: Vec<_> = (0..self.block.columns * self.block.rows)
+            .map(|n| self.merge(&pieces, n))
+            .collect();
         let texture = |target: &Merged| rounding::texture(&conditioning, [target.mean(), target.squares], area);
         let textures = targets.iter().map(texture).collect();
-        let mut found = Found { textures, legs: Vec::new() };
+        let mut found = Found {
+            textures,
+            legs: Vec::new(),
+        };
         for leg in 0..self.search.others.len() {
             self.measure_windows(simd, leg, &shapes, &pieces);
             for row in 0..self.block.rows {
@@ -90,13 +95,19 @@ impl Merged {
 
 impl BlockSearch<'_> {
     fn start(&self) -> [isize; 2] {
-        self.search.grid.start(self.search.grid.target_in(&self.block, 0)).map(|v| v as isize)
+        self.search
+            .grid
+            .start(self.search.grid.target_in(&self.block, 0))
+            .map(|v| v as isize)
     }
 
     /// Pixels from the block's first target to `beyond` past its last.
     fn extent(&self, beyond: [usize; 2]) -> [usize; 2] {
         let step = self.search.spec.step;
-        [(self.block.columns - 1) * step + beyond[0], (self.block.rows - 1) * step + beyond[1]]
+        [
+            (self.block.columns - 1) * step + beyond[0],
+            (self.block.rows - 1) * step + beyond[1],
+        ]
     }
 
     fn product_length<S: Simd>(&self) -> usize {
@@ -120,7 +131,9 @@ impl BlockSearch<'_> {
                     shape.origin[0] + n % lattice.columns * spec.step,
                     shape.origin[1] + n / lattice.columns * spec.step,
                 ];
-                lattice.moments.push(weights.centre(simd, &self.scratch.pixels, at, &mut self.scratch.piece, out));
+                lattice
+                    .moments
+                    .push(weights.centre(simd, &self.scratch.pixels, at, &mut self.scratch.piece, out));
             }
         }
     }
@@ -136,7 +149,11 @@ impl BlockSearch<'_> {
             squares += within + piece.area as f32 * (mean - first_mean).powi(2);
         }
         let shift = sum / self.search.spec.area() as f32;
-        Merged { first_mean, shift, squares: squares - shift * sum }
+        Merged {
+            first_mean,
+            shift,
+            squares: squares - shift * sum,
+        }
     }
 
     #[inline(always)]
@@ -144,7 +161,10 @@ impl BlockSearch<'_> {
         let (spec, frame) = (self.search.spec, self.search.others[leg]);
         let start = [0, 1].map(|axis| self.start()[axis] + self.search.centres[leg][axis] - spec.reach() as isize);
         // The last register tile runs past the last offset.
-        let extent = self.extent([spec.searched_side() + MAX_LANES, spec.searched_side() + MAX_TILE + 2 * LONG_CHUNK]);
+        let extent = self.extent([
+            spec.searched_side() + MAX_LANES,
+            spec.searched_side() + MAX_TILE + 2 * LONG_CHUNK,
+        ]);
         self.scratch.pixels.copy_from(frame, start, extent);
         self.scratch.steps.make_room(extent[1]);
         if shapes.iter().any(|shape| Weights::of(shape.size).is_paired) {
@@ -152,7 +172,12 @@ impl BlockSearch<'_> {
         }
         for (n, shape) in shapes.iter().enumerate() {
             let positions = self.extent(shape.halo.map(|halo| halo * spec.step + spec.span()));
-            let Scratch { moments, pixels, row_moments, .. } = self.scratch;
+            let Scratch {
+                moments,
+                pixels,
+                row_moments,
+                ..
+            } = self.scratch;
             moments[n].measure(simd, pixels, shape, positions, row_moments);
         }
         let (level, positions) = (Conditioning::of(frame).scaled_level(), self.extent([spec.span(); 2]));
@@ -178,7 +203,10 @@ impl BlockSearch<'_> {
                 for x in 0..lattice.columns {
                     let piece = &lattice.centred[(y * lattice.columns + x) * weights.length()..][..weights.length()];
                     let at = [shape.origin[0] + x * spec.step, shape.origin[1] + y * spec.step];
-                    let searched = Searched { pixels: pixels.from(at), steps: steps.from(at) };
+                    let searched = Searched {
+                        pixels: pixels.from(at),
+                        steps: steps.from(at),
+                    };
                     let out = &mut lattice.products[(y % ring * lattice.columns + x) * length..][..length];
                     weights.correlate(simd, piece, searched, spec.span(), out);
                 }
@@ -189,7 +217,13 @@ impl BlockSearch<'_> {
     #[inline(always)]
     fn score_row<S: Simd>(&mut self, simd: S, pieces: &[Piece], row: usize, targets: &[Merged], found: &mut Found) {
         let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cells.halo() + 1);
-        let Scratch { lattices, moments, inverse_norms, surface, .. } = self.scratch;
+        let Scratch {
+            lattices,
+            moments,
+            inverse_norms,
+            surface,
+            ..
+        } = self.scratch;
         let error_scale = error_per_deviation(self.cells.side) * spec.target_box as f32;
         let mut terms = Vec::with_capacity(pieces.len());
         for column in 0..self.block.columns {

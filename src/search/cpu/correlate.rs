@@ -24,11 +24,17 @@ pub struct Weights {
 
 impl Weights {
     pub fn of(size @ [_, height]: [usize; 2]) -> Self {
-        let pairs = (height / 2).next_multiple_of(CHUNK).min((height / 2).next_multiple_of(LONG_CHUNK));
+        let pairs = (height / 2)
+            .next_multiple_of(CHUNK)
+            .min((height / 2).next_multiple_of(LONG_CHUNK));
         let singles = height.next_multiple_of(CHUNK);
         // An odd row out would be paired with a pixel outside the window.
         let is_paired = height.is_multiple_of(2) && 3 * pairs < 2 * singles;
-        Self { size, is_paired, rows: if is_paired { pairs } else { singles } }
+        Self {
+            size,
+            is_paired,
+            rows: if is_paired { pairs } else { singles },
+        }
     }
 
     fn sweep_length(&self) -> usize {
@@ -52,7 +58,11 @@ impl Weights {
         let ([width, height], first) = (self.size, pixels.from(at)[0]);
         piece.clear();
         for y in 0..height {
-            piece.extend(pixels.from([at[0], at[1] + y])[..width].iter().map(|value| value - first));
+            piece.extend(
+                pixels.from([at[0], at[1] + y])[..width]
+                    .iter()
+                    .map(|value| value - first),
+            );
         }
         let shift = total(simd, piece, |value| value, |values| values) / piece.len() as f32;
         piece.iter_mut().for_each(|value| *value -= shift);
@@ -70,7 +80,15 @@ impl Weights {
         } else {
             out[..piece.len()].copy_from_slice(piece);
         }
-        (first + shift, total(simd, piece, |value| value * value, |values| simd.mul_f32s(values, values)))
+        (
+            first + shift,
+            total(
+                simd,
+                piece,
+                |value| value * value,
+                |values| simd.mul_f32s(values, values),
+            ),
+        )
     }
 
     /// Writes the products for each vector of `dx`, one under the other for every `dy`.
@@ -80,7 +98,10 @@ impl Weights {
         for (nth, out) in out.chunks_exact_mut(column_length(span, S::F32_LANES)).enumerate() {
             for (tile, out) in out.chunks_exact_mut(MAX_TILE * S::F32_LANES).enumerate() {
                 let start = tile * MAX_TILE * STRIDE + nth * S::F32_LANES;
-                let searched = Searched { pixels: &searched.pixels[start..], steps: &searched.steps[start..] };
+                let searched = Searched {
+                    pixels: &searched.pixels[start..],
+                    steps: &searched.steps[start..],
+                };
                 match (self.is_paired, has_registers) {
                     (false, true) => self.singly::<S, MAX_TILE>(simd, weights, searched.pixels, out),
                     (false, false) => self.singly::<S, HALF_TILE>(simd, weights, searched.pixels, out),
@@ -112,7 +133,9 @@ impl Weights {
         let common = sweep::<S, ROWS, HALF_TILE>(simd, (sums, width), (&pixels[STRIDE..], 2 * STRIDE), zeros);
         for (odd, weights) in others.chunks_exact(self.sweep_length()).enumerate() {
             let rows = (&steps[odd * STRIDE..], 2 * STRIDE);
-            for (pair, sum) in sweep::<S, ROWS, HALF_TILE>(simd, (weights, width), rows, common).into_iter().enumerate()
+            for (pair, sum) in sweep::<S, ROWS, HALF_TILE>(simd, (weights, width), rows, common)
+                .into_iter()
+                .enumerate()
             {
                 store::<S>(out, (2 * pair + odd) * S::F32_LANES, sum);
             }
@@ -167,7 +190,11 @@ fn sweep<S: Simd, const ROWS: usize, const TILE: usize>(
             }
             for (dy, sum) in sums.iter_mut().enumerate() {
                 for row in 0..ROWS {
-                    window[row] = if row + 1 < ROWS { window[row + 1] } else { load::<S>(rows, (dy + row) * stride) };
+                    window[row] = if row + 1 < ROWS {
+                        window[row + 1]
+                    } else {
+                        load::<S>(rows, (dy + row) * stride)
+                    };
                     *sum = simd.mul_add_e_f32s(held[row], window[row], *sum);
                 }
             }

@@ -1,9 +1,9 @@
 //! Vector loads and stores at any position, and the padded planes that they run over.
 
 use super::BLOCK_PIXELS;
+use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
 use crate::search::MAX_SEARCH_BOX;
-use crate::image::conditioning::Conditioning;
 use pulp::Simd;
 
 /// The widest vector, in floats.
@@ -77,8 +77,9 @@ impl Plane {
     #[inline(always)]
     pub fn step_down(&mut self, other: &Self, [width, height]: [usize; 2]) {
         for (y, out) in self.values.chunks_exact_mut(STRIDE).take(height - 1).enumerate() {
-            for (step, (above, below)) in
-                out[..width].iter_mut().zip(other.from([0, y]).iter().zip(other.from([0, y + 1])))
+            for (step, (above, below)) in out[..width]
+                .iter_mut()
+                .zip(other.from([0, y]).iter().zip(other.from([0, y + 1])))
             {
                 *step = below - above;
             }

@@ -9,8 +9,6 @@ mod peaks;
 
 mod windows;
 
-
-
 use super::cells::Cells;
 use super::rounding::{self, TargetLeg};
 use super::{Block, Matches, Search, Timings};
@@ -60,7 +58,13 @@ pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) 
             let taken = next.fetch_add(1, Ordering::Relaxed);
             let Some(&block) = blocks.get(taken) else { return Ok(()) };
             progress.advance(taken, blocks.len())?;
-            let found = instructions.dispatch(BlockSearch { search, cells, block, scratch: &mut scratch, progress })?;
+            let found = instructions.dispatch(BlockSearch {
+                search,
+                cells,
+                block,
+                scratch: &mut scratch,
+                progress,
+            })?;
             let (matches, doubtful) = &mut *gathered.lock().expect("no thread panics while gathering");
             gather(search, &block, found, matches, doubtful);
         }
@@ -89,10 +93,16 @@ fn gather(search: &Search, block: &Block, found: Found, matches: &mut Matches, d
 fn blocks(search: &Search, cells: &Cells, room: usize) -> Vec<Block> {
     let (grid, halo) = (search.grid, cells.halo());
     let side = (BLOCK_PIXELS / grid.step).clamp(1, MAX_BLOCK_TARGETS);
-    let widest = (room / cells.shapes().len() / (halo + 1)).saturating_sub(halo).clamp(1, side);
+    let widest = (room / cells.shapes().len() / (halo + 1))
+        .saturating_sub(halo)
+        .clamp(1, side);
     let across = grid.columns.div_ceil(widest);
     // A small image is cut finer, to give every thread work.
-    let down = grid.rows.div_ceil(side).max(rayon::current_num_threads().div_ceil(across)).min(grid.rows);
+    let down = grid
+        .rows
+        .div_ceil(side)
+        .max(rayon::current_num_threads().div_ceil(across))
+        .min(grid.rows);
     let cut = |count: usize, parts: usize, part: usize| {
         let first = count * part / parts;
         (first, count * (part + 1) / parts - first)
@@ -100,7 +110,12 @@ fn blocks(search: &Search, cells: &Cells, room: usize) -> Vec<Block> {
     let block = |n: usize| {
         let ((column, columns), (row, rows)) =
             (cut(grid.columns, across, n % across), cut(grid.rows, down, n / across));
-        Block { column, row, columns, rows }
+        Block {
+            column,
+            row,
+            columns,
+            rows,
+        }
     };
     (0..across * down).map(block).collect()
 }

@@ -1,7 +1,7 @@
 //! From the products of a target's pieces to its highest peaks.
 
 use super::correlate::column_length;
-use super::lanes::{magnitude, LANE_NUMBERS, Plane, STRIDE, column, load, store};
+use super::lanes::{LANE_NUMBERS, Plane, STRIDE, column, load, magnitude, store};
 use crate::search::rounding::{MAX_DOUBT, UNSCORED};
 use crate::search::{Match, Peak, USUAL_CANDIDATES};
 use pulp::Simd;
@@ -124,8 +124,10 @@ impl Surface {
                     let score = simd.select_f32s(simd.greater_than_f32s(norm, zero), score, unscored);
                     store::<S>(scores, d * STRIDE, score);
                     let distance = simd.mul_f32s(magnitude(simd, load::<S>(first_means, d * STRIDE)), norm);
-                    highest = simd
-                        .max_f32s(highest, simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score));
+                    highest = simd.max_f32s(
+                        highest,
+                        simd.mul_add_e_f32s(distance, simd.splat_f32s(target.error_scale), score),
+                    );
                 }
             }
         }
@@ -148,8 +150,10 @@ impl Surface {
                 let later = simd.max_f32s(simd.max_f32s(here[2], below[0]), simd.max_f32s(below[1], below[2]));
                 let peak = simd.select_f32s(simd.greater_than_f32s(here[1], earlier), here[1], unscored);
                 let peak = simd.select_f32s(simd.greater_than_f32s(later, peak), unscored, peak);
-                let (is_first, is_second) =
-                    (simd.greater_than_f32s(peak, first.0), simd.greater_than_f32s(peak, second.0));
+                let (is_first, is_second) = (
+                    simd.greater_than_f32s(peak, first.0),
+                    simd.greater_than_f32s(peak, second.0),
+                );
                 second.1 = simd.select_f32s(is_first, first.1, simd.select_f32s(is_second, index, second.1));
                 second.0 = simd.max_f32s(second.0, simd.min_f32s(first.0, peak));
                 first = (simd.max_f32s(first.0, peak), simd.select_f32s(is_first, index, first.1));
@@ -162,7 +166,10 @@ impl Surface {
                 let winners = simd.equal_f32s(first.0, simd.splat_f32s(score));
                 let index = simd.reduce_min_f32s(simd.select_f32s(winners, first.1, simd.splat_f32s(f32::MAX)));
                 let taken = simd.equal_f32s(first.1, simd.splat_f32s(index));
-                first = (simd.select_f32s(taken, second.0, first.0), simd.select_f32s(taken, second.1, first.1));
+                first = (
+                    simd.select_f32s(taken, second.0, first.0),
+                    simd.select_f32s(taken, second.1, first.1),
+                );
                 let entry = (score, index as usize);
                 let beats = |other: (f32, usize)| score > other.0 || (score == other.0 && entry.1 < other.1);
                 if beats(two[0]) {

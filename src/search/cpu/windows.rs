@@ -4,9 +4,9 @@
 
 use super::lanes::{self, GROUP, Group, Plane, STRIDE, load, load_group, store, store_group};
 use super::peaks::TILE;
+use crate::image::conditioning::MISSING_SQUARES;
 use crate::search::FLAT_SHARE;
 use crate::search::cells::{Piece, Shape};
-use crate::image::conditioning::MISSING_SQUARES;
 use pulp::Simd;
 
 #[derive(Default)]
@@ -38,7 +38,9 @@ impl Moments {
                     store_group::<S>(&mut rows.squares.values, at, squares);
                 }
             }
-            let Some(top) = (y + 1).checked_sub(height) else { continue };
+            let Some(top) = (y + 1).checked_sub(height) else {
+                continue;
+            };
             for x in (0..positions[0]).step_by(GROUP * S::F32_LANES) {
                 let (means, mut squares) = spread(simd, &rows.means.values[oldest + x..], STRIDE, height);
                 for square in &mut squares {
@@ -72,8 +74,10 @@ fn spread<S: Simd>(simd: S, values: &[f32], stride: usize, count: usize) -> (Gro
     }
     for n in 0..GROUP {
         let shift = simd.mul_f32s(sums[n], simd.splat_f32s(1.0 / count as f32));
-        (firsts[n], squares[n]) =
-            (simd.add_f32s(firsts[n], shift), simd.negate_mul_add_e_f32s(shift, sums[n], squares[n]));
+        (firsts[n], squares[n]) = (
+            simd.add_f32s(firsts[n], shift),
+            simd.negate_mul_add_e_f32s(shift, sums[n], squares[n]),
+        );
     }
     (firsts, squares)
 }
@@ -94,7 +98,10 @@ pub fn inverse_norms<S: Simd>(
     for y in 0..positions[1] {
         lines.clear();
         for piece in pieces {
-            let (of_shape, at) = (&moments[piece.shape], [piece.lattice[0] * step, piece.lattice[1] * step + y]);
+            let (of_shape, at) = (
+                &moments[piece.shape],
+                [piece.lattice[0] * step, piece.lattice[1] * step + y],
+            );
             lines.push((of_shape.means.from(at), of_shape.squares.from(at), piece.area as f32));
         }
         for x in (0..positions[0]).step_by(S::F32_LANES) {

@@ -14,7 +14,10 @@ pub enum Returned {
     /// For each leg, a record for every target.
     Records(Vec<Download<u32>>),
     /// Every score, for the schedule that leaves the peaks to the host.
-    Surfaces { moments: Download<[f32; 2]>, surfaces: Download<f32> },
+    Surfaces {
+        moments: Download<[f32; 2]>,
+        surfaces: Download<f32>,
+    },
 }
 
 /// Where a peak is on the surface, and whether rounding may have changed it.
@@ -61,13 +64,22 @@ struct Answer {
 fn from_record(record: &[u32], span: usize) -> Answer {
     let (head, rivals) = record.split_at(HEAD_WORDS);
     let (head, rivals): (&Head, &[Rival]) = (&bytemuck::cast_slice(head)[0], bytemuck::cast_slice(rivals));
-    let peak = |place: Place, score: f32| (score > UNSCORED).then(|| Peak::at(place.offset.map(usize::from), span, score));
+    let peak =
+        |place: Place, score: f32| (score > UNSCORED).then(|| Peak::at(place.offset.map(usize::from), span, score));
     let found = peak(head.best, head.around[CENTRE]).map(|best| {
         let around = head.around.map(|score| if score > UNSCORED { score } else { f32::NAN });
-        Match::new(best, around, rivals.iter().map_while(|rival| peak(rival.place, rival.score)))
+        Match::new(
+            best,
+            around,
+            rivals.iter().map_while(|rival| peak(rival.place, rival.score)),
+        )
     });
     let is_doubtful = head.best.is_doubtful != 0 || rivals.iter().any(|rival| rival.place.is_doubtful != 0);
-    Answer { moments: head.moments, found, is_doubtful }
+    Answer {
+        moments: head.moments,
+        found,
+        is_doubtful,
+    }
 }
 
 /// Fills a block of the matches, and returns those that float32 cannot vouch for.
@@ -83,15 +95,24 @@ pub fn unpack(
         Returned::Records(legs) => {
             let legs: Vec<&[u32]> = legs.iter().map(|&leg| downloads.get(leg)).collect();
             let words = words(search.candidates);
-            fill(search, block, matches, |nth, leg| from_record(&legs[leg][nth * words..][..words], span))
+            fill(search, block, matches, |nth, leg| {
+                from_record(&legs[leg][nth * words..][..words], span)
+            })
         }
         Returned::Surfaces { moments, surfaces } => {
             let (moments, surfaces) = (downloads.get(*moments), downloads.get(*surfaces));
             let (offsets, legs) = (search.spec.offsets(), search.others.len());
             fill(search, block, matches, |nth, leg| {
                 let stored = &surfaces[(nth * legs + leg) * offsets..][..offsets];
-                let surface: Vec<f64> = stored.iter().map(|&v| if v > UNSCORED { v.into() } else { f64::NAN }).collect();
-                Answer { moments: moments[nth], found: reference::peaks(&surface, span), is_doubtful: false }
+                let surface: Vec<f64> = stored
+                    .iter()
+                    .map(|&v| if v > UNSCORED { v.into() } else { f64::NAN })
+                    .collect();
+                Answer {
+                    moments: moments[nth],
+                    found: reference::peaks(&surface, span),
+                    is_doubtful: false,
+                }
             })
         }
     }
@@ -105,27 +126,42 @@ fn fill(
     answer: impl Fn(usize, usize) -> Answer + Sync,
 ) -> Vec<TargetLeg> {
     let (conditioning, grid, area) = (Conditioning::of(search.middle), search.grid, search.spec.area());
-    let mut rows: Vec<_> = matches.textures.chunks_mut(grid.columns).map(|textures| (textures, Vec::new())).collect();
+    let mut rows: Vec<_> = matches
+        .textures
+        .chunks_mut(grid.columns)
+        .map(|textures| (textures, Vec::new()))
+        .collect();
     for leg in &mut matches.legs {
-        rows.iter_mut().zip(leg.rows_mut(grid.columns)).for_each(|((_, legs), slots)| legs.push(slots));
+        rows.iter_mut()
+            .zip(leg.rows_mut(grid.columns))
+            .for_each(|((_, legs), slots)| legs.push(slots));
     }
     let rows = rows[block.row..][..block.rows].par_iter_mut().enumerate();
     let fill_row = |(row, (textures, legs)): (usize, &mut (&mut [Texture], Vec<crate::search::Slots>))| {
         let mut doubtful = Vec::new();
         for (leg, slots) in legs.iter_mut().enumerate() {
             for (nth, column) in (row * block.columns..).zip(block.column..block.column + block.columns) {
-                let Answer { moments, found, is_doubtful } = answer(nth, leg);
+                let Answer {
+                    moments,
+                    found,
+                    is_doubtful,
+                } = answer(nth, leg);
                 if leg == 0 {
                     textures[column] = rounding::texture(&conditioning, moments, area);
                 }
                 let found = found.filter(|_| matches!(textures[column], Texture::Contrast(_)));
                 slots.set(column, found);
                 if is_doubtful && found.is_some() {
-                    doubtful.push(TargetLeg { target: grid.target_in(block, nth), leg });
+                    doubtful.push(TargetLeg {
+                        target: grid.target_in(block, nth),
+                        leg,
+                    });
                 }
             }
         }
         doubtful
     };
-    rows.with_min_len(UNPACKED_AT_ONCE.div_ceil(block.columns)).flat_map_iter(fill_row).collect()
+    rows.with_min_len(UNPACKED_AT_ONCE.div_ceil(block.columns))
+        .flat_map_iter(fill_row)
+        .collect()
 }

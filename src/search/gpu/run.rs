@@ -42,7 +42,7 @@ pub fn run(gpu: &mut Gpu, search: &Search, schedule: Schedule, progress: &Progre
 }
 
 pub fn run_plan(gpu: &mut Gpu, search: &Search, plan: &Plan, progress: &Progress) -> Result<(Matches, Timings)> {
-        let mut searcher = Searcher::new(gpu, plan.schedule, progress);
+    let mut searcher = Searcher::new(gpu, plan.schedule, progress);
     searcher.submit(std::slice::from_ref(search), plan, None)?;
     let (mut matches, timings) = searcher.finish()?;
     Ok((matches.remove(0), timings))
@@ -62,13 +62,30 @@ impl<'a> Searcher<'a> {
             gpu.forget_frames();
         }
         let has_host_peaks = schedule.has_host_peaks();
-        let overlap = if has_host_peaks { Overlap::None } else { Overlap::ReadWhileRunning };
-        Self { executor: gpu.executor(overlap), gathered: Gathered::default(), has_host_peaks, progress }
+        let overlap = if has_host_peaks {
+            Overlap::None
+        } else {
+            Overlap::ReadWhileRunning
+        };
+        Self {
+            executor: gpu.executor(overlap),
+            gathered: Gathered::default(),
+            has_host_peaks,
+            progress,
+        }
     }
 
     /// Parts of the plan's workload. Their time goes under `label`, or under each kernel's own name.
     pub fn submit(&mut self, parts: &'a [Search<'a>], plan: &Plan, label: Option<&'static str>) -> Result<()> {
-        let (Self { executor, gathered, progress, .. }, kind) = (self, WorkKind::of(plan.schedule));
+        let (
+            Self {
+                executor,
+                gathered,
+                progress,
+                ..
+            },
+            kind,
+        ) = (self, WorkKind::of(plan.schedule));
         let (mut recorder, mut done) = (Recorder::new(plan, label), 0);
         let total = parts.iter().map(|part| part.grid.count()).sum();
         for search in parts {
@@ -97,7 +114,12 @@ impl<'a> Searcher<'a> {
 
     /// The matches of every part, in the order submitted.
     pub fn finish(self) -> Result<(Vec<Matches>, Timings)> {
-        let Self { executor, mut gathered, has_host_peaks, progress } = self;
+        let Self {
+            executor,
+            mut gathered,
+            has_host_peaks,
+            progress,
+        } = self;
         let mut spent = executor.finish(|slices, downloads| gathered.unpack(slices, downloads))?;
 
         let mut timings = Timings::default();
@@ -110,7 +132,12 @@ impl<'a> Searcher<'a> {
         let settle = |(search, (mut matches, doubtful))| {
             rounding::recheck(search, doubtful, &mut matches, &mut timings, progress).map(|()| matches)
         };
-        let matches = gathered.parts.into_iter().zip(gathered.found).map(settle).collect::<Result<_>>()?;
+        let matches = gathered
+            .parts
+            .into_iter()
+            .zip(gathered.found)
+            .map(settle)
+            .collect::<Result<_>>()?;
         Ok((matches, timings))
     }
 }
@@ -132,7 +159,8 @@ impl<'a> Gathered<'a> {
     /// For the results of the parts so far. It is called while the device is busy.
     fn make_room(&mut self) {
         let new = &self.parts[self.found.len()..];
-        self.found.extend(new.iter().map(|search| (Matches::blank(search), Vec::new())));
+        self.found
+            .extend(new.iter().map(|search| (Matches::blank(search), Vec::new())));
     }
 
     fn unpack(&mut self, slices: Vec<Slice>, downloads: &Downloads) {
@@ -160,11 +188,22 @@ impl<'a> Recorder<'a> {
             let copies = (0..wanted.copies).map(|_| recording.scratch(wanted.bytes as usize));
             (wanted.store, copies.collect())
         });
-        Self { plan, label, scratch: scratch.collect(), recording, slices: Vec::new(), operations: 0.0 }
+        Self {
+            plan,
+            label,
+            scratch: scratch.collect(),
+            recording,
+            slices: Vec::new(),
+            operations: 0.0,
+        }
     }
 
     fn scratch(&self, store: Store, leg: usize) -> Buffer<u8> {
-        let (_, copies) = self.scratch.iter().find(|(known, _)| *known == store).expect("kernels bind planned buffers");
+        let (_, copies) = self
+            .scratch
+            .iter()
+            .find(|(known, _)| *known == store)
+            .expect("kernels bind planned buffers");
         copies[leg.min(copies.len() - 1)]
     }
 
@@ -173,7 +212,11 @@ impl<'a> Recorder<'a> {
         let height = (block.rows - 1) * grid.step + search.spec.target_box;
         let band = plan.layout.band(grid.start(grid.target_in(&block, 0)), height);
         for kernel in &plan.kernels {
-            for (slots, leg) in kernel.slots.iter().flat_map(|slots| (0..kernel.legs).map(move |leg| (slots, leg))) {
+            for (slots, leg) in kernel
+                .slots
+                .iter()
+                .flat_map(|slots| (0..kernel.legs).map(move |leg| (slots, leg)))
+            {
                 let bind = |&store: &Store| match store {
                     Store::Middle => self.recording.frame(search.middle, plan.layout.packing, band),
                     Store::Frame => self.recording.frame(search.others[leg], plan.layout.packing, band),
@@ -201,7 +244,9 @@ impl<'a> Recorder<'a> {
             let [moments, surfaces] = [Store::TargetMoments, Store::Surfaces].map(|store| self.scratch(store, 0));
             return Returned::Surfaces {
                 moments: self.recording.download(moments.cast(), targets),
-                surfaces: self.recording.download(surfaces.cast(), targets * legs * search.spec.offsets()),
+                surfaces: self
+                    .recording
+                    .download(surfaces.cast(), targets * legs * search.spec.offsets()),
             };
         }
         let words = targets * record::words(search.candidates);
@@ -216,7 +261,11 @@ impl<'a> Recorder<'a> {
 fn job(search: &Search, kernel: &Kernel, leg: usize, slots: &Range<usize>, targets: [usize; 2], band: &Band) -> Job {
     let (extent, others) = (kernel.extent, &search.others);
     let level = |leg: usize| Conditioning::of(others[leg.min(others.len() - 1)]).scaled_level();
-    let centre = if extent.is_searched { search.centres[leg] } else { [0, 0] };
+    let centre = if extent.is_searched {
+        search.centres[leg]
+    } else {
+        [0, 0]
+    };
     Job {
         size: extent.size(targets).map(|count| count as u32),
         origin: [0, 1].map(|axis| (band.start[axis] as isize + extent.origin[axis] + centre[axis]) as u32),

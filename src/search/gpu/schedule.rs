@@ -122,21 +122,37 @@ impl Schedule {
 
     /// For the pyramid and for re-centred searches. The forum's loop nest is there to be studied, and has no centres.
     pub fn for_side_searches(self) -> Self {
-        if self.mapping.is_direct() { Self { checks: self.checks, ..Self::default() } } else { self }
+        if self.mapping.is_direct() {
+            Self {
+                checks: self.checks,
+                ..Self::default()
+            }
+        } else {
+            self
+        }
     }
 
-        /// Whether whole surfaces come back, in place of records.
+    /// Whether whole surfaces come back, in place of records.
     pub fn has_host_peaks(&self) -> bool {
         self.peak == PeakSearch::Host && self.mapping.is_direct()
     }
 
     /// How its kernels want the frames laid out.
     pub fn packing(&self) -> Packing {
-        if self.mapping.is_direct() { Packing::Rows } else { Packing::Quads }
+        if self.mapping.is_direct() {
+            Packing::Rows
+        } else {
+            Packing::Quads
+        }
     }
 
     /// Invocations in one workgroup of the main kernel.
     pub fn lanes(&self) -> usize {
-        self.vector_length * if self.mapping == Mapping::Workers { self.workers } else { 1 }
+        self.vector_length
+            * if self.mapping == Mapping::Workers {
+                self.workers
+            } else {
+                1
+            }
     }
 }

@@ -14,7 +14,12 @@ pub fn next(plan: &Plan, pace: &Pace, grid: &Grid, last: Option<Block>) -> Optio
             (0, row, size(plan, pace, grid.rows - row)[1])
         }
     };
-    Some(Block { column, row, columns: size(plan, pace, rows)[0].min(grid.columns - column), rows })
+    Some(Block {
+        column,
+        row,
+        columns: size(plan, pace, rows)[0].min(grid.columns - column),
+        rows,
+    })
 }
 
 /// Targets across and down for the next band of slices.
@@ -26,7 +31,9 @@ fn size(plan: &Plan, pace: &Pace, rows_left: usize) -> [usize; 2] {
     let mut size = [plan.slice[0], plan.slice[1].min(rows_left)];
     while plan.operations(size) > affordable && can_shrink(size) {
         let divisible = (0..2).filter(|&axis| size[axis] > plan.grain[axis]);
-        let Some(longer) = divisible.max_by_key(|&axis| size[axis]) else { break };
+        let Some(longer) = divisible.max_by_key(|&axis| size[axis]) else {
+            break;
+        };
         size[longer] = size[longer].div_ceil(2).next_multiple_of(plan.grain[longer]);
     }
     size

@@ -62,6 +62,8 @@ impl Stage for Height {
             None => SEA_LEVEL_HPA * (kelvin.clamp(TROPOPAUSE_K, SEA_LEVEL_K) / SEA_LEVEL_K).powf(PRESSURE_EXPONENT),
         };
         let each = temperatures.par_iter().with_min_len(TARGETS_AT_ONCE);
-        Ok(Pressures(each.map(|kelvin| kelvin.get().map(pressure).into()).collect()))
+        Ok(Pressures(
+            each.map(|kelvin| kelvin.get().map(pressure).into()).collect(),
+        ))
     }
 }

@@ -3,8 +3,8 @@
 use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::text::read_text;
-use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// Above this level the air may warm again, so a temperature no longer gives one height.
@@ -22,15 +22,20 @@ impl TryFrom<Vec<[f64; 2]>> for Profile {
     type Error = String;
 
     fn try_from(mut levels: Vec<[f64; 2]>) -> Result<Self, String> {
-        if let Some([hpa, kelvin]) =
-            levels.iter().find(|[hpa, kelvin]| !PLAUSIBLE_HPA.contains(hpa) || !PLAUSIBLE_K.contains(kelvin))
+        if let Some([hpa, kelvin]) = levels
+            .iter()
+            .find(|[hpa, kelvin]| !PLAUSIBLE_HPA.contains(hpa) || !PLAUSIBLE_K.contains(kelvin))
         {
-            return Err(format!("the level {hpa}, {kelvin} is not a pressure in hPa and a temperature in kelvin"));
+            return Err(format!(
+                "the level {hpa}, {kelvin} is not a pressure in hPa and a temperature in kelvin"
+            ));
         }
         levels.retain(|level| level[0] >= HIGHEST_HPA);
         levels.sort_by(|a, b| b[0].total_cmp(&a[0]));
         if levels.len() < 2 {
-            Err(format!("a profile needs temperatures at two levels of {HIGHEST_HPA} hPa or more"))
+            Err(format!(
+                "a profile needs temperatures at two levels of {HIGHEST_HPA} hPa or more"
+            ))
         } else {
             Ok(Self(levels))
         }
@@ -39,12 +44,16 @@ impl TryFrom<Vec<[f64; 2]>> for Profile {
 
 impl Profile {
     pub fn read(path: &Path) -> Result<Self> {
-        let (pressure, temperature) =
-            (["pressure", "pressure_hpa", "pres", "p"], ["temperature", "temperature_k", "temp", "t"]);
+        let (pressure, temperature) = (
+            ["pressure", "pressure_hpa", "pres", "p"],
+            ["temperature", "temperature_k", "temp", "t"],
+        );
         let table = Table::parse(path, &read_text(path)?, &pressure)?;
         let levels = table.numbers(&pressure)?.into_iter().zip(table.numbers(&temperature)?);
-        let complete: Vec<_> =
-            levels.map(<[f64; 2]>::from).filter(|level| !level[0].is_nan() && !level[1].is_nan()).collect();
+        let complete: Vec<_> = levels
+            .map(<[f64; 2]>::from)
+            .filter(|level| !level[0].is_nan() && !level[1].is_nan())
+            .collect();
         complete.try_into().map_err(|why| Error::file(path, why))
     }
 
@@ -56,8 +65,11 @@ impl Profile {
                 let ([below_hpa, below], [above_hpa, above]) = (self.0[n - 1], self.0[n]);
                 below_hpa * (above_hpa / below_hpa).powf((below - kelvin) / (below - above))
             }
-            None => self.0.iter().min_by(|a, b| a[1].total_cmp(&b[1])).map_or(HIGHEST_HPA, |coldest| coldest[0]),
+            None => self
+                .0
+                .iter()
+                .min_by(|a, b| a[1].total_cmp(&b[1]))
+                .map_or(HIGHEST_HPA, |coldest| coldest[0]),
         }
     }
 }
-

@@ -29,14 +29,23 @@ pub const PEAKS_AT_EDGE: Test = Test {
     limit: Limit::Fixed(0.0),
     measure: Measure::Own(|inputs| {
         let legs: &Legs = inputs.get();
-        gauge(|target| legs.of(target).map(|leg| f32::from(leg.is_at_edge)).reduce(|a, b| a + b))
+        gauge(|target| {
+            legs.of(target)
+                .map(|leg| f32::from(leg.is_at_edge))
+                .reduce(|a, b| a + b)
+        })
     }),
 };
 
 pub const SCORE: Test = Test {
     label: "Score",
     bound: Bound::AtLeast,
-    limit: Limit::setting("min_score", 0.6, Key::real("Min score", -1.0..=1.0), "Least correlation of each leg"),
+    limit: Limit::setting(
+        "min_score",
+        0.6,
+        Key::real("Min score", -1.0..=1.0),
+        "Least correlation of each leg",
+    ),
     measure: Measure::Own(|inputs| {
         let legs: &Legs = inputs.get();
         gauge(|target| legs.score(target))
@@ -56,7 +65,10 @@ pub const LEG_DIFFERENCE: Test = Test {
         let winds: &Winds = inputs.get();
         Box::new(|target| {
             let slack = f64::from(winds.pixels(target)? / FAST_PX).max(1.0);
-            Some(Reading { value: winds.consistencies[target].leg_difference.get()?, slack })
+            Some(Reading {
+                value: winds.consistencies[target].leg_difference.get()?,
+                slack,
+            })
         })
     }),
 };

@@ -31,7 +31,12 @@ pub struct QualityParts {
 
 impl QualityParts {
     pub fn new([speed, direction, vector]: [f32; 3], spatial: f32) -> Self {
-        Self { speed, direction, vector, spatial }
+        Self {
+            speed,
+            direction,
+            vector,
+            spatial,
+        }
     }
 
     pub fn index(&self) -> f32 {
@@ -42,7 +47,7 @@ impl QualityParts {
 /// One less a power of the hyperbolic tangent, of a difference over its tolerance.
 #[inline(always)]
 fn agreement(excess: f32, sharpness: i32) -> f32 {
-        let fading = decay(2.0 * excess);
+    let fading = decay(2.0 * excess);
     1.0 - ((1.0 - fading) / (1.0 + fading)).powi(sharpness)
 }
 
@@ -55,11 +60,17 @@ fn tolerance(speed: f32) -> f32 {
 #[inline(always)]
 pub fn leg_agreement(first: [f32; 2], second: [f32; 2]) -> [f32; 3] {
     let speed = (length(first) + length(second)) / 2.0;
-    let (cross, dot) = (first[0] * second[1] - first[1] * second[0], first[0] * second[0] + first[1] * second[1]);
-        let turn = (angle_of(cross.into(), dot.into()) as f32).abs().to_degrees();
+    let (cross, dot) = (
+        first[0] * second[1] - first[1] * second[0],
+        first[0] * second[0] + first[1] * second[1],
+    );
+    let turn = (angle_of(cross.into(), dot.into()) as f32).abs().to_degrees();
     [
         agreement((length(first) - length(second)).abs() / tolerance(speed), SHARPNESS),
-        agreement(turn / (CALM_TURN_DEGREES * decay(speed / LIGHT_WIND) + TURN_FLOOR_DEGREES), TURN_SHARPNESS),
+        agreement(
+            turn / (CALM_TURN_DEGREES * decay(speed / LIGHT_WIND) + TURN_FLOOR_DEGREES),
+            TURN_SHARPNESS,
+        ),
         agreement(distance(first, second) / tolerance(speed), SHARPNESS),
     ]
 }
@@ -86,11 +97,14 @@ pub fn spatial_agreement(winds: &[Batch<f32>; 2], neighbours: &[[Batch<f32>; 2]]
 
 #[cfg(test)]
 mod tests {
-        use super::*;
+    use super::*;
 
     fn spatial(wind: [f32; 2], neighbours: &[[f32; 2]]) -> f32 {
         let in_every_lane = |wind: &[f32; 2]| wind.map(|part| [part; _]);
-        spatial_agreement(&in_every_lane(&wind), &neighbours.iter().map(in_every_lane).collect::<Vec<_>>())[0]
+        spatial_agreement(
+            &in_every_lane(&wind),
+            &neighbours.iter().map(in_every_lane).collect::<Vec<_>>(),
+        )[0]
     }
 
     #[test]
@@ -98,7 +112,10 @@ mod tests {
         let spatial = spatial([21.0, 1.5], &[[40.0, 9.0], [f32::NAN; 2], [19.0, 2.0]]);
         let parts = QualityParts::new(leg_agreement([20.0, 0.0], [22.0, 3.0]), spatial);
         let found = [parts.speed, parts.direction, parts.vector, parts.spatial, parts.index()];
-        for (found, expected) in found.into_iter().zip([0.936_616, 0.905_395, 0.785_710, 0.940_969, 0.901_932]) {
+        for (found, expected) in found
+            .into_iter()
+            .zip([0.936_616, 0.905_395, 0.785_710, 0.940_969, 0.901_932])
+        {
             assert!((found - expected).abs() < 1e-5, "{found} is not {expected}");
         }
     }

@@ -34,7 +34,13 @@ impl Median {
         let is_untested = |lane: usize, median: &Self| !own[0][lane].is_nan() && median.residual.get().is_none();
         if (0..BATCH).any(|lane| is_untested(lane, &medians[lane])) {
             let among_all = test(&own, &targets.around::<MOST>(batch, witnesses.all));
-            medians = batch.map(|lane, _| if is_untested(lane, &medians[lane]) { among_all[lane] } else { medians[lane] });
+            medians = batch.map(|lane, _| {
+                if is_untested(lane, &medians[lane]) {
+                    among_all[lane]
+                } else {
+                    medians[lane]
+                }
+            });
         }
         medians
     }
@@ -44,14 +50,26 @@ fn test(own: &[Batch<f32>; 2], neighbours: &[[Batch<f32>; 2]; MOST]) -> Batch<Me
     let [residuals, spreads @ ..] = each_lane(
         #[inline(always)]
         |lane| {
-            let ([x, y], around) = (row(own, lane), FewPoints::from_fn(|place| row(&neighbours[place], lane)));
+            let ([x, y], around) = (
+                row(own, lane),
+                FewPoints::from_fn(|place| row(&neighbours[place], lane)),
+            );
             let middle = around.median();
             let spread = around.spread_about(middle);
             let allowance = |axis: usize| spread[axis].min(MAX_SPREAD_PX) + NOISE_PX;
             let residual = length([(x - middle[0]) / allowance(0), (y - middle[1]) / allowance(1)]);
-            let or_none = |value: f32| if around.count() >= MIN_NEIGHBOURS && !x.is_nan() { value } else { f32::NAN };
+            let or_none = |value: f32| {
+                if around.count() >= MIN_NEIGHBOURS && !x.is_nan() {
+                    value
+                } else {
+                    f32::NAN
+                }
+            };
             [or_none(residual), or_none(spread[0]), or_none(spread[1])]
         },
     );
-    std::array::from_fn(|lane| Median { residual: Maybe::unless_nan(residuals[lane]), spread: Maybe::unless_nan(row(&spreads, lane)) })
+    std::array::from_fn(|lane| Median {
+        residual: Maybe::unless_nan(residuals[lane]),
+        spread: Maybe::unless_nan(row(&spreads, lane)),
+    })
 }

@@ -26,7 +26,7 @@ pub struct Verdicts {
     pub statuses: Vec<Status>,
     pub medians: Vec<Median>,
     /// The spatial part of the quality index.
-        spatial: Vec<f32>,
+    spatial: Vec<f32>,
     pub stillness: Stillness,
     /// By status.
     pub counts: [usize; Status::ALL.len()],
@@ -36,7 +36,10 @@ pub struct Verdicts {
 
 impl Verdicts {
     pub fn quality_parts(&self, winds: &Winds, target: usize) -> Option<QualityParts> {
-        Some(QualityParts::new(winds.consistencies[target].agreement.get()?, self.spatial[target]))
+        Some(QualityParts::new(
+            winds.consistencies[target].agreement.get()?,
+            self.spatial[target],
+        ))
     }
 }
 
@@ -65,25 +68,49 @@ impl Stage for Thresholds {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Verdicts> {
         let (targets, winds): (&Targets, &Winds) = (inputs.get(), inputs.get());
-                let count = targets.count();
-        let if_trusted = |status: Status, value| if matches!(status, Status::Ok | Status::Stationary) { value } else { Maybe::NONE };
+        let count = targets.count();
+        let if_trusted = |status: Status, value| {
+            if matches!(status, Status::Ok | Status::Stationary) {
+                value
+            } else {
+                Maybe::NONE
+            }
+        };
 
         let judge_alone = self.judge_alone(inputs);
         let alone = |target: usize| {
             let status = judge_alone(target);
             (status, if_trusted(status, winds.displacements[target]))
         };
-        let (statuses, trusted): (Vec<_>, Vec<_>) = (0..count).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(alone).unzip();
+        let (statuses, trusted): (Vec<_>, Vec<_>) = (0..count)
+            .into_par_iter()
+            .with_min_len(TARGETS_AT_ONCE)
+            .map(alone)
+            .unzip();
 
-        let witnesses = Witnesses { all: &winds.displacements, trusted: &trusted };
+        let witnesses = Witnesses {
+            all: &winds.displacements,
+            trusted: &trusted,
+        };
         let judge_median = self.judge_by(|measure| matches!(measure, Measure::MedianResidual));
         let by_median = |batch: Items| {
             let medians = Median::of(&batch, targets, &witnesses);
-            let statuses = batch.map(|lane, target| statuses[target].or_earlier(judge_median(medians[lane].residual.get())));
-            (medians, (statuses, batch.map(|lane, target| if_trusted(statuses[lane], winds.winds[target]))))
+            let statuses =
+                batch.map(|lane, target| statuses[target].or_earlier(judge_median(medians[lane].residual.get())));
+            (
+                medians,
+                (
+                    statuses,
+                    batch.map(|lane, target| if_trusted(statuses[lane], winds.winds[target])),
+                ),
+            )
         };
         let (medians, (statuses, trusted)) = batches(count).map(by_median).unzip();
-        let (medians, statuses, trusted) = (flattened(medians, count), flattened(statuses, count), flattened(trusted, count));
+        let (medians, statuses, trusted) = (
+            flattened(medians, count),
+            flattened(statuses, count),
+            flattened(trusted, count),
+        );
 
         let judge_index = self.judge_by(|measure| matches!(measure, Measure::QualityIndex));
         let by_index = |batch: Items| {
@@ -91,10 +118,18 @@ impl Stage for Thresholds {
             let spatial = index::spatial_agreement(&own, &targets.around::<{ index::NEIGHBOURS }>(&batch, &trusted));
             let statuses = batch.map(|lane, target| {
                 let agreement = winds.consistencies[target].agreement.get();
-                statuses[target].or_earlier(judge_index(agreement.map(|parts| QualityParts::new(parts, spatial[lane]).index())))
+                statuses[target].or_earlier(judge_index(
+                    agreement.map(|parts| QualityParts::new(parts, spatial[lane]).index()),
+                ))
             });
             let speed = |lane: usize, target| winds.speed_or_pixels(target).filter(|_| statuses[lane] == Status::Ok);
-            (spatial, (statuses, batch.map(|lane, target| speed(lane, target).unwrap_or(f32::NAN))))
+            (
+                spatial,
+                (
+                    statuses,
+                    batch.map(|lane, target| speed(lane, target).unwrap_or(f32::NAN)),
+                ),
+            )
         };
         let (spatial, (statuses, accepted_speeds)) = batches(count).map(by_index).unzip();
         let (spatial, statuses) = (flattened(spatial, count), flattened(statuses, count));
@@ -104,14 +139,23 @@ impl Stage for Thresholds {
             counts[run[0] as usize] += run.len();
         }
         let high_speed = high_magnitude(flattened(accepted_speeds, count));
-        Ok(Verdicts { statuses, medians, spatial, stillness: self.stillness.clone(), counts, high_speed })
+        Ok(Verdicts {
+            statuses,
+            medians,
+            spatial,
+            stillness: self.stillness.clone(),
+            counts,
+            high_speed,
+        })
     }
 }
 
 impl Thresholds {
     /// The tests that are on, each with its status and its limit.
     fn active(&self) -> impl Iterator<Item = (Status, &'static Test, f64)> {
-        Status::TESTS.iter().filter_map(|(status, test)| Some((*status, test, self.limit(*status, test)?)))
+        Status::TESTS
+            .iter()
+            .filter_map(|(status, test)| Some((*status, test, self.limit(*status, test)?)))
     }
 
     /// By what was not found, and then by the tests that need no neighbours.
@@ -166,7 +210,9 @@ impl Thresholds {
                 bound: test.bound,
                 value: reading.map(|reading| reading.value),
                 limit: limit.map(|limit| limit * reading.map_or(1.0, |reading| reading.slack)),
-                fails: reading.zip(limit).is_some_and(|(reading, limit)| test.bound.is_broken_by(reading, limit)),
+                fails: reading
+                    .zip(limit)
+                    .is_some_and(|(reading, limit)| test.bound.is_broken_by(reading, limit)),
             }
         };
         Status::TESTS.iter().map(check).collect()

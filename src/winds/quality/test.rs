@@ -13,14 +13,20 @@ pub enum Bound {
 pub enum Limit {
     Fixed(f64),
     /// One that the user can change or turn off.
-    Setting { key: Key, default: f64 },
+    Setting {
+        key: Key,
+        default: f64,
+    },
     /// That of [`Stillness`](super::Stillness), when stationary vectors are rejected.
     Stillness,
 }
 
 impl Limit {
     pub const fn setting(name: &'static str, default: f64, key: Key, help: &'static str) -> Self {
-        Self::Setting { key: key.named(name, Group::Quality, help), default }
+        Self::Setting {
+            key: key.named(name, Group::Quality, help),
+            default,
+        }
     }
 }
 

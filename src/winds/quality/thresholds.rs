@@ -28,19 +28,31 @@ impl Default for Thresholds {
                 settings[*status as usize] = Some(default);
             }
         }
-        Self { settings, stillness: Stillness::default() }
+        Self {
+            settings,
+            stillness: Stillness::default(),
+        }
     }
 }
 
 impl Parameters for Thresholds {
     fn fields() -> Vec<Field<Self>> {
         let of_test = |&(status, test): &(Status, Test)| {
-            let Limit::Setting { key, .. } = test.limit else { return None };
+            let Limit::Setting { key, .. } = test.limit else {
+                return None;
+            };
             let get = move |thresholds: &Self| thresholds.settings[status as usize];
-            Some(Field::new(key, get, move |thresholds: &mut Self, limit| thresholds.settings[status as usize] = limit))
+            Some(Field::new(key, get, move |thresholds: &mut Self, limit| {
+                thresholds.settings[status as usize] = limit
+            }))
         };
-        let of_stillness = |field: Field<Stillness>| field.within(|all: &Self| &all.stillness, |all| &mut all.stillness);
-        Status::TESTS.iter().filter_map(of_test).chain(Stillness::fields().into_iter().map(of_stillness)).collect()
+        let of_stillness =
+            |field: Field<Stillness>| field.within(|all: &Self| &all.stillness, |all| &mut all.stillness);
+        Status::TESTS
+            .iter()
+            .filter_map(of_test)
+            .chain(Stillness::fields().into_iter().map(of_stillness))
+            .collect()
     }
 }
 
@@ -50,7 +62,10 @@ impl Thresholds {
         match test.limit {
             Limit::Fixed(limit) => Some(limit),
             Limit::Setting { .. } => self.settings[status as usize],
-            Limit::Stillness => self.stillness.reject_stationary.then_some(self.stillness.stationary_below),
+            Limit::Stillness => self
+                .stillness
+                .reject_stationary
+                .then_some(self.stillness.stationary_below),
         }
     }
 }

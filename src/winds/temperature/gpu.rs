@@ -5,8 +5,8 @@ use crate::base::error::Result;
 use crate::base::maybe::Maybe;
 use crate::base::progress::Progress;
 use crate::gpu::{
-    Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing, Program,
-    Recording, Shader, Sizes, Spent, wgsl,
+    Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing,
+    Program, Recording, Shader, Sizes, Spent, wgsl,
 };
 use crate::image::conditioning::Conditioning;
 use crate::search::gpu::Schedule;
@@ -54,7 +54,11 @@ fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
 }
 
 fn targets_at_once(side: usize, limits: &Limits) -> usize {
-    let pixels = if limits.is_software { SOFTWARE_PIXELS_AT_ONCE } else { PIXELS_AT_ONCE };
+    let pixels = if limits.is_software {
+        SOFTWARE_PIXELS_AT_ONCE
+    } else {
+        PIXELS_AT_ONCE
+    };
     (pixels / (side * side)).min(MAX_TARGETS_AT_ONCE)
 }
 
@@ -62,7 +66,12 @@ fn workgroups(targets: usize) -> usize {
     targets.div_ceil(LANES / TEAM)
 }
 
-pub fn measure(device: &mut Gpu, problem: &Problem, schedule: &Schedule, progress: &Progress) -> Result<(Vec<Maybe>, Spent)> {
+pub fn measure(
+    device: &mut Gpu,
+    problem: &Problem,
+    schedule: &Schedule,
+    progress: &Progress,
+) -> Result<(Vec<Maybe>, Spent)> {
     let (Problem { frames, side, boxes }, limits) = (*problem, device.limits);
     let layout = FrameLayout::of([frames[0].width(), frames[0].height()], schedule.packing());
     let program = program(side, &layout, schedule.checks);
@@ -70,14 +79,21 @@ pub fn measure(device: &mut Gpu, problem: &Problem, schedule: &Schedule, progres
     let (conditioning, mut temperatures) = (Conditioning::of(frames[0]), Vec::with_capacity(boxes.len()));
     let mut keep = |(boxes, download): (&[MatchedBoxes], Download<f32>), downloads: &Downloads| {
         let kelvin = |(boxes, &conditioned): (&MatchedBoxes, &f32)| {
-            Maybe::from(boxes.is_matched().then_some(conditioning.level + conditioned / conditioning.scale))
+            Maybe::from(
+                boxes
+                    .is_matched()
+                    .then_some(conditioning.level + conditioned / conditioning.scale),
+            )
         };
         temperatures.extend(boxes.iter().zip(downloads.get(download)).map(kelvin));
     };
     let (mut executor, mut rest) = (device.executor(Overlap::ReadWhileRunning), boxes);
     while !rest.is_empty() {
         progress.check()?;
-        let tops = rest.iter().take(targets_at_once(side, &limits)).map(|boxes| boxes.own[1].into());
+        let tops = rest
+            .iter()
+            .take(targets_at_once(side, &limits))
+            .map(|boxes| boxes.own[1].into());
         let (count, band) = layout.band_of_boxes(tops, side, limits.binding_bytes);
         let boxes = rest.split_off(..count).unwrap_or_default();
 
@@ -87,7 +103,10 @@ pub fn measure(device: &mut Gpu, problem: &Problem, schedule: &Schedule, progres
         recording.dispatch(Dispatch {
             label: Temperature::NAME,
             program: &program,
-            job: Job { origin: band.image_origin(), count: count as u32 },
+            job: Job {
+                origin: band.image_origin(),
+                count: count as u32,
+            },
             bindings: vec![middle, later, corners.binding(), results.binding()],
             workgroups: workgroups(count),
         });
@@ -103,7 +122,10 @@ pub fn outline(sketch: &Sketch) -> Outline {
     let (workload, side) = (sketch.workload, sketch.workload.spec.target_box);
     let layout = FrameLayout::of(workload.image, sketch.schedule.packing());
     let (targets, at_once) = (workload.grid.count(), targets_at_once(side, sketch.limits));
-    let (pixels, target_bytes) = ((targets * side * side) as f64, size_of::<MatchedBoxes>() + size_of::<f32>());
+    let (pixels, target_bytes) = (
+        (targets * side * side) as f64,
+        size_of::<MatchedBoxes>() + size_of::<f32>(),
+    );
     let cost = Cost {
         name: Temperature::NAME,
         programs: vec![program(side, &layout, sketch.schedule.checks)],
@@ -116,5 +138,10 @@ pub fn outline(sketch: &Sketch) -> Outline {
         least_bytes: (2 * size_of::<f32>() * workload.image[0] * workload.image[1] + targets * target_bytes) as f64,
     };
     let scratch_bytes = (targets.min(at_once) * target_bytes) as u64;
-    Outline { name: Temperature::NAME, costs: vec![cost], scratch_bytes, frame_bytes: 0 }
+    Outline {
+        name: Temperature::NAME,
+        costs: vec![cost],
+        scratch_bytes,
+        frame_bytes: 0,
+    }
 }

@@ -76,12 +76,29 @@ impl Stage for Temperature {
             let moved = |motion: [f32; 2]| {
                 [0, 1].map(|axis| ((own[axis] as f32 + motion[axis] + 0.5) as usize).min(last_corner[axis]) as u16)
             };
-            let later = legs.forward(target).map_or(MatchedBoxes::NOWHERE, |leg| moved(leg.motion));
-            MatchedBoxes { own: own.map(|at| at as u16), later }
+            let later = legs
+                .forward(target)
+                .map_or(MatchedBoxes::NOWHERE, |leg| moved(leg.motion));
+            MatchedBoxes {
+                own: own.map(|at| at as u16),
+                later,
+            }
         };
-        let boxes: Vec<_> = (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE).map(matched).collect();
+        let boxes: Vec<_> = (0..targets.count())
+            .into_par_iter()
+            .with_min_len(TARGETS_AT_ONCE)
+            .map(matched)
+            .collect();
         let frames = [&scene.middle().raster, &scene.frames[scene.middle_index() + 1].raster];
-        measure(engine, &Problem { frames, side, boxes: &boxes }).map(Temperatures)
+        measure(
+            engine,
+            &Problem {
+                frames,
+                side,
+                boxes: &boxes,
+            },
+        )
+        .map(Temperatures)
     }
 
     fn outline(&self, sketch: &Sketch) -> Result<Vec<Outline>> {
@@ -103,9 +120,21 @@ pub fn measure(engine: &mut Engine, problem: &Problem) -> Result<Vec<Maybe>> {
     };
     let started = Instant::now();
     let measure = |boxes: &MatchedBoxes| {
-        Maybe::from(boxes.is_matched().then(|| on_host(problem, boxes)).filter(|kelvin| kelvin.is_finite()))
+        Maybe::from(
+            boxes
+                .is_matched()
+                .then(|| on_host(problem, boxes))
+                .filter(|kelvin| kelvin.is_finite()),
+        )
     };
-    let temperatures = problem.boxes.par_iter().with_min_len(TARGETS_AT_ONCE).map(measure).collect();
-    engine.timings.add_host(Account::Other, Temperature::NAME, milliseconds_since(started));
+    let temperatures = problem
+        .boxes
+        .par_iter()
+        .with_min_len(TARGETS_AT_ONCE)
+        .map(measure)
+        .collect();
+    engine
+        .timings
+        .add_host(Account::Other, Temperature::NAME, milliseconds_since(started));
     Ok(temperatures)
 }

@@ -8,13 +8,18 @@ use super::{MatchedBoxes, Problem};
 /// It is the mean of the whole box if no pixel is cold in both frames, or the match holds a missing one.
 pub fn measure(problem: &Problem, boxes: &MatchedBoxes) -> f32 {
     let side = problem.side;
-    let [own, later] = [(problem.frames[0], boxes.own), (problem.frames[1], boxes.later)].map(|(frame, [left, top])| {
-        let rows = (0..side).map(|y| &frame.row(usize::from(top) + y)[left.into()..][..side]);
-        rows.flatten().map(|&value| f64::from(value)).collect::<Vec<f64>>()
-    });
+    let [own, later] =
+        [(problem.frames[0], boxes.own), (problem.frames[1], boxes.later)].map(|(frame, [left, top])| {
+            let rows = (0..side).map(|y| &frame.row(usize::from(top) + y)[left.into()..][..side]);
+            rows.flatten().map(|&value| f64::from(value)).collect::<Vec<f64>>()
+        });
     let [own_mean, later_mean] = [&own, &later].map(|pixels| pixels.iter().sum::<f64>() / pixels.len() as f64);
     let (mut weights, mut moments) = (0.0, 0.0);
-    for (&own, &later) in own.iter().zip(&later).filter(|&(&own, &later)| own < own_mean && later < later_mean) {
+    for (&own, &later) in own
+        .iter()
+        .zip(&later)
+        .filter(|&(&own, &later)| own < own_mean && later < later_mean)
+    {
         let weight = (own_mean - own) * (later_mean - later);
         weights += weight;
         moments += weight * own;

@@ -10,13 +10,21 @@ fn is_abi(dataset: &Dataset) -> bool {
 
 /// In a multi-band file that is the clean infrared window.
 pub fn obvious_variable<'a>(dataset: &Dataset, names: &'a [String]) -> Option<&'a String> {
-    names.iter().find(|name| is_abi(dataset) && ["Rad", "CMI", "CMI_C13"].contains(&name.as_str()))
+    names
+        .iter()
+        .find(|name| is_abi(dataset) && ["Rad", "CMI", "CMI_C13"].contains(&name.as_str()))
 }
 
 /// Lets `8` or `C08` stand for `CMI_C08`.
 pub fn variable_for<'a>(names: &'a [String], wanted: &'a str) -> &'a str {
-    let band = wanted.trim_start_matches(['C', 'c']).parse::<u8>().map(|band| format!("CMI_C{band:02}"));
-    names.iter().find(|name| band.as_ref() == Ok(name)).map_or(wanted, String::as_str)
+    let band = wanted
+        .trim_start_matches(['C', 'c'])
+        .parse::<u8>()
+        .map(|band| format!("CMI_C{band:02}"));
+    names
+        .iter()
+        .find(|name| band.as_ref() == Ok(name))
+        .map_or(wanted, String::as_str)
 }
 
 pub enum Calibration {

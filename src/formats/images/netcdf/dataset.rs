@@ -16,14 +16,24 @@ pub trait Attributes {
     fn all(&self) -> &[NcAttribute];
 
     fn text(&self, name: &str) -> Option<String> {
-        let text = self.all().iter().find(|attribute| attribute.name == name)?.value.as_string()?;
+        let text = self
+            .all()
+            .iter()
+            .find(|attribute| attribute.name == name)?
+            .value
+            .as_string()?;
         Some(text.trim_matches(|c: char| c == '\0' || c.is_whitespace()).to_owned())
     }
 
     fn numbers(&self, name: &str) -> Vec<f64> {
-        let numbers =
-            self.all().iter().find(|attribute| attribute.name == name).and_then(|found| found.value.as_f64_vec());
-        numbers.or_else(|| Some(vec![self.text(name)?.parse().ok()?])).unwrap_or_default()
+        let numbers = self
+            .all()
+            .iter()
+            .find(|attribute| attribute.name == name)
+            .and_then(|found| found.value.as_f64_vec());
+        numbers
+            .or_else(|| Some(vec![self.text(name)?.parse().ok()?]))
+            .unwrap_or_default()
     }
 
     fn number(&self, name: &str) -> Option<f64> {
@@ -49,20 +59,28 @@ pub struct Dataset {
 }
 
 fn damaged(cause: netcdf_reader::Error) -> Fault {
-    Fault::Bad(format!("it is truncated, damaged or uses an unsupported feature ({cause})"))
+    Fault::Bad(format!(
+        "it is truncated, damaged or uses an unsupported feature ({cause})"
+    ))
 }
 
 impl Dataset {
     pub fn open(bytes: &Bytes) -> Result<Self, Fault> {
         // Plain HDF5 names no dimensions, which the strict mode refuses.
-        let options =
-            NcOpenOptions { metadata_mode: NcMetadataMode::Lossy, max_read_bytes: 4 << 30, ..NcOpenOptions::default() };
+        let options = NcOpenOptions {
+            metadata_mode: NcMetadataMode::Lossy,
+            max_read_bytes: 4 << 30,
+            ..NcOpenOptions::default()
+        };
         let file = match bytes.plain_file() {
             Some(path) => NcFile::from_storage_with_options(std::sync::Arc::new(FileStorage::open(path)?), options),
             None => NcFile::from_owner(bytes.whole()?, options),
         };
         let file = file.map_err(damaged)?;
-        Ok(Self { root: file.root_group().map_err(damaged)?.clone(), file })
+        Ok(Self {
+            root: file.root_group().map_err(damaged)?.clone(),
+            file,
+        })
     }
 
     /// Of every variable of numbers, in every group.
@@ -73,7 +91,10 @@ impl Dataset {
                 .iter()
                 .filter(|v| v.dtype.is_primitive() && !matches!(v.dtype, NcType::Char | NcType::String));
             paths.extend(numeric.map(|variable| format!("{prefix}{}", variable.name)));
-            group.groups.iter().for_each(|inner| gather(inner, &format!("{prefix}{}/", inner.name), paths));
+            group
+                .groups
+                .iter()
+                .for_each(|inner| gather(inner, &format!("{prefix}{}/", inner.name), paths));
         }
         let mut paths = Vec::new();
         gather(&self.root, "", &mut paths);
@@ -82,12 +103,17 @@ impl Dataset {
 
     pub fn group(&self, path: &str) -> Option<&NcGroup> {
         let mut parts = path.split('/').filter(|part| !part.is_empty());
-        parts.try_fold(&self.root, |group, part| group.groups.iter().find(|inner| inner.name == part))
+        parts.try_fold(&self.root, |group, part| {
+            group.groups.iter().find(|inner| inner.name == part)
+        })
     }
 
     pub fn variable(&self, path: &str) -> Option<&NcVariable> {
         let (group, name) = path.rsplit_once('/').unwrap_or(("", path));
-        self.group(group)?.variables.iter().find(|variable| variable.name == name)
+        self.group(group)?
+            .variables
+            .iter()
+            .find(|variable| variable.name == name)
     }
 
     /// The path of what `name` means to the variable at `path`: the nearest of that name going up its groups.
@@ -109,7 +135,10 @@ impl Dataset {
         }
         let packing = packing(variable);
         let stored = self.file.read_variable_as_f64(path).map_err(damaged)?;
-        Ok(stored.iter().map(|&stored| packing.unpack(as_declared(variable, stored))).collect())
+        Ok(stored
+            .iter()
+            .map(|&stored| packing.unpack(as_declared(variable, stored)))
+            .collect())
     }
 
     pub fn scalar(&self, path: &str) -> Option<f64> {
@@ -130,7 +159,11 @@ impl Dataset {
         check_size(width as usize, height as usize)?;
         let whole = [height, width].map(|end| NcSliceInfoElem::Slice { start: 0, end, step: 1 });
         let selection = NcSliceInfo {
-            selections: leading.iter().map(|&index| NcSliceInfoElem::Index(index)).chain(whole).collect(),
+            selections: leading
+                .iter()
+                .map(|&index| NcSliceInfoElem::Index(index))
+                .chain(whole)
+                .collect(),
         };
         let value = |stored: f64| value_of(as_declared(variable, stored)) as f32;
         macro_rules! read {
@@ -139,11 +172,19 @@ impl Dataset {
                     [] => self.file.read_variable_parallel::<$type>(path),
                     _ => self.file.read_variable_slice_parallel::<$type>(path, &selection),
                 };
-                stored.map_err(damaged)?.into_raw_vec_and_offset().0.into_par_iter().map($convert).collect()
+                stored
+                    .map_err(damaged)?
+                    .into_raw_vec_and_offset()
+                    .0
+                    .into_par_iter()
+                    .map($convert)
+                    .collect()
             }};
             // Calibration can be costly, so short integers go through a table.
             ($type:ty as $bits:ty) => {{
-                let table: Vec<f32> = (0..=<$bits>::MAX).map(|bits| value(f64::from(bits as $type))).collect();
+                let table: Vec<f32> = (0..=<$bits>::MAX)
+                    .map(|bits| value(f64::from(bits as $type)))
+                    .collect();
                 read!($type, |stored| table[usize::from(stored as $bits)])
             }};
         }
@@ -171,24 +212,45 @@ fn as_declared(variable: &NcVariable, stored: f64) -> f64 {
         NcType::Int => 32,
         _ => return stored,
     };
-    let is_unsigned = || variable.text("_Unsigned").is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
-    if stored < 0.0 && is_unsigned() { stored + 2f64.powi(bits) } else { stored }
+    let is_unsigned = || {
+        variable
+            .text("_Unsigned")
+            .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+    };
+    if stored < 0.0 && is_unsigned() {
+        stored + 2f64.powi(bits)
+    } else {
+        stored
+    }
 }
 
 /// A variable's packing, by the CF attributes.
 pub fn packing(variable: &NcVariable) -> Packing {
-    let stored =
-        |name: &str| variable.numbers(name).into_iter().map(|value| as_declared(variable, value)).collect::<Vec<_>>();
-    let (scale, offset) =
-        (variable.number("scale_factor").unwrap_or(1.0), variable.number("add_offset").unwrap_or(0.0));
+    let stored = |name: &str| {
+        variable
+            .numbers(name)
+            .into_iter()
+            .map(|value| as_declared(variable, value))
+            .collect::<Vec<_>>()
+    };
+    let (scale, offset) = (
+        variable.number("scale_factor").unwrap_or(1.0),
+        variable.number("add_offset").unwrap_or(0.0),
+    );
     let mut valid = match stored("valid_range")[..] {
         [low, high] => [low, high],
-        _ => [*stored("valid_min").first().unwrap_or(&f64::MIN), *stored("valid_max").first().unwrap_or(&f64::MAX)],
+        _ => [
+            *stored("valid_min").first().unwrap_or(&f64::MIN),
+            *stored("valid_max").first().unwrap_or(&f64::MAX),
+        ],
     };
     // A range of floats on packed integers is in unpacked units.
     let is_float = |name: &str| {
         let value = variable.attribute(name).map(|attribute| &attribute.value);
-        matches!(value, Some(netcdf_reader::NcAttrValue::Floats(_) | netcdf_reader::NcAttrValue::Doubles(_)))
+        matches!(
+            value,
+            Some(netcdf_reader::NcAttrValue::Floats(_) | netcdf_reader::NcAttrValue::Doubles(_))
+        )
     };
     if !matches!(variable.dtype, NcType::Float | NcType::Double)
         && ["valid_range", "valid_min", "valid_max"].into_iter().any(is_float)
@@ -196,5 +258,10 @@ pub fn packing(variable: &NcVariable) -> Packing {
         valid = valid.map(|bound| ((bound - offset) / scale).round());
         valid.sort_by(f64::total_cmp);
     }
-    Packing { fills: [stored("_FillValue"), stored("missing_value")].concat(), valid, scale, offset }
+    Packing {
+        fills: [stored("_FillValue"), stored("missing_value")].concat(),
+        valid,
+        scale,
+        offset,
+    }
 }

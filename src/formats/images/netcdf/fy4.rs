@@ -10,27 +10,47 @@ pub const COUNTS: &str = "NOMChannel";
 const LAST_SOLAR_CHANNEL: usize = 6;
 /// From here up, counts mark space and bad pixels, even where a table is long enough to hold them.
 const FIRST_SPECIAL_COUNT: f64 = 65_534.0;
-const WAVELENGTHS_A_UM: [f64; 14] = [0.47, 0.65, 0.83, 1.37, 1.61, 2.22, 3.72, 3.72, 6.25, 7.1, 8.5, 10.8, 12.0, 13.5];
-const WAVELENGTHS_B_UM: [f64; 15] =
-    [0.47, 0.65, 0.83, 1.37, 1.61, 2.22, 3.72, 3.72, 6.25, 6.95, 7.42, 8.5, 10.8, 12.0, 13.3];
+const WAVELENGTHS_A_UM: [f64; 14] = [
+    0.47, 0.65, 0.83, 1.37, 1.61, 2.22, 3.72, 3.72, 6.25, 7.1, 8.5, 10.8, 12.0, 13.5,
+];
+const WAVELENGTHS_B_UM: [f64; 15] = [
+    0.47, 0.65, 0.83, 1.37, 1.61, 2.22, 3.72, 3.72, 6.25, 6.95, 7.42, 8.5, 10.8, 12.0, 13.3,
+];
 /// The side of the full disk, and 2^16 times its pixels to a degree, at 4 km, 2 km, 1 km and 500 m.
-const GRIDS: [(f64, f64); 4] =
-    [(2748.0, 10_233_137.0), (5496.0, 20_466_274.0), (10_992.0, 40_932_549.0), (21_984.0, 81_865_099.0)];
+const GRIDS: [(f64, f64); 4] = [
+    (2748.0, 10_233_137.0),
+    (5496.0, 20_466_274.0),
+    (10_992.0, 40_932_549.0),
+    (21_984.0, 81_865_099.0),
+];
 
 pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, Fault> {
     let paths = dataset.paths();
     let channel_of = |path: &str| path.split_once(COUNTS)?.1.parse::<usize>().ok();
-    let names: Vec<String> = paths.iter().filter(|path| channel_of(path).is_some()).cloned().collect();
+    let names: Vec<String> = paths
+        .iter()
+        .filter(|path| channel_of(path).is_some())
+        .cloned()
+        .collect();
     let satellite = dataset.root.text("Satellite Name");
-    let is_b =
-        satellite.as_ref().map_or(names.iter().any(|name| name.starts_with("Data/")), |name| !name.ends_with('A'));
+    let is_b = satellite
+        .as_ref()
+        .map_or(names.iter().any(|name| name.starts_with("Data/")), |name| {
+            !name.ends_with('A')
+        });
     let wavelengths = if is_b { &WAVELENGTHS_B_UM[..] } else { &WAVELENGTHS_A_UM };
     let wavelength = |name: &str| wavelengths.get(channel_of(name)?.checked_sub(1)?).copied();
     let by_number = |wanted: &str| {
         let number = wanted.trim_start_matches(['C', 'c']).parse().ok()?;
-        names.iter().find(|name| channel_of(name) == Some(number)).map(String::as_str)
+        names
+            .iter()
+            .find(|name| channel_of(name) == Some(number))
+            .map(String::as_str)
     };
-    let wanted = options.variable.as_deref().map(|wanted| by_number(wanted).unwrap_or(wanted));
+    let wanted = options
+        .variable
+        .as_deref()
+        .map(|wanted| by_number(wanted).unwrap_or(wanted));
     let path = Fault::choose(&names, wanted, names.iter().find(|name| wavelength(name) == Some(10.8)))?;
     let channel = channel_of(&path).unwrap_or_default();
     let variable = dataset.variable(&path).ok_or("its channels are damaged")?;
@@ -40,9 +60,9 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     let mut metadata = Metadata {
         units: Some(units.into()),
         platform: satellite.map(|name| name.replace("FY4", "FY-4")),
-        channel: Some(
-            wavelength(&path).map_or(format!("channel {channel}"), |um| format!("channel {channel} ({um} µm)")),
-        ),
+        channel: Some(wavelength(&path).map_or(format!("channel {channel}"), |um| {
+            format!("channel {channel} ({um} µm)")
+        })),
         variables: if names.len() > 1 { names.clone() } else { Vec::new() },
         ..Metadata::default()
     };
@@ -53,10 +73,18 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     Ok(Container::new(vec![time::parse(&start.join(" "))], move |_| {
         let is_usable = |count: &f64| (0.0..FIRST_SPECIAL_COUNT).contains(count) && !fills.contains(count);
         let value = |count: f64| {
-            Some(count).filter(is_usable).and_then(|count| table.get(count as usize).copied()).unwrap_or(f64::NAN)
+            Some(count)
+                .filter(is_usable)
+                .and_then(|count| table.get(count as usize).copied())
+                .unwrap_or(f64::NAN)
         };
         let (width, height, values) = dataset.image(&path, &[], value)?;
-        Ok(Image { width, height, values, metadata: metadata.clone() })
+        Ok(Image {
+            width,
+            height,
+            values,
+            metadata: metadata.clone(),
+        })
     }))
 }
 
@@ -67,7 +95,11 @@ fn calibration(dataset: &Dataset, paths: &[String], channel: usize) -> Result<(V
     if let Some(path) = find("CALIBRATION_COEF(SCALE+OFFSET)").filter(|_| is_solar) {
         let coefficients = dataset.list(path)?;
         // A file with one channel has one row.
-        let row = if coefficients.len() == 2 { 0 } else { channel.saturating_sub(1) };
+        let row = if coefficients.len() == 2 {
+            0
+        } else {
+            channel.saturating_sub(1)
+        };
         if let Some(&[scale, offset]) = coefficients.as_chunks().0.get(row) {
             return Ok(((0..4096).map(|count| f64::from(count) * scale + offset).collect(), "1"));
         }
@@ -75,7 +107,10 @@ fn calibration(dataset: &Dataset, paths: &[String], channel: usize) -> Result<(V
     let name = format!("CALChannel{channel:02}");
     let path = find(&name).ok_or(format!("it has no calibration table {name}"))?;
     let fill = dataset.variable(path).and_then(|table| table.number("FillValue"));
-    let table = dataset.list(path)?.into_iter().map(|value| if Some(value) == fill { f64::NAN } else { value });
+    let table = dataset
+        .list(path)?
+        .into_iter()
+        .map(|value| if Some(value) == fill { f64::NAN } else { value });
     Ok((table.collect(), if is_solar { "1" } else { "K" }))
 }
 
@@ -85,16 +120,29 @@ fn navigation(dataset: &Dataset, shape: &[u64], channels: &[String]) -> Result<N
     let metres = |length: f64| if length < 10_000.0 { length * 1e3 } else { length };
     let a = metres(needed(&["dEA", "Semimajor axis of ellipsoid"])?);
     let b = number(&["Semiminor axis of ellipsoid"]).map(metres);
-    let b = b.map_or_else(|| needed(&["dObRecFlat"]).map(|flattening| a * (1.0 - 1.0 / flattening)), Ok)?;
+    let b = b.map_or_else(
+        || needed(&["dObRecFlat"]).map(|flattening| a * (1.0 - 1.0 / flattening)),
+        Ok,
+    )?;
     // Some files give the distance from the Earth's centre.
     let height_m = needed(&["NOMSatHeight"]).map(|height| if height > 42e6 { height - a } else { height })?;
-    let view = Geostationary { longitude: needed(&["NOMCenterLon"])?, height_m, radii_m: [a, b], sweeps_x: false };
+    let view = Geostationary {
+        longitude: needed(&["NOMCenterLon"])?,
+        height_m,
+        radii_m: [a, b],
+        sweeps_x: false,
+    };
 
     let first = ["Begin Pixel Number", "Begin Line Number"].map(|name| number(&[name]).unwrap_or(0.0));
-    let &[height, width] = shape else { return Err("its channel is not an image".into()) };
+    let &[height, width] = shape else {
+        return Err("its channel is not an image".into());
+    };
     // The file does not state its resolution, but each finer grid carries fewer channels.
-    let highest =
-        channels.iter().filter_map(|name| name.split_once(COUNTS)?.1.parse::<usize>().ok()).max().unwrap_or(0);
+    let highest = channels
+        .iter()
+        .filter_map(|name| name.split_once(COUNTS)?.1.parse::<usize>().ok())
+        .max()
+        .unwrap_or(0);
     let by_channels = [8, 4, 3, 0].iter().position(|&lowest| highest >= lowest).unwrap_or(0);
     let reached = (first[0] + width as f64).max(first[1] + height as f64);
     let full_width = GRIDS.iter().position(|grid| grid.0 == width as f64);

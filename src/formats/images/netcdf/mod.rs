@@ -15,7 +15,10 @@ use dataset::{Attributes, Dataset};
 const HDF5_STARTS: [usize; 4] = [0, 512, 1024, 2048];
 
 pub(super) fn sniff(head: &[u8]) -> bool {
-    let is_hdf5_at = |start: usize| head.get(start..).is_some_and(|rest| rest.starts_with(b"\x89HDF\r\n\x1a\n"));
+    let is_hdf5_at = |start: usize| {
+        head.get(start..)
+            .is_some_and(|rest| rest.starts_with(b"\x89HDF\r\n\x1a\n"))
+    };
     matches!(head, [b'C', b'D', b'F', 1 | 2 | 5, ..]) || HDF5_STARTS.into_iter().any(is_hdf5_at)
 }
 
@@ -23,7 +26,11 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
     let dataset = Dataset::open(&bytes)?;
     if dataset.paths().iter().any(|path| path.contains(fy4::COUNTS)) {
         fy4::open(dataset, options)
-    } else if dataset.root.text("Conventions").is_some_and(|name| name.starts_with("ODIM_H5")) {
+    } else if dataset
+        .root
+        .text("Conventions")
+        .is_some_and(|name| name.starts_with("ODIM_H5"))
+    {
         odim::open(dataset, options)
     } else {
         cf::open(dataset, options)

@@ -4,20 +4,34 @@ use jiff::{SignedDuration, Timestamp, civil, tz};
 
 /// A date and time in UTC unless it says otherwise, with or without leading zeros and a `T`.
 pub fn parse(text: &str) -> Option<Timestamp> {
-    let text = text.trim().trim_end_matches("UTC").trim_end_matches("GMT").trim_end_matches('Z').trim();
+    let text = text
+        .trim()
+        .trim_end_matches("UTC")
+        .trim_end_matches("GMT")
+        .trim_end_matches('Z')
+        .trim();
     let (date, clock) = text.split_once(['T', ' ', '_']).unwrap_or((text, ""));
     let (clock, zone) = clock.split_at(clock.find(['+', '-']).unwrap_or(clock.len()));
     let seconds = |clock: &str| {
-        let parts = clock.split(':').filter(|part| !part.trim().is_empty()).zip([3600.0, 60.0, 1.0]);
+        let parts = clock
+            .split(':')
+            .filter(|part| !part.trim().is_empty())
+            .zip([3600.0, 60.0, 1.0]);
         let is_compact = !clock.contains(':') && clock.trim().len() >= 4;
         if is_compact {
             let digits = clock.trim();
-            let tail = digits.get(4..).filter(|tail| !tail.is_empty()).map_or(Ok(0.0), str::parse::<f64>).ok()?;
+            let tail = digits
+                .get(4..)
+                .filter(|tail| !tail.is_empty())
+                .map_or(Ok(0.0), str::parse::<f64>)
+                .ok()?;
             return Some(
                 digits.get(..2)?.parse::<f64>().ok()? * 3600.0 + digits.get(2..4)?.parse::<f64>().ok()? * 60.0 + tail,
             );
         }
-        parts.map(|(part, scale)| Some(part.trim().parse::<f64>().ok()? * scale)).sum::<Option<f64>>()
+        parts
+            .map(|(part, scale)| Some(part.trim().parse::<f64>().ok()? * scale))
+            .sum::<Option<f64>>()
     };
     let ahead = seconds(zone.get(1..).unwrap_or_default())? * if zone.starts_with('-') { -1.0 } else { 1.0 };
     let date = match date.split('-').collect::<Vec<_>>()[..] {

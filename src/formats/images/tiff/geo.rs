@@ -39,7 +39,12 @@ fn item(xml: &str, marker: &str) -> Option<String> {
 }
 
 pub(super) fn time(decoder: &mut Decoder) -> Option<Timestamp> {
-    item(&decoder.get_tag_ascii_string(GDAL_METADATA).ok()?, "time_coverage_start\"")?.parse().ok()
+    item(
+        &decoder.get_tag_ascii_string(GDAL_METADATA).ok()?,
+        "time_coverage_start\"",
+    )?
+    .parse()
+    .ok()
 }
 
 pub(super) fn describe(decoder: &mut Decoder, metadata: &mut Metadata) -> Packing {
@@ -47,7 +52,10 @@ pub(super) fn describe(decoder: &mut Decoder, metadata: &mut Metadata) -> Packin
     metadata.units = item(&xml, "role=\"unittype\"");
     metadata.navigate(navigation(decoder));
     let number = |marker: &str| item(&xml, marker)?.parse().ok();
-    let nodata = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
+    let nodata = decoder
+        .get_tag_ascii_string(Tag::GdalNodata)
+        .ok()
+        .and_then(|text| text.trim().parse().ok());
     Packing {
         fills: nodata.into_iter().collect(),
         scale: number("role=\"scale\"").unwrap_or(1.0),
@@ -57,7 +65,9 @@ pub(super) fn describe(decoder: &mut Decoder, metadata: &mut Metadata) -> Packin
 }
 
 fn navigation(decoder: &mut Decoder) -> Result<Option<Navigation>, String> {
-    let Ok(directory) = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag) else { return Ok(None) };
+    let Ok(directory) = decoder.get_tag_u16_vec(Tag::GeoKeyDirectoryTag) else {
+        return Ok(None);
+    };
     let mut numbers = |tag: Tag| decoder.get_tag_f64_vec(tag).unwrap_or_default();
     let doubles = numbers(Tag::GeoDoubleParamsTag);
     let key = |&[key, location, _, value]: &[u16; 4]| match location {
@@ -67,8 +77,11 @@ fn navigation(decoder: &mut Decoder) -> Result<Option<Navigation>, String> {
     };
     let keys: HashMap<u16, f64> = directory.as_chunks().0.iter().skip(1).filter_map(key).collect();
 
-    let placement =
-        (numbers(Tag::ModelPixelScaleTag), numbers(Tag::ModelTiepointTag), numbers(Tag::ModelTransformationTag));
+    let placement = (
+        numbers(Tag::ModelPixelScaleTag),
+        numbers(Tag::ModelTiepointTag),
+        numbers(Tag::ModelTransformationTag),
+    );
     let (corner, step) = match (&placement.0[..], &placement.1[..], &placement.2[..]) {
         (&[across, down, ..], &[column, row, _, x, y, _], _) => {
             ([x - column * across, y + row * down], [across, -down])
@@ -106,7 +119,10 @@ fn definition(keys: &HashMap<u16, f64>, citation: &str) -> Result<String, String
         Some(14) => "+proj=stere".into(),
         Some(15) => {
             let true_latitude = parameter(&[3081]).unwrap_or(90.0);
-            format!("+proj=stere +lat_0={} +lat_ts={true_latitude}", 90f64.copysign(true_latitude))
+            format!(
+                "+proj=stere +lat_0={} +lat_ts={true_latitude}",
+                90f64.copysign(true_latitude)
+            )
         }
         Some(16) => "+proj=sterea".into(),
         Some(17) => format!("+proj=eqc +lat_ts={}", parameter(&[3078]).unwrap_or(0.0)),
@@ -117,19 +133,23 @@ fn definition(keys: &HashMap<u16, f64>, citation: &str) -> Result<String, String
             words.push(format!("+{name}={value}"));
         }
     }
-    words.push(match [SEMI_MAJOR_AXIS, SEMI_MINOR_AXIS, INVERSE_FLATTENING].map(|key| keys.get(&key)) {
-        [Some(a), Some(b), _] => format!("+a={a} +b={b}"),
-        [Some(a), None, Some(flattening)] if *flattening > 0.0 => format!("+a={a} +rf={flattening}"),
-        [Some(a), ..] => format!("+R={a}"),
-        _ => registered(GEOGRAPHIC_CODE)
-            .and_then(|text| text.strip_prefix("+proj=longlat"))
-            .unwrap_or("+ellps=WGS84")
-            .into(),
-    });
+    words.push(
+        match [SEMI_MAJOR_AXIS, SEMI_MINOR_AXIS, INVERSE_FLATTENING].map(|key| keys.get(&key)) {
+            [Some(a), Some(b), _] => format!("+a={a} +b={b}"),
+            [Some(a), None, Some(flattening)] if *flattening > 0.0 => format!("+a={a} +rf={flattening}"),
+            [Some(a), ..] => format!("+R={a}"),
+            _ => registered(GEOGRAPHIC_CODE)
+                .and_then(|text| text.strip_prefix("+proj=longlat"))
+                .unwrap_or("+ellps=WGS84")
+                .into(),
+        },
+    );
     let unit_metres = match keys.get(&LINEAR_UNITS).map(|&code| code as u16) {
         None | Some(9001) => 1.0,
         Some(9036) => 1000.0,
-        Some(_) => *keys.get(&LINEAR_UNIT_SIZE).ok_or("its GeoTIFF unit of length is not supported")?,
+        Some(_) => *keys
+            .get(&LINEAR_UNIT_SIZE)
+            .ok_or("its GeoTIFF unit of length is not supported")?,
     };
     Ok(format!("{} +to_meter={unit_metres}", words.join(" ")))
 }
@@ -137,8 +157,16 @@ fn definition(keys: &HashMap<u16, f64>, citation: &str) -> Result<String, String
 /// From the well-known text that GDAL writes for a view that sweeps about y.
 fn geostationary(citation: &str) -> Option<String> {
     let text = citation.to_lowercase();
-    let parameter = |name: &str| text.split_once(&format!("\"{name}\","))?.1.split(']').next()?.parse::<f64>().ok();
+    let parameter = |name: &str| {
+        text.split_once(&format!("\"{name}\","))?
+            .1
+            .split(']')
+            .next()?
+            .parse::<f64>()
+            .ok()
+    };
     let longitude = parameter("central_meridian").or(parameter("longitude_of_center"))?;
     let height = parameter("satellite_height").or(parameter("height"))?;
-    text.contains("geostationary").then(|| format!("+proj=geos +lon_0={longitude} +h={height}"))
+    text.contains("geostationary")
+        .then(|| format!("+proj=geos +lon_0={longitude} +h={height}"))
 }

@@ -70,14 +70,18 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
 
 fn decode(bytes: &[u8], directory: usize, options: &ReadOptions) -> Result<Image, Fault> {
     let mut decoder = decoder_at(bytes, directory)?;
-    let (width, height) =
-        decoder.dimensions().map(|(width, height)| (width as usize, height as usize)).map_err(explain)?;
+    let (width, height) = decoder
+        .dimensions()
+        .map(|(width, height)| (width as usize, height as usize))
+        .map_err(explain)?;
     check_size(width, height)?;
     let mut metadata = Metadata::default();
     let mut packing = geo::describe(&mut decoder, &mut metadata);
     packing.fills.extend(options.fill);
     let palette = decoder.get_tag_u16_vec(Tag::ColorMap).ok();
-    let is_planar = decoder.get_tag_u32(Tag::PlanarConfiguration).is_ok_and(|layout| layout == 2);
+    let is_planar = decoder
+        .get_tag_u32(Tag::PlanarConfiguration)
+        .is_ok_and(|layout| layout == 2);
 
     if retag::is_old_lzw(bytes, &mut decoder) {
         return Err("the LZW compression of TIFF 5.0 is not supported; save the file again".into());
@@ -108,7 +112,12 @@ fn decode(bytes: &[u8], directory: usize, options: &ReadOptions) -> Result<Image
         (None, None) => luma(&samples, channels),
         (None, Some(_)) => samples,
     };
-    Ok(Image { width, height, values, metadata })
+    Ok(Image {
+        width,
+        height,
+        values,
+        metadata,
+    })
 }
 
 /// The one band that is the image, or `None` for colours that combine into luma.
@@ -128,10 +137,9 @@ fn choose_band(
             Ok(names.iter().position(|name| *name == chosen))
         }
         // Libraries save a stack of three or four measured images as colour, unless told not to.
-        ColorType::RGB(32..) | ColorType::RGBA(32..) => {
-            Err("it is stored as colour in 32 bits or more, which may be a stack of frames; save it as grey pages"
-                .into())
-        }
+        ColorType::RGB(32..) | ColorType::RGBA(32..) => Err(
+            "it is stored as colour in 32 bits or more, which may be a stack of frames; save it as grey pages".into(),
+        ),
         _ => Ok(None),
     }
 }
@@ -155,6 +163,12 @@ fn by_colour(indices: &[f32], palette: &[u16]) -> Vec<f32> {
     let lumas = luma(&colours, 3);
     indices
         .iter()
-        .map(|&index| if index.is_nan() { index } else { *lumas.get(index as usize).unwrap_or(&f32::NAN) })
+        .map(|&index| {
+            if index.is_nan() {
+                index
+            } else {
+                *lumas.get(index as usize).unwrap_or(&f32::NAN)
+            }
+        })
         .collect()
 }

@@ -4,7 +4,8 @@ mod sample;
 mod sums;
 
 use super::fit::{
-    Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, PARAMETERS, POWERS, Problem, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT, Task, Warp,
+    Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, PARAMETERS, POWERS, Problem, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT,
+    Task, Warp,
 };
 use crate::base::error::Result;
 use crate::base::plane::distance;
@@ -21,12 +22,26 @@ use sums::{ColumnSums, Row, by_parameter, solve};
 const TASKS_AT_ONCE: usize = 128;
 
 pub fn fit(problem: &Problem, progress: &Progress) -> Result<Vec<Fit>> {
-    let Problem { splines, side, stiffness, ref tasks } = *problem;
+    let Problem {
+        splines,
+        side,
+        stiffness,
+        ref tasks,
+    } = *problem;
     let (instructions, mut fits) = (pulp::Arch::new(), vec![Fit::default(); tasks.len()]);
-    tasks.par_chunks(TASKS_AT_ONCE).zip(fits.par_chunks_mut(TASKS_AT_ONCE)).try_for_each(|(tasks, fits)| {
-        instructions.dispatch(Batch { splines, side, stiffness, tasks, fits });
-        progress.check()
-    })?;
+    tasks
+        .par_chunks(TASKS_AT_ONCE)
+        .zip(fits.par_chunks_mut(TASKS_AT_ONCE))
+        .try_for_each(|(tasks, fits)| {
+            instructions.dispatch(Batch {
+                splines,
+                side,
+                stiffness,
+                tasks,
+                fits,
+            });
+            progress.check()
+        })?;
     Ok(fits)
 }
 
@@ -49,6 +64,12 @@ impl pulp::WithSimd for Batch<'_> {
             *fit = target.fit(simd, self.splines[1], task, self.stiffness);
         }
     }
+}
+
+/// What is taken from the searched frame, and what it is then multiplied by, to be like the scaled box.
+struct Exposure {
+    base: f32,
+    gain: f32,
 }
 
 /// A box scaled to unit variance, in rows padded with zeros to whole vectors.
@@ -95,7 +116,14 @@ impl Target {
             simd.splat_f32s(1.0 / self.half()),
             simd.splat_f32s(-1.0),
         );
-        (u, simd.select_f32s(simd.greater_than_f32s(columns, last), simd.splat_f32s(0.0), simd.splat_f32s(1.0)))
+        (
+            u,
+            simd.select_f32s(
+                simd.greater_than_f32s(columns, last),
+                simd.splat_f32s(0.0),
+                simd.splat_f32s(1.0),
+            ),
+        )
     }
 
     #[inline(always)]
@@ -107,7 +135,10 @@ impl Target {
         let (mut sum, mut squares) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
         for x in (0..self.side).step_by(S::F32_LANES) {
             let weight = simd.mul_f32s(self.lanes_at(simd, x).1, simd.splat_f32s(unit));
-            let (mut above, mut here) = (along_row(simd, values, x, level), along_row(simd, values, stride + x, level));
+            let (mut above, mut here) = (
+                along_row(simd, values, x, level),
+                along_row(simd, values, stride + x, level),
+            );
             for y in 0..self.side {
                 let below = along_row(simd, values, (y + 2) * stride + x, level);
                 let slope_y = simd.mul_f32s(simd.sub_f32s(below[1], above[1]), simd.splat_f32s(0.5));
@@ -151,12 +182,21 @@ impl Target {
                 let [along_x, along_y, value] = three;
                 of_slopes.add(
                     simd,
-                    [along_x, along_y, simd.mul_f32s(along_x, value), simd.mul_f32s(along_y, value)],
+                    [
+                        along_x,
+                        along_y,
+                        simd.mul_f32s(along_x, value),
+                        simd.mul_f32s(along_y, value),
+                    ],
                     v,
                 );
                 of_products.add(
                     simd,
-                    [simd.mul_f32s(along_x, along_x), simd.mul_f32s(along_x, along_y), simd.mul_f32s(along_y, along_y)],
+                    [
+                        simd.mul_f32s(along_x, along_x),
+                        simd.mul_f32s(along_x, along_y),
+                        simd.mul_f32s(along_y, along_y),
+                    ],
                     v,
                 );
             }
@@ -176,7 +216,7 @@ impl Target {
 
     /// The sums of the misfit times each parameter's slope, and then of it, its square, and it times the value.
     #[inline(always)]
-    fn misfit<S: Simd>(&self, simd: S, spline: &Raster, warp: &Warp, (base, gain): (f32, f32)) -> Option<Row> {
+    fn misfit<S: Simd>(&self, simd: S, spline: &Raster, warp: &Warp, Exposure { base, gain }: Exposure) -> Option<Row> {
         let (mut totals, mut more) = ([[[0.0; 3]; 3]; 2], [simd.splat_f32s(0.0); 3]);
         for x in (0..self.side).step_by(S::F32_LANES) {
             let ((u, inside), mut sums) = (self.lanes_at(simd, x), ColumnSums::<S, 2, 3>::new(simd));
@@ -185,13 +225,21 @@ impl Target {
                 let (at, v) = (y * self.width + x, y as f32 / self.half() - 1.0);
                 let across = Taps::of(
                     simd,
-                    [warp[0][0] + v * (warp[2][0] + v * warp[5][0]), warp[1][0] + v * warp[4][0], warp[3][0]],
+                    [
+                        warp[0][0] + v * (warp[2][0] + v * warp[5][0]),
+                        warp[1][0] + v * warp[4][0],
+                        warp[3][0],
+                    ],
                     u,
                     ends,
                 )?;
                 let down = Taps::of(
                     simd,
-                    [warp[0][1] + v * (warp[2][1] + v * warp[5][1]), warp[1][1] + v * warp[4][1], warp[3][1]],
+                    [
+                        warp[0][1] + v * (warp[2][1] + v * warp[5][1]),
+                        warp[1][1] + v * warp[4][1],
+                        warp[3][1],
+                    ],
                     u,
                     ends,
                 )?;
@@ -226,12 +274,20 @@ impl Target {
 
     #[inline(always)]
     fn fit<S: Simd>(&self, simd: S, spline: &Raster, task: &Task, stiffness: [f32; 3]) -> Fit {
-        let (count, half, mut fit) =
-            ((self.side * self.side) as f32, self.half(), Fit { warp: task.start, ..Fit::default() });
+        let (count, half, mut fit) = (
+            (self.side * self.side) as f32,
+            self.half(),
+            Fit {
+                warp: task.start,
+                ..Fit::default()
+            },
+        );
         let middle = [0, 1].map(|axis| (self.corner[axis] + self.side / 2) as isize + task.start[0][axis] as isize);
         let (base, mut gain) = (spline.at(middle[0], middle[1]), self.scale);
         for _ in 0..MAX_ITERATIONS {
-            let Some(sums) = self.misfit(simd, spline, &fit.warp, (base, gain)) else { break };
+            let Some(sums) = self.misfit(simd, spline, &fit.warp, Exposure { base, gain }) else {
+                break;
+            };
             let [offset, squares, excess] = [0, 1, 2].map(|n| sums[PARAMETERS + n] / count);
             let contrast = 1.0 + excess;
             let unexplained = (squares - offset * offset - excess * excess).max(0.0) / (contrast * contrast);
@@ -240,7 +296,10 @@ impl Target {
             let mut rows = self.hessian;
             for (n, row) in rows.iter_mut().enumerate() {
                 let [i, j] = POWERS[n / 2];
-                let (prior, held) = (variance * stiffness[i + j], if n < 2 { 0.0 } else { fit.warp[n / 2][n % 2] });
+                let (prior, held) = (
+                    variance * stiffness[i + j],
+                    if n < 2 { 0.0 } else { fit.warp[n / 2][n % 2] },
+                );
                 let pull = (sums[n] - offset * self.slopes[0][n] - excess * self.slopes[1][n]) / contrast;
                 row[n] += prior;
                 row[PARAMETERS..].copy_from_slice(&[pull + prior * held, f32::from(n == 0), f32::from(n == 1), 0.0]);
@@ -258,8 +317,12 @@ impl Target {
                     bend[axis] += if b == 0 { 0.0 } else { term[axis].abs() };
                 }
             }
-            fit.spread =
-                [rows[0][PARAMETERS + 1], rows[1][PARAMETERS + 2], rows[0][PARAMETERS + 2]].map(|part| variance * part);
+            fit.spread = [
+                rows[0][PARAMETERS + 1],
+                rows[1][PARAMETERS + 2],
+                rows[0][PARAMETERS + 2],
+            ]
+            .map(|part| variance * part);
             fit.score = (1.0 + unexplained).sqrt().recip();
             let wander = distance(fit.warp[0], task.start[0]);
             let is_sound = contrast > 0.0 && wander < MAX_WANDER && bend[0] < half && bend[1] < half;
@@ -273,4 +336,3 @@ impl Target {
         fit
     }
 }
-

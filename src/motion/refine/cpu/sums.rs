@@ -57,12 +57,19 @@ pub fn solve<S: Simd>(simd: S, rows: &mut [Row; PARAMETERS]) {
     for k in 0..PARAMETERS {
         let (pivot, inverse) = (rows[k], rows[k][k].recip());
         for (n, row) in rows.iter_mut().enumerate() {
-            let (kept, taken) = if n == k { (inverse, 0.0) } else { (1.0, row[k] * inverse) };
+            let (kept, taken) = if n == k {
+                (inverse, 0.0)
+            } else {
+                (1.0, row[k] * inverse)
+            };
             for at in (0..pivot.len()).step_by(S::F32_LANES) {
                 let own = simd.mul_f32s(load::<S>(row, at), simd.splat_f32s(kept));
-                store::<S>(row, at, simd.negate_mul_add_e_f32s(load::<S>(&pivot, at), simd.splat_f32s(taken), own));
+                store::<S>(
+                    row,
+                    at,
+                    simd.negate_mul_add_e_f32s(load::<S>(&pivot, at), simd.splat_f32s(taken), own),
+                );
             }
         }
     }
 }
-

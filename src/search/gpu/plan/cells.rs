@@ -4,10 +4,10 @@ use super::regrouped::{Regrouping, SHARE_OF_PRODUCTS};
 use super::tiling::Tiling;
 use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, padded_span};
 use crate::base::error::Result;
-use crate::search::cells::{Cells, MAX_ACROSS, Shape};
-use crate::search::rounding::error_per_deviation;
-use crate::search::gpu::schedule::{Mapping, Sizes};
 use crate::gpu::{Shader, Wgsl, wgsl};
+use crate::search::cells::{Cells, MAX_ACROSS, Shape};
+use crate::search::gpu::schedule::{Mapping, Sizes};
+use crate::search::rounding::error_per_deviation;
 
 /// A product goes through device memory, which takes about as long as this many multiply-adds.
 const ACCESS_COST: f64 = 24.0;
@@ -16,6 +16,7 @@ const CENTRE_LANES: usize = 128;
 const PIXEL_LANES: usize = 256;
 /// Quads of moments in the least workgroup memory that any adapter has.
 const WINDOW_ROOM: usize = 512;
+const MAX_WINDOW_TILE_WIDTH: usize = 32;
 const NORM_TILE_WIDTH: usize = 64;
 
 struct CellPlanner<'a> {
@@ -37,19 +38,36 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
     let (workload, limits) = (planner.workload, planner.limits);
     let span = workload.spec.span();
     let is_aligned = workload.spec.step.is_multiple_of(4) && planner.schedule.sizes == Sizes::Baked;
-    let lead = if is_aligned { workload.grid.origin[1].wrapping_sub(workload.spec.reach()) % 4 } else { 0 };
+    let lead = if is_aligned {
+        workload.grid.origin[1].wrapping_sub(workload.spec.reach()) % 4
+    } else {
+        0
+    };
     let quads = (lead + span).div_ceil(4);
     let room = limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * span.next_multiple_of(8));
     let cells = match planner.schedule.mapping {
         Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room, ACCESS_COST),
         _ => Cells::whole(&workload.spec),
     };
-    let shapes = cells.shapes().into_iter().map(|shape| (shape, tiling(planner, &shape, quads))).collect();
+    let shapes = cells
+        .shapes()
+        .into_iter()
+        .map(|shape| (shape, tiling(planner, &shape, quads)))
+        .collect();
     let regrouping = |shape| (is_aligned && planner.schedule.regroup).then(|| Regrouping::of(planner, shape, quads))?;
     let regroupings: Vec<_> = cells.shapes().iter().map(regrouping).collect();
     let is_regrouped = regroupings.iter().any(Option::is_some);
     let product_width = padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 });
-    let this = CellPlanner { planner, cells, shapes, regroupings, is_aligned, lead, quads, product_width };
+    let this = CellPlanner {
+        planner,
+        cells,
+        shapes,
+        regroupings,
+        is_aligned,
+        lead,
+        quads,
+        product_width,
+    };
 
     let mut plan = planner.sliced([1, 1], |slice| this.scratch(slice))?;
     let each_shape = 0..this.shapes.len();
@@ -72,8 +90,9 @@ fn tiling(planner: &Planner, shape: &Shape, quads: usize) -> Tiling {
     if planner.schedule.sizes == Sizes::RunTime && fits(&for_any_size) {
         return for_any_size;
     }
-    let mut largest_first =
-        (1..=planner.schedule.tile_rows.div_ceil(4)).rev().map(|most| Tiling::of(shape, quads, most));
+    let mut largest_first = (1..=planner.schedule.tile_rows.div_ceil(4))
+        .rev()
+        .map(|most| Tiling::of(shape, quads, most));
     largest_first.find(fits).unwrap_or(Tiling::of(shape, quads, 1))
 }
 
@@ -89,14 +108,22 @@ impl CellPlanner<'_> {
     /// The same items at their first offset in the searched frame.
     fn searched(&self, extent: Extent) -> Extent {
         let reach = self.planner.workload.spec.reach() as isize;
-        Extent { origin: extent.origin.map(|start| start - reach), is_searched: true, ..extent }
+        Extent {
+            origin: extent.origin.map(|start| start - reach),
+            is_searched: true,
+            ..extent
+        }
     }
 
     /// The positions of the windows under so many pieces across. Planes start on a whole quad, up to 3 rows early.
     fn plane_extent(&self, pieces: usize) -> Extent {
         let spec = self.planner.workload.spec;
         let side = (pieces - 1) * self.cells.side + spec.span();
-        self.searched(Extent { spacing: spec.step, single: [side, side + 3], ..Extent::TARGETS })
+        self.searched(Extent {
+            spacing: spec.step,
+            single: [side, side + 3],
+            ..Extent::TARGETS
+        })
     }
 
     /// The cells' lattice is the largest, and sets the pitch for all shapes.
@@ -112,7 +139,10 @@ impl CellPlanner<'_> {
 
     fn quads_before(&self, shape: usize, slice: [usize; 2]) -> usize {
         let pieces: usize = self.lattice(slice).iter().product();
-        self.shapes[..shape].iter().map(|(shape, tiling)| pieces * tiling.quads_in(shape)).sum()
+        self.shapes[..shape]
+            .iter()
+            .map(|(shape, tiling)| pieces * tiling.quads_in(shape))
+            .sum()
     }
 
     fn scratch(&self, slice: [usize; 2]) -> Vec<super::Scratch> {
@@ -149,7 +179,10 @@ impl CellPlanner<'_> {
             files,
             constants: constants.to_vec(),
             sizes,
-            switches: vec![("ALIGNED", self.is_aligned), ("REGROUPED", self.regroupings.iter().any(Option::is_some))],
+            switches: vec![
+                ("ALIGNED", self.is_aligned),
+                ("REGROUPED", self.regroupings.iter().any(Option::is_some)),
+            ],
             ..Shader::default()
         }
     }
@@ -180,7 +213,12 @@ impl CellPlanner<'_> {
             operations: (6 * width * height) as f64,
             requested_bytes: (12 * width * height) as f64,
             lanes_busy: (lanes / width * width) as f64 / lanes as f64,
-            ..self.planner.kernel("centre", shader, &[Store::Middle], &[Store::Centred, Store::PieceMoments])
+            ..self.planner.kernel(
+                "centre",
+                shader,
+                &[Store::Middle],
+                &[Store::Centred, Store::PieceMoments],
+            )
         }
     }
 
@@ -188,12 +226,14 @@ impl CellPlanner<'_> {
         let [width, height] = self.shapes[number].0.size;
         // Narrower tiles are taller, which keeps the rows that two tiles both need to half at most.
         let halo = height.div_ceil(4);
-        let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(32);
+        let tile_width = (WINDOW_ROOM / (2 * halo.next_power_of_two())).min(MAX_WINDOW_TILE_WIDTH);
         let tile_quads = WINDOW_ROOM / tile_width - halo;
         let constants = [("LANES", PIXEL_LANES), ("ROOM", WINDOW_ROOM)];
         let files = [wgsl!("match/row_moments.wgsl"), wgsl!("match/cells/windows.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &constants);
-        shader.sizes.extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
+        shader
+            .sizes
+            .extend([("tile_width", tile_width), ("tile_quads", tile_quads)]);
         let row_reads = (width * (tile_quads + halo)) as f64 / tile_quads as f64;
         Kernel {
             extent: self.plane_extent(self.cells.pieces_across()),
@@ -203,7 +243,12 @@ impl CellPlanner<'_> {
             iterations: (WINDOW_ROOM / PIXEL_LANES + 1) * (width + 2 * height + 12),
             operations: 4.0 * row_reads + 5.0 * height as f64,
             requested_bytes: 4.0 * row_reads + 8.0,
-            ..self.planner.kernel("windows", shader, &[Store::Frame], &[Store::WindowMeans, Store::WindowSquares])
+            ..self.planner.kernel(
+                "windows",
+                shader,
+                &[Store::Frame],
+                &[Store::WindowMeans, Store::WindowSquares],
+            )
         }
     }
 
@@ -218,7 +263,12 @@ impl CellPlanner<'_> {
             iterations: pieces + 6,
             operations: (6 * pieces + 8) as f64,
             requested_bytes: (8 * pieces + 4) as f64,
-            ..self.planner.kernel("norms", shader, &[Store::WindowMeans, Store::WindowSquares], &[Store::InverseNorms])
+            ..self.planner.kernel(
+                "norms",
+                shader,
+                &[Store::WindowMeans, Store::WindowSquares],
+                &[Store::InverseNorms],
+            )
         }
     }
 
@@ -240,13 +290,22 @@ impl CellPlanner<'_> {
             operations: (2 * shape.size[0] * shape.size[1] * spec.offsets()) as f64,
             requested_bytes: (16 * threads * (loads + tiling.tile)) as f64,
             lanes_busy: spec.offsets() as f64 / (4 * threads * tiling.tile) as f64,
-            ..self.planner.kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
+            ..self
+                .planner
+                .kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
         }
     }
 
     fn regrouped(&self, plan: &Plan, number: usize, regrouping: &Regrouping) -> Kernel {
         let (shape, offsets) = (&self.shapes[number].0, self.planner.workload.spec.offsets());
-        let Regrouping { tiling, block, lanes_across, piece_lanes, piece_reach, .. } = *regrouping;
+        let Regrouping {
+            tiling,
+            block,
+            lanes_across,
+            piece_lanes,
+            piece_reach,
+            ..
+        } = *regrouping;
         let files = [wgsl!("match/cells/tile.wgsl"), wgsl!("match/cells/regrouped.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
         shader.constants.extend([
@@ -255,9 +314,15 @@ impl CellPlanner<'_> {
             ("FRAME_PITCH", regrouping.block_reach[0]),
             ("PIECE_ENTRIES", regrouping.piece_entries),
         ]);
-        shader.sizes.extend([("tiles", piece_lanes / lanes_across), ("lanes_across", lanes_across)]);
-        shader.sizes.extend([("block_columns", block[0]), ("block_rows", block[1])]);
-        shader.sizes.extend([("reach_fours", piece_reach[0]), ("reach_quads", piece_reach[1])]);
+        shader
+            .sizes
+            .extend([("tiles", piece_lanes / lanes_across), ("lanes_across", lanes_across)]);
+        shader
+            .sizes
+            .extend([("block_columns", block[0]), ("block_rows", block[1])]);
+        shader
+            .sizes
+            .extend([("reach_fours", piece_reach[0]), ("reach_quads", piece_reach[1])]);
         Kernel {
             extent: self.searched(self.lattice_extent(shape)),
             cover: Cover::tiles(block),
@@ -267,21 +332,37 @@ impl CellPlanner<'_> {
             operations: (2 * shape.size[0] * shape.size[1] * offsets) as f64 * SHARE_OF_PRODUCTS,
             requested_bytes: 16.0 * (15.0 * regrouping.staging() + (self.quads * self.product_width) as f64),
             lanes_busy: offsets as f64 / (16 * piece_lanes * tiling.tile) as f64,
-            ..self.planner.kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
+            ..self
+                .planner
+                .kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])
         }
     }
 
     fn peaks(&self, plan: &Plan) -> Kernel {
         let pieces = self.cells.pieces_across().pow(2);
-        let room = if self.planner.schedule.sizes == Sizes::Baked { pieces } else { MAX_ACROSS.pow(2) };
+        let room = if self.planner.schedule.sizes == Sizes::Baked {
+            pieces
+        } else {
+            MAX_ACROSS.pow(2)
+        };
         let mut shader = self.shader(
             plan,
             &[wgsl!("match/cells/means.wgsl"), wgsl!("match/cells/scores.wgsl")],
             &[("MAX_PIECES", room)],
         );
         let error_scale = error_per_deviation(self.cells.side) * self.planner.workload.spec.target_box as f32;
-        shader.sizes.push(("error_scale_billionths", (error_scale * 1e9).ceil() as usize));
-        let reads = [Store::PieceMoments, Store::WindowMeans, Store::InverseNorms, Store::Products];
-        Kernel { extent: self.searched(Extent::TARGETS), ..self.planner.peaks(shader, &reads, pieces, self.lead) }
+        shader
+            .sizes
+            .push(("error_scale_billionths", (error_scale * 1e9).ceil() as usize));
+        let reads = [
+            Store::PieceMoments,
+            Store::WindowMeans,
+            Store::InverseNorms,
+            Store::Products,
+        ];
+        Kernel {
+            extent: self.searched(Extent::TARGETS),
+            ..self.planner.peaks(shader, &reads, pieces, self.lead)
+        }
     }
 }

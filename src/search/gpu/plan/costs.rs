@@ -17,7 +17,11 @@ impl Plan {
     /// Of the kernels of one name.
     fn cost(&self, pass: &[Kernel]) -> Cost {
         let (targets, first) = (self.all_targets(), &pass[0]);
-        let sum = |of: fn(&Kernel) -> f64| pass.iter().map(|kernel| of(kernel) * kernel.items(targets) as f64).sum();
+        let sum = |of: fn(&Kernel) -> f64| {
+            pass.iter()
+                .map(|kernel| of(kernel) * kernel.items(targets) as f64)
+                .sum()
+        };
         let slices = (targets[0] * targets[1]) as f64 / (self.slice[0] * self.slice[1]) as f64;
         let frame_bytes = size_of::<f32>() * self.workload.image[0] * self.workload.image[1];
         let bytes_of = |&store: &Store| match self.scratch.iter().find(|buffer| buffer.store == store) {
@@ -30,7 +34,10 @@ impl Plan {
             name: first.name,
             programs: pass.iter().map(|kernel| kernel.program.clone()).collect(),
             dispatches: self.slice_count() * pass.iter().map(dispatches).sum::<usize>(),
-            workgroups: pass.iter().map(|kernel| kernel.groups(targets) * dispatches(kernel)).sum(),
+            workgroups: pass
+                .iter()
+                .map(|kernel| kernel.groups(targets) * dispatches(kernel))
+                .sum(),
             workgroup_bytes: pass.iter().map(|kernel| kernel.workgroup_bytes).max().unwrap_or(0),
             lanes_busy: first.lanes_busy,
             operations: sum(|kernel| kernel.operations),

@@ -1,11 +1,11 @@
 //! Plans the forum's loop nest and its variations: moments, (copy), score, (a peak search), peaks.
 
-use super::{Cover, Kernel, Plan, Planner, Store, Scratch};
+use super::{Cover, Kernel, Plan, Planner, Scratch, Store};
 use crate::base::error::{Error, Result};
-use crate::search::SearchSpec;
 use crate::base::text::format_bytes;
-use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Staging};
 use crate::gpu::{Shader, Wgsl, wgsl};
+use crate::search::SearchSpec;
+use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Staging};
 
 const HELPER_LANES: usize = 64;
 /// Loop turns for staging's bookkeeping and the reductions at the end of a kernel.
@@ -38,7 +38,11 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
 
 impl DirectPlanner<'_> {
     fn legs_at_once(&self) -> usize {
-        if self.0.schedule.legs == Legs::Fused { self.0.workload.legs } else { 1 }
+        if self.0.schedule.legs == Legs::Fused {
+            self.0.workload.legs
+        } else {
+            1
+        }
     }
 
     fn staged_bytes(&self, spec: &SearchSpec) -> usize {
@@ -51,7 +55,11 @@ impl DirectPlanner<'_> {
 
     fn reduction_bytes(&self) -> usize {
         let schedule = self.0.schedule;
-        let sums = if schedule.mapping == Mapping::Workers { 16 * schedule.lanes() } else { 0 };
+        let sums = if schedule.mapping == Mapping::Workers {
+            16 * schedule.lanes()
+        } else {
+            0
+        };
         sums + match schedule.peak {
             PeakSearch::OnePass => 8 * schedule.lanes(),
             PeakSearch::Atomic => 8,
@@ -80,7 +88,9 @@ impl DirectPlanner<'_> {
             None => "use a smaller target box, or stage less".into(),
         };
         let (needed, limit) = (format_bytes(needs(&spec) as u64), format_bytes(limit as u64));
-        refuse(&format!("staging needs {needed} of workgroup memory, and this adapter has {limit}; {remedy}"))
+        refuse(&format!(
+            "staging needs {needed} of workgroup memory, and this adapter has {limit}; {remedy}"
+        ))
     }
 
     fn scratch(&self, slice: [usize; 2]) -> Vec<Scratch> {
@@ -94,7 +104,10 @@ impl DirectPlanner<'_> {
             scratch.extend([planner.buffer(Store::Bests, targets * legs), planner.records(slice)]);
         }
         if planner.schedule.staging == Staging::Private {
-            scratch.push(planner.buffer(Store::Copies, targets * (spec.area() + legs * spec.searched_side().pow(2))));
+            scratch.push(planner.buffer(
+                Store::Copies,
+                targets * (spec.area() + legs * spec.searched_side().pow(2)),
+            ));
         }
         scratch
     }
@@ -115,7 +128,9 @@ impl DirectPlanner<'_> {
             iterations: passes_over_box(&spec),
             operations: (10 * spec.area()) as f64,
             requested_bytes: (8 * spec.area()) as f64,
-            ..self.0.kernel("moments", shader, &[Store::Middle], &[Store::TargetMoments])
+            ..self
+                .0
+                .kernel("moments", shader, &[Store::Middle], &[Store::TargetMoments])
         }
     }
 
@@ -128,15 +143,20 @@ impl DirectPlanner<'_> {
             legs: self.0.workload.legs,
             iterations: pixels / HELPER_LANES + 4,
             requested_bytes: (8 * pixels) as f64,
-            ..self.0.kernel("copy", shader, &[Store::Middle, Store::Frame], &[Store::Copies])
+            ..self
+                .0
+                .kernel("copy", shader, &[Store::Middle, Store::Frame], &[Store::Copies])
         }
     }
 
     fn score_files(&self) -> Vec<Wgsl> {
         let schedule = self.0.schedule;
         let is_fused = self.legs_at_once() == 2;
-        let mut files =
-            vec![if is_fused { wgsl!("match/direct/legs/fused.wgsl") } else { wgsl!("match/direct/legs/apart.wgsl") }];
+        let mut files = vec![if is_fused {
+            wgsl!("match/direct/legs/fused.wgsl")
+        } else {
+            wgsl!("match/direct/legs/apart.wgsl")
+        }];
         let (staged_target, unstaged_search) = (
             wgsl!("match/direct/staging/target_in_workgroup.wgsl"),
             wgsl!("match/direct/staging/search_in_frame.wgsl"),
@@ -152,7 +172,11 @@ impl DirectPlanner<'_> {
         files.extend(match schedule.peak {
             PeakSearch::OnePass => vec![wgsl!("match/tree.wgsl"), in_kernel],
             PeakSearch::Atomic => {
-                vec![wgsl!("match/election.wgsl"), wgsl!("match/direct/peak/atomic.wgsl"), in_kernel]
+                vec![
+                    wgsl!("match/election.wgsl"),
+                    wgsl!("match/direct/peak/atomic.wgsl"),
+                    in_kernel,
+                ]
             }
             _ => vec![wgsl!("match/direct/peak/later.wgsl")],
         });
@@ -174,14 +198,26 @@ impl DirectPlanner<'_> {
             Mapping::Workers => (lanes, schedule.workers, 2 * (spec.area().div_ceil(vector_length) + 16)),
             _ => (lanes, lanes, passes_over_box(&spec)),
         };
-        let slots_per_row = if schedule.collapse { spec.span() } else { spec.span().next_multiple_of(per_turn) };
+        let slots_per_row = if schedule.collapse {
+            spec.span()
+        } else {
+            spec.span().next_multiple_of(per_turn)
+        };
         let slots = slots_per_row * spec.span();
         let fixed_iterations = self.staged_bytes(&spec) / 4 / lanes + SPARE_ITERATIONS;
         let turns = (self.0.limits.loop_iterations.saturating_sub(fixed_iterations) / per_offset).max(1);
 
-        let mut constants = vec![("LANES", lanes), ("TEAM", team), ("VECTOR_LENGTH", vector_length), ("BALLOTS", 1)];
+        let mut constants = vec![
+            ("LANES", lanes),
+            ("TEAM", team),
+            ("VECTOR_LENGTH", vector_length),
+            ("BALLOTS", 1),
+        ];
         if self.staged_bytes(&spec) > 0 {
-            constants.extend([("TARGET_ROOM", spec.area()), ("SEARCH_ROOM", spec.searched_side().pow(2))]);
+            constants.extend([
+                ("TARGET_ROOM", spec.area()),
+                ("SEARCH_ROOM", spec.searched_side().pow(2)),
+            ]);
         }
         let mut shader = self.shader(&self.score_files(), &constants);
         shader.sizes.push(("slots_per_row", slots_per_row));
@@ -189,7 +225,11 @@ impl DirectPlanner<'_> {
         let mut reads = [&frames[..=at_once], &[Store::TargetMoments]].concat();
         reads.extend((schedule.staging == Staging::Private).then_some(Store::Copies));
         let finds_peak = matches!(schedule.peak, PeakSearch::OnePass | PeakSearch::Atomic);
-        let writes = if finds_peak { &[Store::Surfaces, Store::Bests][..] } else { &[Store::Surfaces] };
+        let writes = if finds_peak {
+            &[Store::Surfaces, Store::Bests][..]
+        } else {
+            &[Store::Surfaces]
+        };
 
         let visits = (spec.offsets() * spec.area()) as f64;
         let loads_per_visit = match schedule.staging {
@@ -197,7 +237,11 @@ impl DirectPlanner<'_> {
             Staging::Target => 2 * at_once,
             Staging::Both => 0,
         };
-        let pixel_lanes = if schedule.mapping == Mapping::Workers { vector_length } else { 1 };
+        let pixel_lanes = if schedule.mapping == Mapping::Workers {
+            vector_length
+        } else {
+            1
+        };
         let busy =
             |work: usize, lanes: usize, turns_over: usize| work as f64 / turns_over.next_multiple_of(lanes) as f64;
         Kernel {
@@ -235,12 +279,17 @@ impl DirectPlanner<'_> {
         let files = [wgsl!("match/tree.wgsl"), wgsl!("match/direct/peak/two_pass.wgsl")];
         let mut shader = self.shader(&files, &[("LANES", lanes), ("TEAM", lanes)]);
         shader.switches.push(("LOCATING", is_locating));
-        Kernel { workgroup_bytes: 8 * lanes, ..self.scan(name, shader, lanes) }
+        Kernel {
+            workgroup_bytes: 8 * lanes,
+            ..self.scan(name, shader, lanes)
+        }
     }
 
     fn serial(&self) -> Kernel {
-        let shader =
-            self.shader(&[wgsl!("match/direct/peak/serial.wgsl")], &[("LANES", self.0.schedule.vector_length)]);
+        let shader = self.shader(
+            &[wgsl!("match/direct/peak/serial.wgsl")],
+            &[("LANES", self.0.schedule.vector_length)],
+        );
         self.scan("serial", shader, 1)
     }
 }

@@ -1,7 +1,7 @@
 //! One kernel of a plan, and how it is launched over a slice of targets.
 
-use crate::base::error::{Error, Result};
 use super::Store;
+use crate::base::error::{Error, Result};
 use crate::base::text::format_bytes;
 use crate::gpu::{Limits, Program};
 use std::ops::Range;
@@ -20,7 +20,12 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub const TARGETS: Self = Self { origin: [0, 0], spacing: 1, single: [1, 1], is_searched: false };
+    pub const TARGETS: Self = Self {
+        origin: [0, 0],
+        spacing: 1,
+        single: [1, 1],
+        is_searched: false,
+    };
 
     pub fn size(&self, targets: [usize; 2]) -> [usize; 2] {
         [0, 1].map(|axis| (targets[axis] - 1) * self.spacing + self.single[axis])
@@ -37,7 +42,11 @@ pub struct Cover {
 
 impl Cover {
     pub fn shares(shares: usize, per_group: usize) -> Self {
-        Self { tile: [1, 1], shares, per_group }
+        Self {
+            tile: [1, 1],
+            shares,
+            per_group,
+        }
     }
 
     pub fn items_per_group(per_group: usize) -> Self {
@@ -45,7 +54,11 @@ impl Cover {
     }
 
     pub fn tiles(tile: [usize; 2]) -> Self {
-        Self { tile, shares: 1, per_group: 1 }
+        Self {
+            tile,
+            shares: 1,
+            per_group: 1,
+        }
     }
 }
 
@@ -99,7 +112,11 @@ impl Kernel {
     /// Workgroups in one dispatch.
     pub fn groups(&self, targets: [usize; 2]) -> usize {
         let [columns, rows] = self.extent.size(targets);
-        let Cover { tile, shares, per_group } = self.cover;
+        let Cover {
+            tile,
+            shares,
+            per_group,
+        } = self.cover;
         (columns.div_ceil(tile[0]) * rows.div_ceil(tile[1]) * shares).div_ceil(per_group)
     }
 

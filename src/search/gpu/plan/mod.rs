@@ -3,11 +3,11 @@
 mod cells;
 mod costs;
 mod direct;
-mod store;
 mod kernel;
 mod peaks;
 mod regrouped;
 mod sliding;
+mod store;
 mod tiling;
 
 pub use kernel::{Cover, Extent, Kernel};
@@ -15,12 +15,12 @@ pub use kernel::{Cover, Extent, Kernel};
 pub use store::Store;
 
 use super::schedule::Schedule;
+use crate::base::error::{Error, Result};
 use crate::base::text::format_bytes;
 use crate::gpu::{Declared, FrameLayout, Limits, Shader, wgsl};
 use crate::image::conditioning::MISSING_SQUARES;
-use crate::search::rounding::UNSCORED;
-use crate::base::error::{Error, Result};
 use crate::search::cells::Cells;
+use crate::search::rounding::UNSCORED;
 use crate::search::{FLAT_SHARE, Grid, Search, SearchSpec};
 
 /// A search without its pixels.
@@ -36,7 +36,13 @@ pub struct Workload {
 impl Workload {
     pub fn of(search: &Search) -> Self {
         let image = [search.middle.width(), search.middle.height()];
-        Self { image, legs: search.others.len(), spec: search.spec, grid: search.grid, candidates: search.candidates }
+        Self {
+            image,
+            legs: search.others.len(),
+            spec: search.spec,
+            grid: search.grid,
+            candidates: search.candidates,
+        }
     }
 }
 
@@ -85,8 +91,7 @@ impl Plan {
                 limits.lanes
             )));
         }
-        let layout =
-            FrameLayout::of(workload.image, schedule.packing());
+        let layout = FrameLayout::of(workload.image, schedule.packing());
         if layout.bytes() > limits.buffer_bytes {
             return Err(Error::Refused(format!(
                 "a frame takes {}, and this adapter's largest buffer is {}; use the CPU engine",
@@ -94,7 +99,12 @@ impl Plan {
                 format_bytes(limits.buffer_bytes)
             )));
         }
-        let planner = Planner { workload, schedule, limits: *limits, layout };
+        let planner = Planner {
+            workload,
+            schedule,
+            limits: *limits,
+            layout,
+        };
         let plan = match () {
             () if schedule.mapping.is_direct() => direct::plan(&planner),
             () if sliding::suits(&planner) => sliding::plan(&planner),
@@ -108,9 +118,12 @@ impl Plan {
     pub fn why_idle(&self, knob: &str) -> Option<&'static str> {
         self.schedule.why_idle(knob).or(match (knob, self.method) {
             ("tile_rows" | "regroup", Method::Sliding) => Some("a step of 1 uses running sums"),
-            ("regroup", Method::Cells { is_regrouped: false, .. }) if self.schedule.regroup => {
-                Some("it does not pay for this step, cell and reach")
-            }
+            (
+                "regroup",
+                Method::Cells {
+                    is_regrouped: false, ..
+                },
+            ) if self.schedule.regroup => Some("it does not pay for this step, cell and reach"),
             _ => None,
         })
     }
@@ -124,9 +137,12 @@ impl Plan {
         self.workload.grid.columns.div_ceil(self.slice[0]) * self.workload.grid.rows.div_ceil(self.slice[1])
     }
 
-        /// Modelled floating-point operations for a block of targets.
+    /// Modelled floating-point operations for a block of targets.
     pub fn operations(&self, targets: [usize; 2]) -> f64 {
-        self.kernels.iter().map(|kernel| kernel.operations * kernel.items(targets) as f64).sum()
+        self.kernels
+            .iter()
+            .map(|kernel| kernel.operations * kernel.items(targets) as f64)
+            .sum()
     }
 
     pub fn all_targets(&self) -> [usize; 2] {
@@ -145,7 +161,14 @@ fn evenly(total: usize, most: usize) -> usize {
 
 /// Lanes for a row of offsets. Rows that start on a cache line are worth a few idle ones.
 fn padded_span(span: usize) -> usize {
-    if span.next_multiple_of(32) * 10 <= span * 11 { span.next_multiple_of(32) } else { span }
+    const LINE_FLOATS: usize = 32;
+    const MAX_IDLE_PERCENT: usize = 10;
+    let padded = span.next_multiple_of(LINE_FLOATS);
+    if 100 * (padded - span) <= MAX_IDLE_PERCENT * span {
+        padded
+    } else {
+        span
+    }
 }
 
 /// What every method plans from.
@@ -159,7 +182,12 @@ struct Planner {
 impl Planner {
     /// A plan with no kernels yet, sliced until the buffers that `scratch_for` asks for fit.
     fn sliced(&self, grain: [usize; 2], scratch_for: impl Fn([usize; 2]) -> Vec<Scratch>) -> Result<Plan> {
-        let Self { workload, schedule, limits, layout } = *self;
+        let Self {
+            workload,
+            schedule,
+            limits,
+            layout,
+        } = *self;
         let whole = [workload.grid.columns, workload.grid.rows];
         let mut parts = [1, 1];
         loop {
@@ -199,11 +227,18 @@ impl Planner {
     }
 
     fn buffer(&self, store: Store, count: usize) -> Scratch {
-        Scratch { store, bytes: (count * store.element(self.layout.packing).bytes) as u64, copies: 1 }
+        Scratch {
+            store,
+            bytes: (count * store.element(self.layout.packing).bytes) as u64,
+            copies: 1,
+        }
     }
 
     fn buffer_per_leg(&self, store: Store, count: usize) -> Scratch {
-        Scratch { copies: self.workload.legs, ..self.buffer(store, count) }
+        Scratch {
+            copies: self.workload.legs,
+            ..self.buffer(store, count)
+        }
     }
 
     /// Completes a shader with all that the search's kernels share and with its buffers, and makes it a kernel.
@@ -216,7 +251,9 @@ impl Planner {
             ("stride", self.layout.stride),
             ("legs", self.workload.legs),
         ]);
-        shader.files.splice(..0, [wgsl!("match/prelude.wgsl"), wgsl!("common/quads.wgsl")]);
+        shader
+            .files
+            .splice(..0, [wgsl!("match/prelude.wgsl"), wgsl!("common/quads.wgsl")]);
         shader.reals.extend([
             ("UNSCORED", UNSCORED),
             ("FLAT_SHARE", FLAT_SHARE as f32),

@@ -1,12 +1,13 @@
 //! Plans the kernel that turns scores into one record for each target and leg.
 
 use super::{Cover, Kernel, Planner, Scratch, Store};
-use crate::search::gpu::record;
-use crate::search::rounding::MAX_DOUBT;
-use crate::search::gpu::schedule::Sizes;
 use crate::gpu::{Shader, wgsl};
+use crate::search::gpu::record;
+use crate::search::gpu::schedule::Sizes;
+use crate::search::rounding::MAX_DOUBT;
 
 const NARROW_LANES: usize = 128;
+const WIDE_SPAN: usize = 32;
 const MAX_TEAMS: usize = 16;
 /// Two quads to exchange.
 const LANE_BYTES: usize = 32;
@@ -22,19 +23,22 @@ impl Planner {
 
     /// `shader` holds the source of scores, and the size `quads`. A score is the sum of `terms` terms, and
     /// `lead` rows come before the first.
-    pub(super) fn peaks(
-        &self,
-        mut shader: Shader, reads: &[Store],
-        terms: usize,
-        lead: usize,
-    ) -> Kernel {
+    pub(super) fn peaks(&self, mut shader: Shader, reads: &[Store], terms: usize, lead: usize) -> Kernel {
         let (span, is_baked) = (self.workload.spec.span(), self.schedule.sizes == Sizes::Baked);
         // A team elects each candidate, and the highest that any score could be.
         let candidates = self.workload.candidates;
         let team_ballots = candidates + 1;
         // Its barriers cost less in a small workgroup, but a wide surface needs the lanes.
-        let most_lanes = if span < 32 && is_baked { NARROW_LANES } else { usize::MAX };
-        let room = self.limits.workgroup_bytes.saturating_sub(MAX_TEAMS * team_ballots * BALLOT_BYTES) / LANE_BYTES;
+        let most_lanes = if span < WIDE_SPAN && is_baked {
+            NARROW_LANES
+        } else {
+            usize::MAX
+        };
+        let room = self
+            .limits
+            .workgroup_bytes
+            .saturating_sub(MAX_TEAMS * team_ballots * BALLOT_BYTES)
+            / LANE_BYTES;
         let lanes = self.schedule.vector_length.min(most_lanes).min(room.max(MIN_TEAM));
 
         // One more lane than columns, as a border between teams.
@@ -45,17 +49,27 @@ impl Planner {
         let teams_down = if teams.is_multiple_of(2) && teams > 2 { 2 } else { 1 };
         let block = [teams / teams_down, teams_down];
 
-        shader.files.extend([wgsl!("match/election.wgsl"), wgsl!("match/peaks.wgsl")]);
-        shader.constants.extend([("LANES", lanes), ("BALLOTS", team_ballots * ballot_teams), ("CANDIDATES", candidates), ("RECORD_WORDS", record::words(candidates))]);
+        shader
+            .files
+            .extend([wgsl!("match/election.wgsl"), wgsl!("match/peaks.wgsl")]);
+        shader.constants.extend([
+            ("LANES", lanes),
+            ("BALLOTS", team_ballots * ballot_teams),
+            ("CANDIDATES", candidates),
+            ("RECORD_WORDS", record::words(candidates)),
+        ]);
         shader.reals.push(("MAX_DOUBT", MAX_DOUBT));
-        shader.sizes.extend([("team", team), ("teams_across", block[0]), ("teams_down", block[1])]);
+        shader
+            .sizes
+            .extend([("team", team), ("teams_across", block[0]), ("teams_down", block[1])]);
         shader.sizes.extend([("passes", passes), ("lead", lead)]);
         let offsets = (span * span) as f64;
         Kernel {
             cover: Cover::tiles(block),
             legs: self.workload.legs,
             workgroup_bytes: LANE_BYTES * lanes + ballot_teams * team_ballots * BALLOT_BYTES,
-            iterations: (passes * (quads + 2) + 4) * (terms + 12 + 2 * team_ballots) + (passes + 1) * team_ballots.pow(2),
+            iterations: (passes * (quads + 2) + 4) * (terms + 12 + 2 * team_ballots)
+                + (passes + 1) * team_ballots.pow(2),
             operations: offsets * (3 * terms + 12) as f64,
             requested_bytes: offsets * (8 * terms + 4) as f64,
             lanes_busy: (teams * span) as f64 / (lanes * passes) as f64,

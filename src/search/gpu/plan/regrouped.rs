@@ -63,7 +63,10 @@ impl Regrouping {
             this.workgroup_bytes() <= limits.workgroup_bytes.min(MAX_BYTES)
                 && this.iterations(shape) <= limits.loop_iterations
         };
-        blocks.map(for_block).filter(fits).min_by(|a, b| a.staging().total_cmp(&b.staging()))
+        blocks
+            .map(for_block)
+            .filter(fits)
+            .min_by(|a, b| a.staging().total_cmp(&b.staging()))
     }
 
     pub fn pieces(&self) -> usize {

@@ -1,9 +1,9 @@
 //! Plans shared cells at a step of one pixel, where running sums keep a score's cost from following the box's area.
 
-use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, Scratch, evenly, padded_span};
+use super::{Cover, Extent, Kernel, Method, Plan, Planner, Scratch, Store, evenly, padded_span};
 use crate::base::error::Result;
-use crate::search::gpu::schedule::{Mapping, Sizes};
 use crate::gpu::{Shader, Wgsl, wgsl};
+use crate::search::gpu::schedule::{Mapping, Sizes};
 
 /// Rows of targets in a run: `TALL` in `shaders/match/sliding/slide.wgsl`.
 const TALL: usize = 8;
@@ -15,8 +15,11 @@ const ANY_SIZE_BATCH: usize = 5;
 const PIXEL_LANES: usize = 128;
 
 /// What the kernels that serve any frame call their buffers, and which those are for the middle one.
-const IN_MIDDLE: [(Store, Store); 3] =
-    [(Store::Frame, Store::Middle), (Store::Rows, Store::TargetRows), (Store::Boxes, Store::TargetBoxes)];
+const IN_MIDDLE: [(Store, Store); 3] = [
+    (Store::Frame, Store::Middle),
+    (Store::Rows, Store::TargetRows),
+    (Store::Boxes, Store::TargetBoxes),
+];
 
 struct SlidingPlanner<'a> {
     planner: &'a Planner,
@@ -41,7 +44,11 @@ fn common_quads(planner: &Planner) -> usize {
 }
 
 fn batch(planner: &Planner) -> usize {
-    if planner.schedule.sizes == Sizes::Baked { evenly(common_quads(planner), MAX_BATCH) } else { ANY_SIZE_BATCH }
+    if planner.schedule.sizes == Sizes::Baked {
+        evenly(common_quads(planner), MAX_BATCH)
+    } else {
+        ANY_SIZE_BATCH
+    }
 }
 
 fn slide_iterations(planner: &Planner) -> usize {
@@ -69,14 +76,20 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
 
 impl SlidingPlanner<'_> {
     /// The targets, from the start of the quad that holds the first.
-    const RUNS: Extent = Extent { single: [1, 4], ..Extent::TARGETS };
+    const RUNS: Extent = Extent {
+        single: [1, 4],
+        ..Extent::TARGETS
+    };
 
     /// The boxes that the runs read, and so many rows more.
     fn extent(&self, is_middle: bool, more_rows: usize) -> Extent {
         let rows = Self::RUNS.single[1] + TALL + more_rows;
         let reach = self.planner.workload.spec.reach() as isize;
         match is_middle {
-            true => Extent { single: [1, rows], ..Extent::TARGETS },
+            true => Extent {
+                single: [1, rows],
+                ..Extent::TARGETS
+            },
             false => Extent {
                 origin: [-reach, -reach - self.lead as isize],
                 single: [self.surface_width, rows + 4 * self.quads],
@@ -133,17 +146,15 @@ impl SlidingPlanner<'_> {
     }
 
     /// A kernel that writes the buffer of its own name, with a lane for each quad of one frame.
-    fn for_pixels(
-        &self,
-        plan: &Plan,
-        written: Store, files: &[Wgsl], reads: &[Store],
-        is_middle: bool,
-    ) -> Kernel {
+    fn for_pixels(&self, plan: &Plan, written: Store, files: &[Wgsl], reads: &[Store], is_middle: bool) -> Kernel {
         let mut shader = self.own_shader(plan, files, PIXEL_LANES);
         shader.switches.push(("IS_MIDDLE", is_middle));
         let mut kernel = self.planner.kernel(written.name(), shader, reads, &[written]);
         for store in kernel.stores.iter_mut().filter(|_| is_middle) {
-            *store = IN_MIDDLE.iter().find(|(in_any, _)| in_any == store).map_or(*store, |&(_, in_middle)| in_middle);
+            *store = IN_MIDDLE
+                .iter()
+                .find(|(in_any, _)| in_any == store)
+                .map_or(*store, |&(_, in_middle)| in_middle);
         }
         Kernel {
             cover: Cover::tiles([PIXEL_LANES, 4]),
@@ -175,7 +186,13 @@ impl SlidingPlanner<'_> {
             extent: self.extent(is_middle, 0),
             operations: 7.0 * side,
             requested_bytes: 3.0 * side + 24.0,
-            ..self.for_pixels(plan, Store::Boxes, &[wgsl!("match/sliding/boxes.wgsl")], &[Store::Frame, Store::Rows], is_middle)
+            ..self.for_pixels(
+                plan,
+                Store::Boxes,
+                &[wgsl!("match/sliding/boxes.wgsl")],
+                &[Store::Frame, Store::Rows],
+                is_middle,
+            )
         }
     }
 
@@ -188,18 +205,32 @@ impl SlidingPlanner<'_> {
         let pixels = 2.0 * (spec.target_box + TALL) as f64 / TALL as f64;
         Kernel {
             extent: Self::RUNS,
-            cover: Cover { tile: [spec.target_box, TALL], shares: threads, per_group: lanes },
+            cover: Cover {
+                tile: [spec.target_box, TALL],
+                shares: threads,
+                per_group: lanes,
+            },
             legs: self.planner.workload.legs,
             iterations: slide_iterations(self.planner),
             operations: offsets * (2.5 * pixels + 9.0),
             requested_bytes: offsets * (2.0 * pixels + 18.0),
             lanes_busy: offsets / (4 * threads) as f64,
-            ..self.planner.kernel("slide", shader, &[Store::Middle, Store::Frame, Store::TargetBoxes, Store::Boxes], &[Store::Scores])
+            ..self.planner.kernel(
+                "slide",
+                shader,
+                &[Store::Middle, Store::Frame, Store::TargetBoxes, Store::Boxes],
+                &[Store::Scores],
+            )
         }
     }
 
     fn peaks(&self, plan: &Plan) -> Kernel {
         let shader = self.shader(plan, &[wgsl!("match/sliding/scores.wgsl")]);
-        self.planner.peaks(shader, &[Store::Middle, Store::TargetBoxes, Store::Boxes, Store::Scores], 0, self.lead)
+        self.planner.peaks(
+            shader,
+            &[Store::Middle, Store::TargetBoxes, Store::Boxes, Store::Scores],
+            0,
+            self.lead,
+        )
     }
 }

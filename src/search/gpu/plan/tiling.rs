@@ -17,8 +17,15 @@ impl Tiling {
     /// Cuts `quads` of dy into even tiles of at most `most`.
     pub fn of(shape: &Shape, quads: usize, most: usize) -> Self {
         let height = shape.size[1];
-        let chunk = if height <= MAX_CHUNK { height } else { 4 * evenly(height.div_ceil(4), MAX_CHUNK / 4) };
-        Self { tile: evenly(quads, most), chunk }
+        let chunk = if height <= MAX_CHUNK {
+            height
+        } else {
+            4 * evenly(height.div_ceil(4), MAX_CHUNK / 4)
+        };
+        Self {
+            tile: evenly(quads, most),
+            chunk,
+        }
     }
 
     pub fn quads(&self) -> usize {
@@ -44,6 +51,11 @@ impl Tiling {
     }
 
     pub fn constants(&self) -> [(&'static str, usize); 4] {
-        [("TILE", self.tile), ("CHUNK", self.chunk), ("QUADS", self.quads()), ("SEARCHED_QUADS", self.searched_quads())]
+        [
+            ("TILE", self.tile),
+            ("CHUNK", self.chunk),
+            ("QUADS", self.quads()),
+            ("SEARCHED_QUADS", self.searched_quads()),
+        ]
     }
 }

@@ -50,34 +50,16 @@ fn area() -> u32 {
     return sizes.target_box * sizes.target_box;
 }
 
-// A lane's way through the box, a workgroup's worth of pixels at a time. Dividing and converting at each pixel
-// would cost a GPU more than the sums do.
-struct Walk {
-    place: vec2f,
-    // From the box's first pixel, in a frame.
-    offset: u32,
-}
-
-fn walk_to(pixel: u32) -> Walk {
-    let place = vec2u(pixel % sizes.target_box, pixel / sizes.target_box);
-    return Walk(vec2f(place), place.y * sizes.stride + place.x);
-}
-
-fn onward(walk: Walk) -> Walk {
-    let pace = walk_to(LANES);
-    let side = f32(sizes.target_box);
-    let place = walk.place + pace.place;
-    let wraps = place.x >= side;
-    let offset = walk.offset + pace.offset + select(0u, sizes.stride - sizes.target_box, wraps);
-    return Walk(select(place, place + vec2f(-side, 1.0), wraps), offset);
+fn place_of(n: u32) -> vec2u {
+    return vec2u(n % sizes.target_box, n / sizes.target_box);
 }
 
 fn half_box() -> f32 {
     return f32(sizes.target_box - 1u) / 2.0;
 }
 
-fn normalised(walk: Walk) -> vec2f {
-    return walk.place * (1.0 / half_box()) - 1.0;
+fn normalised(place: vec2u) -> vec2f {
+    return vec2f(place) * (1.0 / half_box()) - 1.0;
 }
 
 // A slope times each basis function, in the order of the parameters.
@@ -95,20 +77,21 @@ fn powers(parameter: u32) -> vec2u {
 fn gather_moments(lane: u32) {
     for (var i = 0u; i < 5u; i++) {
         var sums = Row();
-                var walk = walk_to(lane);
         for (var n = 0u; n * LANES + lane < area(); n++) {
-            let at = normalised(walk);
-            walk = onward(walk);
+            let at = normalised(place_of(n * LANES + lane));
             let square = at * at;
-            let by_u = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u) * select(1.0, square.x * square.x, i == 4u);
+                        let low_powers = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u);
+            let by_u = low_powers * select(1.0, square.x * square.x, i == 4u);
             let products = pixels[n].xxy * pixels[n].xyy * by_u;
             let by_v = vec4f(1.0, at.y, square.y, square.y * at.y);
-            sums += Row(products.x * by_v, products.y * by_v, products.z * by_v, vec4f(products * square.y * square.y, 0.0));
+                        let by_fourth = vec4f(products * square.y * square.y, 0.0);
+            sums += Row(products.x * by_v, products.y * by_v, products.z * by_v, by_fourth);
         }
         _ = summed(lane, sums);
         if lane < 15u {
             let is_last = lane >= 12u;
-            moments[(3u * i + select(lane / 4u, lane - 12u, is_last)) * 5u + select(lane % 4u, 4u, is_last)] = totals[lane];
+                        let product = select(lane / 4u, lane - 12u, is_last);
+            moments[(3u * i + product) * 5u + select(lane % 4u, 4u, is_last)] = totals[lane];
         }
     }
     workgroupBarrier();
@@ -134,24 +117,19 @@ fn main(it: Invocation) {
     // The target, scaled to unit variance, and the sums of its slopes.
     let level = middle[task.corner.y * sizes.stride + task.corner.x];
     var sums = Row();
-        var walk = walk_to(lane);
     for (var n = 0u; n * LANES + lane < area(); n++) {
-        let pixel = target_pixel(walk.offset, level);
-        pixels[n] = pixel;
-        sums += by_basis(pixel.xy, normalised(walk), vec4f(pixel.z, pixel.z * pixel.z, 0.0, 0.0));
-        walk = onward(walk);
+        let place = place_of(n * LANES + lane);
+        pixels[n] = target_pixel(place, level);
+        sums += by_basis(pixels[n].xy, normalised(place), vec4f(pixels[n].z, pixels[n].z * pixels[n].z, 0.0, 0.0));
     }
     sums = summed(lane, sums);
     let mean = sums[3].x / count;
     let scale = inverseSqrt(max(sums[3].y / count - mean * mean, LEAST_SQUARES));
     let slopes = sums * scale;
     sums = Row();
-        walk = walk_to(lane);
     for (var n = 0u; n * LANES + lane < area(); n++) {
-        let pixel = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
-        pixels[n] = pixel;
-        sums += by_basis(pixel.xy * pixel.z, normalised(walk), vec4f());
-        walk = onward(walk);
+        pixels[n] = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
+        sums += by_basis(pixels[n].xy * pixels[n].z, normalised(place_of(n * LANES + lane)), vec4f());
     }
     let slopes_by_value = summed(lane, sums);
 
@@ -165,18 +143,18 @@ fn main(it: Invocation) {
 
     var warp = task.warp;
     var fit = Fit(warp, array<f32, 3>(), 0.0, 0u);
-    let base = searched_pixel(sizes.target_box / 2u * (sizes.stride + 1u), warp[0]);
+    let base = searched_pixel(vec2u(sizes.target_box / 2u), warp[0]);
     var gain = job.gain * scale;
     for (var iteration = 0u; iteration < MAX_ITERATIONS; iteration++) {
         sums = Row();
-                walk = walk_to(lane);
         for (var n = 0u; n * LANES + lane < area(); n++) {
-            let at = normalised(walk);
+            let place = place_of(n * LANES + lane);
+            let at = normalised(place);
             let moved = warp[0] + at.x * (warp[1] + at.x * warp[3] + at.y * warp[4]) + at.y * (warp[2] + at.y * warp[5]);
-            let searched = clamp((searched_pixel(walk.offset, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
+            let searched = clamp((searched_pixel(place, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
             let difference = searched - pixels[n].z;
-            sums += by_basis(pixels[n].xy * difference, at, vec4f(difference, difference * difference, difference * pixels[n].z, 0.0));
-            walk = onward(walk);
+                        let misfits = vec4f(difference, difference * difference, difference * pixels[n].z, 0.0);
+            sums += by_basis(pixels[n].xy * difference, at, misfits);
         }
         sums = summed(lane, sums) * (1.0 / count);
         let offset = sums[3].x;
@@ -187,7 +165,8 @@ fn main(it: Invocation) {
         let pull = (count * entry(sums, own) - offset * own_sums.x - excess * own_sums.y) / contrast;
 
         var row = hessian + unit_row(own) * (variance * stiffness);
-        let held = select(entry(Row(vec4f(0.0, 0.0, warp[1]), vec4f(warp[2], warp[3]), vec4f(warp[4], warp[5]), vec4f()), own), 0.0, own < 2u);
+                let shape = Row(vec4f(0.0, 0.0, warp[1]), vec4f(warp[2], warp[3]), vec4f(warp[4], warp[5]), vec4f());
+        let held = entry(shape, own);
         row[3] = vec4f(pull + variance * stiffness * held, f32(own == 0u), f32(own == 1u), 0.0);
         solve(lane, row);
 
@@ -203,7 +182,8 @@ fn main(it: Invocation) {
         }
         let spread = array(variance * steps[0].y, variance * steps[1].z, variance * steps[0].z);
         let is_near = is_under(length(warp[0] - task.warp[0]), MAX_WANDER);
-        let is_sound = contrast > LEAST_CONTRAST && is_near && is_under(bend.x, half_box()) && is_under(bend.y, half_box());
+                let is_unfolded = is_under(bend.x, half_box()) && is_under(bend.y, half_box());
+        let is_sound = contrast > LEAST_CONTRAST && is_near && is_unfolded;
         let settled = max(SETTLED * SETTLED, SETTLED_SHARE * (spread[0] + spread[1]));
         let has_converged = is_sound && is_under(change, settled);
         fit = Fit(warp, spread, inverseSqrt(1.0 + unexplained), u32(has_converged));

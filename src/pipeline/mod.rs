@@ -6,6 +6,7 @@ mod forecast;
 mod live;
 mod run;
 mod tasks;
+mod threads;
 mod tracker;
 mod tracking;
 

@@ -2,6 +2,7 @@
 
 use super::cache::StageCache;
 use super::engines::{Engines, Order};
+use super::threads::Threads;
 use super::tracking::Tracking;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -16,6 +17,7 @@ use crate::settings::Settings;
 pub struct Tracker {
     pub(crate) engines: Engines,
     cache: StageCache,
+    threads: Threads,
 }
 
 impl Tracker {
@@ -47,7 +49,9 @@ impl Tracker {
             compiling,
             progress,
         };
-        let (table, run) = self.cache.run(&mut self.engines, scene, &settings.stages, &order)?;
+        let (table, run) = self
+            .threads
+            .run(|| self.cache.run(&mut self.engines, scene, &settings.stages, &order))?;
         Ok(Tracking::new(scene.clone(), settings.clone(), table, run))
     }
 

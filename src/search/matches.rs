@@ -211,7 +211,7 @@ impl Matches {
     pub fn blank_for(count: usize, search: &Search) -> Self {
         let legs = search
             .others
-            .iter()
+            .par_iter()
             .map(|_| Candidates::blank(count, search.candidates))
             .collect();
         Self {

@@ -3,7 +3,7 @@
 use super::Answers;
 use super::fit::{Fit, Single, Task, Warp, offset_at, shift};
 use super::fitter::{Fitter, fit_all};
-use crate::base::batch::{Items, batches, each_lane, flattened, row};
+use crate::base::batch::{Items, batches, each_lane, row};
 use crate::base::error::Result;
 use crate::base::few::{FewPoints, MOST};
 use crate::base::maybe::Maybe;
@@ -33,7 +33,7 @@ const QUARREL_SHARE: f32 = 0.03;
 const MIN_NEIGHBOURS: u32 = 3;
 
 /// Targets for one thread at a time, when it thinks of starts for them, and when it only copies.
-const STARTS_AT_ONCE: usize = 64;
+const STARTS_AT_ONCE: usize = 128;
 const MOTIONS_AT_ONCE: usize = 4096;
 
 pub struct Retries<'a> {
@@ -92,13 +92,11 @@ impl Retries<'_> {
         for round in 0..ROUNDS {
             let mut changed = Vec::new();
             for leg in 0..self.matches.legs.len() {
-                if round == 0 {
-                    stirred = self.doubtful(leg);
-                }
-                let each = stirred.par_iter().with_min_len(STARTS_AT_ONCE);
-                let starts: Vec<Start> = each
-                    .flat_map_iter(|&target| self.other_starts(leg, target, round == 0))
-                    .collect();
+                let starts = if round == 0 {
+                    self.first_starts(leg)
+                } else {
+                    self.later_starts(leg, &stirred)
+                };
                 let tasks: Vec<Task> = starts
                     .iter()
                     .map(|start| self.fitter.task(start.target, start.warp))
@@ -126,25 +124,35 @@ impl Retries<'_> {
         Ok(())
     }
 
-    /// Every target that may have other starts, found a batch at a time.
-    fn doubtful(&self, leg: usize) -> Vec<usize> {
+    fn later_starts(&self, leg: usize, stirred: &[usize]) -> Vec<Start> {
+        let each = stirred.par_iter().with_min_len(STARTS_AT_ONCE);
+        each.flat_map_iter(|&target| self.other_starts(leg, target, false))
+            .collect()
+    }
+
+    /// Of every target. The few that are in doubt are picked out a batch at a time.
+    fn first_starts(&self, leg: usize) -> Vec<Start> {
         let (targets, found) = (self.fitter.targets, &self.answers.found);
         let motion = |legs: &[Option<Found>; 2]| Maybe::from(legs[leg].as_ref().map(|found| found.motion));
         let motions: Vec<_> = found.par_iter().with_min_len(MOTIONS_AT_ONCE).map(motion).collect();
-        let doubtful_in = |batch: Items| {
+        let starts_in = |batch: Items| {
             let around = targets.around::<MOST>(&batch, &motions);
             let medians = each_lane(
                 #[inline(always)]
                 |lane| consensus(&FewPoints::from_fn(|place| row(&around[place], lane))),
             );
-            batch.map(|lane, target| {
+            let is_doubtful = move |&(lane, target): &(usize, usize)| {
                 let expectations = Expectations([self.by_other_leg(leg, target), row(&medians, lane)]);
                 self.found(leg, target)
                     .is_some_and(|found| is_close(found) || expectations.suspect(found))
-            })
+            };
+            batch
+                .0
+                .enumerate()
+                .filter(is_doubtful)
+                .flat_map(move |(_, target)| self.other_starts(leg, target, true))
         };
-        let is_doubtful = flattened(batches(found.len()).map(doubtful_in).collect(), found.len());
-        (0..found.len()).filter(|&target| is_doubtful[target]).collect()
+        batches(found.len()).flat_map_iter(starts_in).collect()
     }
 
     #[inline]

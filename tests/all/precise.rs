@@ -84,14 +84,49 @@ fn the_pyramid_follows_fast_motion_and_keeps_a_narrow_feature() {
     }
 }
 
-#[test]
-fn a_retry_recovers_a_target_that_a_decoy_led_astray() {
-    // In the later frame a copy of one target lies at another offset, and is a little cleaner than its true match.
-    let decoyed = scene([120, 120], |x, y, t| match (x, y, t) {
+/// In the later frame a copy of one target lies at another offset, and is a little cleaner than its true match.
+/// The second leg is 3 px.
+fn decoyed(first_leg: isize) -> Scene {
+    scene([120, 120], |x, y, t| match (x, y, t) {
         (37..49, 56..68, 1) => texture(x + 11, y - 8, 1) + 0.19 * texture(x, y, 9),
         (51..63, 48..60, 1) => texture(x - 3, y, 1) + 0.22 * texture(x - 14, y + 8, 9),
+        (_, _, -1) => texture(x + first_leg, y, 1),
         _ => texture(x - 3 * t, y, 1),
+    })
+}
+
+#[test]
+fn a_lone_target_is_recovered_by_its_other_leg_across_uneven_intervals() {
+    let mut settings = crate::support::settings("default sbox=12 bbox=36 refine=shift retry=true dt=[600,300]");
+    unstable::stages_of(&mut settings).targets.corners = Some([[48, 48]].into());
+    let tracking = nephoscope::track(&decoyed(6), &settings).unwrap();
+    assert_near(tracking.vectors()[0].forward.unwrap().dx, 3.0, 0.3);
+}
+
+#[test]
+fn refinement_keeps_each_fit_with_its_target_across_stretches_and_gaps() {
+    let motion = |y: isize| y / 40 - 2;
+    let scene = scene([160, 160], |x, y, t| match (x, y) {
+        (20..70, 70..90) => f32::NAN,
+        _ => texture(x - t * motion(y), y, 1),
     });
+    for engine in ["cpu", "gpu sizes=run-time"] {
+        let tracking = track(
+            &scene,
+            &format!("forum sbox=8 bbox=14 step=1 refine=shift engine={engine}"),
+        );
+        let is_clear = |v: &&nephoscope::Vector| (90.0..150.0).contains(&v.x) && (10.0..30.0).contains(&(v.y % 40.0));
+        let clear: Vec<_> = tracking.vectors().iter().filter(is_clear).collect();
+        assert!(tracking.vectors().len() > 20_000 && clear.len() == 60 * 80);
+        clear
+            .iter()
+            .for_each(|v| assert_near(v.dx.unwrap(), motion(v.y as isize) as f64, 0.02));
+    }
+}
+
+#[test]
+fn a_retry_recovers_a_target_that_a_decoy_led_astray() {
+    let decoyed = decoyed(3);
     let [plain, retried] = [false, true].map(|retry| {
         track(
             &decoyed,

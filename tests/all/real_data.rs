@@ -150,6 +150,34 @@ fn seviri_stored_upside_down_gives_the_known_wind() {
 
 #[test]
 #[ignore = "needs NEPHOSCOPE_DATA"]
+fn seviri_gives_the_released_winds_on_both_engines_with_every_preset() {
+    let folder = with_data();
+    // The number accepted, and their mean u, v and pressure.
+    for (preset, count, means) in [
+        ("default", 650, [22.3512, -20.9823, 457.3183]),
+        ("precise", 706, [22.1210, -20.6531, 465.8843]),
+        ("forum", 744, [23.7944, -19.5933, 449.9197]),
+    ] {
+        for engine in ["cpu", "gpu"] {
+            let result = first_three(
+                &folder,
+                "seviri-rss",
+                &format!("--variable IR_108 --preset {preset} --engine {engine}"),
+            );
+            assert_eq!(result["counts"]["ok"], count, "{preset} on the {engine}");
+            for (field, mean) in ["u", "v", "pressure"].into_iter().zip(means) {
+                assert_near(
+                    accepted_values(&result, field).iter().sum::<f64>() / f64::from(count),
+                    mean,
+                    0.01,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
 fn goes_17_shows_still_land_and_moving_cirrus() {
     let result = with_data().json("track data/goes17-meso-c07-pair");
     let [u, speed, lat, lon] = ["u", "speed", "lat", "lon"].map(|field| accepted_values(&result, field));

@@ -135,7 +135,7 @@ fn a_result_holds_at_most_300_bytes_a_target_and_exports_stream_from_it() {
     assert!((100..=350).contains(&per_target), "{per_target}");
 }
 
-/// The example of `docs/architecture.md`.
+/// As in `docs/architecture.md`, less its parameter.
 #[derive(Debug, Clone, Default, PartialEq)]
 struct Energy;
 

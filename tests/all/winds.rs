@@ -1,6 +1,6 @@
 //! Winds, heights and quality.
 
-use crate::fixtures::lat_lon_frame;
+use crate::fixtures::{NetCdf, lat_lon_frame};
 use crate::support::{
     Folder, accepted, accepted_values, assert_near, drifting, drifting_scene, median, number, scene, texture, track,
 };
@@ -128,6 +128,46 @@ fn uneven_intervals_are_rescaled_and_files_are_ordered_by_time() {
     );
     assert_near(median(accepted_values(&result, "u")), 0.1 * 111_319.5 / 300.0, 0.02);
     assert_near(number(&vector["qi"]), 1.0, 1e-3);
+}
+
+#[test]
+fn the_legs_of_fast_motion_may_differ_in_proportion() {
+    for (first_leg, second_leg, status) in [
+        (5, 8, Status::LegsDisagree),
+        (20, 23, Status::Ok),
+        (20, 25, Status::LegsDisagree),
+    ] {
+        let scene = scene(SIZE, |x, y, t| {
+            texture(x - t * if t < 0 { first_leg } else { second_leg }, y, 1)
+        });
+        assert_eq!(
+            track(&scene, "default bbox=80").vectors()[40].status,
+            status,
+            "{first_leg} then {second_leg}"
+        );
+    }
+}
+
+#[test]
+fn a_leg_that_ends_off_the_map_gives_no_accepted_wind() {
+    // Row 20 is at the pole, and the cloud at row 23.5 goes 5 px up.
+    let folder = Folder::new();
+    let paths = [0, 1, 2].map(|time| {
+        let file = NetCdf::default()
+            .axis("lat", SIZE[1], (91.0, -0.05), "units=degrees_north")
+            .axis("lon", SIZE[0], (0.0, 0.05), "units=degrees_east")
+            .variable(
+                "bt",
+                &[("lat", SIZE[1]), ("lon", SIZE[0])],
+                &drifting(SIZE, [0, -5], time),
+                "units=K",
+            );
+        folder.write(&format!("{time}.nc"), file.classic())
+    });
+    let tracking = track(&Scene::open(&paths, &Default::default()).unwrap(), "forum dt=600");
+    let [leaving, staying] = [13, 22].map(|target| &tracking.vectors()[target]);
+    assert!(leaving.lat.is_some() && leaving.dy == Some(-5.0), "{leaving:?}");
+    assert_eq!([leaving.status, staying.status], [Status::MissingData, Status::Ok]);
 }
 
 #[test]

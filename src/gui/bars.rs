@@ -27,10 +27,10 @@ const PARTS: [&str; 20] = [
     "host peaks",
     "cpu search",
     "copy",
-    "serial",
+    "temperature",
     "locate",
     "host",
-    "temperature",
+    "serial",
 ];
 
 #[derive(Clone, Default)]

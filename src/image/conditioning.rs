@@ -54,6 +54,12 @@ impl Conditioning {
         (value - self.level).abs() > self.kept
     }
 
+    /// Whether a rectangle of the frame, given by its first and last pixel, holds one.
+    pub fn has_outlier_in(&self, frame: &Raster, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
+        let in_row = |y: isize| (left..=right).any(|x| self.is_outlier(frame.at(x, y)));
+        self.has_outliers && (top..=bottom).any(in_row)
+    }
+
     /// Fills `out` from the frame's row `y`, starting at column `x`. Either may lie outside the frame.
     #[inline(always)]
     pub fn fill_row(&self, frame: &Raster, [x, y]: [isize; 2], out: &mut [f32]) {

@@ -1,5 +1,6 @@
 //! The cubic B-spline through an image's pixels, which refinement samples between them.
 
+use crate::image::conditioning::Conditioning;
 use crate::image::raster::{self, Raster};
 use rayon::prelude::*;
 
@@ -11,7 +12,27 @@ const POLE: f32 = -0.267_949_2;
 
 /// The coefficients, less the image's level, with [`MARGIN`] more on every side. None is missing: a gap takes
 /// the value beside it, and whoever samples the spline keeps out of the gaps.
+/// An outlier is a gap too, or the filter would spread it over its neighbours.
 pub fn coefficients(image: &Raster) -> Raster {
+    let conditioning = Conditioning::of(image);
+    if !conditioning.has_outliers {
+        return filtered(image);
+    }
+    let or_missing = |&value: &f32| {
+        if conditioning.is_outlier(value) {
+            f32::NAN
+        } else {
+            value
+        }
+    };
+    filtered(&Raster::new(
+        image.width(),
+        image.height(),
+        image.values().iter().map(or_missing).collect(),
+    ))
+}
+
+fn filtered(image: &Raster) -> Raster {
     let (width, height, level) = (image.width() + 2 * MARGIN, image.height() + 2 * MARGIN, image.level());
     let mirrored = |at: usize, size: usize| raster::mirrored(at as isize - (MARGIN + RADIUS) as isize, size);
     let columns: Vec<usize> = (0..width + 2 * RADIUS).map(|x| mirrored(x, image.width())).collect();

@@ -83,8 +83,6 @@ fn touching_outliers(search: &Search) -> Vec<TargetLeg> {
     .collect()
 }
 
-fn holds_outlier(frame: &Raster, [left, top]: [isize; 2], side: usize) -> bool {
-    let (conditioning, side) = (Conditioning::of(frame), side as isize);
-    let in_row = |y: isize| (left..left + side).any(|x| conditioning.is_outlier(frame.at(x, y)));
-    conditioning.has_outliers && (top..top + side).any(in_row)
+fn holds_outlier(frame: &Raster, corner: [isize; 2], side: usize) -> bool {
+    Conditioning::of(frame).has_outlier_in(frame, corner, corner.map(|at| at + side as isize - 1))
 }

@@ -161,6 +161,30 @@ fn motion_at_the_border_or_past_the_reach_is_right_or_flagged() {
 }
 
 #[test]
+fn refinement_beside_an_absurd_pixel_is_as_good_as_elsewhere_and_alike_on_every_engine() {
+    for times in [-1..=-1, 0..=0, -1..=1] {
+        let is_absurd = |x: isize, y: isize, t: isize| (x, y) == (58, 46) && times.contains(&t);
+        let scenes = [scene(SIZE, |x, y, t| {
+            if is_absurd(x, y, t) {
+                1e29
+            } else {
+                280.0 + texture(x - 2 * t, y - t, 1)
+            }
+        })];
+        let exact = nephoscope::track(&scenes[0], &settings("precise engine=reference")).unwrap();
+        on_every_engine(&scenes, "precise", |tracking| {
+            let pairs = tracking.vectors().iter().zip(exact.vectors());
+            for (found, exact) in pairs.filter(|(v, _)| (20.0..90.0).contains(&v.x) && (20.0..80.0).contains(&v.y)) {
+                assert_eq!(found.status, exact.status, "{times:?} {found:?}");
+                if (found.x - 58.0).abs().max((found.y - 46.0).abs()) > 20.0 {
+                    assert_near((found.dx.unwrap() - 2.0).hypot(found.dy.unwrap() - 1.0), 0.0, 0.02);
+                }
+            }
+        });
+    }
+}
+
+#[test]
 fn unrelated_frames_give_almost_nothing_and_say_why() {
     let frames: Vec<_> = (0..3)
         .map(|n| pixels([300, 300], |x, y| texture(x, y, 100 * n)))

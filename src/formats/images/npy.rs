@@ -36,7 +36,8 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     let image_bytes = width * height * channels * sample.bytes;
     let data_bytes = bytes.length().map(|length| length as usize - start);
     if data_bytes.map_or(MAX_STACK, |data_bytes| data_bytes / image_bytes) < count {
-        return Err(format!("it is truncated: it is too short to hold the shape {shape:?}").into());
+        let held = data_bytes.map_or("it".into(), |bytes| format!("{bytes} bytes"));
+        return Err(format!("it is truncated: {held} cannot hold the shape {shape:?}").into());
     }
     Ok(Container::new(vec![None; count], move |nth| {
         let bytes = bytes.whole()?;

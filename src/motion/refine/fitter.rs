@@ -4,6 +4,7 @@ use super::fit::{Fit, Order, Problem, Task, Warp, Workflow, offset_at};
 use super::{cpu, gpu, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
+use crate::image::conditioning::Conditioning;
 use crate::motion::{Covariance, Found, Placed};
 use crate::search::{Account, Backend, Engine, MAX_OFFSET, Search, Targets};
 use std::time::Instant;
@@ -38,10 +39,22 @@ pub fn fit_all<'a>(engine: &mut Engine, workflow: &mut impl Workflow<'a>, label:
 pub struct Fitter<'a> {
     pub search: Search<'a>,
     pub targets: &'a Targets,
-    pub order: Order,
+    order: Order,
+    /// Of the frames searched.
+    conditionings: Vec<Conditioning>,
 }
 
 impl<'a> Fitter<'a> {
+    pub fn new(search: Search<'a>, targets: &'a Targets, order: Order) -> Self {
+        let conditionings = search.others.iter().map(|frame| Conditioning::of(frame)).collect();
+        Self {
+            search,
+            targets,
+            order,
+            conditionings,
+        }
+    }
+
     #[inline]
     pub fn task(&self, target: usize, start: Warp) -> Task {
         let [x, y] = self.targets.corner(target);
@@ -75,7 +88,7 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// Whether it converged, with its box inside the frame and clear of missing pixels.
+    /// Whether it converged, with its box inside the frame and clear of missing pixels and outliers.
     pub fn is_usable(&self, leg: usize, task: &Task, fit: &Fit) -> bool {
         let is_near = fit.warp[0].iter().all(|pixels| pixels.abs() < MAX_FITTED_OFFSET);
         if fit.has_converged == 0 || !is_near {
@@ -84,7 +97,9 @@ impl<'a> Fitter<'a> {
         // Rounds to the nearest pixel, as far down as the one before the first.
         let pixel = |position: f32| (position + 1.5) as isize - 1;
         let is_clear = |Bounds { low, high }| {
-            !self.search.others[leg].is_incomplete([pixel(low[0]), pixel(low[1])], [pixel(high[0]), pixel(high[1])])
+            let (first, last) = ([pixel(low[0]), pixel(low[1])], [pixel(high[0]), pixel(high[1])]);
+            let frame = self.search.others[leg];
+            !frame.is_incomplete(first, last) && !self.conditionings[leg].has_outlier_in(frame, first, last)
         };
         let half_box = self.search.spec.half_box() as f32;
         is_clear(Bounds::loose(task, &fit.warp, half_box)) || is_clear(Bounds::tight(task, &fit.warp, half_box))

@@ -49,11 +49,7 @@ impl Stage for Refinement {
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Legs> {
         let (targets, chosen): (&Targets, &Legs) = (inputs.get(), inputs.get());
-        let fitter = Fitter {
-            search: targets.search(inputs.scene)?,
-            targets,
-            order: self.refine,
-        };
+        let fitter = Fitter::new(targets.search(inputs.scene)?, targets, self.refine);
         let mut answers = match self.refine {
             Order::None => Answers {
                 found: chosen.found.clone(),

@@ -2,6 +2,7 @@
 
 use crate::base::named::named;
 use std::fmt::Write;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// A file under `shaders/`. Make one with `wgsl!`.
@@ -80,8 +81,16 @@ impl Declared {
 }
 
 /// Text that only [`Shader::compose`] can make, from this program's own files and from numbers.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct BuiltInText(Arc<str>);
+
+impl Hash for BuiltInText {
+    /// Every moved slider looks every kernel up, and its length and header nearly always tell it from the others.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const HEADER_BYTES: usize = 1024;
+        (self.0.len(), &self.0.as_bytes()[..self.0.len().min(HEADER_BYTES)]).hash(state);
+    }
+}
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Source {

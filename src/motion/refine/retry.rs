@@ -1,7 +1,7 @@
 //! Gives the matches that look wrong other starts, before they are judged.
 
 use super::Answers;
-use super::fit::{Fit, Single, Task, Warp, offset_at, shift};
+use super::fit::{Fit, Single, Warp, offset_at, shift};
 use super::fitter::{Fitter, fit_all};
 use crate::base::batch::{Items, batches, each_lane, row};
 use crate::base::error::Result;
@@ -90,30 +90,7 @@ impl Retries<'_> {
     pub fn run(&mut self, engine: &mut Engine) -> Result<()> {
         let mut stirred = Vec::new();
         for round in 0..ROUNDS {
-            let mut changed = Vec::new();
-            for leg in 0..self.matches.legs.len() {
-                let starts = if round == 0 {
-                    self.first_starts(leg)
-                } else {
-                    self.later_starts(leg, &stirred)
-                };
-                let tasks: Vec<Task> = starts
-                    .iter()
-                    .map(|start| self.fitter.task(start.target, start.warp))
-                    .collect();
-                if tasks.is_empty() {
-                    continue;
-                }
-                self.fitter.prepare(engine);
-                let mut tried = Single::new(self.fitter.problem(leg, tasks.clone()));
-                fit_all(engine, &mut tried, LABEL)?;
-                // In order, since each answer that is taken changes what its neighbours expect.
-                for ((start, task), fit) in starts.iter().zip(&tasks).zip(&tried.fits) {
-                    if self.fitter.is_usable(leg, task, fit) && self.consider(leg, start, fit) {
-                        changed.push(start.target);
-                    }
-                }
-            }
+            let changed = self.round(engine, (round > 0).then_some(&stirred))?;
             stirred.clone_from(&changed);
             changed
                 .iter()
@@ -122,6 +99,54 @@ impl Retries<'_> {
             stirred.dedup();
         }
         Ok(())
+    }
+
+    /// Tries each leg in turn, for the stirred targets or else for all. Returns those whose answers changed.
+    fn round(&mut self, engine: &mut Engine, stirred: Option<&[usize]>) -> Result<Vec<usize>> {
+        let starts_of = |leg: usize| match stirred {
+            _ if leg == self.matches.legs.len() => Vec::new(),
+            Some(stirred) => self.later_starts(leg, stirred),
+            None => self.first_starts(leg),
+        };
+        let first = starts_of(0);
+        // The second leg's starts are found while the engine is busy with the first's.
+        let (fits, mut second) = rayon::join(|| self.fit(engine, 0, &first), || starts_of(1));
+        let mut changed = self.consider_all(0, &first, &fits?);
+
+        // They still hold, except where the first leg has just changed.
+        let is_in_round = |target: &usize| stirred.is_none_or(|stirred| stirred.binary_search(target).is_ok());
+        second.retain(|start| changed.binary_search(&start.target).is_err());
+        for &target in changed.iter().filter(|target| is_in_round(target)) {
+            second.extend(self.other_starts(1, target, stirred.is_none()));
+        }
+        second.sort_by_key(|start| start.target);
+        let fits = self.fit(engine, 1, &second)?;
+        changed.extend(self.consider_all(1, &second, &fits));
+        Ok(changed)
+    }
+
+    fn fit(&self, engine: &mut Engine, leg: usize, starts: &[Start]) -> Result<Vec<Fit>> {
+        if starts.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.fitter.prepare(engine);
+        let tasks = starts.iter().map(|start| self.fitter.task(start.target, start.warp));
+        let mut tried = Single::new(self.fitter.problem(leg, tasks.collect()));
+        fit_all(engine, &mut tried, LABEL)?;
+        Ok(tried.fits)
+    }
+
+    /// In order, since each answer that is taken changes what its neighbours expect. Returns the targets that changed.
+    fn consider_all(&mut self, leg: usize, starts: &[Start], fits: &[Fit]) -> Vec<usize> {
+        let mut changed = Vec::new();
+        for (start, fit) in starts.iter().zip(fits) {
+            let task = self.fitter.task(start.target, start.warp);
+            if self.fitter.is_usable(leg, &task, fit) && self.consider(leg, start, fit) {
+                changed.push(start.target);
+            }
+        }
+        changed.dedup();
+        changed
     }
 
     fn later_starts(&self, leg: usize, stirred: &[usize]) -> Vec<Start> {

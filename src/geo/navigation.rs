@@ -145,12 +145,6 @@ impl Navigation {
         if self.is_transposed { [b, a] } else { [a, b] }
     }
 
-    #[inline]
-    fn on_map(&self, pixel: [f64; 2]) -> [f64; 2] {
-        let [x, y] = self.swapped(pixel);
-        [self.axes[0].at(x), self.axes[1].at(y)]
-    }
-
     /// As columns along each Earth-centred axis.
     pub(super) fn verticals(&self, pixels: &Pixels) -> [Batch<f64>; 3] {
         let Some(sight) = &self.sight else {
@@ -167,7 +161,8 @@ impl Navigation {
 
     /// `None` in space.
     pub fn locate(&self, pixel: [f64; 2]) -> Option<LatLon> {
-        let [x, y] = self.on_map(pixel);
+        let [x, y] = self.swapped(pixel);
+        let (x, y) = (self.axes[0].at(x), self.axes[1].at(y));
         let (lon, lat) = match &self.projection {
             Some((map, degrees)) => transform_xy(map, degrees, x, y)
                 .map(|(x, y)| (x.to_degrees(), y.to_degrees()))

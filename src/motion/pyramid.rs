@@ -179,9 +179,11 @@ impl Guide {
                 other.is_some_and(|other| distance(own, other) <= NEAR_PX + NEAR_SHARE * length(own))
             };
             let witnesses = || {
-                grid.around(target, 1, WITNESS_SPACING)
-                    .filter(|&other| is_near(velocity(leg, other)))
-                    .count()
+                let mut count = 0;
+                grid.visit_around(target, 1, WITNESS_SPACING, |other| {
+                    count += usize::from(is_near(velocity(leg, other)))
+                });
+                count
             };
             let is_believed = (legs == 2 && is_near(velocity(1 - leg, target))) || witnesses() >= WITNESSES;
             is_believed.then_some(centre)
@@ -254,12 +256,8 @@ impl Guide {
                 .grid
                 .nearest(&self.spec, targets.centre(target).map(|at| (at - 0.5) / 2.0));
             let mut wishes = Vec::new();
-            for centres in self
-                .grid
-                .around(coarse, 1, 1)
-                .chain([coarse])
-                .map(|other| self.centres[other])
-            {
+            let mut heed = |other: usize| {
+                let centres = self.centres[other];
                 for (leg, centre) in (0..2).filter_map(|leg| Some((leg, centres[leg]?))) {
                     let wish = (
                         Errand {
@@ -273,7 +271,9 @@ impl Guide {
                         wishes.push(wish);
                     }
                 }
-            }
+            };
+            self.grid.visit_around(coarse, 1, 1, &mut heed);
+            heed(coarse);
             wishes
         };
         let all = (0..targets.count()).into_par_iter().with_min_len(TARGETS_AT_ONCE);

@@ -75,10 +75,6 @@ impl Match {
         self.rivals.into_iter().take_while(Peak::exists)
     }
 
-    pub fn runner_up(&self) -> Option<Peak> {
-        self.rivals().next()
-    }
-
     /// The true peak may lie at an offset that could not be scored.
     pub fn is_at_edge(&self) -> bool {
         is_at_edge(&self.around)

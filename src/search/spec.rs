@@ -162,7 +162,7 @@ impl Grid {
         place(1, self.rows) * self.columns + place(0, self.columns)
     }
 
-    /// As [`Self::around`], in plain loops, for work that is done for every target.
+    /// Visits the other targets in a square `radius` deep, in row order, taking every `spacing`th one.
     #[inline]
     pub fn visit_around(&self, target: usize, radius: usize, spacing: usize, mut visit: impl FnMut(usize)) {
         let (column, row) = (target % self.columns, target / self.columns);
@@ -176,18 +176,6 @@ impl Grid {
                 }
             }
         }
-    }
-
-    /// The other targets in a square `radius` deep, taking every `spacing`th one.
-    pub fn around(&self, target: usize, radius: usize, spacing: usize) -> impl Iterator<Item = usize> + use<> {
-        let line = move |at: usize, count: usize| {
-            let (before, after) = (radius.min(at / spacing), radius.min((count - 1 - at) / spacing));
-            (0..before + after + 1).map(move |n| at + n * spacing - before * spacing)
-        };
-        let (columns, across) = (self.columns, line(target % self.columns, self.columns));
-        line(target / columns, self.rows)
-            .flat_map(move |row| across.clone().map(move |column| row * columns + column))
-            .filter(move |&other| other != target)
     }
 }
 

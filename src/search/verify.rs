@@ -64,7 +64,11 @@ impl Sample {
                 .chain([&search.middle])
                 .any(|frame| frame.at(x, y).is_nan())
         };
-        let borders_missing = |&target: &usize| !is_missing(target) && grid.around(target, 2, 1).any(is_missing);
+        let borders_missing = |&target: &usize| {
+            let mut is_near_missing = false;
+            grid.visit_around(target, 2, 1, |other| is_near_missing |= is_missing(other));
+            is_near_missing && !is_missing(target)
+        };
         targets.extend(random.choose_multiple(
             (0..grid.count()).filter(borders_missing),
             count / ONE_IN_SO_MANY_AWKWARD,

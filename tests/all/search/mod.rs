@@ -353,7 +353,7 @@ fn ties_go_to_the_first_offset_in_row_order() {
         .map(|leg| leg.get(3 * 7 + 3).unwrap())
     {
         assert_eq!(
-            [found.best, found.runner_up().unwrap()].map(|peak| (peak.dx, peak.dy)),
+            [found.best, found.rivals().next().unwrap()].map(|peak| (peak.dx, peak.dy)),
             [(-5, -5), (0, -5)]
         );
     }

@@ -133,6 +133,7 @@ fn main() -> Result<(), Error> {
         is_on_gpu: unstable::run_of(&first).gpu.is_some(),
     };
     slider::report(&scene, engine)?;
+    slider::report_with_gaps(&scene, engine)?;
     for preset in ["default", "precise"] {
         bench.kernels(&scene, preset)?;
     }

@@ -19,7 +19,16 @@ struct Window<'a> {
     woken: mpsc::Receiver<()>,
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    fn on(scene: &'a Scene) -> Self {
+        let (wake, woken) = mpsc::channel();
+        let workers = Workers::new(Tracker::new(), move || _ = wake.send(()));
+        Self {
+            scene,
+            live: Live::new(workers),
+            woken,
+        }
+    }
     /// The milliseconds until the new vectors and their scales are ready.
     fn change_to(&mut self, settings: &Settings) -> Result<f64, Error> {
         let (wanted, started) = (
@@ -100,13 +109,7 @@ fn with(settings: &Settings, key: &str, value: impl Into<serde_json::Value>) -> 
 }
 
 pub fn report(scene: &Scene, engine: &str) -> Result<(), Error> {
-    let (wake, woken) = mpsc::channel();
-    let workers = Workers::new(Tracker::new(), move || _ = wake.send(()));
-    let mut window = Window {
-        scene,
-        live: Live::new(workers),
-        woken,
-    };
+    let mut window = Window::on(scene);
     for preset in ["default", "precise"] {
         let headline = with(&Settings::preset(preset)?, "engine", engine)?;
         window.report(preset, &with(&headline, "bbox", 52)?, &headline)?;
@@ -129,6 +132,39 @@ pub fn report(scene: &Scene, engine: &str) -> Result<(), Error> {
         window.drag_between(&with(&headline, "bbox", 52)?, &headline)?;
         let first_ms = window.change_to(&with(&with(&headline, "sbox", sbox)?, "bbox", bbox)?)?;
         println!("first answer at {sbox}/{bbox}/50: {first_ms:.1} ms");
+    }
+    println!("screening, once for each scene: {:.1} ms", screen_ms(&window.result()));
+    Ok(())
+}
+
+fn screen_ms(tracking: &Tracking) -> f64 {
+    let stages = unstable::run_of(tracking).stages.iter();
+    stages
+        .filter(|stage| stage.name == "screen")
+        .map(|stage| stage.ms)
+        .sum()
+}
+
+/// The same frames with space round a disk, and with a graticule drawn on them.
+pub fn report_with_gaps(scene: &Scene, engine: &str) -> Result<(), Error> {
+    type Cover = fn([usize; 2], usize) -> Option<f32>;
+    let space: Cover = |[x, y], side| {
+        (x.abs_diff(side / 2).pow(2) + y.abs_diff(side / 2).pow(2) > (side / 2).pow(2)).then_some(f32::NAN)
+    };
+    let graticule: Cover = |[x, y], _| (x % 50 == 0 || y % 50 == 0).then_some(330.0);
+    let (frames, side) = (unstable::rasters(scene), unstable::rasters(scene)[0].width());
+    for (name, cover) in [("a disk", space), ("a graticule", graticule)] {
+        let pixel = |(n, &value): (usize, &f32)| cover([n % side, n / side], side).unwrap_or(value);
+        let covered = frames
+            .iter()
+            .map(|frame| frame.values().iter().enumerate().map(pixel).collect());
+        let scene = Scene::from_pixels(side, side, covered.collect())?;
+        let mut window = Window::on(&scene);
+        for preset in ["default", "precise"] {
+            let headline = with(&Settings::preset(preset)?, "engine", engine)?;
+            window.report(&format!("{name}, {preset}"), &with(&headline, "bbox", 52)?, &headline)?;
+        }
+        println!("  screening: {:.1} ms", screen_ms(&window.result()));
     }
     Ok(())
 }

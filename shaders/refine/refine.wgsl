@@ -11,6 +11,8 @@ struct Job {
     // Where the image's first pixel would lie in the bound frames, wrapped round if that is before them.
     origin: vec2u,
     count: u32,
+    // The word of the problem's masks with which `kept` begins.
+    first_kept: u32,
 }
 
 // Fast-math may assume that nothing is NaN or infinite, so these bounds keep a hopeless fit finite.
@@ -23,6 +25,7 @@ const MAX_VARIANCE = 1e6;
 struct Task {
     corner: vec2u,
     warp: array<vec2f, 6>,
+    kept: u32,
 }
 
 struct Fit {
@@ -48,6 +51,11 @@ fn is_under(magnitude: f32, limit: f32) -> bool {
 
 fn area() -> u32 {
     return sizes.target_box * sizes.target_box;
+}
+
+// Whether the fit uses a lane's `n`th pixel.
+fn is_kept(n: u32, lane: u32) -> bool {
+    return task.kept == WHOLE_BOX || ((kept[task.kept - job.first_kept + n] >> lane) & 1u) != 0u;
 }
 
 fn place_of(n: u32) -> vec2u {
@@ -80,17 +88,17 @@ fn gather_moments(lane: u32) {
         for (var n = 0u; n * LANES + lane < area(); n++) {
             let at = normalised(place_of(n * LANES + lane));
             let square = at * at;
-                        let low_powers = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u);
+            let low_powers = select(1.0, at.x, (i & 1u) != 0u) * select(1.0, square.x, (i & 2u) != 0u);
             let by_u = low_powers * select(1.0, square.x * square.x, i == 4u);
             let products = pixels[n].xxy * pixels[n].xyy * by_u;
             let by_v = vec4f(1.0, at.y, square.y, square.y * at.y);
-                        let by_fourth = vec4f(products * square.y * square.y, 0.0);
+            let by_fourth = vec4f(products * square.y * square.y, 0.0);
             sums += Row(products.x * by_v, products.y * by_v, products.z * by_v, by_fourth);
         }
         _ = summed(lane, sums);
         if lane < 15u {
             let is_last = lane >= 12u;
-                        let product = select(lane / 4u, lane - 12u, is_last);
+            let product = select(lane / 4u, lane - 12u, is_last);
             moments[(3u * i + product) * 5u + select(lane % 4u, 4u, is_last)] = totals[lane];
         }
     }
@@ -112,23 +120,24 @@ fn main(it: Invocation) {
     let lane = it.lane;
     task = tasks[item];
     task.corner += job.origin;
-    let count = f32(area());
 
     // The target, scaled to unit variance, and the sums of its slopes.
     let level = middle[task.corner.y * sizes.stride + task.corner.x];
     var sums = Row();
     for (var n = 0u; n * LANES + lane < area(); n++) {
         let place = place_of(n * LANES + lane);
-        pixels[n] = target_pixel(place, level);
-        sums += by_basis(pixels[n].xy, normalised(place), vec4f(pixels[n].z, pixels[n].z * pixels[n].z, 0.0, 0.0));
+        let weight = f32(is_kept(n, lane));
+        pixels[n] = weight * target_pixel(place, level);
+        sums += by_basis(pixels[n].xy, normalised(place), vec4f(pixels[n].z, pixels[n].z * pixels[n].z, weight, 0.0));
     }
     sums = summed(lane, sums);
+    let count = sums[3].z;
     let mean = sums[3].x / count;
     let scale = inverseSqrt(max(sums[3].y / count - mean * mean, LEAST_SQUARES));
     let slopes = sums * scale;
     sums = Row();
     for (var n = 0u; n * LANES + lane < area(); n++) {
-        pixels[n] = (pixels[n] - vec3f(0.0, 0.0, mean)) * scale;
+        pixels[n] = (pixels[n] - vec3f(0.0, 0.0, mean)) * select(0.0, scale, is_kept(n, lane));
         sums += by_basis(pixels[n].xy * pixels[n].z, normalised(place_of(n * LANES + lane)), vec4f());
     }
     let slopes_by_value = summed(lane, sums);
@@ -152,8 +161,8 @@ fn main(it: Invocation) {
             let at = normalised(place);
             let moved = warp[0] + at.x * (warp[1] + at.x * warp[3] + at.y * warp[4]) + at.y * (warp[2] + at.y * warp[5]);
             let searched = clamp((searched_pixel(place, moved) - base) * gain, -MAX_DIFFERENCE, MAX_DIFFERENCE);
-            let difference = searched - pixels[n].z;
-                        let misfits = vec4f(difference, difference * difference, difference * pixels[n].z, 0.0);
+            let difference = select(0.0, searched - pixels[n].z, is_kept(n, lane));
+            let misfits = vec4f(difference, difference * difference, difference * pixels[n].z, 0.0);
             sums += by_basis(pixels[n].xy * difference, at, misfits);
         }
         sums = summed(lane, sums) * (1.0 / count);
@@ -165,7 +174,7 @@ fn main(it: Invocation) {
         let pull = (count * entry(sums, own) - offset * own_sums.x - excess * own_sums.y) / contrast;
 
         var row = hessian + unit_row(own) * (variance * stiffness);
-                let shape = Row(vec4f(0.0, 0.0, warp[1]), vec4f(warp[2], warp[3]), vec4f(warp[4], warp[5]), vec4f());
+        let shape = Row(vec4f(0.0, 0.0, warp[1]), vec4f(warp[2], warp[3]), vec4f(warp[4], warp[5]), vec4f());
         let held = entry(shape, own);
         row[3] = vec4f(pull + variance * stiffness * held, f32(own == 0u), f32(own == 1u), 0.0);
         solve(lane, row);
@@ -182,7 +191,7 @@ fn main(it: Invocation) {
         }
         let spread = array(variance * steps[0].y, variance * steps[1].z, variance * steps[0].z);
         let is_near = is_under(length(warp[0] - task.warp[0]), MAX_WANDER);
-                let is_unfolded = is_under(bend.x, half_box()) && is_under(bend.y, half_box());
+        let is_unfolded = is_under(bend.x, half_box()) && is_under(bend.y, half_box());
         let is_sound = contrast > LEAST_CONTRAST && is_near && is_unfolded;
         let settled = max(SETTLED * SETTLED, SETTLED_SHARE * (spread[0] + spread[1]));
         let has_converged = is_sound && is_under(change, settled);

@@ -1,19 +1,65 @@
 //! Columns of numbers from a CSV file, as people and spreadsheets save one.
 
-use crate::base::error::{Error, Result};
+use super::error::{Error, Result};
+use super::quantity::{Quantity, Unit};
+use csv::StringRecord;
 use std::path::Path;
+
+/// What is written for a value that is missing, in lower case.
+const BLANKS: [&str; 13] = [
+    "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "m", "-", "--", "---",
+];
+/// A note lists no more lines than this.
+const LISTED_LINES: usize = 5;
+/// A message quotes no more of a cell than this.
+const QUOTED_LETTERS: usize = 40;
+
+struct Heading {
+    /// In lower case, with underscores between its words.
+    name: String,
+    /// What stands in brackets, or in a row of units.
+    unit: Option<String>,
+}
+
+impl Heading {
+    fn of(cell: &str) -> Self {
+        let (name, unit) = cell.split_at(cell.find(['(', '[', '{']).unwrap_or(cell.len()));
+        let words = name
+            .split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty());
+        Self {
+            name: words.collect::<Vec<_>>().join("_").to_lowercase(),
+            unit: Some(unit.to_owned()).filter(|unit| !unit.is_empty()),
+        }
+    }
+
+    /// The unit at the end of its name, as in `speed_kt`, which is empty if the name is the wanted one alone.
+    fn suffix_after(&self, wanted: &str, quantity: &Quantity) -> Option<&str> {
+        let rest = self.name.strip_prefix(wanted)?;
+        let is_unit = rest.starts_with('_') && quantity.unit(rest.trim_start_matches("_in_")).is_some();
+        (rest.is_empty() || is_unit).then(|| rest.trim_start_matches("_in_"))
+    }
+
+    fn is_of(&self, quantity: &Quantity) -> bool {
+        quantity
+            .names
+            .iter()
+            .any(|name| self.suffix_after(name, quantity).is_some())
+    }
+}
 
 pub struct Table<'a> {
     path: &'a Path,
-    /// In lower case, without units in brackets.
-    names: Vec<String>,
-    rows: Vec<csv::StringRecord>,
+    headings: Vec<Heading>,
+    rows: Vec<StringRecord>,
     has_decimal_commas: bool,
+    /// About the rows that were left out.
+    pub notes: Vec<String>,
 }
 
 impl<'a> Table<'a> {
-    /// The header is the first line that names a column of one of these names.
-    pub fn parse(path: &'a Path, text: &str, key_column: &[&str]) -> Result<Self> {
+    /// The header is the first line that names one of `keys`. `wanted` is all that will be read.
+    pub fn parse(path: &'a Path, text: &str, keys: &[&Quantity], wanted: &[&Quantity]) -> Result<Self> {
         for delimiter in [b',', b';', b'\t'] {
             let mut builder = csv::ReaderBuilder::new();
             builder
@@ -25,94 +71,179 @@ impl<'a> Table<'a> {
                 .from_reader(text.as_bytes())
                 .into_records()
                 .map_while(Result::ok);
-            let is_header =
-                |names: &Vec<String>| names.len() > 1 && names.iter().any(|name| key_column.contains(&name.as_str()));
-            if let Some(names) = rows
+            let is_header = |headings: &Vec<Heading>| {
+                headings.len() > 1 && headings.iter().any(|heading| keys.iter().any(|key| heading.is_of(key)))
+            };
+            let Some(headings) = rows
                 .by_ref()
-                .map(|row| row.iter().map(plain_name).collect())
+                .map(|row| row.iter().map(Heading::of).collect())
                 .find(is_header)
-            {
-                let rows: Vec<_> = rows
-                    .filter(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#'))
-                    .collect();
-                let is_decimal = |cell: &str| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok();
-                let has_decimal_commas = delimiter != b',' && rows.iter().flatten().any(is_decimal);
-                return Ok(Self {
-                    path,
-                    names,
-                    rows,
-                    has_decimal_commas,
-                });
-            }
+            else {
+                continue;
+            };
+            let mut table = Self {
+                path,
+                headings,
+                rows: rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect(),
+                has_decimal_commas: false,
+                notes: Vec::new(),
+            };
+            table.check_quotes(delimiter.into())?;
+            table.take_units(wanted);
+            table.drop_comments(wanted);
+            let is_decimal = |cell: &str| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok();
+            table.has_decimal_commas = delimiter != b',' && table.rows.iter().flatten().any(is_decimal);
+            return Ok(table);
         }
+        let names: Vec<_> = keys.iter().flat_map(|key| key.names).copied().collect();
         Err(Error::file(
             path,
-            format!(
-                "no line of it is a header with a column named {}",
-                key_column.join(" or ")
-            ),
+            format!("no line of it is a header with a column named {}", names.join(" or ")),
         ))
     }
 
-    fn place(&self, names: &[&str]) -> Option<usize> {
-        names
+    fn fault(&self, row: &StringRecord, cause: impl std::fmt::Display) -> Error {
+        Error::file(self.path, format!("line {}: {cause}", line_of(row)))
+    }
+
+    /// A quote that is not closed swallows the rows after it, delimiters and all.
+    fn check_quotes(&self, delimiter: char) -> Result<()> {
+        let is_row = |line: &str| line.matches(delimiter).count() + 1 >= self.headings.len();
+        let holds_rows = |cell: &str| cell.split(['\n', '\r']).skip(1).any(is_row);
+        match self.rows.iter().find(|row| row.iter().any(holds_rows)) {
+            Some(row) => Err(self.fault(row, "a quote is not closed, and takes in the rows after it")),
+            None => Ok(()),
+        }
+    }
+
+    /// From a first row that has no number, and a known unit.
+    fn take_units(&mut self, wanted: &[&Quantity]) {
+        let Some(first) = self.rows.first() else { return };
+        let cells = || {
+            wanted
+                .iter()
+                .filter_map(|quantity| Some((quantity, first.get(self.place(quantity)?.0)?)))
+        };
+        let has_unit = cells().any(|(quantity, cell)| !is_blank(cell) && quantity.unit(cell).is_some());
+        if has_unit && cells().all(|(_, cell)| cell == "1" || cell.replace(',', ".").parse::<f64>().is_err()) {
+            for (heading, cell) in self.headings.iter_mut().zip(&self.rows.remove(0)) {
+                heading.unit = heading
+                    .unit
+                    .take()
+                    .or(Some(cell.to_owned()).filter(|cell| !cell.is_empty()));
+            }
+        }
+    }
+
+    /// A whole row whose first cell is a label such as `#1` is data.
+    fn drop_comments(&mut self, wanted: &[&Quantity]) {
+        let (width, starts_with_label) = (self.headings.len(), !wanted.iter().any(|it| self.headings[0].is_of(it)));
+        let is_comment = |row: &StringRecord| {
+            let is_labelled = starts_with_label && row.len() == width && !row[0].starts_with("# ");
+            row[0].starts_with('#') && !is_blank(&row[0]) && !is_labelled
+        };
+        let like_data =
+            (0..self.rows.len()).filter(|&row| is_comment(&self.rows[row]) && self.rows[row].len() == width);
+        self.note_left_out(&like_data.collect::<Vec<_>>(), "a # marks a comment");
+        self.rows.retain(|row| !is_comment(row));
+    }
+
+    pub fn note_left_out(&mut self, rows: &[usize], why: &str) {
+        let lines = rows
             .iter()
-            .find_map(|wanted| self.names.iter().position(|name| name == wanted))
+            .take(LISTED_LINES)
+            .map(|&row| line_of(&self.rows[row]).to_string());
+        let lines = lines.collect::<Vec<_>>().join(", ");
+        let which = match rows.len() {
+            0 => return,
+            1 => format!("1 row was left out (line {lines})"),
+            count @ ..=LISTED_LINES => format!("{count} rows were left out (lines {lines})"),
+            count => format!("{count} rows were left out (lines {lines} and others)"),
+        };
+        self.notes.push(format!("{}: {which}: {why}", self.path.display()));
     }
 
-    pub fn has(&self, names: &[&str]) -> bool {
-        self.place(names).is_some()
+    /// The column of a quantity, and any unit in its name. An exact name comes first.
+    fn place(&self, quantity: &Quantity) -> Option<(usize, &str)> {
+        let named = |name: &&str| {
+            let headings = self.headings.iter().enumerate();
+            let found = headings.filter_map(|(place, heading)| Some((place, heading.suffix_after(name, quantity)?)));
+            found.min_by_key(|(_, suffix)| !suffix.is_empty())
+        };
+        quantity.names.iter().find_map(named)
     }
 
-    pub fn texts(&self, names: &[&str]) -> Option<Vec<&str>> {
-        let place = self.place(names)?;
+    pub fn has(&self, quantity: &Quantity) -> bool {
+        self.place(quantity).is_some()
+    }
+
+    pub fn texts(&self, name: &str) -> Option<Vec<&str>> {
+        let place = self.headings.iter().position(|heading| heading.name == name)?;
         Some(self.rows.iter().map(|row| row.get(place).unwrap_or_default()).collect())
     }
 
-    /// An empty cell is NaN.
-    pub fn numbers(&self, names: &[&str]) -> Result<Vec<f64>> {
-        let cells = self
-            .texts(names)
-            .ok_or_else(|| Error::file(self.path, format!("it has no column named {}", names.join(" or "))))?;
-        let number = |(cell, row): (&str, &csv::StringRecord)| {
-            let line = row.position().map_or(0, csv::Position::line);
-            if row.iter().skip(self.names.len()).any(|extra| !extra.is_empty()) {
-                return Err(Error::file(
-                    self.path,
-                    format!("line {line} has more cells than the header"),
-                ));
-            }
-            if self.has_decimal_commas && cell.contains('.') {
-                let why =
-                    format!("line {line}: the point in \"{cell}\" is ambiguous, since the file has decimal commas");
-                return Err(Error::file(self.path, why));
-            }
-            let plain = if self.has_decimal_commas {
-                cell.replace(',', ".")
-            } else {
-                cell.to_owned()
-            };
-            let parsed = if cell.is_empty() || cell == "NA" {
-                Ok(f64::NAN)
-            } else {
-                plain.replace('\u{2212}', "-").parse()
-            };
-            parsed.map_err(|_| {
-                Error::file(
-                    self.path,
-                    format!("line {line}: {} \"{cell}\" is not a plain number", names[0]),
-                )
-            })
+    /// In the quantity's usual unit. A blank or a fill value is NaN.
+    pub fn numbers(&self, quantity: &Quantity) -> Result<Vec<f64>> {
+        let absent = || {
+            Error::file(
+                self.path,
+                format!("it has no column named {}", quantity.names.join(" or ")),
+            )
         };
-        cells.into_iter().zip(&self.rows).map(number).collect()
+        let (place, suffix) = self.place(quantity).ok_or_else(absent)?;
+        let written = self.headings[place].unit.as_deref().unwrap_or(suffix);
+        let unit = quantity.unit(written).ok_or_else(|| {
+            let name = quantity.names[0];
+            Error::file(
+                self.path,
+                format!("the unit of {name}, {}, is not known", quoted(written)),
+            )
+        })?;
+        self.rows
+            .iter()
+            .map(|row| self.number(row, place, quantity, unit))
+            .collect()
+    }
+
+    fn number(&self, row: &StringRecord, place: usize, quantity: &Quantity, unit: &Unit) -> Result<f64> {
+        let cell = row.get(place).unwrap_or_default();
+        if row.iter().skip(self.headings.len()).any(|extra| !extra.is_empty()) {
+            return Err(Error::file(
+                self.path,
+                format!("line {} has more cells than the header", line_of(row)),
+            ));
+        }
+        if is_blank(cell) {
+            return Ok(f64::NAN);
+        }
+        if self.has_decimal_commas && cell.contains('.') {
+            let why = format!(
+                "the point in {} is ambiguous, since the file has decimal commas",
+                quoted(cell)
+            );
+            return Err(self.fault(row, why));
+        }
+        let plain = cell
+            .replace('\u{2212}', "-")
+            .replace(',', if self.has_decimal_commas { "." } else { "," });
+        let unreadable = |_| {
+            self.fault(
+                row,
+                format!("{} {} is not a plain number", quantity.names[0], quoted(cell)),
+            )
+        };
+        Ok(quantity.value(plain.parse().map_err(unreadable)?, unit))
     }
 }
 
-fn plain_name(name: &str) -> String {
-    name.split(['(', '['])
-        .next()
-        .unwrap_or_default()
-        .trim_matches(|c: char| c == '#' || c.is_whitespace())
-        .to_lowercase()
-        .replace(' ', "_")
+fn line_of(row: &StringRecord) -> u64 {
+    row.position().map_or(0, csv::Position::line)
+}
+
+fn is_blank(cell: &str) -> bool {
+    BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
+}
+
+fn quoted(cell: &str) -> String {
+    format!("{:?}", cell.chars().take(QUOTED_LETTERS).collect::<String>())
 }

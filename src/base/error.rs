@@ -43,6 +43,10 @@ pub enum Error {
     #[error("{}: {}", path.display(), Self::not_one_of(formats))]
     #[doc(hidden)]
     Unrecognised { path: PathBuf, formats: String },
+    /// An output would replace a file that may matter. [`Tracking::save_json`](crate::Tracking::save_json) reports it as `File`.
+    #[error("{}: {cause}; choose another name, or replace it with --force", path.display())]
+    #[doc(hidden)]
+    NotOurs { path: PathBuf, cause: String },
     /// A schedule's answers are not the reference's.
     #[error("{schedule} disagrees with the reference")]
     #[doc(hidden)]

@@ -13,6 +13,8 @@ use std::ops::RangeInclusive;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
     Search,
+    /// Which pixels take part.
+    Pixels,
     Quality,
     Winds,
     Engine,
@@ -126,10 +128,16 @@ impl Key {
         Self::new(label, Values::Other { placeholder, read })
     }
 
+    /// In place of the group of the parameters that hold it.
+    pub const fn listed_under(self, group: Group) -> Self {
+        Self { group, ..self }
+    }
+
     pub const fn named(self, name: &'static str, group: Group, help: &'static str) -> Self {
+        let is_listed_elsewhere = !matches!(self.group, Group::Search);
         Self {
             name,
-            group,
+            group: if is_listed_elsewhere { self.group } else { group },
             help,
             ..self
         }

@@ -71,6 +71,22 @@ impl SettingFlags {
         self.preset.is_none() && self.given.is_empty()
     }
 
+    /// The files that the flags name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let is_file =
+            |key: &Key| matches!(key.values, Values::Other { placeholder, .. } if placeholder.starts_with("FILE"));
+        let named = self
+            .given
+            .iter()
+            .filter(|(name, _)| keys().any(|key| key.name == *name && is_file(key)));
+        named.map(|(_, path)| path.into()).chain(self.preset.clone()).collect()
+    }
+
+    /// Whether the user asked for a setting by its flag.
+    pub fn names(&self, key: &str) -> bool {
+        self.given.iter().any(|(name, text)| *name == key && text != "off")
+    }
+
     /// Removes a flag that this command reads as a list.
     pub fn take_list(&mut self, key: &str) -> Option<Vec<String>> {
         let place = self.given.iter().position(|given| given.0 == key)?;
@@ -103,6 +119,7 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
         .map(|value| format!(" [default: {}]", as_text(value)));
     let heading = match key.group {
         Group::Search => "Search",
+        Group::Pixels => "Choosing pixels",
         Group::Quality => "Quality (a threshold of \"off\" skips its test)",
         Group::Winds => "Winds",
         Group::Engine | Group::Knob => "Engine and schedule",

@@ -1,4 +1,5 @@
 use super::arguments::SettingFlags;
+use super::outputs::Replacing;
 use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::export::Format;
@@ -10,7 +11,8 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "A result is named after its middle frame. A rerun skips those already made from the same inputs and settings.\n\n\
+    after_help = "A result is named after its middle frame. A rerun skips those already made from the same inputs and settings. \
+                  Other files, and results of another variable or other frames, are replaced only with --force.\n\n\
                         Example:\n  parallel nephoscope batch archive/ --out winds/ --shard {}/4 ::: 1 2 3 4"
 )]
 pub struct Arguments {
@@ -26,6 +28,8 @@ pub struct Arguments {
     /// Formats to write beside the JSON
     #[arg(long, value_enum, value_delimiter = ',', value_name = "FORMAT,...")]
     also: Vec<Format>,
+    #[command(flatten)]
+    replacing: Replacing,
     #[command(flatten)]
     reading: ReadOptions,
     #[command(flatten)]
@@ -52,7 +56,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if sequence.scene_count() == 0 || sequence.entries.iter().all(|entry| entry.fault.is_some()) {
         sequence.check_is_one_scene()?;
     }
+    terminal::warn(sequence.notes.clone());
+    let frames: Vec<_> = sequence.entries.iter().flat_map(|entry| entry.paths.clone()).collect();
+    let gate = arguments.replacing.gate_for_files(&frames, &arguments.reading);
     let batch = Batch {
+        gate: gate
+            .guarding(arguments.settings.files())
+            .guarding(&settings.stages.screen.mask),
         sequence: &sequence,
         settings: &settings,
         folder: &arguments.out,
@@ -67,6 +77,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .iter()
             .map(|name| format!("the triplet around {name} spans a gap in time, and was not tracked")),
     );
+    let set_aside = |name| format!("the earlier result for {name} no longer holds, and now ends in .stale");
+    terminal::warn(outcome.set_aside.iter().map(set_aside));
     outcome
         .failed
         .iter()

@@ -1,6 +1,8 @@
 use super::arguments::{Input, SettingFlags, parse_seconds};
+use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::error::{Error, Result};
+use crate::export::Kind;
 use crate::lab::bench::{self, Candidate, Report};
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Tracker;
@@ -28,12 +30,16 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "60", value_parser = parse_seconds)]
     seconds: Duration,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<()> {
+    let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
+    admit(&gate.guarding(&arguments.baseline), &[(Kind::JSON, &arguments.json)])?;
     let names = arguments.settings.take_list("schedule");
     let settings = arguments.settings.settings()?;
     let mut candidates = match names {

@@ -1,17 +1,19 @@
 use super::arguments::{Input, SettingFlags};
+use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::error::Result;
 use crate::base::json::FORMAT;
 use crate::base::json::to_map;
 use crate::base::progress::Progress;
+use crate::export::Kind;
 use crate::gpu::{Limits, Rates};
 use crate::image::scene::Scene;
 use crate::lab::explain::Explanation;
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Forecast;
 use crate::pipeline::Tracker;
+use crate::search::Timings;
 use crate::search::gpu::{SELF_CHECK, Workload};
-use crate::search::{Search, Timings};
 use crate::settings::{EngineKind, Settings};
 use std::path::PathBuf;
 
@@ -27,19 +29,22 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    admit(
+        &arguments.replacing.gate(&arguments.input, &arguments.settings),
+        &[(Kind::JSON, &arguments.json)],
+    )?;
     let settings = arguments.settings.settings()?;
-    let (spec, scene, mut tracker) = (
-        settings.spec()?,
-        arguments.input.scene(Some(BuiltIn::Headline))?,
-        Tracker::new(),
-    );
-    let workload = Workload::of(&Search::in_scene(&scene, spec)?);
+    settings.spec()?;
+    let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
+    let workload = Workload::of(&settings.stages.targets.search(&scene)?);
     // The self-check decides whether the kernels need fences.
     let usable = tracker
         .engines

@@ -1,6 +1,8 @@
+use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::base::json::FORMAT;
+use crate::export::Kind;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use jiff::Timestamp;
@@ -18,6 +20,8 @@ pub struct Arguments {
     /// Write the description as JSON; - is standard output
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    #[command(flatten)]
+    replacing: Replacing,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -59,7 +63,12 @@ struct Pixel {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    admit(
+        &arguments.replacing.gate_for_files(&arguments.paths, &arguments.reading),
+        &[(Kind::JSON, &arguments.json)],
+    )?;
     let sequence = Sequence::list(&arguments.paths, &arguments.reading)?;
+    terminal::warn(sequence.notes.clone());
     sequence.first_fault()?;
     let frame = sequence.frame(0)?;
     let (metadata, [width, height], valid) = (&frame.metadata, frame.size(), frame.raster.valid_count());
@@ -107,12 +116,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         projection: metadata
             .navigation
             .as_ref()
-            .map(|navigation| navigation.definition.as_str()),
+            .map(|navigation| navigation.crs.definition()),
         frames: sequence.entries.len(),
         variables: &metadata.variables,
         pixels: arguments.at.iter().map(pixel).collect::<Result<_>>()?,
     };
     terminal::report(description.text(), arguments.json.as_deref(), &description)
+}
+
+/// With an exponent only if it is very large or very small.
+fn plain(value: f32) -> String {
+    format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
 impl Description<'_> {
@@ -127,7 +141,7 @@ impl Description<'_> {
                 "values",
                 self.min
                     .zip(self.max)
-                    .map(|(min, max)| format!("{min} to {max} {units}")),
+                    .map(|(min, max)| format!("{} to {} {units}", plain(min), plain(max))),
             ),
             ("platform", self.platform.map(String::from)),
             ("channel", self.channel.map(String::from)),
@@ -146,7 +160,7 @@ impl Description<'_> {
                 .filter_map(|(label, fact)| Some(format!("  {label:11} {}", fact?))),
         );
         for Pixel { x, y, value, lat, lon } in &self.pixels {
-            let value = value.map_or("missing".into(), |value| format!("{} {units}", value as f32));
+            let value = value.map_or("missing".into(), |value| format!("{} {units}", plain(value as f32)));
             let place = lat
                 .zip(*lon)
                 .map(|(lat, lon)| format!(" at lat {lat:.5}, lon {lon:.5}"))

@@ -7,6 +7,7 @@ mod devices;
 mod explain;
 mod fetch;
 mod info;
+mod outputs;
 mod reading;
 mod style;
 mod sweep;
@@ -73,6 +74,7 @@ fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let Arguments { command, window } = Arguments::parse_from(arguments());
+    crate::base::atomic::tidy_up_on_interrupt();
     let outcome = match command {
         None => window::run(window),
         Some(Command::Track(arguments)) => track::run(arguments),

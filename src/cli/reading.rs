@@ -15,6 +15,9 @@ struct ReadingFlags {
     /// Values below this are missing; the forum's code uses -500
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     fill_below: Option<f64>,
+    /// Keep the order typed, and use no time that the files give. Give the interval with --dt
+    #[arg(long)]
+    ignore_times: bool,
     /// Read the files as raw or Fortran unformatted arrays of this shape, the fastest-varying index first
     #[arg(long, value_name = "WIDTHxHEIGHT")]
     raw_shape: Option<String>,
@@ -64,6 +67,7 @@ impl FromArgMatches for ReadOptions {
             fill_below: given.fill_below.or(self.fill_below),
             raw_shape: given.raw_shape.or(self.raw_shape.take()),
             raw_type: given.raw_type.or(self.raw_type.take()),
+            ignore_times: given.ignore_times,
             big_endian: given.big_endian,
             transpose: given.transpose,
             flip_x: given.flip_x,

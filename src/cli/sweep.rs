@@ -1,9 +1,10 @@
 use super::arguments::{Input, SettingFlags};
+use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::atomic;
 use crate::base::error::Result;
 use crate::base::json;
-use crate::export;
+use crate::export::{self, Kind};
 use crate::lab::boxes::{self, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES};
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Tracker;
@@ -21,12 +22,16 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<()> {
+    let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
+    admit(&gate, &[(Kind::JSON, &arguments.json), (Kind::Png, &arguments.png)])?;
     let [sbox, bbox, overlap] =
         ["sbox", "bbox", "overlap"].map(|key| arguments.settings.take_list(key).map(|list| list.join(",")));
     let settings = arguments.settings.settings()?;

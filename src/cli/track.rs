@@ -1,11 +1,12 @@
 use super::arguments::{Input, SettingFlags};
+use super::outputs::{Replacing, admit};
 use super::terminal;
-use crate::base::error::{Error, Result};
-use crate::export::{self, Format};
+use crate::base::error::Result;
+use crate::export::{self, Format, Kind};
 use crate::formats::winds;
 use crate::lab::collocation::Collocation;
 use crate::pipeline::Tracker;
-use crate::render::figure;
+use crate::render::{MapStyle, figure};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -36,6 +37,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
@@ -50,28 +53,30 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Format::Netcdf, &arguments.netcdf),
         (Format::Geojson, &arguments.geojson),
     ];
-    let outputs: Vec<&PathBuf> = data
-        .iter()
-        .map(|output| output.1)
-        .chain([&arguments.png])
-        .flatten()
-        .collect();
-    if let Some(shared) = outputs
-        .iter()
-        .enumerate()
-        .find_map(|(n, path)| outputs[..n].contains(path).then_some(path))
-    {
-        return Err(Error::Settings(format!(
-            "two outputs are both to be written to {}",
-            shared.display()
-        )));
-    }
     let settings = arguments.settings.settings()?;
     settings.spec()?;
+    let mut outputs = Vec::from(data.map(|(format, path)| (Kind::Data(format), path)));
+    outputs.push((Kind::Png, &arguments.png));
+    let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
+    admit(
+        &gate
+            .guarding(&arguments.reference)
+            .guarding(&settings.stages.screen.mask),
+        &outputs,
+    )?;
+
     let reference = arguments.reference.as_deref().map(winds::read).transpose()?;
+    terminal::warn(reference.iter().flat_map(|reference| reference.notes.clone()));
     let scene = arguments.input.scene(None)?;
     let tracking = terminal::with_progress(|progress| Tracker::new().track_with(&scene, &settings, progress))?;
-    terminal::warn(tracking.warnings());
+    let style = MapStyle::from(arguments.style);
+    terminal::warn(tracking.warnings_naming(|key| arguments.settings.names(key)));
+    match arguments.png {
+        Some(_) => terminal::warn(style.unmet_by(&tracking)),
+        None => terminal::warn(
+            (style != MapStyle::default()).then(|| "the map's flags have no effect without --png".into()),
+        ),
+    }
 
     // One output that fails does not cost the others.
     let mut written: Vec<_> = data
@@ -82,7 +87,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         arguments
             .png
             .iter()
-            .map(|path| figure::save(&tracking, &arguments.style.into(), arguments.size, path)),
+            .map(|path| figure::save(&tracking, &style, arguments.size, path)),
     );
     written.into_iter().collect::<Result<()>>()?;
 
@@ -97,13 +102,18 @@ pub fn run(arguments: Arguments) -> Result<()> {
         "{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}",
         tracking.summary()
     );
+    summary.extend(
+        tracking
+            .why_in_pixels()
+            .map(|why| format!("\nMotion is in pixels: {why}")),
+    );
     for (label, value) in reference
         .iter()
-        .flat_map(|winds| Collocation::of(&tracking, winds).rows())
+        .flat_map(|reference| Collocation::of(&tracking, &reference.winds).rows())
     {
         summary += &format!("\n{label}: {value}");
     }
-    if outputs.is_empty() {
+    if outputs.iter().all(|(_, path)| path.is_none()) {
         return terminal::print(summary);
     }
     terminal::tell(summary);

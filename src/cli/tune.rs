@@ -1,6 +1,8 @@
 use super::arguments::{Input, SettingFlags, parse_seconds};
+use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::error::Result;
+use crate::export::Kind;
 use crate::lab::bench::tune::tune;
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Tracker;
@@ -16,12 +18,18 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
+    replacing: Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
+    admit(
+        &arguments.replacing.gate(&arguments.input, &arguments.settings),
+        &[(Kind::JSON, &arguments.json)],
+    )?;
     let settings = arguments.settings.settings()?;
     settings.spec()?;
     let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());

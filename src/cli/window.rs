@@ -16,6 +16,8 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Y", value_parser = super::info::parse_pixel)]
     select: Option<[usize; 2]>,
     #[command(flatten)]
+    replacing: super::outputs::Replacing,
+    #[command(flatten)]
     input: Input,
     #[command(flatten)]
     settings: SettingFlags,
@@ -33,7 +35,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
         input,
         settings,
         style,
+        replacing,
     } = arguments;
+    super::outputs::admit(
+        &replacing.gate(&input, &settings),
+        &[(crate::export::Kind::Png, &screenshot)],
+    )?;
     let source = match input.paths.is_empty() {
         true => Source::BuiltIn(
             input.scene.unwrap_or(crate::lab::simulated::BuiltIn::Cyclone),

@@ -15,7 +15,7 @@ use std::io::{self, Write};
 const BATCH: usize = 32 * LINES_PER_TASK;
 const LINES_PER_TASK: usize = 512;
 
-pub fn header(tracking: &Tracking) -> Map<String, Value> {
+pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value> {
     let (run, middle) = (&tracking.run, tracking.scene.middle());
     let mut timings = to_map(&run.timings);
     timings.extend(to_map(
@@ -25,14 +25,14 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
     let counts: Map<_, _> = Status::ALL.iter().map(count).collect();
     let grid = tracking.targets().grid();
     let mut header = to_map(&json!({ "format": FORMAT }));
-    header.extend(to_map(&Provenance::of(tracking)));
+    header.extend(to_map(&provenance));
     header.extend(to_map(&json!({
         "title": tracking.scene.title(),
         "simulated": tracking.scene.truth.is_some(),
         "width": middle.size()[0],
         "height": middle.size()[1],
         "units": middle.metadata.units,
-        "projection": tracking.scene.navigation().map(|navigation| &navigation.definition),
+        "projection": tracking.scene.navigation().map(|navigation| navigation.crs.definition()),
         "intervals_s": tracking.scales().intervals_s,
         "grid": grid.map(|grid| json!({ "columns": grid.columns, "rows": grid.rows, "step": grid.step })),
         "max_speed": tracking.reach().speed,
@@ -41,22 +41,29 @@ pub fn header(tracking: &Tracking) -> Map<String, Value> {
         "schedule": run.gpu.as_ref().map(|gpu| gpu.schedule),
         "timings": timings,
         "counts": counts,
+        "left_out": { "masked": tracking.screened().masked.unwrap_or(0), "marks": tracking.screened().marked },
         "warnings": tracking.warnings(),
     })));
     header
 }
 
-pub fn write(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(tracking: &Tracking, provenance: Provenance, out: &mut dyn Write) -> io::Result<()> {
     let (rows, more) = (tracking.rows(), tracking.more_columns());
-    write_with_list(&header(tracking), "vectors", rows.count(), out, |target, text| {
-        serde_json::to_writer(
-            text,
-            &Line {
-                vector: rows.vector(target),
-                more: More { columns: &more, target },
-            },
-        )
-    })
+    write_with_list(
+        &header(tracking, provenance),
+        "vectors",
+        rows.count(),
+        out,
+        |target, text| {
+            serde_json::to_writer(
+                text,
+                &Line {
+                    vector: rows.vector(target),
+                    more: More { columns: &more, target },
+                },
+            )
+        },
+    )
 }
 
 #[derive(Serialize)]

@@ -1,17 +1,24 @@
 //! Results as files. Each is written whole or not at all.
 
 mod columns;
+mod gate;
+mod grid_mapping;
 mod json;
 mod netcdf;
 mod provenance;
 mod text;
 
-pub use provenance::{Input, Provenance, command_line, quoted};
+pub use gate::{Gate, Kind, check_folder};
+pub use provenance::{Input, Provenance, command_line, files_of, quoted};
 
 use crate::base::atomic::write;
 use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::base::named::named;
+use crate::formats::ours::SOFTWARE;
+use crate::image::scene::Scene;
 use crate::pipeline::Tracking;
+use std::collections::BTreeMap;
 
 use std::path::Path;
 
@@ -35,48 +42,53 @@ impl Format {
     }
 }
 
+impl Format {
+    /// Whether these frames' result can be written so.
+    pub fn check_suits(self, scene: &Scene, path: &Path) -> Result<()> {
+        if self == Self::Geojson && scene.navigation().is_none() {
+            return Err(Error::file(
+                path,
+                "GeoJSON needs latitude and longitude, and these frames have no projection",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The path must have passed the [`Gate`], as for every function here.
 pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
-    check_is_not_an_input(tracking, path)?;
-    if format == Format::Geojson && tracking.scene.navigation().is_none() {
-        return Err(Error::file(
-            path,
-            "GeoJSON needs latitude and longitude, and these frames have no projection",
-        ));
+    format.check_suits(&tracking.scene, path)?;
+    if format == Format::Netcdf {
+        let bytes = tracking.targets().count() * netcdf::BYTES_PER_TARGET;
+        drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
     }
     write(path, |out| match format {
-        Format::Json => json::write(tracking, out),
+        Format::Json => json::write(tracking, Provenance::of(tracking), out),
         Format::Csv => text::write_csv(tracking, out),
         Format::Geojson => text::write_geojson(tracking, out),
         Format::Netcdf => netcdf::write(tracking, out).map_err(std::io::Error::other),
     })
 }
 
-fn check_is_not_an_input(tracking: &Tracking, path: &Path) -> Result<()> {
-    let mut inputs = tracking
-        .scene
-        .frames
-        .iter()
-        .flat_map(|frame| &frame.paths)
-        .filter_map(|input| input.canonicalize().ok());
-    match path.canonicalize() {
-        Ok(output) if inputs.any(|input| input == output) => Err(Error::file(
-            path,
-            "it is one of the frames, and will not be overwritten",
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// `rgba` holds the rows of a picture of this result.
-pub fn save_png(tracking: &Tracking, size: [usize; 2], rgba: &[u8], path: &Path) -> Result<()> {
-    check_is_not_an_input(tracking, path)?;
-    write_png(path, size, rgba, command_line(tracking))
+/// Writes the JSON result with the hashes of the other exports of it.
+pub fn save_vouching(tracking: &Tracking, exports: BTreeMap<String, String>, path: &Path) -> Result<()> {
+    write(path, |out| {
+        json::write(
+            tracking,
+            Provenance {
+                exports,
+                ..Provenance::of(tracking)
+            },
+            out,
+        )
+    })
 }
 
 pub fn write_png(path: &Path, [width, height]: [usize; 2], rgba: &[u8], command: String) -> Result<()> {
     write(path, |out| {
         let mut encoder = png::Encoder::new(out, width as u32, height as u32);
         encoder.set_color(png::ColorType::Rgba);
+        encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
         encoder.add_itxt_chunk("Comment".into(), command)?;
         let mut writer = encoder.write_header()?;
         writer.write_image_data(rgba)?;
@@ -85,8 +97,14 @@ pub fn write_png(path: &Path, [width, height]: [usize; 2], rgba: &[u8], command:
 }
 
 impl Tracking {
-    /// Writes the JSON result, replacing any file there only once it is complete.
+    /// Writes the JSON result, replacing any file there only once it is complete. It never replaces an image.
     pub fn save_json(&self, path: impl AsRef<Path>) -> Result<()> {
-        save(self, Format::Json, path.as_ref())
+        let path = path.as_ref();
+        let admitted = Gate::of_scene(&self.scene).admit([(Kind::JSON, path)]);
+        admitted.map_err(|error| match error {
+            Error::NotOurs { path, cause } => Error::File { path, cause },
+            other => other,
+        })?;
+        save(self, Format::Json, path)
     }
 }

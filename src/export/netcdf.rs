@@ -3,6 +3,7 @@
 use super::Provenance;
 use super::columns::COLUMNS;
 use crate::base::json::FORMAT;
+use crate::formats::ours::SOFTWARE;
 use crate::pipeline::Tracking;
 use crate::search::Targets;
 use crate::winds::{Rows, Status};
@@ -12,6 +13,8 @@ use std::io::Write;
 
 /// NetCDF's own default.
 const FILL: f32 = 9.969_21e36;
+/// Each column is held twice while it is written.
+pub const BYTES_PER_TARGET: usize = 2 * COLUMNS.len() * size_of::<f32>();
 const ROWS_AT_ONCE: usize = 1 << 14;
 
 fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str, &str)]) -> Result<()> {
@@ -87,7 +90,7 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
     for (name, text) in [
         ("Conventions", "CF-1.8".to_owned()),
         ("title", format!("Motion vectors: {}", tracking.scene.title())),
-        ("source", format!("Nephoscope {}", provenance.version)),
+        ("source", format!("{SOFTWARE} {}", provenance.version)),
         ("history", provenance.command),
         ("settings", serde_json::Value::from(provenance.settings).to_string()),
         (
@@ -114,7 +117,7 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         file.write_variable(variable, &[time.as_duration().as_secs_f64()])?;
         coordinates.push("time");
     }
-    let coordinates = coordinates.join(" ");
+    let (coordinates, mapping) = (coordinates.join(" "), super::grid_mapping::add(&mut file, tracking)?);
 
     let status = file.add_variable::<i8>("status", &dimensions)?;
     let meanings = Status::ALL.map(Status::name).join(" ");
@@ -125,6 +128,7 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
             ("long_name", "first test failed"),
             ("flag_meanings", &meanings),
             ("coordinates", &coordinates),
+            ("grid_mapping", mapping),
         ],
     )?;
     file.add_variable_attribute(
@@ -149,18 +153,13 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         let variable = file.add_variable::<f32>(name, &dimensions)?;
         file.set_variable_fill_value(variable, FILL)?;
         describe(&mut file, variable, attributes)?;
-        describe(
-            &mut file,
-            variable,
-            &[(
-                "coordinates",
-                if ["lat", "lon"].contains(&name) {
-                    ""
-                } else {
-                    &coordinates
-                },
-            )],
-        )?;
+        if !["lat", "lon"].contains(&name) {
+            describe(
+                &mut file,
+                variable,
+                &[("coordinates", &coordinates), ("grid_mapping", mapping)],
+            )?;
+        }
         file.write_variable(variable, &values)
     };
     for (column, values) in COLUMNS.iter().zip(flat_columns(rows)) {

@@ -6,6 +6,7 @@ use crate::pipeline::Tracking;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,6 +25,12 @@ pub struct Provenance {
     pub inputs: Vec<Input>,
     pub reading: ReadOptions,
     pub settings: Map<String, Value>,
+    /// Of the mask's file, which the settings only name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mask_hash: Option<String>,
+    /// The hashes of the files that a batch wrote beside this one, by format.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub exports: BTreeMap<String, String>,
 }
 
 impl Provenance {
@@ -46,15 +53,28 @@ impl Provenance {
             inputs: tracking.scene.frames.iter().map(input).collect(),
             reading: tracking.scene.options.clone(),
             settings: tracking.settings.to_map(),
+            mask_hash: tracking.settings.stages.screen.mask_hash.clone(),
+            exports: BTreeMap::new(),
         }
     }
+}
+
+/// The files to name for some frames, each given by its name and its files. One that holds several of the frames is
+/// named once, and one that was given twice is named twice.
+pub fn files_of<'a, P: PartialEq>(frames: impl IntoIterator<Item = (&'a str, &'a [P])>) -> Vec<&'a P> {
+    let mut named: Vec<(&str, &[P])> = Vec::new();
+    for (name, paths) in frames {
+        if !named.iter().any(|earlier| earlier.1 == paths && earlier.0 != name) {
+            named.push((name, paths));
+        }
+    }
+    named.into_iter().flat_map(|(_, paths)| paths).collect()
 }
 
 /// A POSIX shell command that gives the same vectors.
 pub fn command_line(tracking: &Tracking) -> String {
     let scene = &tracking.scene;
-    let mut paths: Vec<&PathBuf> = scene.frames.iter().flat_map(|frame| &frame.paths).collect();
-    paths.dedup();
+    let paths = files_of(scene.frames.iter().map(|frame| (&*frame.name, &*frame.paths)));
     let mut words = vec!["nephoscope".to_owned(), "track".to_owned()];
     words.extend(scene.arguments.iter().cloned());
     // A name that begins with a dash must not be taken for a flag.

@@ -12,11 +12,6 @@ use std::io::{self, Write};
 /// The command stands in the first row of the last column, since a comment line would trip plain readers.
 /// Dashes fill the rest, or pandas would warn of mixed types.
 pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
-    // The csv crate hides the kind of an I/O error, which a closed pipe is known by.
-    let plain = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(cause) => cause,
-        other => io::Error::other(format!("{other:?}")),
-    };
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     let more = tracking.more_columns();
     let numbers = COLUMNS
@@ -24,20 +19,18 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         .map(|column| column.name)
         .chain(more.iter().map(|column| column.name));
     let names = ["x", "y", "status"].into_iter().chain(numbers).chain(["command"]);
-    writer.write_record(names).map_err(plain)?;
+    writer.write_record(names)?;
     let mut command = Some(command_line(tracking));
     for (target, vector) in tracking.rows().vectors().enumerate() {
         let mut values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(&vector)).collect();
         values.extend(more.iter().map(|column| column.values[target].get()));
-        writer
-            .serialize((
-                vector.x,
-                vector.y,
-                vector.status,
-                values,
-                command.take().as_deref().unwrap_or("-"),
-            ))
-            .map_err(plain)?;
+        writer.serialize((
+            vector.x,
+            vector.y,
+            vector.status,
+            values,
+            command.take().as_deref().unwrap_or("-"),
+        ))?;
     }
     writer.flush()
 }
@@ -79,7 +72,7 @@ struct Feature<'a> {
 
 pub fn write_geojson(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     let mut header = serde_json::Map::from_iter([("type".into(), "FeatureCollection".into())]);
-    header.extend(json::header(tracking));
+    header.extend(json::header(tracking, super::Provenance::of(tracking)));
     let (rows, more) = (tracking.rows(), tracking.more_columns());
     json::write_with_list(&header, "features", rows.count(), out, |target, text| {
         let vector = &rows.vector(target);

@@ -2,4 +2,6 @@
 
 pub mod fetch;
 pub mod images;
+pub mod mask;
+pub mod ours;
 pub mod winds;

@@ -7,9 +7,8 @@ use proj4rs::Proj;
 /// CGMS gives a grid's spacing as 2^16 times the pixels to a degree.
 const CGMS_UNIT: f64 = 65_536.0;
 /// The words of a PROJ string that [`Sight`] takes account of. With any other, PROJ has to do the work.
-const UNDERSTOOD: [&str; 14] = [
+const UNDERSTOOD: [&str; 12] = [
     "+proj=", "+lon_0=", "+lat_0=", "+h=", "+a=", "+b=", "+rf=", "+R=", "+ellps=", "+sweep=", "+x_0=", "+y_0=",
-    "+no_defs", "+units=",
 ];
 /// The Earth spans 0.152 radians each way from the geostationary orbit.
 const SMALL_ANGLE: f64 = 0.17;
@@ -60,15 +59,9 @@ impl Geostationary {
     }
 }
 
-pub(super) fn height_m(definition: &str) -> Option<f64> {
-    definition
-        .split_whitespace()
-        .find_map(|word| word.strip_prefix("+h=")?.parse().ok())
-}
-
 /// Follows a line of sight down to the Earth with no trigonometry, which makes it many times faster than going
 /// through latitude and longitude. Every vector takes three.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Sight {
     /// The map coordinates of the point below the satellite.
     nadir: [f64; 2],
@@ -83,14 +76,14 @@ pub(super) struct Sight {
 }
 
 impl Sight {
-    pub fn of(definition: &str, map: &Proj) -> Option<Self> {
+    pub fn of(definition: &str, height_m: f64, map: &Proj) -> Option<Self> {
         let mut words = definition.split_whitespace();
         let is_understood = words
             .clone()
             .all(|word| UNDERSTOOD.iter().any(|known| word.starts_with(known)));
-        let (height_m, (a, b)) = (height_m(definition)?, map.ellipse_parameters());
+        let (a, b) = map.ellipse_parameters();
         let is_far = a / (a + height_m) < SMALL_ANGLE.sin();
-        (map.projname() == "geos" && is_understood && is_far && map.to_meter() == 1.0).then(|| Self {
+        (is_understood && is_far).then(|| Self {
             nadir: [map.false_easting(), map.false_northing()],
             radians_per_metre: height_m.recip(),
             distance: 1.0 + height_m / a,

@@ -1,13 +1,18 @@
 //! Where pixels are on the Earth.
 
 pub mod coastlines;
+mod crs;
 mod earth;
 mod geostationary;
+mod grid;
 mod navigation;
+mod projection;
 mod survey;
 
+pub use crs::{Crs, Figure, Method, Parameters, metres_in};
 pub use earth::{EQUATORIAL_RADIUS_M, LatLon, travel};
 pub use geostationary::Geostationary;
-pub use navigation::{Axis, Navigation, Orientation};
+pub use grid::{Affine, Axis, Orientation, Plane};
+pub use navigation::Navigation;
 
 pub use survey::Survey;

@@ -1,157 +1,139 @@
 //! From pixels to latitude and longitude, and back.
 
 use super::earth::{EQUATORIAL_RADIUS_M, LatLon, Vertical, travel};
-use super::geostationary::{self, Sight};
+use super::geostationary::Sight;
+use super::projection::Projection;
 use super::survey::Pixels;
+use super::{Affine, Axis, Crs, Orientation};
 use crate::base::batch::{BATCH, Batch, Items, each_lane, row};
-use proj4rs::Proj;
-use proj4rs::adaptors::transform_xy;
 use rayon::prelude::*;
 
-/// Coordinates that keep within this share of a step of even ones are taken to be even.
-const JITTER_SHARE: f64 = 0.02;
+/// A navigation is sampled at so many pixels along each side.
+const PROBES: usize = 5;
 
-/// The map coordinate of each pixel centre along one axis.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Axis {
-    /// Monotonic, at least two, and continued in a straight line beyond the ends.
-    values: Vec<f64>,
+#[derive(Debug, Clone)]
+enum Layout {
+    /// The map's x and y, and whether its x runs down the rows.
+    Axes([Axis; 2], bool),
+    Slanted(Affine),
 }
 
-impl Axis {
-    pub fn regular(first: f64, step: f64) -> Self {
-        Self {
-            values: vec![first, first + step],
-        }
-    }
-
-    pub fn from_values(values: Vec<f64>) -> Result<Self, String> {
-        let is_monotonic = values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
-        if values.len() < 2 || !is_monotonic {
-            return Err("a coordinate axis neither rises nor falls throughout".into());
-        }
-        // Coordinates stored in float32 jitter about their even steps, which would jitter the winds.
-        let step = (values[values.len() - 1] - values[0]) / (values.len() - 1) as f64;
-        let is_even = values
-            .iter()
-            .enumerate()
-            .all(|(n, v)| (v - values[0] - n as f64 * step).abs() < JITTER_SHARE * step.abs());
-        Ok(if is_even {
-            Self::regular(values[0], step)
-        } else {
-            Self { values }
-        })
-    }
-
-    fn at_each(&self, pixels: &Batch<f64>) -> Batch<f64> {
-        match self.values[..] {
-            [first, second] => pixels.map(|pixel| first + pixel * (second - first)),
-            _ => pixels.map(|pixel| self.at(pixel)),
-        }
-    }
-
-    fn at(&self, pixel: f64) -> f64 {
-        let n = (pixel.max(0.0) as usize).min(self.values.len() - 2);
-        self.values[n] + (pixel - n as f64) * (self.values[n + 1] - self.values[n])
-    }
-
-    fn pixel(&self, coordinate: f64) -> f64 {
-        let passed = self.values.partition_point(|&v| (v <= coordinate) == self.rises());
-        let n = passed.clamp(1, self.values.len() - 1) - 1;
-        n as f64 + (coordinate - self.values[n]) / (self.values[n + 1] - self.values[n])
-    }
-
-    fn rises(&self) -> bool {
-        self.values[1] > self.values[0]
-    }
-}
-
-/// How to turn the stored array so that north is up and east is right.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Orientation {
-    /// Applied first.
-    pub transpose: bool,
-    pub flip: [bool; 2],
-}
-
-impl Orientation {
-    /// From a move in the array to the same move as drawn.
-    pub fn apply(self, [x, y]: [f64; 2]) -> [f64; 2] {
-        self.flipped(if self.transpose { [y, x] } else { [x, y] })
-    }
-
-    pub fn undo(self, drawn: [f64; 2]) -> [f64; 2] {
-        let [x, y] = self.flipped(drawn);
-        if self.transpose { [y, x] } else { [x, y] }
-    }
-
-    fn flipped(self, by: [f64; 2]) -> [f64; 2] {
-        [0, 1].map(|axis| if self.flip[axis] { -by[axis] } else { by[axis] })
-    }
-}
-
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Navigation {
-    pub definition: String,
-    /// The map's projection and its own latitude and longitude. `None` for a grid in degrees.
-    projection: Option<(Proj, Proj)>,
-    /// The map's x and y.
-    axes: [Axis; 2],
-    /// Whether the map's x runs down the rows.
-    is_transposed: bool,
+    /// In metres or degrees east and north, like the layout.
+    pub crs: Crs,
+    /// Of its ellipsoid.
+    pub radii_m: [f64; 2],
+    projection: Projection,
+    layout: Layout,
     /// Earth-centred.
     satellite: Option<[f64; 3]>,
     sight: Option<Sight>,
 }
 
 impl Navigation {
-    pub const DEGREES: &str = "+proj=longlat +ellps=WGS84";
-
-    /// From a PROJ string, with axes in its units.
+    /// From anything that [`Crs::parse`] takes, with axes in its units.
     pub fn new(definition: &str, axes: [Axis; 2]) -> Result<Self, String> {
-        let unknown =
-            |cause: proj4rs::errors::Error| format!("the projection \"{definition}\" is not supported ({cause})");
-        if axes.iter().any(|axis| !(axis.values[1] - axis.values[0]).is_normal()) {
-            return Err("the pixels have no size on the map".into());
+        Self::on_axes(&Crs::parse(definition)?, axes, false)
+    }
+
+    /// `axes` are the system's first and second coordinate. The first runs down the rows if it `is_transposed`.
+    pub fn on_axes(crs: &Crs, mut axes: [Axis; 2], mut is_transposed: bool) -> Result<Self, String> {
+        let mut steps = crs.to_map().steps;
+        if steps[0][0] == 0.0 {
+            axes.reverse();
+            steps.reverse();
+            is_transposed ^= true;
         }
-        let map = Proj::from_proj_string(definition).map_err(unknown)?;
-        let (a, b) = map.ellipse_parameters();
-        let degrees = Proj::from_proj_string(&format!("+proj=longlat +a={a} +b={b}")).map_err(unknown)?;
-        let satellite = (map.projname() == "geos").then(|| {
-            let height = geostationary::height_m(definition);
-            let (distance, (sin, cos)) = (
-                EQUATORIAL_RADIUS_M + height.unwrap_or(0.0),
-                map.longitude_of_origin().sin_cos(),
+        let axes = [0, 1].map(|axis| axes[axis].mapped(|value| value * steps[axis][axis]));
+        Self::laid_out(crs, Layout::Axes(axes, is_transposed))
+    }
+
+    /// `grid` leads from a column and a row to the system's coordinates.
+    pub fn on_grid(crs: &Crs, grid: &Affine) -> Result<Self, String> {
+        let grid = grid.then(&crs.to_map());
+        let axes = |x_step, y_step| {
+            [
+                Axis::regular(grid.origin[0], x_step),
+                Axis::regular(grid.origin[1], y_step),
+            ]
+        };
+        let layout = match grid.steps {
+            [[x, 0.0], [0.0, y]] => Layout::Axes(axes(x, y), false),
+            [[0.0, y], [x, 0.0]] => Layout::Axes(axes(x, y), true),
+            _ => Layout::Slanted(grid),
+        };
+        Self::laid_out(crs, layout)
+    }
+
+    fn laid_out(crs: &Crs, layout: Layout) -> Result<Self, String> {
+        let (projection, radii_m) = Projection::of(crs)?;
+        let (mut satellite, mut sight) = (None, None);
+        if let (Projection::Map { map, .. }, Some(height_m)) = (&projection, crs.satellite_height_m()) {
+            let (distance, (sin, cos)) = (EQUATORIAL_RADIUS_M + height_m, map.longitude_of_origin().sin_cos());
+            (satellite, sight) = (
+                Some([distance * cos, distance * sin, 0.0]),
+                Sight::of(crs.definition(), height_m, map),
             );
-            [distance * cos, distance * sin, 0.0]
-        });
-        let sight = Sight::of(definition, &map);
-        let projection = (!map.is_latlong()).then_some((map, degrees));
-        Ok(Self {
-            definition: definition.into(),
+        }
+        let navigation = Self {
+            crs: crs.plain(),
+            radii_m,
             projection,
-            axes,
-            is_transposed: false,
+            layout,
             satellite,
             sight,
-        })
+        };
+        if !navigation.at_first_pixel().determinant().is_normal() {
+            return Err("the pixels have no size on the map".into());
+        }
+        Ok(navigation)
     }
 
-    pub fn transposed(self, is_transposed: bool) -> Self {
-        Self { is_transposed, ..self }
+    fn on_map(&self, pixel: [f64; 2]) -> [f64; 2] {
+        match &self.layout {
+            Layout::Axes(axes, is_transposed) => {
+                [0, 1].map(|axis| axes[axis].at(pixel[axis ^ usize::from(*is_transposed)]))
+            }
+            Layout::Slanted(grid) => grid.apply(pixel),
+        }
     }
 
-    fn swapped(&self, [a, b]: [f64; 2]) -> [f64; 2] {
-        if self.is_transposed { [b, a] } else { [a, b] }
+    fn at_first_pixel(&self) -> Affine {
+        let origin = self.on_map([0.0; 2]);
+        let step = |pixel: [f64; 2]| [0, 1].map(|axis| self.on_map(pixel)[axis] - origin[axis]);
+        Affine {
+            origin,
+            steps: [step([1.0, 0.0]), step([0.0, 1.0])],
+        }
+    }
+
+    /// From a column and a row to the map, unless the pixels are unevenly spaced.
+    pub fn grid(&self) -> Option<Affine> {
+        let is_uneven = matches!(&self.layout, Layout::Axes(axes, _) if axes.iter().any(|axis| axis.step().is_none()));
+        (!is_uneven).then(|| self.at_first_pixel())
+    }
+
+    /// For the same image with so many rows added above it.
+    pub fn below_rows(&self, rows: usize) -> Option<Self> {
+        let grid = self.grid()?;
+        Self::on_grid(
+            &self.crs,
+            &Affine {
+                origin: grid.apply([0.0, -(rows as f64)]),
+                ..grid
+            },
+        )
+        .ok()
     }
 
     /// As columns along each Earth-centred axis.
     pub(super) fn verticals(&self, pixels: &Pixels) -> [Batch<f64>; 3] {
-        let Some(sight) = &self.sight else {
+        let (Some(sight), Layout::Axes(axes, is_transposed)) = (&self.sight, &self.layout) else {
             let place = |pixel: [f64; 2]| if pixel[0].is_nan() { None } else { self.locate(pixel) };
             return Items(0..BATCH).columns(|lane| place(row(pixels, lane)).map_or(Vertical::IN_SPACE, Vertical::at).0);
         };
-        let along = |axis: usize| self.axes[axis].at_each(&pixels[axis ^ usize::from(self.is_transposed)]);
+        let along = |axis: usize| axes[axis].at_each(&pixels[axis ^ usize::from(*is_transposed)]);
         let on_map = [along(0), along(1)];
         each_lane(
             #[inline(always)]
@@ -161,42 +143,35 @@ impl Navigation {
 
     /// `None` in space.
     pub fn locate(&self, pixel: [f64; 2]) -> Option<LatLon> {
-        let [x, y] = self.swapped(pixel);
-        let (x, y) = (self.axes[0].at(x), self.axes[1].at(y));
-        let (lon, lat) = match &self.projection {
-            Some((map, degrees)) => transform_xy(map, degrees, x, y)
-                .map(|(x, y)| (x.to_degrees(), y.to_degrees()))
-                .ok()?,
-            None => (x, y),
-        };
-        (lat.abs() <= 90.0 && lon.is_finite()).then(|| LatLon {
-            lat,
-            lon: (lon + 180.0).rem_euclid(360.0) - 180.0,
-        })
+        self.projection.locate(self.on_map(pixel))
     }
 
     /// The map coordinates of a place, unless the map cannot show it.
     pub fn project(&self, place: LatLon) -> Option<[f64; 2]> {
-        let Some((map, degrees)) = &self.projection else {
-            let (first, ahead) = (self.axes[0].at(0.0), if self.axes[0].rises() { 1.0 } else { -1.0 });
+        let [x, y] = self.projection.project(place)?;
+        if matches!(self.projection, Projection::Map { .. }) {
+            return Some([x, y]);
+        }
+        let (start, ahead) = match &self.layout {
             // The turn of the globe that begins just before the first column.
-            let start = first - ahead * (self.axes[0].at(1.0) - first).abs() / 2.0;
-            return Some([
-                start + ahead * (ahead * (place.lon - start)).rem_euclid(360.0),
-                place.lat,
-            ]);
+            Layout::Axes([axis, _], _) => (axis.at(-0.5), axis.first_step().signum()),
+            Layout::Slanted(grid) => (grid.origin[0] - 180.0, 1.0),
         };
-        let (x, y) = transform_xy(degrees, map, place.lon.to_radians(), place.lat.to_radians()).ok()?;
-        (x.is_finite() && y.is_finite()).then_some([x, y])
+        Some([start + ahead * (ahead * (x - start)).rem_euclid(360.0), y])
     }
 
     pub fn pixel(&self, place: LatLon) -> Option<[f64; 2]> {
-        let [x, y] = self.project(place)?;
-        Some(self.swapped([self.axes[0].pixel(x), self.axes[1].pixel(y)]))
+        let on_map = self.project(place)?;
+        Some(match &self.layout {
+            Layout::Axes(axes, is_transposed) => [0, 1]
+                .map(|axis| axis ^ usize::from(*is_transposed))
+                .map(|axis| axes[axis].pixel(on_map[axis])),
+            Layout::Slanted(grid) => grid.undo(on_map),
+        })
     }
 
     /// Earth-centred, for a geostationary view.
-    pub(super) fn satellite(&self) -> Option<[f64; 3]> {
+    pub fn satellite(&self) -> Option<[f64; 3]> {
         self.satellite
     }
 
@@ -209,27 +184,42 @@ impl Navigation {
     }
 
     pub fn orientation(&self) -> Orientation {
-        Orientation {
-            transpose: self.is_transposed,
-            flip: [!self.axes[0].rises(), self.axes[1].rises()],
-        }
+        self.at_first_pixel().orientation()
+    }
+
+    /// Pixels spread evenly over an image.
+    pub fn probes(size: [usize; 2]) -> impl Iterator<Item = [f64; 2]> {
+        let places = (0..PROBES * PROBES).map(|n| [n % PROBES, n / PROBES]);
+        places.map(move |place| [0, 1].map(|axis| (place[axis] as f64 + 0.5) / PROBES as f64 * size[axis] as f64 - 0.5))
+    }
+
+    /// The side of a square of a pixel's area: on the ground and, unless the map is in degrees, on the map.
+    pub fn pixel_sides_m(&self, pixel: [f64; 2]) -> Option<(f64, Option<f64>)> {
+        let steps = [self.travel(pixel, [1.0, 0.0])?, self.travel(pixel, [0.0, 1.0])?];
+        let side = |grid: Affine| grid.determinant().abs().sqrt();
+        Some((
+            side(Affine {
+                origin: [0.0; 2],
+                steps,
+            }),
+            (!self.crs.is_angular()).then(|| side(self.at_first_pixel())),
+        ))
     }
 
     /// How far apart two navigations put the same pixels, at most, in pixels.
     pub fn distance_from(&self, other: &Self, size: [usize; 2]) -> f64 {
-        let probes = (0..25)
-            .map(|n| [n % 5, n / 5])
-            .map(|n| [0, 1].map(|axis| (n[axis] as f64 + 0.5) / 5.0 * size[axis] as f64));
         let apart = |pixel: [f64; 2]| {
-            let there = other.pixel(self.locate(pixel)?).unwrap_or([f64::INFINITY; 2]);
-            Some((there[0] - pixel[0]).hypot(there[1] - pixel[1]))
+            let place = self.locate(pixel)?;
+            // Some inverse projections are rough, so both go the same way round.
+            let (here, there) = (self.pixel(place)?, other.pixel(place).unwrap_or([f64::INFINITY; 2]));
+            Some((there[0] - here[0]).hypot(there[1] - here[1]))
         };
-        probes.filter_map(apart).fold(0.0, f64::max)
+        Self::probes(size).filter_map(apart).fold(0.0, f64::max)
     }
 
     /// Marks the pixels of a geostationary view that look past the Earth.
     pub fn mask_space(&self, values: &mut [f32], width: usize) {
-        let meridian = (self.axes[0].pixel(0.0).round().max(0.0) as usize).min(width - 1);
+        let meridian = (self.at_first_pixel().undo([0.0; 2])[0].round().max(0.0) as usize).min(width - 1);
         let columns: Vec<usize> = (0..width).collect();
         values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
             let is_seen = |x: &usize| self.locate([*x as f64, y as f64]).is_some();

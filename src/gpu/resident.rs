@@ -1,7 +1,7 @@
 //! Frames on the device: conditioned, inside a border of missing pixels, and kept between searches.
 
 use super::device::Device;
-use super::shader::Element;
+use super::shader::{Element, Wgsl, wgsl};
 use crate::base::error::Result;
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
@@ -27,6 +27,13 @@ pub enum Packing {
 }
 
 impl Packing {
+    /// The file that gives a kernel `four_of_middle` and `four_of_frame`.
+    pub fn loads(self) -> Wgsl {
+        match self {
+            Self::Rows => wgsl!("common/from_rows.wgsl"),
+            Self::Quads => wgsl!("common/from_quads.wgsl"),
+        }
+    }
     pub fn element(self) -> Element {
         match self {
             Self::Rows => Element::FLOAT,

@@ -1,18 +1,20 @@
 //! Lays the panels out, and carries out commands.
 
 use super::commands::{Command, Purpose};
-use super::dialogs::{Dialog, Dialogs};
+use super::dialogs::{Chosen, Dialog, Dialogs};
 use super::inspector::Inspector;
 use super::map::Map;
 use super::memory::Memory;
 use super::session::Notice;
+use super::sketch::Sketch;
 use super::tabs::Tabs;
 use super::toolbar::{self, Timeline};
-use super::{Session, Source, controls, menu, status, theme};
+use super::{Session, Source, controls, menu, outputs, status, theme};
 use crate::base::error::{Error, Result};
 use crate::base::storage;
 use crate::export;
-use crate::formats::images::Sequence;
+use crate::formats::images::sort_by_name;
+use crate::formats::mask;
 use crate::image::reading::ReadOptions;
 use crate::jobs::animation;
 use crate::pipeline::Tracker;
@@ -57,6 +59,8 @@ pub struct App {
     remembered_openings: usize,
     undoer: Undoer<Settings>,
     figure_size: [usize; 2],
+    /// Files other than frames that have been read, and that no output may replace.
+    tables: Vec<PathBuf>,
     /// The file, and the frames still to wait.
     screenshot: Option<(PathBuf, u32)>,
     closes_after_screenshot: bool,
@@ -94,6 +98,7 @@ impl App {
                 ..Default::default()
             }),
             figure_size: figure::DEFAULT_SIZE,
+            tables: Vec::new(),
             closes_after_screenshot: launch.screenshot.is_some(),
             screenshot: launch.screenshot.map(|path| (path, FRAMES_TO_SETTLE)),
         }
@@ -140,18 +145,43 @@ impl App {
             ),
             Command::ZoomIn => map.zoom_by(1.5),
             Command::ZoomOut => map.zoom_by(1.0 / 1.5),
-            Command::Region => map.is_picking_region = map.region.take().is_none() && !map.is_picking_region,
+            Command::ScoreMap => {
+                map.is_picking_region = map.region.take().is_none() && !map.is_picking_region;
+                map.sketch = Sketch::default();
+            }
+            Command::Draw(tool) => {
+                map.sketch.toggle(tool);
+                map.is_picking_region = false;
+            }
             Command::Theme => self.memory.is_light ^= true,
             Command::Cancel => {
                 session.live.workers.cancel_all();
                 (self.timeline.playing, map.is_picking_region) = (None, false);
+                map.sketch = Sketch::default();
             }
         }
         context.request_repaint();
     }
 
-    fn use_files(&mut self, purpose: Purpose, paths: Vec<PathBuf>) {
+    fn use_files(
+        &mut self,
+        Chosen {
+            purpose,
+            paths,
+            is_forced,
+        }: Chosen,
+    ) {
         let (session, path) = (&mut self.session, paths[0].clone());
+        match outputs::admit(session, &self.tables, purpose, &path, is_forced) {
+            Ok(()) => {}
+            Err(Error::NotOurs { path, cause }) => {
+                return self.dialogs.open = Some(Dialog::Replace(purpose, path, cause));
+            }
+            Err(refusal) => return session.notice = Some(Notice::Failed(refusal)),
+        }
+        if matches!(purpose, Purpose::Profile | Purpose::ReferenceWinds) {
+            self.tables.push(path.clone());
+        }
         let (settings, style, size) = (session.settings.clone(), session.style.clone(), self.figure_size);
         match (purpose, session.tracking().cloned()) {
             (Purpose::Frames | Purpose::Folder | Purpose::LoadPreset, _) => {
@@ -186,6 +216,13 @@ impl App {
                         })
                     });
                 session.keep(chore);
+            }
+            (Purpose::Mask, _) => {
+                let fits = session
+                    .scene()
+                    .map_or(Ok(()), |scene| mask::read(&path, scene.middle()).map(drop));
+                let loaded = fits.and_then(|()| session.settings.set("mask", path.to_string_lossy()).map(drop));
+                session.checked(loaded);
             }
             (Purpose::Profile, _) => {
                 let profile = crate::winds::Profile::read(&path);
@@ -284,8 +321,8 @@ impl eframe::App for App {
         let mut dropped: Vec<PathBuf> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         if !dropped.is_empty() {
-            Sequence::sort_by_name(&mut dropped);
-            self.use_files(Purpose::Frames, dropped);
+            sort_by_name(&mut dropped);
+            self.use_files(Chosen::new(Purpose::Frames, dropped));
         }
 
         let Self { session, map, tabs, .. } = self;
@@ -304,7 +341,7 @@ impl eframe::App for App {
             .exact_size(264.0)
             .resizable(false)
             .show(ui, |ui| {
-                scrolled().show(ui, |ui| controls::show(ui, session, &mut commands))
+                scrolled().show(ui, |ui| controls::show(ui, session, map.sketch.tool, &mut commands))
             });
         Panel::right("inspector")
             .exact_size(280.0)
@@ -324,8 +361,8 @@ impl eframe::App for App {
             map.show(ui, session);
         });
 
-        if let Some((purpose, paths)) = self.dialogs.show(&context, session) {
-            self.use_files(purpose, paths);
+        if let Some(chosen) = self.dialogs.show(&context, session) {
+            self.use_files(chosen);
         }
         commands.into_iter().for_each(|command| self.execute(command, &context));
         self.session.update(&context);

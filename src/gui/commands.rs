@@ -1,5 +1,6 @@
 //! Everything that a menu, a button or a key can ask for.
 
+use super::sketch::Tool;
 use crate::export::Format;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
@@ -17,6 +18,7 @@ pub enum Purpose {
     SaveBenchmark,
     LoadBenchmark,
     Profile,
+    Mask,
     ReferenceWinds,
 }
 
@@ -37,14 +39,15 @@ pub enum Command {
     ActualSize,
     ZoomIn,
     ZoomOut,
-    Region,
+    ScoreMap,
+    Draw(Tool),
     Theme,
     Shortcuts,
     Cancel,
 }
 
 /// The ones with a modifier come before any that they would also match.
-pub const SHORTCUTS: [(Command, Modifiers, Key); 21] = {
+pub const SHORTCUTS: [(Command, Modifiers, Key); 23] = {
     use Command::*;
     const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
     [
@@ -65,7 +68,9 @@ pub const SHORTCUTS: [(Command, Modifiers, Key); 21] = {
         (ActualSize, Modifiers::NONE, Key::Num1),
         (ZoomIn, Modifiers::NONE, Key::Z),
         (ZoomOut, Modifiers::NONE, Key::X),
-        (Region, Modifiers::NONE, Key::R),
+        (ScoreMap, Modifiers::NONE, Key::R),
+        (Draw(Tool::Mask), Modifiers::NONE, Key::M),
+        (Draw(Tool::Region), Modifiers::NONE, Key::G),
         (Theme, Modifiers::NONE, Key::T),
         (Shortcuts, Modifiers::NONE, Key::F1),
         (Cancel, Modifiers::NONE, Key::Escape),
@@ -89,6 +94,7 @@ impl Purpose {
             Self::Animation => ("Export the loop as a GIF…", Some("winds.gif")),
             Self::SaveBenchmark => ("Save results…", Some("bench.json")),
             Self::LoadBenchmark => ("Load a baseline…", None),
+            Self::Mask => ("Load a mask…", None),
             Self::Profile => ("Load a profile…", None),
             Self::ReferenceWinds => ("Load reference winds…", None),
         }
@@ -114,10 +120,12 @@ impl Command {
             Self::ActualSize => ("1:1", "One image pixel to a screen pixel"),
             Self::ZoomIn => ("Zoom in", ""),
             Self::ZoomOut => ("Zoom out", ""),
-            Self::Region => (
-                "Region",
-                "Drag out a region to map the score of every pixel in it. Again to clear it",
+            Self::ScoreMap => (
+                "Score map",
+                "Drag out a rectangle to map the score of every pixel in it. Again to clear it",
             ),
+            Self::Draw(Tool::Mask) => ("Draw a mask", "Drag round what is to be left out of the match"),
+            Self::Draw(Tool::Region) => ("Draw a region", "Drag out the only rectangle to be tracked"),
             Self::Theme => ("Light or dark theme", ""),
             Self::Shortcuts => ("Keyboard shortcuts", ""),
             Self::Cancel => ("Cancel", "Stop the work in progress"),

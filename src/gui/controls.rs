@@ -3,8 +3,10 @@
 use super::Session;
 use super::commands::{Command, Purpose};
 use super::inputs::{self, control};
+use super::sketch::{self, Tool};
 use super::theme::{self, choice, note, variants};
 use crate::base::keys::{Field, Group, Key, Values};
+use crate::base::statistics::three_figures;
 use crate::base::text::format_bytes;
 use crate::image::scene::Scene;
 use crate::pipeline::Forecast;
@@ -43,7 +45,7 @@ pub fn engine(ui: &mut Ui, session: &mut Session) {
     choice(ui, key.label, &mut session.settings.execution.engine, variants()).on_hover_text(key.help);
 }
 
-pub fn show(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, session: &mut Session, tool: Option<Tool>, commands: &mut Vec<Command>) {
     let mut section = |title: &str, contents: &mut dyn FnMut(&mut Ui, &mut Session)| {
         ui.add_space(4.0);
         let header = egui::CollapsingHeader::new(theme::heading(title)).default_open(true);
@@ -51,6 +53,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         ui.separator();
     };
     section("Search", &mut search);
+    section("Pixels", &mut |ui, session| {
+        let shown = session.settings.clone();
+        fields(Group::Pixels).for_each(|field| setting(ui, session, field, &shown));
+        sketch::controls(ui, session, tool, commands);
+    });
     section("Schedule", &mut schedule);
     section("Quality", &mut quality);
     section("Winds", &mut |ui, session| winds(ui, session, commands));
@@ -181,7 +188,7 @@ fn quality(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-/// What the frames say for themselves is not asked for.
+/// What does not apply to these frames is not asked for.
 fn winds(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     let (Some(scene), shown) = (session.scene().cloned(), session.settings.clone()) else {
         return;
@@ -197,17 +204,21 @@ fn winds(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
 }
 
 fn intervals(ui: &mut Ui, session: &mut Session, scene: &Scene, key: &Key) {
-    if let Some(intervals) = scene.intervals() {
-        let seconds: Vec<_> = intervals.iter().map(|seconds| format!("{seconds:.0}")).collect();
+    let from_files = scene.intervals();
+    if let Some(intervals) = &from_files {
+        let seconds: Vec<_> = intervals.iter().map(|&seconds| three_figures(seconds)).collect();
         note(
             ui,
-            format!("Intervals of {} s, from the frames' times", seconds.join(" and ")),
+            format!("The frames' times give intervals of {} s", seconds.join(" and ")),
         );
-        return;
     }
+    let usual = from_files
+        .map(|intervals| intervals[0])
+        .filter(|&seconds| seconds > 0.0)
+        .or(key.usual);
     let (dt, range) = (&mut session.settings.stages.prepare.dt, LEAST_INTERVAL_S..=f64::MAX);
     let [mut first, mut second] = [0, 1].map(|leg| dt.as_ref()?.get(leg).copied());
-    first = inputs::number(ui, key, first, key.usual.unwrap_or(1.0), range.clone()).unwrap_or(first);
+    first = inputs::number(ui, key, first, usual.unwrap_or(1.0), range.clone()).unwrap_or(first);
     if let Some(first) = first.filter(|_| scene.frames.len() == 3) {
         second = inputs::number(
             ui,

@@ -5,8 +5,8 @@ use super::session::Notice;
 use super::theme::{self, choice, note, variants};
 use super::{Session, Source};
 use crate::base::error::Error;
-use crate::formats::fetch::Request;
-use crate::formats::images::{SampleType, Sequence};
+use crate::formats::fetch::{Request, Satellite};
+use crate::formats::images::{SampleType, sort_by_name};
 use crate::image::reading::ReadOptions;
 use crate::pipeline::Task;
 use egui::{TextEdit, Ui};
@@ -20,9 +20,28 @@ pub enum Dialog {
     Path(Purpose, String),
     /// Paths, one to a line, and how to read them.
     Open(String, ReadOptions),
+    /// A file that may matter is in the way of an output, and why it may.
+    Replace(Purpose, PathBuf, String),
     Variable(Vec<String>),
     Download(Request),
     Shortcuts,
+}
+
+pub struct Chosen {
+    pub purpose: Purpose,
+    pub paths: Vec<PathBuf>,
+    /// Whether the user has agreed to replace an image that this program did not write.
+    pub is_forced: bool,
+}
+
+impl Chosen {
+    pub fn new(purpose: Purpose, paths: Vec<PathBuf>) -> Self {
+        Self {
+            purpose,
+            paths,
+            is_forced: false,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -60,7 +79,7 @@ fn ask_system(purpose: Purpose) -> Option<Vec<PathBuf>> {
         }
     });
     let mut paths: Vec<PathBuf> = chosen.iter().flatten().map(|file| file.path().into()).collect();
-    Sequence::sort_by_name(&mut paths);
+    sort_by_name(&mut paths);
     (chosen.is_some() || started.elapsed() > NO_DIALOG).then_some(paths)
 }
 
@@ -98,10 +117,10 @@ impl Dialogs {
     }
 
     /// Returns files once they have been chosen.
-    pub fn show(&mut self, context: &egui::Context, session: &mut Session) -> Option<(Purpose, Vec<PathBuf>)> {
+    pub fn show(&mut self, context: &egui::Context, session: &mut Session) -> Option<Chosen> {
         self.ask_about_failure(session);
         match session.take(&mut self.system).zip(self.purpose) {
-            Some((Some(paths), purpose)) if !paths.is_empty() => return Some((purpose, paths)),
+            Some((Some(paths), purpose)) if !paths.is_empty() => return Some(Chosen::new(purpose, paths)),
             Some((None, purpose)) => self.open = Some(Dialog::typed(purpose)),
             _ => {}
         }
@@ -109,7 +128,18 @@ impl Dialogs {
         let modal = egui::Modal::new(egui::Id::unique("dialog")).show(context, |ui| {
             ui.set_width(460.0);
             match dialog {
-                Dialog::Path(purpose, text) => chosen = path(ui, *purpose, text).map(|path| (*purpose, vec![path])),
+                Dialog::Path(purpose, text) => {
+                    chosen = path(ui, *purpose, text).map(|path| Chosen::new(*purpose, vec![path]))
+                }
+                Dialog::Replace(purpose, path, cause) => {
+                    ui.heading("Replace this file?");
+                    ui.label(format!("{}: {cause}.", path.display()));
+                    let forced = || Chosen {
+                        is_forced: true,
+                        ..Chosen::new(*purpose, vec![path.clone()])
+                    };
+                    chosen = buttons(ui, "Replace it anyway", true, false).then(forced);
+                }
                 Dialog::Open(text, options) => open(ui, session, text, options),
                 Dialog::Variable(names) => variable(ui, session, names),
                 Dialog::Download(request) => download(ui, session, request),
@@ -185,6 +215,10 @@ fn open(ui: &mut Ui, session: &mut Session, text: &mut String, options: &mut Rea
         optional(ui, "Missing value", &mut options.fill, 255.0);
         optional(ui, "Missing below", &mut options.fill_below, -500.0);
     });
+    ui.checkbox(
+        &mut options.ignore_times,
+        "Keep this order, and ignore the files' times",
+    );
     let mut is_raw = options.raw_shape.is_some();
     ui.checkbox(&mut is_raw, "Raw or Fortran unformatted arrays");
     if is_raw {
@@ -216,6 +250,7 @@ fn open(ui: &mut Ui, session: &mut Session, text: &mut String, options: &mut Rea
         *options = ReadOptions {
             fill: options.fill,
             fill_below: options.fill_below,
+            ignore_times: options.ignore_times,
             ..ReadOptions::default()
         };
     }
@@ -262,7 +297,9 @@ fn download(ui: &mut Ui, session: &mut Session, request: &mut Request) {
             ui,
             "Satellite",
             &mut request.satellite,
-            [(19, "19 (East)"), (18, "18 (West)"), (17, "17"), (16, "16")].map(|(n, name)| (n, name.into())),
+            [(Satellite::East, "East".into()), (Satellite::West, "West".into())]
+                .into_iter()
+                .chain((16..=19).map(|number| (Satellite::Number(number), number.to_string()))),
         );
         choice(ui, "Sector", &mut request.sector, variants());
         let (band, count) = (
@@ -300,7 +337,7 @@ fn shortcuts(ui: &mut Ui) {
     let pointer = [
         ("Drag, scroll", "Pan, zoom"),
         ("Click", "Inspect a target"),
-        ("Shift+drag", "Map a region"),
+        ("Shift+drag", "Map the scores"),
     ];
     let rows: Vec<_> = keys
         .chain(pointer.map(|(how, what)| (how.into(), what.into())))

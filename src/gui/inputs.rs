@@ -101,6 +101,7 @@ pub fn number(
             let field = egui::DragValue::new(&mut number)
                 .range(range)
                 .speed(speed)
+                .custom_formatter(|number, _| format!("{number:.5e}").parse().unwrap_or(number).to_string())
                 .suffix(key.units);
             ui.add_enabled(is_on, field).labelled_by(label.id);
         });

@@ -3,11 +3,14 @@
 use super::Session;
 use super::painter::{Screen, texture};
 use crate::pipeline::{Task, Tracking};
-use crate::render::{Field, Glyphs, Layer, MapStyle, View};
+use crate::render::{Field, Glyphs, Layer, LeftOut, MapStyle, View};
 use egui::{Mesh, Painter, TextureHandle};
 use std::sync::Arc;
 
 type Corners = [[f64; 2]; 2];
+
+/// A larger picture of what is left out would take long enough to make for the window to stutter.
+const MAX_TINT_SIDE: usize = 2048;
 
 /// A result's arrows or barbs.
 pub struct Arrows {
@@ -111,6 +114,8 @@ impl<Of> Heatmap<Of> {
 #[derive(Default)]
 pub struct Layers {
     pub arrows: Option<Arrows>,
+    /// With the result that it was made for, and the part of the image that it covers.
+    left_out: Option<(Arc<Tracking>, TextureHandle, Corners)>,
     whole: Heatmap<Subject>,
     region: Heatmap<(Corners, Arc<Tracking>)>,
 }
@@ -119,6 +124,25 @@ impl Layers {
     /// The heatmaps in sight, the topmost first.
     pub fn heatmaps(&self) -> impl DoubleEndedIterator<Item = &(Field, TextureHandle)> {
         self.region.shown.iter().chain(&self.whole.shown)
+    }
+
+    pub fn left_out(&self) -> Option<(&TextureHandle, Corners)> {
+        self.left_out.as_ref().map(|(_, texture, extent)| (texture, *extent))
+    }
+
+    fn update_left_out(&mut self, context: &egui::Context, tracking: Option<&Arc<Tracking>>) {
+        let kept = self.left_out.take();
+        self.left_out = tracking.and_then(|tracking| match kept {
+            Some((earlier, texture, extent)) if std::ptr::eq(earlier.screened(), tracking.screened()) => {
+                Some((tracking.clone(), texture, extent))
+            }
+            _ => {
+                let max_side = context.input(|input| input.max_texture_side).min(MAX_TINT_SIDE);
+                let tint = LeftOut::of(tracking.screened().left_out.as_ref()?, max_side);
+                let extent = tint.extent();
+                Some((tracking.clone(), texture(context, tint.size, tint.colours), extent))
+            }
+        });
     }
 
     pub fn show(&self, session: &Session) -> bool {
@@ -145,6 +169,7 @@ impl Layers {
                 drawn: None,
             });
         }
+        self.update_left_out(context, session.tracking());
         self.whole.collect(context, session);
         match Subject::of(session) {
             None => self.whole = Heatmap::default(),

@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::json;
 use crate::base::progress::Progress;
-use crate::export::Provenance;
+use crate::export::{Provenance, files_of};
 use crate::formats::fetch;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
@@ -85,7 +85,7 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
             )));
         }
         Source::Download(request) => (
-            fetch::fetch(request, &fetch::default_folder(), progress)?,
+            fetch::fetch(request, &fetch::default_folder(), fetch::USUAL_TIMEOUT, progress)?,
             ReadOptions::default(),
         ),
         Source::Files(paths, options) => match &paths[..] {
@@ -116,13 +116,8 @@ fn reopen(path: &Path) -> Result<Opened> {
     let Ok(made) = serde_json::from_value::<Provenance>(json::read(path)?.into()) else {
         return Ok(Opened { loaded: None, settings });
     };
-    let mut paths: Vec<PathBuf> = made
-        .inputs
-        .iter()
-        .flat_map(|input| &input.paths)
-        .map(PathBuf::from)
-        .collect();
-    paths.dedup();
+    let files = files_of(made.inputs.iter().map(|input| (&*input.name, &*input.paths)));
+    let paths: Vec<PathBuf> = files.into_iter().map(PathBuf::from).collect();
     if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
         return Ok(Opened { loaded: None, settings });
     }

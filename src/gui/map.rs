@@ -4,6 +4,7 @@ use super::Session;
 use super::layers::Layers;
 use super::loading::Loaded;
 use super::painter::{Screen, bounds};
+use super::sketch::Sketch;
 use super::tiles::Tiles;
 use crate::render::{ColourScale, Field, LEGEND_HEIGHT, MapStyle, Pen, REJECTED, Rgba, View, draw_legend};
 use egui::{Rect, Sense, Ui};
@@ -30,6 +31,7 @@ pub struct Map {
     pub is_blinking: bool,
     /// The values at the ends of the colour map, if the user has set them.
     pub contrast: Option<[f32; 2]>,
+    pub sketch: Sketch,
     pub is_picking_region: bool,
     /// Two opposite corners, in the image.
     pub region: Option<[[f64; 2]; 2]>,
@@ -130,6 +132,9 @@ impl Map {
             .heatmaps()
             .rev()
             .for_each(|(field, texture)| screen.picture(texture, &view, field.extent));
+        if let Some((texture, extent)) = self.layers.left_out() {
+            screen.picture(texture, &view, extent);
+        }
         loaded.outlines.draw(&mut screen, &view, &session.style, 1.0);
         drop(screen);
         self.draw_marks(&painter, &view, session);
@@ -177,6 +182,7 @@ impl Map {
             arrows.draw(&painter, view);
         }
         let mut screen = Screen::new(painter);
+        self.sketch.draw(&mut screen, view, session);
         if let Some((tracking, position)) = session.tracking().zip(session.marks.selected) {
             let (centre, spec) = (
                 tracking.targets().centre(tracking.targets().nearest(position)),
@@ -203,7 +209,8 @@ impl Map {
     fn interact(&mut self, ui: &Ui, response: &egui::Response, mut view: View, session: &mut Session) -> View {
         let (before, under) = (view, |point: egui::Pos2| view.image_from_screen(point.into()));
         let (origin, is_shifted) = ui.input(|input| (input.pointer.press_origin(), input.modifiers.shift));
-        if response.drag_started() {
+        let is_sketching = self.sketch.interact(ui, response, &view, session);
+        if response.drag_started() && !is_sketching {
             self.is_dragging_region = self.is_picking_region || is_shifted;
             self.region = origin
                 .filter(|_| self.is_dragging_region)
@@ -211,6 +218,7 @@ impl Map {
                 .or(self.region);
         }
         match (response.interact_pointer_pos(), &mut self.region) {
+            _ if is_sketching => {}
             (Some(point), Some([first, second])) if self.is_dragging_region => {
                 *second =
                     [0, 1].map(|axis| under(point)[axis].clamp(first[axis] - MAX_REGION, first[axis] + MAX_REGION));

@@ -12,8 +12,10 @@ mod loading;
 mod map;
 mod memory;
 mod menu;
+mod outputs;
 mod painter;
 mod session;
+mod sketch;
 mod status;
 mod tabs;
 

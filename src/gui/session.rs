@@ -2,6 +2,7 @@
 
 use super::loading::{self, Loaded, Opened, Source};
 use crate::base::error::{Error, Result};
+use crate::image::frame::Frame;
 use crate::image::scene::Scene;
 use crate::pipeline::{Forecast, Live, Task, Tracker, Tracking, Wanted, Workers, finished};
 use crate::render::MapStyle;
@@ -185,7 +186,7 @@ impl Session {
         if self.checked(updated) == Some(true) {
             // A refusal of earlier settings no longer holds.
             self.notice
-                .take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_))));
+                .take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_) | Error::Settings(_))));
         }
         for outcome in self.chores.iter_mut().filter_map(finished) {
             self.notice = Some(outcome.unwrap_or_else(Notice::Failed));
@@ -196,7 +197,19 @@ impl Session {
         }
     }
 
+    /// An interval or a mask that outlived its frames would give false winds.
+    fn forget_settings_of_other_frames(&mut self, new: &Loaded) {
+        let is_among_new = |old: &Arc<Frame>| new.scene.frames.iter().any(|frame| frame.hash == old.hash);
+        let cleared = self.settings.for_other_frames();
+        if cleared != self.settings && self.scene().is_some_and(|old| !old.frames.iter().any(is_among_new)) {
+            self.settings = cleared;
+            let said = "The interval, pixel size, profile, mask and region were the last frames', and are cleared. Undo restores them";
+            self.notice = Some(Notice::Warning(said.into()));
+        }
+    }
+
     fn adopt(&mut self, Opened { loaded, settings }: Opened) {
+        let brings_settings = settings.is_some();
         if let Some(settings) = settings {
             self.settings = settings;
             let said = if loaded.is_some() {
@@ -208,6 +221,9 @@ impl Session {
         }
         let Some(loaded) = loaded else { return };
         self.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
+        if self.loading.is_new && !brings_settings {
+            self.forget_settings_of_other_frames(&loaded);
+        }
         let is_other_size = self
             .scene()
             .is_some_and(|old| old.middle().size() != loaded.scene.middle().size());

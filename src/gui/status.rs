@@ -122,6 +122,20 @@ pub fn banners(ui: &mut Ui, session: &mut Session) {
             .filter(|loaded| loaded.spans_gap())
             .map(|_| "These frames span a gap in time, so they are not tracked".into()),
     );
+    let sequence = session.loaded.as_ref().and_then(|loaded| loaded.sequence.as_ref());
+    let notes = sequence.iter().flat_map(|(sequence, _)| &sequence.notes);
+    warnings.extend(
+        notes
+            .filter(|note| !warnings.contains(note))
+            .cloned()
+            .collect::<Vec<_>>(),
+    );
+    warnings.extend(
+        session
+            .tracking()
+            .iter()
+            .flat_map(|tracking| session.style.unmet_by(tracking)),
+    );
     if let Some((first, rest)) = warnings.split_first() {
         let more = if rest.is_empty() {
             String::new()

@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &mut Map, commands: &mut Ve
                 egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside),
             )
             .ui(ui, |ui| display(ui, session, map));
-        commands.extend(Command::Region.toggle(ui, map.is_picking_region || map.region.is_some()));
+        commands.extend(Command::ScoreMap.toggle(ui, map.is_picking_region || map.region.is_some()));
         ui.separator();
         commands.extend(
             [Command::Fit, Command::ActualSize]

@@ -1,16 +1,33 @@
 //! One image with what its file says about it.
 
-use crate::geo::Navigation;
+use crate::geo::{Affine, Crs, Navigation, Plane};
 use crate::image::raster::Raster;
 use jiff::Timestamp;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// The two halves of a navigation, which a picture and the files beside it may each give.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Placement {
+    pub crs: Option<Result<Crs, String>>,
+    pub grid: Option<Affine>,
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct Metadata {
     /// The start of the scan.
     pub time: Option<Timestamp>,
+    /// How finely the file could store that time, in seconds.
+    pub time_resolution_s: f64,
     pub navigation: Option<Arc<Navigation>>,
+    /// What in the file gave the navigation, for a message that doubts it.
+    pub placed_by: String,
+    /// It counts only where there is no navigation.
+    pub plane: Plane,
+    /// What is still to become a navigation.
+    pub placement: Placement,
+    /// Whether a picture's own scale and offset have been applied.
+    pub is_unpacked: bool,
     pub units: Option<String>,
     pub platform: Option<String>,
     /// What is measured. Frames tracked together must agree on it.
@@ -22,11 +39,25 @@ pub struct Metadata {
 
 impl Metadata {
     /// A projection that cannot be used costs the winds, but not the tracking.
-    pub fn navigate(&mut self, navigation: Result<Option<Navigation>, String>) {
+    pub fn navigate(&mut self, navigation: Result<Option<Navigation>, String>, source: &str) {
         match navigation {
-            Ok(navigation) => self.navigation = navigation.map(Arc::new),
+            Ok(navigation) => (self.navigation, self.placed_by) = (navigation.map(Arc::new), source.into()),
             Err(why) => self.warnings.push(format!("{why}, so motion is in pixels")),
         }
+    }
+
+    /// Navigates by the placement, if there is any.
+    pub fn place(&mut self, source: &str) {
+        let Placement { crs, grid } = std::mem::take(&mut self.placement);
+        self.plane.orientation = grid.map_or(self.plane.orientation, |grid| grid.orientation());
+        let navigation = match (crs, grid) {
+            (None, None) => return,
+            (Some(Ok(crs)), Some(grid)) => Navigation::on_grid(&crs, &grid).map(Some),
+            (Some(Err(why)), _) => Err(why),
+            (Some(Ok(_)), None) => Err("it has a projection, but nothing says where its pixels lie on it".into()),
+            (None, Some(_)) => Err("it has map coordinates, but no projection in it or in a .prj beside it".into()),
+        };
+        self.navigate(navigation, source);
     }
 
     pub fn is_kelvin(&self) -> bool {

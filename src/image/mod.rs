@@ -2,6 +2,9 @@
 
 pub mod conditioning;
 pub mod frame;
+pub mod gaps;
+pub mod marks;
+pub mod mask;
 pub mod raster;
 pub mod reading;
 pub mod scene;

@@ -1,5 +1,6 @@
 //! Pixels. NaN marks a missing one on the host.
 
+use super::gaps::Gaps;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -26,6 +27,7 @@ pub struct Raster {
     /// Made when first needed, and then kept for every search of this frame.
     halved: OnceLock<Box<Raster>>,
     spline: OnceLock<Box<Raster>>,
+    gaps: OnceLock<Box<Gaps>>,
     level: f32,
     spread: f32,
     has_missing: bool,
@@ -74,6 +76,7 @@ impl Raster {
             identity: Arc::default(),
             halved: OnceLock::new(),
             spline: OnceLock::new(),
+            gaps: OnceLock::new(),
             level,
             spread,
             range,
@@ -143,18 +146,26 @@ impl Raster {
         derived(&self.spline, || crate::image::spline::coefficients(self))
     }
 
-    /// Whether a rectangle, given by its first and last pixel, leaves the image or holds a missing pixel.
-    pub fn is_incomplete(&self, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
-        let has_gap = |y: isize| {
-            self.row(y as usize)[left as usize..=right as usize]
-                .iter()
-                .fold(false, |any, v| any | v.is_nan())
+    /// `None` if no pixel is missing.
+    pub fn gaps(&self) -> Option<&Gaps> {
+        self.has_missing.then(|| derived(&self.gaps, || Gaps::of(self)))
+    }
+
+    /// Whether a rectangle, given by its first and last pixel, lies in the image.
+    pub fn holds(&self, [left, top]: [isize; 2], [right, bottom]: [isize; 2]) -> bool {
+        left >= 0 && top >= 0 && right < self.width as isize && bottom < self.height as isize
+    }
+
+    /// Whether the part of such a rectangle that lies in the image has a missing pixel.
+    pub fn has_gap_in(&self, first: [isize; 2], last: [isize; 2]) -> bool {
+        let within =
+            |axis: usize, size: usize| first[axis].max(0) as usize..((last[axis] + 1).max(0) as usize).min(size);
+        let in_row = |y: usize| {
+            self.row(y)
+                .get(within(0, self.width))
+                .is_some_and(|row| row.iter().fold(false, |any, v| any | v.is_nan()))
         };
-        left < 0
-            || top < 0
-            || right >= self.width as isize
-            || bottom >= self.height as isize
-            || (self.has_missing && (top..=bottom).any(has_gap))
+        self.gaps().is_some_and(|gaps| gaps.at_most(first, last) > 0) && within(1, self.height).any(in_row)
     }
 
     pub fn valid_count(&self) -> usize {
@@ -181,16 +192,15 @@ impl Raster {
         Arc::downgrade(&self.identity)
     }
 
-    /// The values that nearly all of a sample of valid pixels lie between.
+    /// Some thousands of the valid pixels.
+    pub fn sample(&self) -> Vec<f32> {
+        let spread_out = self.values.iter().step_by(sample_stride(self.values.len()));
+        spread_out.copied().filter(|v| !v.is_nan()).collect()
+    }
+
+    /// The values that nearly all valid pixels lie between.
     pub fn usual_range(&self) -> Option<[f32; 2]> {
-        let stride = sample_stride(self.values.len());
-        let mut sample: Vec<f32> = self
-            .values
-            .iter()
-            .step_by(stride)
-            .copied()
-            .filter(|v| !v.is_nan())
-            .collect();
+        let mut sample = self.sample();
         sample.sort_unstable_by(f32::total_cmp);
         let last = sample.len().checked_sub(1)?;
         Some(USUAL_SHARES.map(|share| sample[(share * last as f32) as usize]))
@@ -198,7 +208,7 @@ impl Raster {
 }
 
 /// Two threads may both compute it, but neither waits: a thread that waits inside rayon can deadlock.
-fn derived(slot: &OnceLock<Box<Raster>>, make: impl FnOnce() -> Raster) -> &Raster {
+fn derived<T>(slot: &OnceLock<Box<T>>, make: impl FnOnce() -> T) -> &T {
     slot.get().unwrap_or_else(|| {
         let made = Box::new(make());
         slot.get_or_init(|| made)

@@ -13,6 +13,9 @@ pub struct ReadOptions {
     pub fill: Option<f64>,
     /// Values below this are missing.
     pub fill_below: Option<f64>,
+    /// Keeps the frames in the order given, and uses no time that the files give.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignore_times: bool,
     /// As in `2748x2748`, for raw or Fortran unformatted arrays. The fields after it apply only to those.
     pub raw_shape: Option<String>,
     /// From `u8` to `f64`, and `f32` if it is not given.

@@ -26,6 +26,10 @@ pub struct Scene {
     pub(crate) options: ReadOptions,
     /// What a command line needs, beside the files and options, to get these frames.
     pub(crate) arguments: Vec<String>,
+    /// About how these frames came to be chosen.
+    pub(crate) notes: Vec<String>,
+    /// The frames' names, if they have no times and their numbers skip one.
+    pub(crate) has_uneven_names: Option<String>,
 }
 
 impl Scene {
@@ -67,6 +71,8 @@ impl Scene {
             truth: None,
             options,
             arguments: Vec::new(),
+            notes: Vec::new(),
+            has_uneven_names: None,
         })
     }
 
@@ -84,7 +90,8 @@ impl Scene {
     }
 
     pub(crate) fn orientation(&self) -> Orientation {
-        self.navigation().map(Navigation::orientation).unwrap_or_default()
+        self.navigation()
+            .map_or(self.middle().metadata.plane.orientation, Navigation::orientation)
     }
 
     pub(crate) fn rasters(&self) -> Vec<&Raster> {
@@ -163,10 +170,11 @@ fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
             return Err(format!("{name_a} and {name_b} are on different grids: {how}"));
         }
     }
-    match (about_a.time, about_b.time) {
-        (Some(time_a), Some(time_b)) if time_a == time_b => {
-            Err(format!("{name_a} and {name_b} have the same time, {time_a}"))
-        }
-        _ => Ok(()),
+    let is_flat = about_a.navigation.is_none() && about_b.navigation.is_none();
+    if is_flat && about_a.plane.orientation != about_b.plane.orientation {
+        return Err(format!(
+            "{name_a} and {name_b} are on different grids: their axes run different ways"
+        ));
     }
+    Ok(())
 }

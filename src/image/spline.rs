@@ -9,27 +9,40 @@ pub const MARGIN: usize = 24;
 /// The exact filter is endless, but falls to a thousandth by here. Every frame gets the same, so that cancels.
 const RADIUS: usize = 5;
 const POLE: f32 = -0.267_949_2;
+/// A gap is bridged from pixels up to this far away.
+const MAX_BRIDGE: isize = 4;
 
-/// The coefficients, less the image's level, with [`MARGIN`] more on every side. None is missing: a gap takes
-/// the value beside it, and whoever samples the spline keeps out of the gaps.
+/// The coefficients, less the image's level, with [`MARGIN`] more on every side. None is missing: a narrow gap is
+/// bridged, a wide one takes the value beside it, and whoever samples the spline keeps out of both.
 /// An outlier is a gap too, or the filter would spread it over its neighbours.
 pub fn coefficients(image: &Raster) -> Raster {
     let conditioning = Conditioning::of(image);
-    if !conditioning.has_outliers {
+    if !conditioning.has_outliers && image.gaps().is_none() {
         return filtered(image);
     }
-    let or_missing = |&value: &f32| {
-        if conditioning.is_outlier(value) {
-            f32::NAN
-        } else {
-            value
-        }
+    let at =
+        |x: isize, y: isize| Some(image.at(x, y)).filter(|&value| !value.is_nan() && !conditioning.is_outlier(value));
+    let bridged = |x: usize, y: usize| {
+        let (x, y) = (x as isize, y as isize);
+        let nearest = |across: isize, down: isize| {
+            (1..=MAX_BRIDGE).find_map(|n| Some((at(x + n * across, y + n * down)?, n as f32)))
+        };
+        let bridge = |[across, down]: [isize; 2]| {
+            let ((before, to_before), (after, to_after)) = (nearest(-across, -down)?, nearest(across, down)?);
+            Some((
+                to_before + to_after,
+                before + (after - before) * to_before / (to_before + to_after),
+            ))
+        };
+        let shortest = || {
+            [[1, 0], [0, 1]]
+                .into_iter()
+                .filter_map(bridge)
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        at(x, y).or_else(|| Some(shortest()?.1)).unwrap_or(f32::NAN)
     };
-    filtered(&Raster::new(
-        image.width(),
-        image.height(),
-        image.values().iter().map(or_missing).collect(),
-    ))
+    filtered(&Raster::from_fn(image.width(), image.height(), bridged))
 }
 
 fn filtered(image: &Raster) -> Raster {

@@ -1,16 +1,17 @@
 //! Tracks every triplet of a sequence, with reading, searching and writing overlapped.
 
+use super::results::Results;
+use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::export::{self, Format, Provenance};
+use crate::export::{self, Format, Gate, Kind, Provenance};
 use crate::formats::images::Sequence;
 use crate::pipeline::Tracker;
 use crate::pipeline::Tracking;
 use crate::settings::Settings;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
-use std::io::BufRead;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::mpsc;
 
 /// One of several runs that split a sequence between them.
@@ -35,6 +36,7 @@ pub struct Batch<'a> {
     /// Written beside the JSON result.
     pub extra_formats: &'a [Format],
     pub shard: Shard,
+    pub gate: Gate,
 }
 
 #[derive(Debug, Default)]
@@ -44,36 +46,103 @@ pub struct Outcome {
     /// By the name of the middle frame.
     pub across_gaps: Vec<String>,
     pub failed: Vec<(String, Error)>,
+    /// Triplets that were not tracked, and whose earlier results no longer held.
+    pub set_aside: Vec<String>,
+}
+
+/// How a triplet's existing result compares with what this run would make.
+#[derive(PartialEq)]
+enum Standing {
+    Done,
+    /// There is none, or its frames or its exports have changed.
+    ToDo,
+    /// It was made with other settings, or by another version.
+    OtherRecipe,
+}
+
+fn not_ours(results: &Results, format: Format, cause: String) -> Error {
+    Error::NotOurs {
+        path: results.path(format),
+        cause,
+    }
 }
 
 impl Batch<'_> {
     pub fn run(&self, tracker: &mut Tracker, progress: &Progress) -> Result<Outcome> {
         std::fs::create_dir_all(self.folder).map_err(|cause| Error::file(self.folder, cause))?;
-        let (stems, mut outcome) = (self.stems(), Outcome::default());
-        let mut wanted = Vec::new();
-        let scenes = self.shard.of(self.sequence.scene_count());
-        let are_done: Vec<bool> = scenes
-            .clone()
-            .into_par_iter()
-            .map(|nth| self.is_done(nth, &stems[nth]))
+        let results: Vec<_> = self
+            .stems()
+            .iter()
+            .map(|stem| Results::new(self.folder, stem))
             .collect();
-        for (scene, is_done) in scenes.zip(are_done) {
+        let scenes = self.shard.of(self.sequence.scene_count());
+        let mask_hash = self.settings.stages.screen.mask_hash.clone();
+        let stand = |nth: usize| self.standing(nth, &results[nth], &mask_hash);
+        let standings: Vec<_> = scenes.clone().into_par_iter().map(stand).collect();
+        let standings = standings.into_iter().collect::<Result<Vec<_>>>()?;
+        let (mut outcome, mut wanted, mut outdated) = (Outcome::default(), Vec::new(), Vec::new());
+        for (scene, standing) in scenes.zip(standings) {
             if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
-            } else if is_done {
+                outdated.extend((standing == Standing::OtherRecipe).then_some(scene));
+            } else if standing == Standing::Done {
                 outcome.already_done += 1;
             } else {
                 wanted.push(scene);
             }
         }
+        self.admit(wanted.iter().map(|&nth| &results[nth]))?;
+        if let Some((nth, scene)) = wanted
+            .first()
+            .and_then(|&nth| Some((nth, self.sequence.scene(nth).ok()?)))
+        {
+            self.extra_formats
+                .iter()
+                .try_for_each(|&format| format.check_suits(&scene, &results[nth].path(format)))?;
+        }
+        // Another shard's unfinished file may not show its lock to this machine.
+        if self.shard.count == 1 {
+            atomic::remove_abandoned(self.folder);
+        }
+        self.track_all(tracker, &wanted, &results, &mut outcome, &mut outdated, progress)?;
+        for nth in outdated {
+            outcome
+                .set_aside
+                .extend(results[nth].set_aside()?.then(|| self.name(nth).into()));
+        }
+        Ok(outcome)
+    }
 
+    fn admit<'r>(&self, wanted: impl Iterator<Item = &'r Results>) -> Result<()> {
+        let mut outputs = Vec::new();
+        for results in wanted {
+            for format in results.formats(self.extra_formats) {
+                if results.is_someone_elses(format) && !self.gate.is_forced {
+                    return Err(not_ours(results, format, "it is not a result of this program's".into()));
+                }
+                outputs.push((Kind::Data(format), results.path(format)));
+            }
+        }
+        self.gate
+            .admit(outputs.iter().map(|(kind, path)| (*kind, path.as_path())))
+    }
+
+    /// Adds the triplets that fail to `outdated`.
+    fn track_all(
+        &self,
+        tracker: &mut Tracker,
+        wanted: &[usize],
+        files: &[Results],
+        outcome: &mut Outcome,
+        outdated: &mut Vec<usize>,
+        progress: &Progress,
+    ) -> Result<()> {
         // Each stage waits for the next to take its work, so memory does not grow with the sequence.
         let ((to_search, scenes), (to_write, results)) = (
             mpsc::sync_channel(0),
             mpsc::sync_channel::<(usize, Result<Tracking>)>(0),
         );
         std::thread::scope(|scope| {
-            let wanted = &wanted;
             scope.spawn(move || {
                 wanted
                     .iter()
@@ -93,15 +162,18 @@ impl Batch<'_> {
                     .filter(|warning| warned.insert(warning.clone()));
                 warnings
                     .for_each(|warning| progress.announce(format!("warning, first at {}: {warning}", self.name(nth))));
-                match tracking.and_then(|tracking| self.write(&tracking, &stems[nth])) {
+                match tracking.and_then(|tracking| files[nth].write(&tracking, self.extra_formats)) {
                     Ok(()) => outcome.written += 1,
                     Err(error @ (Error::Settings(_) | Error::Cancelled)) => return Err(error),
-                    Err(error) => outcome.failed.push((self.name(nth).into(), error)),
+                    Err(error) => {
+                        outcome.failed.push((self.name(nth).into(), error));
+                        outdated.push(nth);
+                    }
                 }
                 progress.say(format!("{} of {} triplets", done + 1, wanted.len()));
                 progress.advance(done + 1, wanted.len())?;
             }
-            Ok(outcome)
+            Ok(())
         })
     }
 
@@ -138,59 +210,50 @@ impl Batch<'_> {
         stems.iter().enumerate().map(unique).collect()
     }
 
-    fn path(&self, stem: &str, format: Format) -> PathBuf {
-        let infix = if format == Format::Netcdf { ".winds" } else { "" };
-        self.folder.join(format!("{stem}{infix}.{}", format.extension()))
-    }
-
-    /// The JSON goes last, so that its presence vouches for the others.
-    fn write(&self, tracking: &Tracking, stem: &str) -> Result<()> {
-        let formats = self
-            .extra_formats
-            .iter()
-            .filter(|&&format| format != Format::Json)
-            .chain([&Format::Json]);
-        formats
-            .into_iter()
-            .try_for_each(|&format| export::save(tracking, format, &self.path(stem, format)))
-    }
-
-    fn is_done(&self, scene: usize, stem: &str) -> bool {
-        let Some(made) = read_provenance(&self.path(stem, Format::Json)) else {
-            return false;
+    fn standing(&self, scene: usize, results: &Results, mask_hash: &Option<String>) -> Result<Standing> {
+        let Some(made) = results.provenance() else {
+            return Ok(Standing::ToDo);
         };
+        if let Some(cause) = self.why_foreign(scene, &made).filter(|_| !self.gate.is_forced) {
+            return Err(not_ours(results, Format::Json, cause));
+        }
+        // A result from before a setting existed was made as that setting's default would make it.
+        let has_same_recipe = Settings::default()
+            .with_keys(&made.settings)
+            .is_ok_and(|settings| settings == *self.settings)
+            && made.reading == self.sequence.options
+            && made.mask_hash == *mask_hash
+            && made.version == env!("CARGO_PKG_VERSION");
+        if !has_same_recipe {
+            return Ok(Standing::OtherRecipe);
+        }
         let frames = self.sequence.frames_of(scene);
         // A frame that cannot be read is not done, and tracking it will say why.
         let is_unchanged = |(index, input): (usize, &export::Input)| {
             input.time == self.sequence.entries[index].time
                 && self.sequence.hash(index).is_ok_and(|hash| hash == input.hash)
         };
-        // A result from before a setting existed was made as that setting's default would make it.
-        Settings::default()
-            .with_keys(&made.settings)
-            .is_ok_and(|settings| settings == *self.settings)
-            && made.reading == self.sequence.options
-            && made.version == env!("CARGO_PKG_VERSION")
-            && self
-                .extra_formats
-                .iter()
-                .all(|&format| self.path(stem, format).exists())
-            && made.inputs.len() == frames.len()
+        let is_done = made.inputs.len() == frames.len()
             && frames.zip(&made.inputs).all(is_unchanged)
+            && results
+                .hashes(self.extra_formats)
+                .iter()
+                .all(|(format, hash)| made.exports.get(format) == Some(hash));
+        Ok(if is_done { Standing::Done } else { Standing::ToDo })
     }
-}
 
-/// From a complete result, without parsing its vectors.
-fn read_provenance(path: &Path) -> Option<Provenance> {
-    use std::io::{Read, Seek, SeekFrom};
-    let (mut file, mut ending) = (std::fs::File::open(path).ok()?, [0; 4]);
-    file.seek(SeekFrom::End(-4))
-        .and_then(|_| file.read_exact(&mut ending))
-        .and_then(|()| file.rewind())
-        .ok()?;
-    let lines = std::io::BufReader::new(file).lines().map_while(Result::ok);
-    let header: String = lines.take_while(|line| !line.starts_with("  \"vectors\": [")).collect();
-    serde_json::from_str(&format!("{}}}", header.trim_end_matches(',')))
-        .ok()
-        .filter(|_| ending == *b"\n]}\n")
+    /// Whether a result of this name is of something else, and not merely out of date.
+    fn why_foreign(&self, scene: usize, made: &Provenance) -> Option<String> {
+        if made.reading.variable != self.sequence.options.variable {
+            let variable = made.reading.variable.as_deref().unwrap_or("the default one");
+            return Some(format!("it is the result of another variable, {variable}"));
+        }
+        let (index, middle) = (self.sequence.frames_of(scene).end - 2, made.inputs.iter().nth_back(1)?);
+        let theirs = Path::new(middle.paths.first()?).canonicalize().ok()?;
+        let is_other_file = self.sequence.entries[index].paths[0]
+            .canonicalize()
+            .is_ok_and(|ours| ours != theirs);
+        (is_other_file && self.sequence.hash(index).is_ok_and(|hash| hash != middle.hash))
+            .then(|| format!("it is the result of another frame, {}", theirs.display()))
+    }
 }

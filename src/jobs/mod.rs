@@ -2,3 +2,4 @@
 
 pub mod animation;
 pub mod batch;
+mod results;

@@ -19,6 +19,8 @@ pub const DEFAULT_SEARCH_BOXES: &str = "46,54,62,78";
 const MAX_TRIALS: usize = 1000;
 /// The part of the image that is moved by a known vortex.
 const CROP_SIDE: usize = 400;
+/// Boxes that yield less than this have found nothing that chance would not.
+const LEAST_YIELD: f64 = 0.05;
 /// Yields this near the best are as good as it.
 const YIELD_SLACK: f64 = 0.97;
 /// And so are errors this near the least.
@@ -144,8 +146,7 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
         let differences: Vec<f64> = consistencies
             .filter_map(|legs| Some(legs.leg_difference.get()?.into()))
             .collect();
-        let mut in_pixels = (*settings).clone();
-        in_pixels.stages.prepare.dt = None;
+        let in_pixels = settings.for_other_frames();
         let errors = Errors::of(&tracker.track_with(&known, &in_pixels, &progress.part())?);
         trials.push(Trial {
             sbox: settings.stages.targets.sbox,
@@ -166,14 +167,16 @@ pub fn sweep(tracker: &mut Tracker, scene: &Scene, combinations: &[Settings], pr
         |a: &Trial, b: &Trial| a.yield_share >= b.yield_share && a.error() <= b.error() && a.time_ms < b.time_ms;
     let is_best: Vec<bool> = trials
         .iter()
-        .map(|trial| trial.yield_share > 0.0 && !trials.iter().any(|other| beats(other, trial)))
+        .map(|trial| trial.yield_share >= LEAST_YIELD && !trials.iter().any(|other| beats(other, trial)))
         .collect();
     trials
         .iter_mut()
         .zip(is_best)
         .for_each(|(trial, is_best)| trial.is_best_trade_off = is_best);
     let (recommended, reason) = recommend(&trials).unzip();
-    let reason = reason.unwrap_or("No boxes gave any vectors on these frames.".into());
+    let reason = reason.unwrap_or(
+        "No boxes can be recommended: none gave vectors for even 5 % of the targets. `track` says why.".into(),
+    );
     Ok(BoxSweep {
         format: FORMAT,
         scene: scene.title(),
@@ -189,7 +192,7 @@ fn recommend(trials: &[Trial]) -> Option<(usize, String)> {
         .iter()
         .map(|trial| trial.yield_share)
         .reduce(f64::max)
-        .filter(|&best| best > 0.0)?;
+        .filter(|&best| best >= LEAST_YIELD)?;
     let productive = || {
         trials
             .iter()

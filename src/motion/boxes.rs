@@ -1,9 +1,12 @@
 //! The `targets` stage: how large the boxes are, and where.
 
 use crate::base::error::{Error, Result};
-use crate::base::keys::{Control, Key, parameters};
-use crate::search::{Engine, Grid, MAX_SEARCH_BOX, SearchSpec, TARGET_BOXES, Targets};
+use crate::base::keys::{Control, Group, Key, parameters};
+use crate::image::scene::Scene;
+use crate::search::{Engine, Grid, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES, Targets};
 use crate::stage::{Columns, Inputs, Stage};
+use serde::Deserialize;
+use serde_json::Value;
 use std::sync::Arc;
 
 const MAX_STEP: usize = 4096;
@@ -26,6 +29,11 @@ parameters! {
             then Self::forget_step;
         /// Pixels between targets, in place of the overlap
         step: Option<usize> = None => Key::whole("Step", 1..=MAX_STEP).shown_as(Control::None);
+        /// The share of a box that must be present in both frames. 1 leaves out every box that touches a missing pixel
+        min_valid: f64 = 0.5 => Key::real("Min valid share", 0.0..=1.0).in_notches_of(0.005).listed_under(Group::Pixels);
+        /// Track only the boxes that lie in this rectangle of pixels. Coordinates stay the frame's
+        region: Option<[u32; 4]> = None
+            => Key::other("Region", "X,Y,WIDTH,HEIGHT", rectangle).of_these_frames().listed_under(Group::Pixels);
     }
     unlisted {
         /// The first pixel of each target, for targets that do not lie on the grid.
@@ -33,7 +41,47 @@ parameters! {
     }
 }
 
+fn rectangle(key: &Key, value: Value) -> Result<Value> {
+    let whole = |pixels: f64| (f64::from(pixels as u32) == pixels).then_some(pixels as u32);
+    match <[f64; 4]>::deserialize(&value).map(|region| region.map(whole)) {
+        Ok([Some(x), Some(y), Some(width @ 1..), Some(height @ 1..)]) => Ok([x, y, width, height].into()),
+        _ => Err(key.refusal(
+            "four whole numbers, X,Y,WIDTH,HEIGHT, with none negative and a size above 0",
+            &value,
+        )),
+    }
+}
+
 impl Boxes {
+    /// In a region, those of the whole frame's targets that fit in it, so that each gives the vector that it would have.
+    fn grid(&self, spec: &SearchSpec, image: [usize; 2]) -> Result<Grid> {
+        let Some([x, y, width, height]) = self.region.map(|region| region.map(|pixels| pixels as usize)) else {
+            return Grid::within(spec, [0, 0], image);
+        };
+        let (start, end) = ([x, y], [image[0].min(x + width), image[1].min(y + height)]);
+        if (0..2).any(|axis| start[axis] + spec.target_box > end[axis]) {
+            return Err(Error::Settings(format!(
+                "the region {x},{y},{width},{height} holds no target box of {} px within the frame's {} x {} px",
+                spec.target_box, image[0], image[1]
+            )));
+        }
+        let first = |axis: usize| {
+            Some(start[axis].next_multiple_of(spec.step)).filter(|first| first + spec.target_box <= end[axis])
+        };
+        let origin = [0, 1].map(|axis| first(axis).unwrap_or(start[axis]));
+        Grid::within(spec, origin, [0, 1].map(|axis| end[axis] - origin[axis]))
+    }
+
+    /// Of the frames as they were read, for planning.
+    pub fn search<'a>(&self, scene: &'a Scene) -> Result<Search<'a>> {
+        let spec = self.spec()?;
+        Ok(Search::on_grid(
+            &scene.rasters(),
+            spec,
+            self.grid(&spec, scene.middle().size())?,
+        ))
+    }
+
     fn forget_step(&mut self) {
         self.step = None;
     }
@@ -88,9 +136,11 @@ impl Stage for Boxes {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Targets> {
         let (spec, image) = (self.spec()?, inputs.scene.middle().size());
-        match &self.corners {
-            Some(corners) => Targets::listed(spec, corners.clone(), image),
-            None => Ok(Targets::on_grid(spec, Grid::within(&spec, [0, 0], image)?)),
-        }
+        let mut targets = match &self.corners {
+            Some(corners) => Targets::listed(spec, corners.clone(), image)?,
+            None => Targets::on_grid(spec, self.grid(&spec, image)?),
+        };
+        targets.min_valid = self.min_valid;
+        Ok(targets)
     }
 }

@@ -1,7 +1,7 @@
 //! The `choose` stage: from each leg's candidates to one answer, placed between pixels.
 
 use super::subpixel::{self, Subpixel};
-use super::{Covariance, Found, Legs};
+use super::{Covariance, Found, Legs, search_of};
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::base::maybe::Maybe;
@@ -26,7 +26,7 @@ impl Stage for Choose {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Legs> {
         let (targets, matches): (&Targets, &Matches) = (inputs.get(), inputs.get());
-        let search = targets.search(inputs.scene)?;
+        let search = search_of(inputs);
         let count = search.others.len();
         let choose = |target: usize| {
             let in_leg = |leg: usize| {
@@ -41,7 +41,7 @@ impl Stage for Choose {
             let is_blocked =
                 |leg: usize| found[leg].is_none() && has_missing_pixel(search.others[leg], targets, target);
             let contrast = match matches.textures[target] {
-                Texture::Missing => None,
+                Texture::Missing => is_flat(&inputs.scene.middle().raster, targets, target).then_some(0.0),
                 Texture::Flat => Some(0.0),
                 Texture::Contrast(contrast) => Some(contrast).filter(|_| !(0..count).any(is_blocked)),
             };
@@ -86,7 +86,13 @@ impl Choose {
 /// Whether any pixel of the frame that the target could have gone to is missing.
 fn has_missing_pixel(frame: &Raster, targets: &Targets, target: usize) -> bool {
     let (spec, corner) = (targets.spec, targets.corner(target));
-    let last = |axis: usize, size: usize| (corner[axis] + spec.target_box + spec.reach()).min(size) as isize - 1;
-    let first = corner.map(|at| at.saturating_sub(spec.reach()) as isize);
-    frame.is_incomplete(first, [last(0, frame.width()), last(1, frame.height())])
+    let first = corner.map(|at| at as isize - spec.reach() as isize);
+    frame.has_gap_in(first, first.map(|at| at + spec.searched_side() as isize - 1))
+}
+
+/// A flat patch with a fixed edge is left out as a mark, but a box within it lacks texture, not data.
+fn is_flat(frame: &Raster, targets: &Targets, target: usize) -> bool {
+    let ([left, top], side) = (targets.corner(target), targets.spec.target_box);
+    let first = frame.row(top)[left];
+    (top..top + side).all(|y| frame.row(y)[left..left + side].iter().all(|&value| value == first))
 }

@@ -1,6 +1,6 @@
 //! The `match` stage: the highest peaks of every target's correlation, in each leg.
 
-use super::pyramid;
+use super::{pyramid, search_of};
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::gpu::{Outline, SelfCheck};
@@ -41,7 +41,7 @@ impl Stage for Matching {
         let targets: &Targets = inputs.get();
         let search = Search {
             candidates: self.candidates,
-            ..targets.search(inputs.scene)?
+            ..search_of(inputs)
         };
         let levels = engine.prepare(|| pyramid::levels(&search, self.levels));
         let coarse = levels.iter().map(|level| Request::whole(level, Some(pyramid::PYRAMID)));
@@ -67,8 +67,11 @@ impl Stage for Matching {
             ..sketch.workload
         };
         let search = Plan::new(workload, sketch.schedule, sketch.limits)?.outline("search");
+        let has_gaps = sketch.scene.rasters().iter().any(|frame| frame.gaps().is_some());
+        let masked = has_gaps.then(|| search::masked::gpu::outline(&workload, &sketch.schedule, sketch.limits));
         Ok([search]
             .into_iter()
+            .chain(masked)
             .chain(pyramid::outline(sketch, self.levels)?)
             .collect())
     }

@@ -1,19 +1,23 @@
-//! The stages that find each target's motion in pixels: prepare, targets, match, choose and refine.
+//! The stages that find each target's motion in pixels: prepare, screen, targets, match, choose, refine and evidence.
 
 mod boxes;
 mod choose;
+pub mod evidence;
 mod legs;
 mod matching;
 mod prepare;
 mod pyramid;
 pub mod refine;
+mod screen;
 mod subpixel;
 mod uncertainty;
 
 pub use boxes::Boxes;
 pub use choose::Choose;
+pub use evidence::{Evidence, Weigh};
 pub use legs::{Found, Legs, Placed};
 pub use matching::Matching;
 pub use prepare::{Intervals, Prepare};
 pub use refine::Refinement;
+pub use screen::{Screen, Screened, search_of};
 pub use uncertainty::{Covariance, Uncertainty};

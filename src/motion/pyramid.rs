@@ -91,6 +91,7 @@ pub fn levels<'a>(search: &Search<'a>, levels: usize) -> Vec<Search<'a>> {
         grid,
         candidates: USUAL_CANDIDATES,
         centres: search.centres,
+        min_valid: search.min_valid,
     };
     coarse_levels(spec, [search.middle.width(), search.middle.height()], levels)
         .map(halved)

@@ -98,6 +98,13 @@ impl Covariance {
         Self::calibrated([noise * bend_y, noise * bend_x, -noise * twist], FITTED)
     }
 
+    /// The variance along the line where it is greatest.
+    pub fn greatest(self) -> Option<f32> {
+        self.0
+            .get()
+            .map(|[xx, yy, xy]| (xx + yy) / 2.0 + length([(xx - yy) / 2.0, xy]))
+    }
+
     /// Of the mean of some legs, each with the factor that rescales it.
     pub fn of_mean(legs: impl Iterator<Item = (Self, f32)>) -> Option<Uncertainty> {
         let (mut sum, mut count) = ([0.0; 3], 0.0);

@@ -3,7 +3,7 @@
 use crate::base::error::Result;
 use crate::gpu::{Cost, Limits, Outline};
 use crate::image::scene::Scene;
-use crate::search::Search;
+
 use crate::search::gpu::{Plan, Schedule, Workload};
 use crate::settings::Settings;
 use crate::stage::Sketch;
@@ -18,7 +18,7 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn of(scene: &Scene, settings: &Settings, schedule: Schedule, limits: &Limits) -> Result<Self> {
-        let workload = Workload::of(&Search::in_scene(scene, settings.spec()?)?);
+        let workload = Workload::of(&settings.stages.targets.search(scene)?);
         let (sketch, mut outlines) = (
             Sketch {
                 scene,

@@ -9,6 +9,7 @@ mod tasks;
 mod threads;
 mod tracker;
 mod tracking;
+mod warnings;
 
 pub use engines::Engines;
 pub use forecast::Forecast;

@@ -4,12 +4,18 @@ use super::cache::StageCache;
 use super::engines::{Engines, Order};
 use super::threads::Threads;
 use super::tracking::Tracking;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::image::scene::Scene;
+use crate::motion::Refinement;
 use crate::search::gpu::{SELF_CHECK, Workload};
 use crate::search::{Compiling, Grid, Matches, Search, SearchSpec, Targets};
 use crate::settings::Settings;
+
+/// What a target takes at the peak of the work, without refinement and with it.
+const TARGET_BYTES: u64 = 340;
+const REFINED_TARGET_BYTES: u64 = 560;
 
 /// Tracks scenes. Keep one for many calls: it holds the GPU, its compiled shaders and the frames already on it, and
 /// on the same scene it repeats only the work that a changed setting calls for.
@@ -18,6 +24,7 @@ pub struct Tracker {
     pub(crate) engines: Engines,
     cache: StageCache,
     threads: Threads,
+    most_bytes: u64,
 }
 
 impl Tracker {
@@ -42,7 +49,8 @@ impl Tracker {
         compiling: Compiling,
         progress: &Progress,
     ) -> Result<Tracking> {
-        let workload = Workload::of(&Search::in_scene(scene, settings.spec()?)?);
+        let workload = Workload::of(&settings.stages.targets.search(scene)?);
+        self.make_room(workload.grid.count(), settings)?;
         let order = Order {
             execution: &settings.execution,
             workload,
@@ -53,6 +61,18 @@ impl Tracker {
             .threads
             .run(|| self.cache.run(&mut self.engines, scene, &settings.stages, &order))?;
         Ok(Tracking::new(scene.clone(), settings.clone(), table, run))
+    }
+
+    /// Refuses targets that would not fit in memory. The room is taken to be there for as many as there was before.
+    fn make_room(&mut self, targets: usize, settings: &Settings) -> Result<()> {
+        let is_refined = settings.stages.refine != Refinement::default() || settings.stages.matching.levels > 1;
+        let bytes = targets as u64 * if is_refined { REFINED_TARGET_BYTES } else { TARGET_BYTES };
+        if bytes > self.most_bytes {
+            let refusal = |why: String| Error::Frames(format!("{why}; choose a larger step, or a region"));
+            drop(memory::claim(bytes, format_args!("tracking {targets} targets")).map_err(refusal)?);
+            self.most_bytes = bytes;
+        }
+        Ok(())
     }
 
     /// The next result runs every stage.
@@ -75,7 +95,7 @@ impl Tracker {
         let search = Search {
             spec,
             grid,
-            ..like.targets().search(&like.scene)?
+            ..like.search()
         };
         let workload = Workload::of(&search);
         let order = Order {

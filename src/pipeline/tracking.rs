@@ -3,10 +3,10 @@
 use super::Run;
 use crate::base::plane::distance;
 use crate::image::scene::Scene;
-use crate::motion::Legs;
-use crate::search::Targets;
+use crate::motion::{Legs, Screened, search_of};
+use crate::search::{Search, Targets};
 use crate::settings::Settings;
-use crate::stage::{Exported, Table};
+use crate::stage::{Exported, Inputs, Table};
 use crate::winds::{Rows, Scales, Status, Vector, Verdicts, Winds};
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -53,31 +53,13 @@ impl Tracking {
         })
     }
 
-    /// Anything that a user should know about this result.
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.run.warnings.clone();
-        warnings.extend(self.table.all().flat_map(|columns| columns.warnings()));
-        for frame in &self.scene.frames {
-            warnings.extend(
-                frame
-                    .metadata
-                    .warnings
-                    .iter()
-                    .map(|warning| format!("{}: {warning}", frame.name)),
-            );
-            warnings.extend(
-                frame
-                    .raster
-                    .range()
-                    .is_none()
-                    .then(|| format!("{}: every pixel is missing", frame.name)),
-            );
-        }
-        let commonest = Status::ALL.into_iter().max_by_key(|&status| self.count_of(status));
-        if let Some(reason) = commonest.filter(|_| self.count_of(Status::Ok) == 0) {
-            warnings.push(format!("no vector passed; the commonest reason is {}", reason.name()));
-        }
-        warnings
+    /// That of every target, in the frames as they were matched.
+    pub(crate) fn search(&self) -> Search<'_> {
+        search_of(&Inputs::new(&self.scene, &self.table))
+    }
+
+    pub(crate) fn screened(&self) -> &Screened {
+        self.table.get()
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {

@@ -30,8 +30,8 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
         Some((from, to)) => travel(from, to),
         None => {
             let (from, to) = (rows.targets.centre(target), rows.targets.centre(other));
-            let size = scales.pixel_size_m.filter(|_| has_winds).unwrap_or(1.0);
-            upright([to[0] - from[0], to[1] - from[1]]).map(|pixels| pixels * size)
+            let by = [to[0] - from[0], to[1] - from[1]];
+            if has_winds { scales.flat_travel(by) } else { upright(by) }
         }
     };
 

@@ -2,8 +2,8 @@
 
 use super::pixmap::blend;
 use super::{
-    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, MapStyle, Mipmap, Outlines, Pen, Picture, Rgba, View,
-    draw_legend, missing_colour,
+    Anchor, Canvas, ColourScale, Field, Glyphs, LEGEND_HEIGHT, LeftOut, MapStyle, Mipmap, Outlines, Pen, Picture, Rgba,
+    View, draw_legend, missing_colour,
 };
 use crate::base::error::Result;
 use crate::pipeline::Tracking;
@@ -31,12 +31,8 @@ pub fn parse_size(text: &str) -> Result<[usize; 2], String> {
 
 pub fn save(tracking: &Tracking, style: &MapStyle, size: [usize; 2], path: &Path) -> Result<()> {
     let (glyphs, scale) = (Glyphs::of(tracking, style), style.image_scale(tracking.scene.middle()));
-    crate::export::save_png(
-        tracking,
-        size,
-        draw(tracking, style, &glyphs, &scale, size).rgba(),
-        path,
-    )
+    let picture = draw(tracking, style, &glyphs, &scale, size);
+    crate::export::write_png(path, size, picture.rgba(), crate::export::command_line(tracking))
 }
 
 /// The scales are given so that the frames of a loop can share them.
@@ -55,6 +51,11 @@ pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, scale: &Colo
     let field = Field::of(tracking, style.layer);
     let (mipmap, image_colour) = (Mipmap::of(scene.frames[scene.middle_index()].clone()), scale.table());
     let field_colour = field.as_ref().map(|field| (field, field.scale.table()));
+    let left_out = tracking
+        .screened()
+        .left_out
+        .as_ref()
+        .map(|mask| LeftOut::of(mask, size[0].max(size[1])));
     let mut picture = Picture::new(size, PAPER);
     picture
         .pixels_mut()
@@ -72,6 +73,9 @@ pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, scale: &Colo
                     .and_then(|(field, colour)| colour(field.at(position)?))
                 {
                     *pixel = blend(*pixel, over, f32::from(Field::OPACITY) / 255.0);
+                }
+                if let Some([red, green, blue, opacity]) = left_out.as_ref().map(|left_out| left_out.at(position)) {
+                    *pixel = blend(*pixel, [red, green, blue, 255], f32::from(opacity) / 255.0);
                 }
             }
         });
@@ -94,6 +98,11 @@ pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, scale: &Colo
     } else {
         ""
     };
+    let tint = if left_out.is_some() {
+        ". Red pixels are left out"
+    } else {
+        ""
+    };
     let (boxes, targets) = (
         format!(
             "Target box {} px, search box {} px, step {} px",
@@ -104,7 +113,7 @@ pub fn draw(tracking: &Tracking, style: &MapStyle, glyphs: &Glyphs, scale: &Colo
     for (text, size, above) in [
         (scene.title(), 18.0, 36.0),
         (
-            format!("{boxes}. {ok} of {targets} targets accepted{credit}"),
+            format!("{boxes}. {ok} of {targets} targets accepted{tint}{credit}"),
             12.0,
             14.0,
         ),

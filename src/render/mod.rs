@@ -6,6 +6,7 @@ mod colours;
 mod field;
 pub mod figure;
 mod glyphs;
+mod left_out;
 mod legend;
 
 mod mipmap;
@@ -18,6 +19,7 @@ pub use canvas::{Anchor, Canvas, Point, Rgba};
 pub use colours::{ColourMap, ColourScale, missing_colour, round_end, round_up, scale_end, short};
 pub use field::Field;
 pub use glyphs::{Glyphs, REJECTED};
+pub use left_out::LeftOut;
 pub use legend::{LEGEND_HEIGHT, Pen, draw_bar, draw_legend};
 pub use mipmap::Mipmap;
 pub use outlines::Outlines;

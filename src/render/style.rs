@@ -3,6 +3,7 @@
 use super::{ColourMap, ColourScale};
 use crate::base::named::named;
 use crate::image::frame::Frame;
+use crate::pipeline::Tracking;
 use serde::{Deserialize, Serialize};
 
 named! {
@@ -61,6 +62,34 @@ impl Default for MapStyle {
 }
 
 impl MapStyle {
+    /// What it asks for that a result cannot show.
+    pub fn unmet_by(&self, tracking: &Tracking) -> Vec<String> {
+        let (scene, has_winds) = (&tracking.scene, tracking.scales().has_winds());
+        let has_index = has_winds && scene.frames.len() == 3;
+        let unmet = [
+            (
+                self.glyph == Glyph::Barbs && !has_winds,
+                "--glyph barbs has no effect: barbs need winds in m/s",
+            ),
+            (
+                self.colour_by == ColourBy::Height && !scene.middle().metadata.is_kelvin(),
+                "--colour-by height has no effect: heights need an image in kelvin",
+            ),
+            (
+                self.colour_by == ColourBy::Quality && !has_index,
+                "--colour-by quality has no effect: the quality index needs three frames and winds in m/s",
+            ),
+            (
+                self.layer == Layer::Error && scene.truth.is_none(),
+                "--layer error has no effect: it needs a simulated scene",
+            ),
+        ];
+        unmet
+            .into_iter()
+            .filter(|unmet| unmet.0)
+            .map(|unmet| unmet.1.into())
+            .collect()
+    }
     /// Stretched over nearly all of the frame's values, so that a faint image shows.
     pub fn image_scale(&self, frame: &Frame) -> ColourScale {
         let most = frame.raster.usual_range().filter(|[low, high]| low < high);

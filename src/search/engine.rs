@@ -1,7 +1,7 @@
 //! One face for the three engines, which adds up the time of all that it is asked.
 
 use super::gpu::{Plan, Schedule, Searcher, Workload};
-use super::{Matches, Search, Timings, cpu, reference};
+use super::{Matches, Search, Timings, cpu, masked, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -87,6 +87,16 @@ impl<'a> Engine<'a> {
 
     /// The matches of every part of every request, in order.
     pub fn search_all(&mut self, requests: &[Request]) -> Result<Vec<Matches>> {
+        let mut matches = self.search_whole_boxes(requests)?;
+        let mut rest = &mut matches[..];
+        for Request { parts, .. } in requests {
+            let own = rest.split_off_mut(..parts.len()).unwrap_or_default();
+            masked::rescore(&mut self.backend, parts, own, &mut self.timings, self.progress)?;
+        }
+        Ok(matches)
+    }
+
+    fn search_whole_boxes(&mut self, requests: &[Request]) -> Result<Vec<Matches>> {
         let on_host = match &mut self.backend {
             Backend::Reference => reference::run,
             Backend::Cpu => cpu::run,

@@ -9,12 +9,12 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-/// Fills `pixels` with a box less its mean, and returns its sum of squares or why it cannot be scored.
-fn centre(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>) -> Result<f64, Texture> {
-    if x < 0 || y < 0 || x as usize + side > frame.width() || y as usize + side > frame.height() {
-        return Err(Texture::Missing);
-    }
+/// Fills `pixels` with a box, and says whether it lies in the frame.
+fn gather(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>) -> bool {
     pixels.clear();
+    if x < 0 || y < 0 || x as usize + side > frame.width() || y as usize + side > frame.height() {
+        return false;
+    }
     for row in 0..side {
         pixels.extend(
             frame.row(y as usize + row)[x as usize..][..side]
@@ -22,6 +22,11 @@ fn centre(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>
                 .map(|&v| f64::from(v)),
         );
     }
+    true
+}
+
+/// Takes their mean from some pixels of a frame, and returns their sum of squares or why they cannot be scored.
+fn centre(frame: &Raster, pixels: &mut [f64]) -> Result<f64, Texture> {
     let count = pixels.len() as f64;
     let mean = pixels.iter().sum::<f64>() / count;
     if mean.is_nan() {
@@ -41,31 +46,89 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+/// Of the pixels that the target has.
 pub fn texture(search: &Search, target: usize) -> Texture {
-    let start = search.grid.start(target).map(|v| v as isize);
-    match centre(search.middle, start, search.spec.target_box, &mut Vec::new()) {
-        Ok(squares) => Texture::Contrast((squares / search.spec.area() as f64).sqrt() as f32),
+    let mut pixels = Vec::with_capacity(search.spec.area());
+    gather(
+        search.middle,
+        search.corners(target, 0).0,
+        search.spec.target_box,
+        &mut pixels,
+    );
+    pixels.retain(|value| !value.is_nan());
+    match centre(search.middle, &mut pixels) {
+        _ if pixels.len() < search.least_valid() => Texture::Missing,
+        Ok(squares) => Texture::Contrast((squares / pixels.len() as f64).sqrt() as f32),
         Err(why) => why,
+    }
+}
+
+/// Scores one target against any candidate, over the pixels that both have.
+pub struct Scorer<'a> {
+    search: &'a Search<'a>,
+    target: Vec<f64>,
+    /// The whole target less its mean, and its sum of squares, for candidates that are whole too.
+    centred: (Vec<f64>, Result<f64, Texture>),
+    candidate: Vec<f64>,
+    shared: [Vec<f64>; 2],
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(search: &'a Search<'a>, corner: [isize; 2]) -> Self {
+        let mut target = Vec::new();
+        gather(search.middle, corner, search.spec.target_box, &mut target);
+        let mut centred = target.clone();
+        let squares = centre(search.middle, &mut centred);
+        Self {
+            search,
+            target,
+            centred: (centred, squares),
+            candidate: Vec::new(),
+            shared: Default::default(),
+        }
+    }
+
+    /// NaN if the candidate leaves the frame, if the two share too few pixels, or if either is flat on those.
+    pub fn score(&mut self, leg: usize, corner: [isize; 2]) -> f64 {
+        let (search, frame) = (self.search, self.search.others[leg]);
+        if !gather(frame, corner, search.spec.target_box, &mut self.candidate) {
+            return f64::NAN;
+        }
+        if let (target, Ok(target_squares)) = &self.centred {
+            match centre(frame, &mut self.candidate) {
+                Ok(squares) => return dot(target, &self.candidate) / (target_squares * squares).sqrt(),
+                Err(Texture::Missing) => {}
+                Err(_) => return f64::NAN,
+            }
+        }
+        let [own, other] = &mut self.shared;
+        own.clear();
+        other.clear();
+        for (&a, &b) in self
+            .target
+            .iter()
+            .zip(&self.candidate)
+            .filter(|(a, b)| !(*a + *b).is_nan())
+        {
+            own.push(a);
+            other.push(b);
+        }
+        match (centre(search.middle, own), centre(frame, other)) {
+            (Ok(a), Ok(b)) if own.len() >= search.least_valid() => dot(own, other) / (a * b).sqrt(),
+            _ => f64::NAN,
+        }
     }
 }
 
 /// The score at every offset, in row order. NaN where there is none.
 pub fn surface(search: &Search, target: usize, leg: usize) -> Vec<f64> {
-    let (side, reach) = (search.spec.target_box, search.spec.reach() as isize);
-    let [x, y] = search.grid.start(target).map(|v| v as isize);
-    let (mut wanted, mut candidate) = (Vec::new(), Vec::new());
-    let Ok(wanted_squares) = centre(search.middle, [x, y], side, &mut wanted) else {
+    if !matches!(texture(search, target), Texture::Contrast(_)) {
         return vec![f64::NAN; search.spec.offsets()];
-    };
-    let [x, y] = [x + search.centres[leg][0], y + search.centres[leg][1]];
-    let offsets = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy)));
-    offsets
-        .map(
-            |(dx, dy)| match centre(search.others[leg], [x + dx, y + dy], side, &mut candidate) {
-                Ok(squares) => dot(&wanted, &candidate) / (wanted_squares * squares).sqrt(),
-                Err(_) => f64::NAN,
-            },
-        )
+    }
+    let ((own, [x, y]), span) = (search.corners(target, leg), search.spec.span() as isize);
+    let mut scorer = Scorer::new(search, own);
+    (0..span * span)
+        .map(|n| scorer.score(leg, [x + n % span, y + n / span]))
         .collect()
 }
 

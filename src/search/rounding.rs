@@ -67,20 +67,20 @@ fn touching_outliers(search: &Search) -> Vec<TargetLeg> {
     if !frames.any(|frame| Conditioning::of(frame).has_outliers) {
         return Vec::new();
     }
-    let (spec, legs) = (search.spec, search.others.len());
-    let touches = |&TargetLeg { target, leg }: &TargetLeg| {
-        let corner = search.grid.start(target).map(|at| at as isize);
-        let searched = [0, 1].map(|axis| corner[axis] + search.centres[leg][axis] - spec.reach() as isize);
-        holds_outlier(search.middle, corner, spec.target_box)
-            || holds_outlier(search.others[leg], searched, spec.searched_side())
-    };
+    let legs = search.others.len();
     let all = (0..search.grid.count() * legs).into_par_iter();
     all.map(|nth| TargetLeg {
         target: nth / legs,
         leg: nth % legs,
     })
-    .filter(touches)
+    .filter(|&at| touches_outlier(search, at))
     .collect()
+}
+
+pub fn touches_outlier(search: &Search, TargetLeg { target, leg }: TargetLeg) -> bool {
+    let (own, searched) = search.corners(target, leg);
+    holds_outlier(search.middle, own, search.spec.target_box)
+        || holds_outlier(search.others[leg], searched, search.spec.searched_side())
 }
 
 fn holds_outlier(frame: &Raster, corner: [isize; 2], side: usize) -> bool {

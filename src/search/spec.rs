@@ -15,6 +15,9 @@ const _: () = assert!(
     "every candidate must lie within a frame's border"
 );
 
+/// Any two pixels correlate perfectly, and a handful nearly so.
+const LEAST_VALID: usize = 8;
+
 /// Enough for every pixel of a 4 km full disk.
 const MAX_TARGETS: usize = 8_000_000;
 
@@ -218,6 +221,8 @@ pub struct Search<'a> {
     pub centres: [[isize; 2]; 2],
     /// Peaks to keep for each target and leg, from 2 to `MAX_CANDIDATES`.
     pub candidates: usize,
+    /// The share of a box that must be present in both frames. An [`Engine`](super::Engine) honours less than 1.
+    pub min_valid: f64,
 }
 
 impl<'a> Search<'a> {
@@ -227,17 +232,48 @@ impl<'a> Search<'a> {
 
     /// The whole of a pair or a triplet of one size, in time order.
     pub fn of(frames: &[&'a Raster], spec: SearchSpec) -> Result<Self> {
+        let grid = Grid::within(&spec, [0, 0], [frames[0].width(), frames[0].height()])?;
+        Ok(Self::on_grid(frames, spec, grid))
+    }
+
+    pub fn on_grid(frames: &[&'a Raster], spec: SearchSpec, grid: Grid) -> Self {
         let mut others = frames.to_vec();
         let middle = others.remove(frames.len() - 2);
-        let grid = Grid::within(&spec, [0, 0], [middle.width(), middle.height()])?;
-        Ok(Self {
+        Self {
             middle,
             others,
             spec,
             grid,
             centres: [[0; 2]; 2],
             candidates: super::USUAL_CANDIDATES,
-        })
+            min_valid: 1.0,
+        }
+    }
+
+    /// The pixels that two boxes must share to be scored.
+    pub fn least_valid(&self) -> usize {
+        // Keeps a share that is whole on paper from being rounded up.
+        let share = self.min_valid * (1.0 - f64::EPSILON);
+        ((share * self.spec.area() as f64).ceil() as usize).max(LEAST_VALID)
+    }
+
+    /// Whether any box with a gap could be scored.
+    pub fn is_masked(&self) -> bool {
+        self.min_valid < 1.0
+            && self
+                .others
+                .iter()
+                .chain([&self.middle])
+                .any(|frame| frame.gaps().is_some())
+    }
+
+    /// The first pixels of a target, and of the area that a leg searches for it.
+    pub fn corners(&self, target: usize, leg: usize) -> ([isize; 2], [isize; 2]) {
+        let own = self.grid.start(target).map(|at| at as isize);
+        (
+            own,
+            [0, 1].map(|axis| own[axis] + self.centres[leg][axis] - self.spec.reach() as isize),
+        )
     }
 
     /// Turns an offset into the frame that a leg searches into motion forward in time.

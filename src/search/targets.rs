@@ -4,7 +4,7 @@ use super::{Grid, Search, SearchSpec};
 use crate::base::batch::{BATCH, Batch, Items};
 use crate::base::error::{Error, Result};
 use crate::base::maybe::Maybe;
-use crate::image::scene::Scene;
+use crate::image::raster::Raster;
 use std::sync::Arc;
 
 /// The deepest square of neighbours that can be asked for.
@@ -16,6 +16,8 @@ pub struct Targets {
     pub spec: SearchSpec,
     /// The targets themselves or, if they are listed, the cells by which they find their neighbours.
     pub lattice: Grid,
+    /// As in [`Search`].
+    pub min_valid: f64,
     listed: Option<Listed>,
 }
 
@@ -44,6 +46,7 @@ impl Targets {
         Self {
             spec,
             lattice: grid,
+            min_valid: 1.0,
             listed: None,
         }
     }
@@ -69,6 +72,7 @@ impl Targets {
         Ok(Self {
             spec,
             lattice,
+            min_valid: 1.0,
             listed: Some(Listed { corners, by_cell }),
         })
     }
@@ -132,6 +136,16 @@ impl Targets {
     /// because nearer ones would share a target's mistakes.
     #[inline]
     pub fn neighbours(&self, target: usize, radius: usize) -> Neighbours {
+        self.spaced_around(target, radius, self.spacing())
+    }
+
+    /// The targets in a square `radius` deep that are `boxes` whole boxes apart, and so share no pixel.
+    pub fn strangers(&self, target: usize, radius: usize, boxes: usize) -> Neighbours {
+        self.spaced_around(target, radius, (boxes * self.spec.target_box).div_ceil(self.spec.step))
+    }
+
+    #[inline]
+    fn spaced_around(&self, target: usize, radius: usize, spacing: usize) -> Neighbours {
         let cell = match &self.listed {
             Some(listed) => self.lattice.nearest_to_corner(listed.corners[target]),
             None => target,
@@ -141,7 +155,7 @@ impl Targets {
             targets: [0; MAX_NEIGHBOURS],
             count: 0,
         };
-        self.lattice.visit_around(cell, radius, self.spacing(), |cell| {
+        self.lattice.visit_around(cell, radius, spacing, |cell| {
             if let Some(other) = self.in_cell(cell) {
                 neighbours.targets[neighbours.count] = other as u32;
                 neighbours.count += 1;
@@ -191,11 +205,11 @@ impl Targets {
     }
 
     /// The search of the whole lattice.
-    pub fn search<'a>(&self, scene: &'a Scene) -> Result<Search<'a>> {
-        Ok(Search {
-            grid: self.lattice,
-            ..Search::in_scene(scene, self.spec)?
-        })
+    pub fn search<'a>(&self, frames: &[&'a Raster]) -> Search<'a> {
+        Search {
+            min_valid: self.min_valid,
+            ..Search::on_grid(frames, self.spec, self.lattice)
+        }
     }
 
     /// Targets with the same answer here can be searched together: on a grid, those in one square of so many.

@@ -87,6 +87,15 @@ impl Settings {
         Ok(changed)
     }
 
+    /// Without the keys that hold only for the frames that they were set for.
+    pub(crate) fn for_other_frames(&self) -> Self {
+        let mut settings = self.clone();
+        for field in FIELDS.iter().filter(|field| field.key.belongs_to_frames) {
+            field.set(&mut settings, Value::Null).expect("such keys can be off");
+        }
+        settings
+    }
+
     /// From the text of a flag.
     pub(crate) fn set_text(&mut self, key: &str, text: &str) -> Result<()> {
         let value = serde_json::from_str(text).or_else(|_| serde_json::from_str(&format!("[{text}]")));

@@ -34,10 +34,12 @@ macro_rules! stages {
 
 stages! {
     prepare: motion::Prepare,
+    screen: motion::Screen,
     targets: motion::Boxes,
     matching: motion::Matching,
     choose: motion::Choose,
     refine: motion::Refinement,
+    evidence: motion::Weigh,
     winds: winds::Navigate,
     temperature: winds::Temperature,
     height: winds::Height,

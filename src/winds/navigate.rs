@@ -13,9 +13,12 @@ use crate::search::{Direction, Engine, Targets};
 use crate::stage::{Columns, Inputs, Stage, bytes_of};
 use rayon::prelude::*;
 
+/// Two sizes of a pixel that differ by less are the same.
+const SAME_SIZE_SHARE: f64 = 0.001;
+
 parameters! {
     pub struct Navigate in Winds {
-        /// Metres across a pixel, for images with no projection: square pixels, row 0 north
+        /// Metres across a pixel, for images with no projection. Row 0 is north, unless the file's axes say otherwise
         pixel_size: Option<f64> = None
             => Key::real("Pixel size", 1e-12..=1e7).in_units(" m").usually(4000.0).of_these_frames();
     }
@@ -47,6 +50,7 @@ pub struct Winds {
     /// The mean of the legs: eastward and northward, in m/s.
     pub winds: Vec<Maybe<[f32; 2]>>,
     pub consistencies: Vec<Consistency>,
+    doubt: Option<String>,
 }
 
 impl Winds {
@@ -75,8 +79,7 @@ impl Columns for Winds {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let is_unused = self.scales.pixel_size_m.is_some() && self.scales.navigation.is_some();
-        Vec::from_iter(is_unused.then(|| "the files give their own projection, so pixel_size is not used".into()))
+        Vec::from_iter(self.doubt.clone())
     }
 }
 
@@ -89,9 +92,20 @@ impl Stage for Navigate {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Winds> {
         let (targets, legs, intervals): (&Targets, &Legs, &Intervals) = (inputs.get(), inputs.get(), inputs.get());
+        let metadata = &inputs.scene.middle().metadata;
+        let doubt = self.pixel_size.and_then(|given| match metadata.plane.sides_m {
+            _ if metadata.navigation.is_some() => {
+                Some("the files give their own projection, so pixel_size is not used".into())
+            }
+            Some(own @ [east, north]) if own.iter().any(|side| (side / given - 1.0).abs() > SAME_SIZE_SHARE) => Some(
+                format!("pixel_size is used in place of the files' own axes, which give {east} x {north} m"),
+            ),
+            _ => None,
+        });
         let scales = Scales {
-            navigation: inputs.scene.middle().metadata.navigation.clone(),
-            pixel_size_m: self.pixel_size,
+            navigation: metadata.navigation.clone(),
+            sides_m: self.pixel_size.map(|side| [side; 2]).or(metadata.plane.sides_m),
+            orientation: metadata.plane.orientation,
             intervals_s: intervals.seconds.clone(),
         };
         let navigate = |batch: Items| {
@@ -108,6 +122,7 @@ impl Stage for Navigate {
         let ((places, displacements), (winds, consistencies)) = batches(targets.count()).map(navigate).unzip();
         Ok(Winds {
             scales,
+            doubt,
             places: flattened(places, targets.count()),
             displacements: flattened(displacements, targets.count()),
             winds: flattened(winds, targets.count()),
@@ -119,9 +134,11 @@ impl Stage for Navigate {
 /// Where the targets are, and the metres east and north of each leg.
 fn survey(scales: &Scales, centres: &[Batch<f64>; 2], motions: &ByLeg<f32>, legs: usize) -> (Batch<Place>, ByLeg<f64>) {
     let Some(navigation) = &scales.navigation else {
-        let size = scales.pixel_size_m.unwrap_or(f64::NAN);
-        let metres =
-            |[dx, dy]: [Batch<f32>; 2]| [dx.map(|dx| f64::from(dx) * size), dy.map(|dy| -f64::from(dy) * size)];
+        let metres = |motion: [Batch<f32>; 2]| {
+            let travels: Batch<[f64; 2]> =
+                std::array::from_fn(|lane| scales.flat_travel(row(&motion, lane).map(f64::from)));
+            [0, 1].map(|axis| travels.map(|travel| travel[axis]))
+        };
         return (
             [Place {
                 lat_lon: Maybe::NONE,

@@ -32,7 +32,7 @@ statuses! {
     /// It passed every test.
     #[default]
     Ok = "ok",
-    /// The target, or every place it could have gone, touches a missing pixel.
+    /// Too few pixels are present in the target, or in every place that it could have gone.
     MissingData = "missing_data",
     /// There is nothing in the box to follow.
     NoTexture = "no_texture" by CONTRAST,
@@ -52,6 +52,12 @@ statuses! {
     LowQuality = "low_quality" by QUALITY_INDEX,
     /// It does not move, and such vectors were asked to be rejected.
     Stationary = "stationary" by MOTION,
+    /// Its texture runs one way, as stripes and straight edges do, so the motion along that is unknown.
+    Aperture = "aperture" by EVIDENCE_ON_RIDGE,
+    /// Frames with nothing in common could have given such a match.
+    Chance = "chance" by EVIDENCE,
+    /// Two of the frames are the same image.
+    RepeatedFrame = "repeated_frame" by REPEATED_FRAMES,
 }
 
 impl Status {

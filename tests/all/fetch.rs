@@ -5,6 +5,8 @@ use crate::support::{Folder, drifting};
 use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 const WANTED: &str = "fetch --satellite 16 --sector meso1 --time 2024-10-09T18:02 --out goes";
 
@@ -83,10 +85,22 @@ fn frames_are_found_across_pages_and_hours_and_kept() {
     assert!(folder.json(&format!("track $(nephoscope {wanted})"))["counts"]["ok"] == 4 && modified() == before);
 }
 
-/// Lists these keys as 100 bytes each, and sends so many of the bytes. A real server cannot be made to misbehave so.
-fn faulty_server(keys: Vec<String>, sent: usize) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let endpoint = format!("http://{}", listener.local_addr().unwrap());
+#[derive(Clone, Copy)]
+enum Reply {
+    /// So many of a frame's 100 bytes, and then the line is closed.
+    Bytes(usize),
+    /// Half of them, and then silence.
+    Stall,
+    Status(u16),
+}
+
+type Requests = Arc<Mutex<Vec<(Instant, String)>>>;
+
+/// Lists these keys, and gives the replies in turn for their frames, repeating the last. A real server cannot be made
+/// to misbehave so.
+fn faulty_server(keys: Vec<String>, replies: &'static [Reply]) -> (String, Requests) {
+    let (listener, requests) = (TcpListener::bind("127.0.0.1:0").unwrap(), Requests::default());
+    let (endpoint, seen) = (format!("http://{}", listener.local_addr().unwrap()), requests.clone());
     let contents: String = keys
         .iter()
         .map(|key| format!("<Contents><Key>{key}</Key><Size>100</Size></Contents>"))
@@ -94,24 +108,90 @@ fn faulty_server(keys: Vec<String>, sent: usize) -> String {
     let listing =
         format!("<ListBucketResult xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\">{contents}</ListBucketResult>");
     std::thread::spawn(move || {
+        let (mut replies, mut stalled) = (replies.iter().chain(replies.last().into_iter().cycle()), Vec::new());
         for mut stream in listener.incoming().map(Result::unwrap) {
-            let head: Vec<String> = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect();
-            let (length, body) = if head[0].contains("list-type") {
-                (listing.len(), listing.clone())
-            } else {
-                (100, "x".repeat(sent))
+            let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            seen.lock().unwrap().push((Instant::now(), head[0].clone()));
+            let reply = (!head[0].contains("list-type")).then(|| *replies.next().unwrap());
+            let (status, length, body) = match reply {
+                None => (200, listing.len(), listing.clone()),
+                Some(Reply::Bytes(sent)) => (200, 100, "x".repeat(sent)),
+                Some(Reply::Stall) => (200, 100, "x".repeat(50)),
+                Some(Reply::Status(status)) => (status, 0, String::new()),
             };
             _ = write!(
                 stream,
-                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
+                "HTTP/1.1 {status} S\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
             );
+            stalled.extend(matches!(reply, Some(Reply::Stall)).then_some(stream));
         }
     });
-    endpoint
+    (endpoint, requests)
+}
+
+fn one_frame(replies: &'static [Reply]) -> (String, Requests) {
+    let (endpoint, requests) = faulty_server(vec![key(13, 18, 0)], replies);
+    (format!("{WANTED} --count 1 --endpoint {endpoint}"), requests)
+}
+
+#[test]
+fn passing_failures_are_tried_again_after_a_growing_pause_and_lasting_ones_are_not() {
+    let (folder, (wanted, requests)) = (
+        Folder::new(),
+        one_frame(&[
+            Reply::Status(503),
+            Reply::Bytes(60),
+            Reply::Status(500),
+            Reply::Bytes(100),
+        ]),
+    );
+    assert_eq!(folder.read(folder.run(&wanted).0.trim()), "x".repeat(100));
+    let pauses: Vec<_> = requests.lock().unwrap()[1..]
+        .windows(2)
+        .map(|pair| (pair[1].0 - pair[0].0).as_secs_f64())
+        .collect();
+    assert!(
+        pauses.len() == 3 && pauses.iter().zip([0.4, 0.8, 1.6]).all(|(pause, least)| *pause >= least),
+        "{pauses:?}"
+    );
+
+    let (wanted, requests) = one_frame(&[Reply::Status(403)]);
+    Folder::new().fails(1, &wanted, &["403"]);
+    assert_eq!(requests.lock().unwrap().len(), 2);
+}
+
+#[test]
+fn a_stalled_download_times_out_or_is_interrupted_and_leaves_no_file() {
+    let (folder, (wanted, _)) = (Folder::new(), one_frame(&[Reply::Stall]));
+    folder.fails(1, &format!("{wanted} --timeout 0.3"), &["failed 3 times", "stalled"]);
+    assert!(folder.list("goes").is_empty());
+    let once_begun = "until [ -n \"$(ls -A goes)\" ]; do sleep 0.05; done";
+    folder.exits(
+        143,
+        &format!("nephoscope {wanted} --timeout 900 & {once_begun}; kill $!; wait $!"),
+    );
+    assert!(folder.list("goes").is_empty());
+}
+
+#[test]
+fn the_satellite_is_the_one_that_was_on_station() {
+    for (flags, bucket) in [
+        ("--time 2025-04-06T12:00", "goes16"),
+        ("--time 2025-04-08T12:00", "goes19"),
+        ("--time 2022-06-01T12:00 --satellite west", "goes17"),
+        ("--time 2024-06-01T12:00 --satellite west", "goes18"),
+        ("--time 2024-06-01T12:00 --satellite 19", "goes19"),
+    ] {
+        let (endpoint, requests) = faulty_server(Vec::new(), &[Reply::Status(404)]);
+        Folder::new().fails(1, &format!("fetch {flags} --endpoint {endpoint}"), &["has 0 frames"]);
+        assert!(
+            requests.lock().unwrap()[0]
+                .1
+                .starts_with(&format!("GET /noaa-{bucket}/")),
+            "{flags}"
+        );
+    }
 }
 
 #[test]
@@ -119,10 +199,7 @@ fn a_cut_download_leaves_no_file() {
     let folder = Folder::new();
     folder.fails(
         1,
-        &format!(
-            "{WANTED} --count 1 --endpoint {}",
-            faulty_server(vec![key(13, 18, 0)], 60)
-        ),
+        &one_frame(&[Reply::Bytes(60)]).0,
         &["downloading OR_ABI", "cut short"],
     );
     assert!(folder.list("goes").is_empty());
@@ -137,7 +214,10 @@ fn keys_from_the_server_cannot_choose_a_path() {
         format!("x%2F..%2F{name}"),
         format!("/tmp/elsewhere/{}", &key(13, 18, 0)[25..]),
     ];
-    let (paths, _) = folder.run(&format!("{WANTED} --count 1 --endpoint {}", faulty_server(keys, 100)));
+    let (paths, _) = folder.run(&format!(
+        "{WANTED} --count 1 --endpoint {}",
+        faulty_server(keys, &[Reply::Bytes(100)]).0
+    ));
     assert_eq!(
         (paths.trim(), folder.list("")),
         (&format!("goes/{}", &key(13, 18, 0)[25..])[..], vec!["goes".into()])

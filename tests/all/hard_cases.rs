@@ -204,7 +204,7 @@ fn unrelated_frames_give_almost_nothing_and_say_why() {
             24 * 24
         );
         assert!(
-            counts["ok"].as_u64().unwrap() <= if count == 3 { 5 } else { 57 },
+            counts["ok"].as_u64().unwrap() <= 5,
             "{count} frames, {preset}: {counts:?}"
         );
     }

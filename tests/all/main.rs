@@ -2,15 +2,21 @@
 
 mod batch;
 mod bench;
+mod chance;
 mod command_line;
+mod conventions;
 mod damaged_input;
 mod device;
 mod exports;
 mod fetch;
 mod fixtures;
+mod gate;
 mod hard_cases;
 mod layout;
+mod limits;
 mod live;
+mod marks;
+mod masks;
 mod plans;
 mod precise;
 mod readers;
@@ -21,6 +27,7 @@ mod search;
 mod shaders;
 mod stages;
 mod support;
+mod tables;
 mod twins;
 #[cfg(feature = "gui")]
 mod window;

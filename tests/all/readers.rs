@@ -179,7 +179,8 @@ fn times_are_found_wherever_files_keep_them() {
         last.variable("bt", &[shape[1], shape[2], ("time", 2)], &zeros, "")
             .classic(),
     );
-    folder.fails(1, "info last", &["time is not the first dimension"]);
+    let described = folder.json("info last");
+    assert!(described["frames"] == 2 && described["width"] == 30 && described["start"] == "2024-01-01T00:00:00Z");
 }
 
 #[test]

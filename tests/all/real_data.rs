@@ -246,3 +246,45 @@ fn precise_halves_the_parabolas_error_on_middlebury() {
         assert!(precise < parabola / 2.0);
     }
 }
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn real_radars_lose_few_targets_to_gaps_and_give_no_calm_along_their_rims() {
+    let folder = with_data();
+    let missing =
+        |flags: &str| number(&folder.json(&format!("track data/radar-ukv/*radar* {flags}"))["counts"]["missing_data"]);
+    assert!(missing("--min-valid 1") == 45.0 && missing("") <= 7.0);
+    for sequence in ["radar-knmi", "radar-fmi-pgm"] {
+        let result = first_three(&folder, sequence, "");
+        let [across, down] = ["dx", "dy"].map(|field| accepted_values(&result, field));
+        let calm = across.iter().zip(&down).filter(|(dx, dy)| dx.hypot(**dy) < 0.5).count();
+        assert!(
+            across.len() > 400 && 100 * calm < across.len(),
+            "{sequence}: {calm} of {}",
+            across.len()
+        );
+    }
+    let place = &folder.json("info data/radar-rmi/* --at 350,350")["pixels"][0];
+    assert!((50.0..51.0).contains(&number(&place["lat"])) && (4.0..5.0).contains(&number(&place["lon"])));
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn real_imagery_has_no_marks() {
+    let folder = with_data();
+    for (sequence, flags) in [
+        ("goes16-c10-pair", ""),
+        ("goes17-meso-c07-pair", ""),
+        ("goes19-tiles", ""),
+        ("piv-openpiv-1", ""),
+        ("radar-opera-odim", ""),
+        ("seviri-rss", "--variable VIS006"),
+        ("typhoon-mtsat-200717", ""),
+    ] {
+        assert_eq!(
+            first_three(&folder, sequence, flags)["left_out"]["marks"],
+            0,
+            "{sequence}"
+        );
+    }
+}

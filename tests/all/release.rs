@@ -148,7 +148,24 @@ fn the_released_command_of_each_preset_gives_the_released_result_on_both_engines
         for varying in ["timings", "version", "command"] {
             released.as_object_mut().unwrap().remove(varying);
         }
-        assert_same_values(&released, &on_cpu);
+        // The release let a retry clear a leg's peak ratio. These had one, or are beside the vector that it now rejects.
+        let corrected = [
+            "/counts/ambiguous_peak",
+            "/counts/outlier",
+            "/211/peak_ratio",
+            "/719/peak_ratio",
+            "/719/status",
+        ];
+        let beside = ["/682/", "/683/", "/718/", "/754/"].map(|target| format!("{target}median_residual"));
+        let mut changed = differences(&released, &on_cpu, "", true);
+        let is_corrected = |change: &str| {
+            corrected
+                .into_iter()
+                .chain(beside.iter().map(String::as_str))
+                .any(|path| change.contains(path))
+        };
+        changed.retain(|change| preset != "precise" || !is_corrected(change));
+        assert_eq!(changed, [""; 0]);
 
         // A rejected vector may rest on a near tie, which another engine breaks otherwise.
         let on_gpu = folder.json(&command.replace("--engine=cpu", "--engine=gpu"));
@@ -223,10 +240,11 @@ fn every_export_keeps_its_fields_and_numbers() {
         &pinned_json("winds.geojson")["features"],
         &folder.read_json("w.geojson")["features"],
     );
-    assert_same_values(
-        &netcdf_variables(&pinned("winds.nc")),
-        &netcdf_variables(&folder.path("w.nc")),
-    );
+    // New statuses come after the released ones.
+    let mut released = netcdf_variables(&pinned("winds.nc"));
+    let meanings = &mut released["status"][1]["flag_meanings"];
+    *meanings = format!("{} aperture chance repeated_frame", meanings.as_str().unwrap()).into();
+    assert_same_values(&released, &netcdf_variables(&folder.path("w.nc")));
 
     let ((old_names, old_rows), (names, rows)) = (csv_rows(&pinned("winds.csv")), csv_rows(&folder.path("w.csv")));
     assert!(names.starts_with(&old_names[..old_names.len() - 1]) && names.last() == old_names.last());

@@ -43,13 +43,17 @@ fn kernels() -> HashMap<String, Option<usize>> {
             }
         }
     }
-    let scene = BuiltIn::Headline.generate(300, 1);
-    for mapping in [Mapping::SharedCells, Mapping::Lanes] {
+    let with_a_gap = crate::support::scene([300, 300], |x, y, _| if x == y { f32::NAN } else { x as f32 });
+    let scenes = [BuiltIn::Headline.generate(300, 1), with_a_gap];
+    for (scene, mapping) in scenes
+        .iter()
+        .flat_map(|scene| [(scene, Mapping::SharedCells), (scene, Mapping::Lanes)])
+    {
         let schedule = Schedule {
             mapping,
             ..Schedule::default()
         };
-        for cost in Forecast::of(&scene, &settings("precise"), schedule, &limits)
+        for cost in Forecast::of(scene, &settings("precise"), schedule, &limits)
             .unwrap()
             .costs()
         {

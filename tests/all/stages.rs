@@ -14,17 +14,32 @@ fn a_setting_reruns_its_own_stage_and_those_that_read_it() {
     let (mut tracker, scene) = (Tracker::new(), BuiltIn::Headline.generate(160, 1));
     let mut words = "default engine=cpu".to_owned();
     for (change, expected) in [
-        ("", "prepare targets match choose winds temperature height quality"),
+        (
+            "",
+            "prepare screen targets match choose evidence winds temperature height quality",
+        ),
         ("", ""),
         ("min_score=0.9", "quality"),
-        ("subpixel=parabola", "choose winds temperature height quality"),
-        ("dt=300", "prepare winds quality"),
-        ("refine=affine", "refine winds temperature height quality"),
-        ("refine=none", "winds temperature height quality"),
-        ("engine=reference", "match choose winds temperature height quality"),
-        ("engine=cpu levels=2", "match choose winds temperature height quality"),
-        ("dt=200", "prepare match choose winds temperature height quality"),
-        ("sbox=20", "targets match choose winds temperature height quality"),
+        ("subpixel=parabola", "choose evidence winds temperature height quality"),
+        ("dt=300", "prepare evidence winds quality"),
+        ("refine=affine", "refine evidence winds temperature height quality"),
+        ("refine=none", "evidence winds temperature height quality"),
+        (
+            "engine=reference",
+            "match choose evidence winds temperature height quality",
+        ),
+        (
+            "engine=cpu levels=2",
+            "match choose evidence winds temperature height quality",
+        ),
+        (
+            "dt=200",
+            "prepare match choose evidence winds temperature height quality",
+        ),
+        (
+            "sbox=20",
+            "targets match choose evidence winds temperature height quality",
+        ),
     ] {
         words = format!("{words} {change}");
         assert_eq!(

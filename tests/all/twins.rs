@@ -5,7 +5,7 @@ use crate::support::{assert_near, pixels, texture};
 use nephoscope::unstable::device::Gpu;
 use nephoscope::unstable::gpu::Schedule;
 use nephoscope::unstable::gpu::schedule::Mapping;
-use nephoscope::unstable::refine::fit::{Order, Problem, Single, Task, shift};
+use nephoscope::unstable::refine::fit::{Order, Problem, Single, Task, kept_words, shift};
 use nephoscope::unstable::temperature::{self, MatchedBoxes};
 use nephoscope::unstable::{self, Backend, Compiling, Engine, FlowKind, Progress, Raster, refine};
 
@@ -19,10 +19,7 @@ fn refinement_agrees_with_its_twin() {
     let frames = unstable::rasters(&scene);
     let peaks = crate::support::track(&scene, "forum engine=cpu");
     let peak = peaks.vectors()[peaks.vectors().len() / 2].forward.unwrap();
-    let task = |nth: u32| Task {
-        corner: [20 + 13 * (nth % 6), 21 + 11 * (nth / 6)],
-        start: shift([peak.dx, peak.dy]),
-    };
+    let task = |nth: usize| Task::new([20 + 13 * (nth % 6), 21 + 11 * (nth / 6)], shift([peak.dx, peak.dy]));
     let tasks: Vec<Task> = (0..36).map(task).collect();
     for (side, order) in [
         (24, Order::Quadratic),
@@ -31,7 +28,16 @@ fn refinement_agrees_with_its_twin() {
         (8, Order::Shift),
     ] {
         let splines = [frames[1].spline(), frames[2].spline()];
+        // Every third task loses a quarter of its pixels.
+        let (words, mut tasks) = (kept_words(side), tasks.clone());
+        tasks
+            .iter_mut()
+            .step_by(3)
+            .enumerate()
+            .for_each(|(nth, task)| task.kept = (nth * words) as u32);
+        let mut random = fastrand::Rng::with_seed(2);
         let problem = Problem {
+            kept: (0..12 * words).map(|_| random.u32(..) | random.u32(..)).collect(),
             splines,
             side,
             stiffness: order.stiffness(side),

@@ -1,6 +1,8 @@
 //! A file's bytes, unpacked if need be, and read only as far as a reader asks.
 
 use super::Fault;
+use crate::base::memory;
+use crate::base::text::MIB;
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -10,6 +12,9 @@ use std::sync::Arc;
 const MAX_FILE_BYTES: u64 = 4 << 30;
 /// Enough for every signature, the farthest of which follows a user block of 2048 bytes.
 const HEAD_BYTES: u64 = 4096;
+
+/// A packed file that unpacks to more is measured before any more of it is kept.
+const UNMEASURED_BYTES: u64 = 256 * MIB;
 
 pub trait ReadSeek: Read + Seek {}
 impl<T: Read + Seek> ReadSeek for T {}
@@ -45,6 +50,10 @@ impl Packing {
             Self::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(packed)),
         }
     }
+}
+
+pub fn is_packed(head: &[u8]) -> bool {
+    Packing::of(head).is_some()
 }
 
 #[derive(Clone)]
@@ -84,13 +93,20 @@ impl Bytes {
         })
     }
 
-    /// Reads everything, and also gives the hash of the file as it is stored.
-    pub fn load(path: &Path) -> Result<(Self, blake3::Hash), Fault> {
-        let (file, length) = open(path)?;
-        let stored = read_limited(file, length as usize)?;
+    /// Reads everything, and also gives the hash of the file as it is stored. `vet` may refuse it by its head first.
+    pub fn load(path: &Path, vet: impl Fn(&[u8]) -> Result<(), Fault>) -> Result<(Self, blake3::Hash), Fault> {
+        let (mut file, length) = open(path)?;
+        let head = head_of(&mut file)?;
+        if !is_packed(&head) {
+            vet(&head)?;
+        }
+        let stored = read_limited(head.as_slice().chain(file), length)?;
         let hash = blake3::hash(&stored);
         let bytes = match Packing::of(&stored) {
-            Some(packing) => unpack_all(packing, &stored[..])?,
+            Some(packing) => {
+                vet(&head_of(packing.unpack(&stored[..])).map_err(cut_short)?)?;
+                unpack_all(|| Ok(packing.unpack(&stored[..])))?
+            }
             None => stored,
         };
         Ok((
@@ -143,8 +159,8 @@ impl Bytes {
     pub fn whole(&self) -> Result<Shared, Fault> {
         let bytes = match &self.place {
             Place::Memory(bytes) => return Ok(bytes.clone()),
-            Place::Plain { path, length } => read_limited(File::open(path)?, *length as usize)?,
-            Place::Packed { path, packing } => unpack_all(*packing, File::open(path)?)?,
+            Place::Plain { path, length } => read_limited(File::open(path)?, *length)?,
+            Place::Packed { path, packing } => unpack_all(|| Ok(packing.unpack(File::open(path)?)))?,
         };
         Ok(Shared(bytes.into()))
     }
@@ -172,23 +188,31 @@ fn cut_short(cause: io::Error) -> String {
     format!("it cannot be unpacked, and may be truncated ({cause})")
 }
 
-fn unpack_all(packing: Packing, packed: impl Read) -> Result<Vec<u8>, Fault> {
-    let mut bytes = Vec::new();
-    packing
-        .unpack(packed)
-        .take(MAX_FILE_BYTES + 1)
+/// `start` begins the unpacking afresh.
+fn unpack_all<'a>(start: impl Fn() -> io::Result<Box<dyn Read + 'a>>) -> Result<Vec<u8>, Fault> {
+    let (mut source, mut bytes) = (start()?, Vec::new());
+    source
+        .by_ref()
+        .take(UNMEASURED_BYTES)
         .read_to_end(&mut bytes)
         .map_err(cut_short)?;
-    check_length(bytes.len() as u64).map(|()| bytes)
+    let rest = io::copy(&mut source.take(MAX_FILE_BYTES + 1 - UNMEASURED_BYTES), &mut io::sink()).map_err(cut_short)?;
+    if rest == 0 {
+        return Ok(bytes);
+    }
+    drop(bytes);
+    check_length(UNMEASURED_BYTES + rest)?;
+    read_limited(start()?, UNMEASURED_BYTES + rest)
 }
 
-pub fn read_limited(source: impl Read, expected_bytes: usize) -> Result<Vec<u8>, Fault> {
-    let mut bytes = Vec::with_capacity(expected_bytes);
+fn read_limited(source: impl Read, expected_bytes: u64) -> Result<Vec<u8>, Fault> {
+    let mut bytes = Vec::new();
+    memory::claim(expected_bytes, "reading it").map(|_room| bytes.try_reserve_exact(expected_bytes as usize))??;
     source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     check_length(bytes.len() as u64).map(|()| bytes)
 }
 
-pub fn check_length(bytes: u64) -> Result<(), Fault> {
+fn check_length(bytes: u64) -> Result<(), Fault> {
     if bytes > MAX_FILE_BYTES {
         return Err(format!("it is past the limit of {} GiB", MAX_FILE_BYTES >> 30).into());
     }

@@ -1,9 +1,13 @@
 //! What every reader gives: a list of images, and the means to decode each.
 
 use super::Fault;
+use crate::base::memory::{self, Claim};
 use crate::image::frame::Metadata;
 use crate::image::raster::check_size;
 use jiff::Timestamp;
+use std::ops::Range;
+
+const MAX_IMAGES: u64 = 1 << 20;
 
 pub struct Image {
     pub width: usize,
@@ -12,12 +16,42 @@ pub struct Image {
     pub metadata: Metadata,
 }
 
+/// Refuses an image that is too large, or that would not fit in memory beside `stored_bytes` for each pixel.
+pub fn make_room(width: usize, height: usize, stored_bytes: usize) -> Result<Claim, String> {
+    check_size(width, height)?;
+    let bytes = (width * height) as u64 * (size_of::<f32>() + stored_bytes) as u64;
+    memory::claim(bytes, format_args!("an image of {width} x {height} px"))
+}
+
+/// The times of so many images that have none.
+pub fn untimed(count: u64) -> Result<Vec<Option<Timestamp>>, Fault> {
+    if count > MAX_IMAGES {
+        return Err(
+            format!("it would hold {count} images, which is past the limit of {MAX_IMAGES} in one file").into(),
+        );
+    }
+    Ok(vec![None; count as usize])
+}
+
 /// One strip of a scan that is spread over several files.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Segment {
+    /// The same in every scan of one sequence.
+    pub area: String,
     /// The same in every segment of one frame.
     pub scan: String,
-    pub first_line: usize,
+    pub lines: Range<usize>,
+}
+
+/// What may be wrong with a file's times. Only the other files of its sequence can tell.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum TimeDoubt {
+    #[default]
+    None,
+    /// It may be the start of a series that the image was cut from. This is the image's own coordinate.
+    MayBeInherited(Timestamp),
+    /// It may be when the file was written.
+    MayBeOfWriting,
 }
 
 type Decode = Box<dyn Fn(usize) -> Result<Image, Fault> + Send + Sync>;
@@ -26,6 +60,7 @@ type Decode = Box<dyn Fn(usize) -> Result<Image, Fault> + Send + Sync>;
 pub struct Container {
     /// One for each image of the file's sequence.
     pub times: Vec<Option<Timestamp>>,
+    pub doubt: TimeDoubt,
     pub segment: Option<Segment>,
     decode: Decode,
 }
@@ -37,6 +72,7 @@ impl Container {
     ) -> Self {
         Self {
             times,
+            doubt: TimeDoubt::None,
             decode: Box::new(decode),
             segment: None,
         }
@@ -49,6 +85,10 @@ impl Container {
         }
     }
 
+    pub fn doubting(self, doubt: TimeDoubt) -> Self {
+        Self { doubt, ..self }
+    }
+
     pub fn decode(&self, nth: usize) -> Result<Image, Fault> {
         if nth >= self.times.len() {
             return Err("it has changed since it was listed".into());
@@ -57,23 +97,38 @@ impl Container {
     }
 }
 
-/// Stacks the segments of one scan, which come in order with their first lines. Absent ones are missing rows.
-pub fn join(mut segments: Vec<(usize, Image)>) -> Result<Image, String> {
-    let (top, mut whole) = segments.remove(0);
-    for (first_line, segment) in segments {
-        let gap = first_line
-            .checked_sub(top + whole.height)
-            .ok_or("its segments overlap")?;
-        if gap > 0 {
-            whole
-                .metadata
-                .warnings
-                .push(format!("no segment holds the {gap} lines before line {first_line}"));
-        }
-        whole.height += gap + segment.height;
-        check_size(whole.width, whole.height)?;
-        whole.values.resize(whole.values.len() + gap * whole.width, f32::NAN);
-        whole.values.extend(segment.values);
+/// Stacks the segments of one scan, which come in order, to fill `lines`. Absent ones are missing rows.
+pub fn join(mut parts: Vec<(Option<Segment>, Image)>, lines: Option<Range<usize>>) -> Result<Image, String> {
+    let (Some(lines), Some(first)) = (lines, parts[0].0.as_ref().map(|segment| segment.lines.start)) else {
+        return Ok(parts.remove(0).1);
+    };
+    let (width, mut metadata) = (parts[0].1.width, parts[0].1.metadata.clone());
+    let _room = make_room(width, lines.len(), 0)?;
+    let above = first.saturating_sub(lines.start);
+    if above > 0 {
+        metadata.navigation = metadata
+            .navigation
+            .and_then(|navigation| navigation.below_rows(above))
+            .map(Into::into);
     }
-    Ok(whole)
+    let mut values = Vec::with_capacity(width * lines.len());
+    let strips = parts
+        .into_iter()
+        .filter_map(|(segment, image)| Some((segment?.lines.start, image.values)));
+    for (line, strip) in strips.chain([(lines.end, Vec::new())]) {
+        let gap = line
+            .checked_sub(lines.start + values.len() / width)
+            .ok_or("its segments overlap")?;
+        metadata
+            .warnings
+            .extend((gap > 0).then(|| format!("no segment holds the {gap} lines before line {line}")));
+        values.resize(values.len() + gap * width, f32::NAN);
+        values.extend(strip);
+    }
+    Ok(Image {
+        width,
+        height: lines.len(),
+        values,
+        metadata,
+    })
 }

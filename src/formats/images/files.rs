@@ -70,7 +70,9 @@ impl Files {
     }
 
     fn load(&self, path: &Path) -> Result<Loaded> {
-        let (bytes, hash) = guarded(path, || Bytes::load(path))?;
+        let (bytes, hash) = guarded(path, || {
+            Bytes::load(path, |head| super::opener(head, &self.options).map(drop))
+        })?;
         lock(&self.hashes).insert(path.into(), Arc::new(Ok(hash).into()));
         Ok((guarded(path, || super::open(bytes, &self.options))?.into(), hash))
     }

@@ -1,9 +1,14 @@
 //! GIF, whose palette indices are the data, as in radar composites. An animation is a sequence.
 
+use super::container::{make_room, untimed};
+use super::samples::luma;
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
 use crate::image::raster::check_size;
 use std::io::Read;
+
+/// More than LZW can pack into a byte.
+const MAX_PIXELS_PER_BYTE: usize = 4096;
 
 pub(super) fn sniff(head: &[u8]) -> bool {
     head.starts_with(b"GIF8")
@@ -12,12 +17,15 @@ pub(super) fn sniff(head: &[u8]) -> bool {
 /// No header counts a GIF's frames, so this skims the whole file.
 pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     let mut decoder = decoder(bytes.stream()?)?;
-    let mut count = 0;
-    while decoder.next_frame_info().map_err(damaged)?.is_some() {
+    let (global, mut first) = (decoder.global_palette().map(<[u8]>::to_vec), None);
+    let (mut count, mut palettes_differ) = (0, false);
+    while let Some(frame) = decoder.next_frame_info().map_err(damaged)? {
+        let palette = frame.palette.as_ref().or(global.as_ref());
+        palettes_differ |= first.get_or_insert_with(|| palette.cloned()).as_ref() != palette;
         count += 1;
     }
-    Ok(Container::new(vec![None; count], move |nth| {
-        decode(bytes.whole()?.as_ref(), nth)
+    Ok(Container::new(untimed(count)?, move |nth| {
+        decode(bytes.whole()?.as_ref(), nth, palettes_differ)
     }))
 }
 
@@ -35,9 +43,19 @@ fn decoder<R: Read>(bytes: R) -> Result<gif::Decoder<R>, Fault> {
     Ok(decoder)
 }
 
-fn decode(bytes: &[u8], nth: usize) -> Result<Image, Fault> {
+/// Where the frames' palettes differ, an index means nothing by itself, so the value is its colour's luma.
+fn decode(bytes: &[u8], nth: usize, is_by_colour: bool) -> Result<Image, Fault> {
     let mut decoder = decoder(bytes)?;
     let (width, height) = (usize::from(decoder.width()), usize::from(decoder.height()));
+    if width * height > MAX_PIXELS_PER_BYTE * bytes.len() {
+        let length = bytes.len();
+        return Err(format!(
+            "it is truncated or damaged: {width} x {height} px is past the limit of what {length} bytes can hold"
+        )
+        .into());
+    }
+    let _room = make_room(width, height, 1)?;
+    let global = decoder.global_palette().map(<[u8]>::to_vec);
     let mut values = vec![f32::NAN; width * height];
     let mut keeps_previous = false;
     for _ in 0..=nth {
@@ -45,14 +63,19 @@ fn decode(bytes: &[u8], nth: usize) -> Result<Image, Fault> {
             .read_next_frame()
             .map_err(damaged)?
             .ok_or("the GIF is truncated")?;
+        let palette = frame.palette.as_ref().or(global.as_ref()).filter(|_| is_by_colour);
+        let lumas = palette.map(|palette| luma(palette, 3));
+        let value = |index: u8| {
+            lumas.as_ref().map_or(index.into(), |lumas| {
+                *lumas.get(usize::from(index)).unwrap_or(&f32::NAN)
+            })
+        };
         // A later frame may hold only what changed.
         let unchanged = frame.transparent.filter(|_| keeps_previous);
         for (y, row) in frame.buffer.chunks(usize::from(frame.width).max(1)).enumerate() {
             let out = &mut values[(usize::from(frame.top) + y) * width + usize::from(frame.left)..];
-            out.iter_mut()
-                .zip(row)
-                .filter(|(_, index)| Some(**index) != unchanged)
-                .for_each(|(out, &index)| *out = index.into());
+            let changed = out.iter_mut().zip(row).filter(|(_, index)| Some(**index) != unchanged);
+            changed.for_each(|(out, &index)| *out = value(index));
         }
         keeps_previous = frame.dispose != gif::DisposalMethod::Background;
     }

@@ -1,6 +1,6 @@
 //! Himawari Standard Data: eleven little-endian header blocks, then rows of 16-bit counts.
 
-use super::container::Segment;
+use super::container::{Segment, make_room};
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::geo::Geostationary;
 use crate::image::frame::Metadata;
@@ -113,17 +113,19 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     metadata.navigate(
         view.navigation(factor, [centre[0] - 1.0, centre[1] - first_line as f64])
             .map(Some),
+        "the projection block of its header",
     );
 
     // A scan that begins just before midnight ends on the next day.
     let day = (start_day - f64::from(timeline / 100 * 60 + timeline % 100) / 1440.0).round();
     let segment = Segment {
+        area: format!("{satellite} {area} {band} {width}"),
         scan: format!("{satellite} {area} {band} {day} {timeline} {width}"),
-        first_line,
+        lines: first_line..first_line + height,
     };
 
     let decode = move |_| {
-        let bytes = bytes.whole()?;
+        let (_room, bytes) = (make_room(width, height, 0)?, bytes.whole()?);
         let counts = bytes.as_ref()[start..][..2 * width * height].as_chunks().0;
         let mut values: Vec<f32> = counts
             .iter()
@@ -162,7 +164,8 @@ fn projection(block: &mut Fields) -> Result<(Geostationary, [f64; 2], [f64; 2]),
 
 /// The brightness temperature or reflectance factor of every possible count.
 fn calibration(block: &mut Fields, band: u16, wavelength_um: f64) -> Result<Vec<f32>, Fault> {
-    let (_valid_bits, special, gain, offset) = (block.u16()?, [block.u16()?, block.u16()?], block.f64()?, block.f64()?);
+    let (_valid_bits, special, mut gain, mut offset) =
+        (block.u16()?, [block.u16()?, block.u16()?], block.f64()?, block.f64()?);
     let of_radiance: Box<dyn Fn(f64) -> f64> = if band >= FIRST_INFRARED_BAND {
         let (c0, c1, c2, _inverse) = (block.f64()?, block.f64()?, block.f64()?, block.take::<24>()?);
         let (c, h, k, metres) = (block.f64()?, block.f64()?, block.f64()?, wavelength_um * 1e-6);
@@ -176,6 +179,12 @@ fn calibration(block: &mut Fields, band: u16, wavelength_um: f64) -> Result<Vec<
         })
     } else {
         let to_albedo = block.f64()?;
+        // The sensor fades, so later files add the time of a newer gain and offset. Earlier ones have zeros there.
+        if let (Ok(_), Ok(newer_gain), Ok(newer_offset)) = (block.f64(), block.f64(), block.f64())
+            && (newer_gain, newer_offset) != (0.0, 0.0)
+        {
+            (gain, offset) = (newer_gain, newer_offset);
+        }
         Box::new(move |radiance| radiance * to_albedo)
     };
     let value = |count: u16| {

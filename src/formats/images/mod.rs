@@ -6,14 +6,20 @@ mod fault;
 mod files;
 mod gif;
 mod hsd;
+mod listing;
 mod netcdf;
 mod npy;
+mod order;
 mod picture;
+mod plausible;
 mod raw;
 mod samples;
 mod sequence;
+mod sidecars;
 mod tiff;
+mod time;
 
+pub use listing::{files_among, sort_by_name};
 pub use samples::SampleType;
 pub use sequence::Sequence;
 
@@ -65,16 +71,30 @@ const FORMATS: &[Format] = &[
     },
 ];
 
-fn open(bytes: Bytes, options: &ReadOptions) -> Result<Container, Fault> {
-    if bytes.head().is_empty() {
+/// Whether a file that begins so is in a format that frames come in, or is packed and may be.
+pub fn looks_like_image(head: &[u8]) -> bool {
+    bytes::is_packed(head) || FORMATS.iter().any(|format| (format.sniff)(head))
+}
+
+type Opener = fn(Bytes, ReadOptions) -> Result<Container, Fault>;
+
+fn opener(head: &[u8], options: &ReadOptions) -> Result<Opener, Fault> {
+    if head.is_empty() {
         return Err("the file is empty".into());
     }
     // A raw array has nothing to be recognised by.
     if options.raw_shape.is_some() {
-        return raw::open(bytes, options.clone());
+        return Ok(raw::open);
     }
-    let format = FORMATS.iter().find(|format| (format.sniff)(bytes.head()));
-    (format.ok_or_else(unrecognised)?.open)(bytes, options.clone())
+    Ok(FORMATS
+        .iter()
+        .find(|format| (format.sniff)(head))
+        .ok_or_else(unrecognised)?
+        .open)
+}
+
+fn open(bytes: Bytes, options: &ReadOptions) -> Result<Container, Fault> {
+    opener(bytes.head(), options)?(bytes, options.clone())
 }
 
 fn unrecognised() -> Fault {

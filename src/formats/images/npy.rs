@@ -1,5 +1,6 @@
 //! NumPy arrays: an image, a colour image, or a stack of images in time order.
 
+use super::container::{make_room, untimed};
 use super::samples::{SampleType, luma, transposed};
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
@@ -8,14 +9,18 @@ use std::io::Read;
 
 /// Far above any real header, which is a line of text.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// Stands in for the length of a packed file, which is checked again when it has been unpacked.
-const MAX_STACK: usize = 1 << 20;
 
 pub(super) fn sniff(head: &[u8]) -> bool {
     head.starts_with(b"\x93NUMPY")
 }
 
 pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
+    // From version 2 on, a header could claim gigabytes for itself.
+    if let [_, _, _, _, _, _, (2..), _, a, b, c, d, ..] = *bytes.head()
+        && u64::from(u32::from_le_bytes([a, b, c, d])) > MAX_HEADER_BYTES
+    {
+        return Err("its header is past the limit of 1 MiB".into());
+    }
     let mut rest = bytes.stream()?.take(MAX_HEADER_BYTES);
     let header = npyz::NpyHeader::from_reader(&mut rest)
         .map_err(|cause| format!("its header is truncated or damaged ({cause})"))?;
@@ -35,11 +40,13 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
     check_size(width, height)?;
     let image_bytes = width * height * channels * sample.bytes;
     let data_bytes = bytes.length().map(|length| length as usize - start);
-    if data_bytes.map_or(MAX_STACK, |data_bytes| data_bytes / image_bytes) < count {
-        let held = data_bytes.map_or("it".into(), |bytes| format!("{bytes} bytes"));
-        return Err(format!("it is truncated: {held} cannot hold the shape {shape:?}").into());
+    // A packed file's length is checked when it has been unpacked.
+    if let Some(data_bytes) = data_bytes.filter(|data_bytes| data_bytes / image_bytes < count) {
+        return Err(format!("it is truncated: {data_bytes} bytes cannot hold the shape {shape:?}").into());
     }
-    Ok(Container::new(vec![None; count], move |nth| {
+    Ok(Container::new(untimed(count as u64)?, move |nth| {
+        let copies = channels * if is_fortran { count + 2 } else { 1 };
+        let _room = make_room(width, height, (copies - 1) * size_of::<f32>())?;
         let bytes = bytes.whole()?;
         let bytes = bytes.as_ref();
         let values = if is_fortran {
@@ -66,14 +73,11 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
 
 /// From a description such as `<f4`.
 fn sample_type(description: &str) -> Option<(SampleType, bool)> {
-    let bits = 8 * description
+    let bytes = description
         .get(2..)?
         .parse::<usize>()
         .ok()
         .filter(|&bytes| bytes <= 8)?;
-    let kind = description.get(1..2)?.replace('b', "u");
-    Some((
-        SampleType::named(&format!("{kind}{bits}"))?,
-        description.starts_with('>'),
-    ))
+    let kind = description.get(1..2)?.replace('b', "u").chars().next()?;
+    Some((SampleType::of(kind, bytes)?, description.starts_with('>')))
 }

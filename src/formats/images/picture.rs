@@ -1,9 +1,9 @@
 //! PNG, JPEG, BMP and PGM, at their own bit depth.
 
+use super::container::make_room;
 use super::samples::luma;
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
-use crate::image::raster::check_size;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
@@ -30,7 +30,7 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
-    check_size(width, height)?;
+    let _room = make_room(width, height, decoder.color_type().bytes_per_pixel().into())?;
     let picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     let channels = usize::from(picture.color().channel_count());
     let (mut values, full_scale) = match picture.as_flat_samples_u16() {

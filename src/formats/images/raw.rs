@@ -1,6 +1,7 @@
 //! Raw arrays and Fortran unformatted files. A file of several arrays is a sequence.
 
 use super::bytes::ReadSeek;
+use super::container::{make_room, untimed};
 use super::samples::{SampleType, transposed};
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
@@ -65,22 +66,26 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
         return Err(format!("{sizes}; check the shape and the type, or the file is truncated").into());
     }
 
-    Ok(Container::new(vec![None; data_bytes / image_bytes], move |nth| {
-        let (file, wanted) = (bytes.whole()?, nth * image_bytes..(nth + 1) * image_bytes);
-        let values = match markers {
-            Some(markers) => sample.decode(&markers.gather(file.as_ref(), wanted), markers.is_big_endian),
-            None => sample.decode(&file.as_ref()[wanted], options.big_endian),
-        };
-        Ok(turned(
-            Image {
-                width,
-                height,
-                values,
-                metadata: Metadata::default(),
-            },
-            &options,
-        ))
-    }))
+    Ok(Container::new(
+        untimed((data_bytes / image_bytes) as u64)?,
+        move |nth| {
+            let _room = make_room(width, height, sample.bytes)?;
+            let (file, wanted) = (bytes.whole()?, nth * image_bytes..(nth + 1) * image_bytes);
+            let values = match markers {
+                Some(markers) => sample.decode(&markers.gather(file.as_ref(), wanted), markers.is_big_endian),
+                None => sample.decode(&file.as_ref()[wanted], options.big_endian),
+            };
+            Ok(turned(
+                Image {
+                    width,
+                    height,
+                    values,
+                    metadata: Metadata::default(),
+                },
+                &options,
+            ))
+        },
+    ))
 }
 
 fn turned(mut image: Image, options: &ReadOptions) -> Image {

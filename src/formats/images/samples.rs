@@ -55,16 +55,43 @@ impl SampleType {
         })
     }
 
+    /// Half-precision floats are among these, though a raw array cannot be named so.
+    pub fn of(kind: char, bytes: usize) -> Option<Self> {
+        Self::named(&format!("{kind}{}", 8 * bytes)).or((kind == 'f' && bytes == 2).then_some(Self { kind, bytes }))
+    }
+
     pub fn decode(self, bytes: &[u8], is_big_endian: bool) -> Vec<f32> {
+        self.decode_band(bytes, is_big_endian, [0, 1], |stored| stored)
+    }
+
+    /// One of the samples that each pixel has.
+    pub fn decode_band(
+        self,
+        bytes: &[u8],
+        is_big_endian: bool,
+        [band, bands]: [usize; 2],
+        value_of: impl Fn(f64) -> f64 + Sync,
+    ) -> Vec<f32> {
         macro_rules! all {
-            ($type:ty) => {{
-                let samples = bytes.as_chunks().0.par_iter();
-                samples
-                    .map(|&b| if is_big_endian { <$type>::from_be_bytes(b) } else { <$type>::from_le_bytes(b) } as f32)
+            ($type:ty) => {
+                all!($type, |stored| stored as f64)
+            };
+            ($type:ty, $widen:expr) => {{
+                let read = |b| {
+                    if is_big_endian {
+                        <$type>::from_be_bytes(b)
+                    } else {
+                        <$type>::from_le_bytes(b)
+                    }
+                };
+                let pixels = bytes.as_chunks().0.par_chunks_exact(bands);
+                pixels
+                    .map(|pixel| value_of($widen(read(pixel[band]))) as f32)
                     .collect()
             }};
         }
         match (self.kind, self.bytes) {
+            ('f', 2) => all!(half::f16, f64::from),
             ('u', 1) => all!(u8),
             ('u', 2) => all!(u16),
             ('u', 4) => all!(u32),

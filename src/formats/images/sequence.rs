@@ -1,9 +1,9 @@
 //! From files and folders to frames in time order, which are decoded only when asked for.
 
-use super::container::{self, Segment};
+use super::container::{self, Segment, TimeDoubt};
 use super::fault::guarded;
 use super::files::Files;
-use super::{Image, ReadOptions};
+use super::{Image, ReadOptions, listing, order, plausible, sidecars};
 use crate::base::error::{Error, Result};
 use crate::base::lock;
 use crate::image::frame::Frame;
@@ -14,12 +14,6 @@ use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-/// Files that sit beside images in a folder, and are not frames.
-const COMPANIONS: [&str; 14] = [
-    "json", "csv", "geojson", "txt", "md", "xml", "log", "flo", "py", "sh", "pdf", "tfw", "db", "ini",
-];
-/// An interval this many times the usual one means that a frame is absent.
-const GAP_FACTOR: f64 = 1.75;
 /// So few files are one scene, and are about to be decoded.
 const ONE_SCENE: usize = 3;
 /// A triplet and the frames on either side of it.
@@ -29,6 +23,7 @@ const MAX_KEPT_FRAMES: usize = 5;
 pub struct Entry {
     pub name: String,
     pub time: Option<Timestamp>,
+    pub(super) doubt: TimeDoubt,
 
     /// Several for a scan in segments, from the top down.
     pub paths: Vec<PathBuf>,
@@ -42,6 +37,8 @@ pub struct Entry {
 pub struct Sequence {
     pub entries: Vec<Entry>,
     pub options: ReadOptions,
+    /// About files that were passed over, and about the order.
+    pub notes: Vec<String>,
     gaps: Vec<bool>,
     files: Files,
     /// The most recently used come last.
@@ -64,15 +61,10 @@ impl Scene {
 impl Sequence {
     /// Frames with times are ordered by them. Others keep the order given, and a folder's go by name.
     pub fn list(inputs: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
-        let mut paths = Vec::new();
-        for input in inputs.iter().map(AsRef::as_ref) {
-            paths.extend(if input.is_dir() {
-                files_in(input)?
-            } else {
-                vec![input.to_owned()]
-            });
-        }
+        let mut notes = Vec::new();
+        let paths = listing::frames_among(inputs, &mut notes)?;
         let mut sequence = Self {
+            notes,
             entries: vec![],
             options: options.clone(),
             gaps: vec![],
@@ -85,13 +77,14 @@ impl Sequence {
             .flat_map_iter(|path| sequence.entries_of(path, is_one_scene))
             .collect();
         sequence.entries = join_segments(listed);
-        order_by_time(&mut sequence.entries);
-        sequence.gaps = sequence.find_gaps();
+        if options.ignore_times {
+            sequence.entries.iter_mut().for_each(|entry| entry.time = None);
+            sequence.gaps = vec![false; sequence.entries.len()];
+        } else {
+            order::by_time(&mut sequence.entries, &mut sequence.notes)?;
+            sequence.gaps = order::gaps(&sequence.entries);
+        }
         Ok(sequence)
-    }
-
-    pub fn sort_by_name(paths: &mut [PathBuf]) {
-        paths.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
     }
 
     fn entries_of(&self, path: &Path, is_needed_now: bool) -> Vec<Entry> {
@@ -103,6 +96,7 @@ impl Sequence {
         let blank = Entry {
             name,
             time: None,
+            doubt: TimeDoubt::None,
             paths: vec![path.into()],
             fault: None,
             nth: 0,
@@ -132,6 +126,7 @@ impl Sequence {
             Entry {
                 name,
                 time,
+                doubt: container.doubt,
                 nth,
                 segment: container.segment.clone(),
                 ..blank.clone()
@@ -142,8 +137,10 @@ impl Sequence {
 
     /// The BLAKE3 hash that a frame records. It reads the frame's files, but decodes nothing.
     pub fn hash(&self, index: usize) -> Result<String> {
-        let hashes = self.entries[index].paths.iter().map(|path| self.files.hash(path));
-        Ok(hash_of_segments(hashes.collect::<Result<_>>()?))
+        let paths = &self.entries[index].paths;
+        let sidecars = sidecars::of(&paths[0]);
+        let hashes = paths.iter().chain(&sidecars).map(|path| self.files.hash(path));
+        Ok(hash_of_parts(hashes.collect::<Result<_>>()?))
     }
 
     pub fn only_scene(&self) -> Result<Scene> {
@@ -183,37 +180,18 @@ impl Sequence {
         scene..self.entries.len().min(scene + 3)
     }
 
-    /// For each interval, whether it is too long to track across. A lone triplet is taken as it is.
-    fn find_gaps(&self) -> Vec<bool> {
-        let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
-        let intervals: Vec<_> = self.entries.windows(2).map(seconds).collect();
-        let mut known: Vec<f64> = intervals
-            .iter()
-            .flatten()
-            .copied()
-            .filter(|&seconds| seconds > 0.0)
-            .collect();
-        known.sort_by(f64::total_cmp);
-        let usual = known
-            .get(known.len().saturating_sub(1) / 2)
-            .filter(|_| intervals.len() > 2);
-        intervals
-            .iter()
-            .map(|interval| {
-                interval
-                    .zip(usual)
-                    .is_some_and(|(seconds, usual)| seconds > GAP_FACTOR * usual)
-            })
-            .collect()
-    }
-
     pub fn has_bad_frame(&self, scene: usize) -> bool {
         self.entries[self.frames_of(scene)]
             .iter()
             .any(|entry| entry.fault.is_some())
     }
 
+    /// A lone triplet is taken as it is.
     pub fn spans_gap(&self, scene: usize) -> bool {
+        self.entries.len() > ONE_SCENE && self.has_gap(scene)
+    }
+
+    fn has_gap(&self, scene: usize) -> bool {
         self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
     }
 
@@ -232,6 +210,13 @@ impl Sequence {
         let mut scene = Scene::new(frames.into_iter().collect::<Result<_>>()?, self.options.clone())?;
         // The scene's files may hold other frames too.
         let entries = &self.entries[self.frames_of(nth)];
+        if self.entries.len() <= ONE_SCENE {
+            scene.notes.clone_from(&self.notes);
+        }
+        if self.has_gap(nth) && entries[0].time.is_none() {
+            let names: Vec<_> = entries.iter().map(|entry| &*entry.name).collect();
+            scene.has_uneven_names = Some(names.join(", "));
+        }
         let is_in_its_files = |other: &&Entry| entries.iter().any(|entry| entry.paths == other.paths);
         if self.entries.iter().filter(is_in_its_files).count() > entries.len() {
             scene.arguments.push(format!(
@@ -261,18 +246,32 @@ impl Sequence {
         entry.fault.clone().map_or(Ok(()), Err)?;
         let part = |path: &PathBuf| {
             let (container, hash) = self.files.for_decoding(path)?;
-            let first_line = container.segment.as_ref().map_or(0, |segment| segment.first_line);
-            let image = guarded(path, || container.decode(entry.nth))?;
-            Ok(((first_line, image), hash))
+            Ok((
+                (
+                    container.segment.clone(),
+                    guarded(path, || container.decode(entry.nth))?,
+                ),
+                hash,
+            ))
         };
         let parts: Vec<_> = entry.paths.par_iter().map(part).collect::<Result<_>>()?;
-        let (parts, hashes) = parts.into_iter().unzip();
+        let (parts, mut hashes): (_, Vec<_>) = parts.into_iter().unzip();
+        let lines = self.lines_like(entry);
+        let mut image = container::join(parts, lines).map_err(|why| Error::file(&entry.paths[0], why))?;
+        let sidecars = sidecars::of(&entry.paths[0]);
+        sidecars::apply(&sidecars, &mut image)?;
+        hashes.extend(
+            sidecars
+                .iter()
+                .map(|path| self.files.hash(path))
+                .collect::<Result<Vec<_>>>()?,
+        );
         let Image {
             width,
             height,
             mut values,
             mut metadata,
-        } = container::join(parts).map_err(|why| Error::file(&entry.paths[0], why))?;
+        } = image;
         if values.len() != width * height {
             return Err(Error::file(
                 &entry.paths[0],
@@ -282,43 +281,35 @@ impl Sequence {
         self.options.mask(&mut values);
         metadata.time = entry.time;
         let raster = Raster::new(width, height, values);
+        plausible::check(&raster, &mut metadata);
         Ok(Frame {
             name: entry.name.clone(),
             paths: entry.paths.clone(),
-            hash: hash_of_segments(hashes),
+            hash: hash_of_parts(hashes),
             raster,
             metadata,
         })
     }
+
+    /// The lines that any scan of this kind has, so that one without its first or last segment is as high as the rest.
+    fn lines_like(&self, entry: &Entry) -> Option<std::ops::Range<usize>> {
+        let own = entry.segment.as_ref()?;
+        let segments = self.entries.iter().filter_map(|other| other.segment.as_ref());
+        let alike = segments
+            .filter(|other| other.area == own.area)
+            .map(|other| other.lines.clone());
+        alike.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+    }
 }
 
 /// A frame in one file has that file's hash.
-fn hash_of_segments(hashes: Vec<blake3::Hash>) -> String {
+fn hash_of_parts(hashes: Vec<blake3::Hash>) -> String {
     let chained = |whole: String, part: String| blake3::hash((whole + &part).as_bytes()).to_string();
     hashes
         .iter()
         .map(blake3::Hash::to_string)
         .reduce(chained)
         .unwrap_or_default()
-}
-
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::file(folder, cause))?;
-    paths.retain(|path| {
-        let is_hidden = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let is_companion = path
-            .extension()
-            .is_some_and(|ending| COMPANIONS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
-        path.is_file() && !is_hidden && !is_companion
-    });
-    if paths.is_empty() {
-        return Err(Error::file(folder, "the folder holds no image files"));
-    }
-    Sequence::sort_by_name(&mut paths);
-    Ok(paths)
 }
 
 fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {
@@ -335,23 +326,17 @@ fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {
         }
     }
     let join = |mut scan: Vec<Entry>| {
-        scan.sort_by_key(|entry| entry.segment.as_ref().map(|segment| segment.first_line));
+        scan.sort_by_key(|entry| entry.segment.as_ref().map(|segment| segment.lines.start));
         let mut whole = scan.remove(0);
+        if let Some((all, last)) = whole
+            .segment
+            .as_mut()
+            .zip(scan.last().and_then(|last| last.segment.as_ref()))
+        {
+            all.lines.end = last.lines.end;
+        }
         whole.paths.extend(scan.into_iter().flat_map(|part| part.paths));
         whole
     };
     scans.into_iter().map(join).collect()
-}
-
-/// Files that could not be opened have no time, and stay where they were listed.
-fn order_by_time(entries: &mut [Entry]) {
-    let places: Vec<usize> = (0..entries.len()).filter(|&n| entries[n].fault.is_none()).collect();
-    let mut readable: Vec<Entry> = places.iter().map(|&n| entries[n].clone()).collect();
-    if readable.iter().all(|entry| entry.time.is_some()) {
-        readable.sort_by_key(|entry| entry.time);
-        places
-            .into_iter()
-            .zip(readable)
-            .for_each(|(place, entry)| entries[place] = entry);
-    }
 }

@@ -53,11 +53,11 @@ pub fn place_text(lat: f64, lon: f64) -> String {
 }
 
 /// Computed by the reference, and centred on the leg's answer if that lies beyond the plain search.
-fn surfaces(tracking: &Tracking, target: usize) -> crate::base::error::Result<Vec<Surface>> {
+fn surfaces(tracking: &Tracking, target: usize) -> Vec<Surface> {
     let (targets, legs) = (tracking.targets(), tracking.rows().legs);
     let search = Search {
         grid: targets.cover(&[target]),
-        ..targets.search(&tracking.scene)?
+        ..tracking.search()
     };
     let surface = |leg: usize| {
         let offset = legs.found[target][leg].map_or([0.0; 2], |found| search.direction(leg).turn(found.motion));
@@ -79,7 +79,7 @@ fn surfaces(tracking: &Tracking, target: usize) -> crate::base::error::Result<Ve
             ),
         }
     };
-    Ok((0..search.others.len()).map(surface).collect())
+    (0..search.others.len()).map(surface).collect()
 }
 
 impl Inspector {
@@ -143,7 +143,7 @@ impl Inspector {
                 scale: scale.clone(),
             });
             let tracking = tracking.clone();
-            self.task = Some(session.live.workers.spawn("", move |_| surfaces(&tracking, target)));
+            self.task = Some(session.live.workers.spawn("", move |_| Ok(surfaces(&tracking, target))));
         }
         let Some(surfaces) = session.take(&mut self.task) else {
             return;

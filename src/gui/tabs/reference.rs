@@ -1,7 +1,7 @@
 //! The present vectors against reference winds.
 
 use crate::base::plane::length;
-use crate::formats::winds::{self, ReferenceWind};
+use crate::formats::winds::{self, References};
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::{Session, theme};
 use crate::lab::collocation::Collocation;
@@ -16,8 +16,8 @@ const MAX_POINTS: usize = 4000;
 
 #[derive(Default)]
 pub struct Reference {
-    loading: Option<Task<(PathBuf, Vec<ReferenceWind>)>>,
-    winds: Option<(PathBuf, Vec<ReferenceWind>)>,
+    loading: Option<Task<(PathBuf, References)>>,
+    winds: Option<(PathBuf, References)>,
     collocation: Option<(Arc<Tracking>, Collocation)>,
 }
 
@@ -51,10 +51,14 @@ impl Reference {
         let Some(((_, winds), tracking)) = self.winds.as_ref().zip(session.tracking()) else {
             return;
         };
+        winds
+            .notes
+            .iter()
+            .for_each(|note| _ = ui.colored_label(ui.visuals().warn_fg_color, note));
         self.collocation.take_if(|kept| !Arc::ptr_eq(&kept.0, tracking));
         let (_, collocation) = self
             .collocation
-            .get_or_insert_with(|| (tracking.clone(), Collocation::of(tracking, winds)));
+            .get_or_insert_with(|| (tracking.clone(), Collocation::of(tracking, &winds.winds)));
         let every = collocation.pairs.len() / MAX_POINTS + 1;
         let speeds: Vec<[f64; 2]> = collocation
             .pairs

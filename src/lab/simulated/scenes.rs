@@ -48,7 +48,7 @@ fn metadata(what: &str, factor: f64, centre: [f64; 2]) -> Metadata {
         channel: Some("infrared".into()),
         ..Metadata::default()
     };
-    metadata.navigate(view.navigation([factor; 2], centre).map(Some));
+    metadata.navigate(view.navigation([factor; 2], centre).map(Some), "the simulation");
     metadata
 }
 

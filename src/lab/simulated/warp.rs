@@ -78,6 +78,8 @@ pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: i
         ))
     };
     Scene {
+        notes: Vec::new(),
+        has_uneven_names: None,
         frames: [-1, 0, 1].map(frame).into(),
         truth: Some(Arc::new(truth)),
         options: Default::default(),

@@ -77,6 +77,23 @@ pub struct Problem<'a> {
     /// From [`Order::stiffness`].
     pub stiffness: [f32; 3],
     pub tasks: Vec<Task>,
+    /// For each task that uses only some of its box, in order, a bit for each pixel in row order.
+    pub kept: Vec<u32>,
+}
+
+/// In place of a task's place among the masks.
+pub const WHOLE_BOX: u32 = u32::MAX;
+
+pub fn kept_words(side: usize) -> usize {
+    (side * side).div_ceil(32)
+}
+
+impl Problem<'_> {
+    /// Whether a task uses the `nth` pixel of its box.
+    #[inline(always)]
+    pub fn keeps(&self, task: &Task, nth: usize) -> bool {
+        task.kept == WHOLE_BOX || self.kept[task.kept as usize + nth / 32] >> (nth % 32) & 1 == 1
+    }
 }
 
 /// Problems that are set as they are needed and answered in order, so that the host can work while a device does.
@@ -94,6 +111,8 @@ pub trait Workflow<'a> {
 pub struct Single<'a> {
     problem: Option<Problem<'a>>,
     size: usize,
+    /// Once they have been fitted.
+    pub tasks: Vec<Task>,
     pub fits: Vec<Fit>,
 }
 
@@ -102,6 +121,7 @@ impl<'a> Single<'a> {
         Self {
             size: problem.tasks.len(),
             problem: Some(problem),
+            tasks: Vec::new(),
             fits: Vec::new(),
         }
     }
@@ -112,8 +132,8 @@ impl<'a> Workflow<'a> for Single<'a> {
         self.problem.take()
     }
 
-    fn take(&mut self, _: Problem<'a>, fits: Vec<Fit>) {
-        self.fits = fits;
+    fn take(&mut self, problem: Problem<'a>, fits: Vec<Fit>) {
+        (self.tasks, self.fits) = (problem.tasks, fits);
     }
 
     fn size(&self) -> usize {
@@ -128,6 +148,20 @@ pub struct Task {
     /// The box's first pixel in the middle frame.
     pub corner: [u32; 2],
     pub start: Warp,
+    /// Where its words start in [`Problem::kept`], or [`WHOLE_BOX`].
+    pub kept: u32,
+    pub padding: u32,
+}
+
+impl Task {
+    pub fn new(corner: [usize; 2], start: Warp) -> Self {
+        Self {
+            corner: corner.map(|at| at as u32),
+            start,
+            kept: WHOLE_BOX,
+            padding: 0,
+        }
+    }
 }
 
 /// As `shaders/refine/refine.wgsl` writes it.

@@ -1,12 +1,15 @@
 //! Fits warps on whichever engine there is, and says which of them can be used.
 
-use super::fit::{Fit, Order, Problem, Task, Warp, Workflow, offset_at};
-use super::{cpu, gpu, reference};
+use super::fit::{Fit, Order, Problem, Task, WHOLE_BOX, Warp, Workflow, offset_at};
+use super::{cpu, gpu, kept, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
+use crate::base::plane::distance;
 use crate::image::conditioning::Conditioning;
 use crate::motion::{Covariance, Found, Placed};
 use crate::search::{Account, Backend, Engine, MAX_OFFSET, Search, Targets};
+use crate::stage::TARGETS_AT_ONCE;
+use rayon::prelude::*;
 use std::time::Instant;
 
 /// The farthest that a usable fit may lie. The rest of a frame's border is for its warp and the spline's taps.
@@ -57,11 +60,7 @@ impl<'a> Fitter<'a> {
 
     #[inline]
     pub fn task(&self, target: usize, start: Warp) -> Task {
-        let [x, y] = self.targets.corner(target);
-        Task {
-            corner: [x as u32, y as u32],
-            start,
-        }
+        Task::new(self.targets.corner(target), start)
     }
 
     /// Makes the frames' splines, unless they have them.
@@ -75,7 +74,20 @@ impl<'a> Fitter<'a> {
         });
     }
 
-    pub fn problem(&self, leg: usize, tasks: Vec<Task>) -> Problem<'a> {
+    pub fn problem(&self, leg: usize, mut tasks: Vec<Task>) -> Problem<'a> {
+        let mut kept = Vec::new();
+        if self.search.is_masked() {
+            let each = tasks.par_iter().with_min_len(TARGETS_AT_ONCE);
+            let masks: Vec<_> = each.map(|task| kept::pixels_of(&self.search, leg, task)).collect();
+            for (task, mask) in tasks
+                .iter_mut()
+                .zip(masks)
+                .filter_map(|(task, mask)| Some((task, mask?)))
+            {
+                task.kept = kept.len() as u32;
+                kept.extend(mask);
+            }
+        }
         let (side, splines) = (
             self.search.spec.target_box,
             [self.search.middle.spline(), self.search.others[leg].spline()],
@@ -85,13 +97,25 @@ impl<'a> Fitter<'a> {
             side,
             stiffness: self.order.stiffness(side),
             tasks,
+            kept,
         }
     }
 
-    /// Whether it converged, with its box inside the frame and clear of missing pixels and outliers.
+    /// Whether it converged, with its box inside the frame, and the pixels that it used clear of gaps and outliers.
     pub fn is_usable(&self, leg: usize, task: &Task, fit: &Fit) -> bool {
         let is_near = fit.warp[0].iter().all(|pixels| pixels.abs() < MAX_FITTED_OFFSET);
         if fit.has_converged == 0 || !is_near {
+            return false;
+        }
+        let (is_masked, own) = (task.kept != WHOLE_BOX, task.corner.map(|at| at as isize));
+        let is_spoilt = match is_masked {
+            true => distance(fit.warp[0], task.start[0]) > kept::MAX_MOVE_PX,
+            false => self
+                .search
+                .middle
+                .has_gap_in(own, own.map(|at| at + self.search.spec.target_box as isize - 1)),
+        };
+        if is_spoilt {
             return false;
         }
         // Rounds to the nearest pixel, as far down as the one before the first.
@@ -99,7 +123,9 @@ impl<'a> Fitter<'a> {
         let is_clear = |Bounds { low, high }| {
             let (first, last) = ([pixel(low[0]), pixel(low[1])], [pixel(high[0]), pixel(high[1])]);
             let frame = self.search.others[leg];
-            !frame.is_incomplete(first, last) && !self.conditionings[leg].has_outlier_in(frame, first, last)
+            frame.holds(first, last)
+                && (is_masked || !frame.has_gap_in(first, last))
+                && !self.conditionings[leg].has_outlier_in(frame, first, last)
         };
         let half_box = self.search.spec.half_box() as f32;
         is_clear(Bounds::loose(task, &fit.warp, half_box)) || is_clear(Bounds::tight(task, &fit.warp, half_box))

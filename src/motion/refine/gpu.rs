@@ -1,6 +1,6 @@
 //! Records `shaders/refine/refine.wgsl` over lists of boxes.
 
-use super::fit::{self, Fit, Problem, Task, Workflow};
+use super::fit::{self, Fit, Problem, Task, WHOLE_BOX, Workflow, kept_words};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::format_bytes;
@@ -13,6 +13,7 @@ use crate::image::spline::MARGIN;
 use crate::stage::Sketch;
 use std::collections::VecDeque;
 
+/// Also the bits in a word of a mask.
 const LANES: usize = 32;
 /// So that every box up to 32 px shares one pipeline.
 const LEAST_PIXELS_PER_LANE: usize = 32;
@@ -40,6 +41,7 @@ struct Job {
     gain: f32,
     origin: [u32; 2],
     count: u32,
+    first_kept: u32,
 }
 
 /// Of the splines of frames of this size, if the adapter can hold them.
@@ -80,6 +82,7 @@ fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
             ("PIXELS_PER_LANE", pixels_per_lane),
             ("MAX_ITERATIONS", fit::MAX_ITERATIONS),
             ("MAX_MOVE", BORDER - TAP_REACH),
+            ("WHOLE_BOX", WHOLE_BOX as usize),
         ],
         reals: vec![
             ("MAX_WANDER", fit::MAX_WANDER),
@@ -93,6 +96,7 @@ fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
             Declared::read("middle", Element::FLOAT),
             Declared::read("frame", Element::FLOAT),
             Declared::read("tasks", Element::of::<Task>("Task")),
+            Declared::read("kept", Element::WORD),
             Declared::written("fits", Element::of::<Fit>("Fit")),
         ],
         is_checked,
@@ -189,13 +193,27 @@ fn record<'a>(
         .map(|spline| recording.frame(spline, Packing::Rows, band));
     let (starts, results) = (recording.upload(tasks), recording.scratch::<Fit>(tasks.len()));
     let [middle_scale, frame_scale] = problem.splines.map(|spline| Conditioning::of(spline).scale);
+    let mut masks = tasks
+        .iter()
+        .filter(|task| task.kept != WHOLE_BOX)
+        .map(|task| task.kept as usize);
+    let (first_kept, words) = match masks.next() {
+        Some(first) => (
+            first,
+            &problem.kept[first..masks.next_back().unwrap_or(first) + kept_words(problem.side)],
+        ),
+        // No buffer may be empty.
+        None => (0, &[0][..]),
+    };
+    let kept = recording.upload(words);
     let job = Job {
         stiffness: problem.stiffness,
         gain: middle_scale / frame_scale,
         origin: band.image_origin().map(|at| at.wrapping_add(MARGIN as u32)),
         count: tasks.len() as u32,
+        first_kept: first_kept as u32,
     };
-    let bindings = vec![middle, frame, starts.binding(), results.binding()];
+    let bindings = vec![middle, frame, starts.binding(), kept.binding(), results.binding()];
     recording.dispatch(Dispatch {
         label,
         program,

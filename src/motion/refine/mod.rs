@@ -5,13 +5,14 @@ mod first_fits;
 pub mod fit;
 mod fitter;
 pub mod gpu;
+mod kept;
 pub mod reference;
 mod retry;
 mod self_check;
 
 pub use fitter::fit_all;
 
-use super::{Found, Legs};
+use super::{Found, Legs, search_of};
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::gpu::{Cost, Outline, SelfCheck};
@@ -49,7 +50,7 @@ impl Stage for Refinement {
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Legs> {
         let (targets, chosen): (&Targets, &Legs) = (inputs.get(), inputs.get());
-        let fitter = Fitter::new(targets.search(inputs.scene)?, targets, self.refine);
+        let fitter = Fitter::new(search_of(inputs), targets, self.refine);
         let mut answers = match self.refine {
             Order::None => Answers {
                 found: chosen.found.clone(),

@@ -62,7 +62,10 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 
 fn target_pixels(problem: &Problem, task: &Task) -> Vec<Pixel> {
     let (side, half) = (problem.side, (problem.side - 1) as f64 / 2.0);
-    let places: Vec<[usize; 2]> = (0..side * side).map(|nth| [nth % side, nth / side]).collect();
+    let places: Vec<[usize; 2]> = (0..side * side)
+        .filter(|&nth| problem.keeps(task, nth))
+        .map(|nth| [nth % side, nth / side])
+        .collect();
     let position = |place: [usize; 2]| [0, 1].map(|axis| (task.corner[axis] as usize + MARGIN + place[axis]) as f64);
     let samples: Vec<_> = places
         .iter()

@@ -125,7 +125,8 @@ impl Retries<'_> {
         Ok(changed)
     }
 
-    fn fit(&self, engine: &mut Engine, leg: usize, starts: &[Start]) -> Result<Vec<Fit>> {
+    /// `None` for a fit that cannot be used.
+    fn fit(&self, engine: &mut Engine, leg: usize, starts: &[Start]) -> Result<Vec<Option<Fit>>> {
         if starts.is_empty() {
             return Ok(Vec::new());
         }
@@ -133,15 +134,17 @@ impl Retries<'_> {
         let tasks = starts.iter().map(|start| self.fitter.task(start.target, start.warp));
         let mut tried = Single::new(self.fitter.problem(leg, tasks.collect()));
         fit_all(engine, &mut tried, LABEL)?;
-        Ok(tried.fits)
+        let fits = tried.fits.into_iter().zip(&tried.tasks);
+        Ok(fits
+            .map(|(fit, task)| self.fitter.is_usable(leg, task, &fit).then_some(fit))
+            .collect())
     }
 
     /// In order, since each answer that is taken changes what its neighbours expect. Returns the targets that changed.
-    fn consider_all(&mut self, leg: usize, starts: &[Start], fits: &[Fit]) -> Vec<usize> {
+    fn consider_all(&mut self, leg: usize, starts: &[Start], fits: &[Option<Fit>]) -> Vec<usize> {
         let mut changed = Vec::new();
         for (start, fit) in starts.iter().zip(fits) {
-            let task = self.fitter.task(start.target, start.warp);
-            if self.fitter.is_usable(leg, &task, fit) && self.consider(leg, start, fit) {
+            if fit.as_ref().is_some_and(|fit| self.consider(leg, start, fit)) {
                 changed.push(start.target);
             }
         }
@@ -298,12 +301,32 @@ impl Retries<'_> {
                 fit,
                 if is_elsewhere { Placed::Retried } else { Placed::Refined },
             );
-            // Its surroundings chose between the peaks, so their scores no longer say whether it is ambiguous.
-            found.peak_ratio = found.peak_ratio.get().filter(|_| ended <= 0).into();
+            if ended > 0 {
+                found.peak_ratio = self.vouched_ratio(leg, start.target, &found);
+            }
             self.answers.warps[start.target][leg] = Some(fit.warp);
         }
         self.answers.found[start.target][leg] = Some(found);
         quarrels_ended.is_some()
+    }
+
+    /// Where its surroundings chose between a leg's peaks, it is as unambiguous as the clearest one that agrees with it.
+    fn vouched_ratio(&self, leg: usize, target: usize, found: &Found) -> Maybe {
+        let Some(own) = found.peak_ratio.get() else {
+            return Maybe::NONE;
+        };
+        let agrees = |motion: [f32; 2]| Expectations([motion, [f32::NAN; 2]]).quarrels(found.motion) == 0;
+        let neighbours = self.fitter.targets.neighbours(target, 1);
+        let beside = neighbours
+            .iter()
+            .filter_map(|other| self.found(leg, other))
+            .filter(|other| agrees(other.motion));
+        let other_leg = self
+            .found(leg ^ 1, target)
+            .filter(|_| agrees(self.by_other_leg(leg, target)));
+        // One with no rival at all is the least ambiguous.
+        let ratio = |other: &Found| other.peak_ratio.get().unwrap_or(other.score / LEAST_RIVAL_SCORE);
+        Maybe::unless_nan(beside.chain(other_leg).map(ratio).fold(own, f32::max))
     }
 
     /// Both peaks are refined now, so they can be compared fairly; or they turned out to be one.

@@ -1,6 +1,6 @@
 //! The known problems that an adapter must solve before its refinements are believed.
 
-use super::fit::{Fit, Order, Problem, Single, Task, shift};
+use super::fit::{Fit, Order, Problem, Single, Task, kept_words, shift};
 use super::{gpu, reference};
 use crate::base::error::Result;
 use crate::base::plane::distance;
@@ -27,15 +27,13 @@ fn passes(device: &mut Gpu) -> Result<bool> {
         1 => -waves(x as f32, y as f32),
         _ => 0.0,
     });
-    let task = |nth: usize| Task {
-        corner: [nth * PITCH + SIDE / 2, SIDE / 2].map(|at| at as u32),
-        start: shift([0.0; 2]),
-    };
+    let task = |nth: usize| Task::new([nth * PITCH + SIDE / 2, SIDE / 2], shift([0.0; 2]));
     let problem = Problem {
         splines: [first.spline(), second.spline()],
         side: SIDE,
         stiffness: Order::Quadratic.stiffness(SIDE),
-        tasks: (0..3).map(task).collect(),
+        tasks: (0..3).map(task).chain([Task { kept: 0, ..task(0) }]).collect(),
+        kept: vec![0x0ff7_3f7f; kept_words(SIDE)],
     };
     let progress = Progress::default();
     let expected = reference::fit(&problem, &progress)?;

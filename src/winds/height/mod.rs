@@ -12,7 +12,7 @@ use crate::image::scene::Scene;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage, bytes_of};
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::path::Path;
 
 // The ICAO standard atmosphere, from sea level to the tropopause.
@@ -33,7 +33,7 @@ parameters! {
 /// A profile is kept as its levels, so that a result stands without the file.
 fn levels(_: &Key, value: Value) -> Result<Value> {
     match value.as_str() {
-        Some(path) => Ok(json!(Profile::read(Path::new(path))?)),
+        Some(path) => Ok(Profile::read(Path::new(path))?.to_setting()),
         None => Ok(value),
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
+use crate::base::quantity::{PRESSURES, Quantity, TEMPERATURES};
 use crate::base::text::read_text;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -13,21 +14,56 @@ const HIGHEST_HPA: f64 = 70.0;
 const PLAUSIBLE_HPA: RangeInclusive<f64> = 0.001..=1200.0;
 const PLAUSIBLE_K: RangeInclusive<f64> = 120.0..=350.0;
 
-/// Levels of pressure in hPa and temperature in kelvin, from the ground up.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<[f64; 2]>")]
-pub struct Profile(Vec<[f64; 2]>);
+const PRESSURE: Quantity = Quantity::new(&["pressure", "pres", "p"], PRESSURES, PLAUSIBLE_HPA);
+const TEMPERATURE: Quantity = Quantity {
+    fills: &[-99.0, -99.9, -99.99],
+    ..Quantity::new(&["temperature", "temp", "t"], TEMPERATURES, PLAUSIBLE_K)
+};
 
-impl TryFrom<Vec<[f64; 2]>> for Profile {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Given", into = "Vec<[f64; 2]>")]
+pub struct Profile {
+    /// Of pressure in hPa and temperature in kelvin, from the ground up.
+    levels: Vec<[f64; 2]>,
+    /// About rows that its file had to do without. They are told, but not stored.
+    pub notes: Vec<String>,
+}
+
+/// Stored levels, or those just read from a file.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a list of pressures and temperatures")]
+enum Given {
+    Stored(Vec<[f64; 2]>),
+    Read { levels: Vec<[f64; 2]>, notes: Vec<String> },
+}
+
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        self.levels == other.levels
+    }
+}
+
+impl From<Profile> for Vec<[f64; 2]> {
+    fn from(profile: Profile) -> Self {
+        profile.levels
+    }
+}
+
+impl TryFrom<Given> for Profile {
     type Error = String;
 
-    fn try_from(mut levels: Vec<[f64; 2]>) -> Result<Self, String> {
+    fn try_from(given: Given) -> Result<Self, String> {
+        let (mut levels, notes) = match given {
+            Given::Stored(levels) => (levels, Vec::new()),
+            Given::Read { levels, notes } => (levels, notes),
+        };
         if let Some([hpa, kelvin]) = levels
             .iter()
             .find(|[hpa, kelvin]| !PLAUSIBLE_HPA.contains(hpa) || !PLAUSIBLE_K.contains(kelvin))
         {
             return Err(format!(
-                "the level {hpa}, {kelvin} is not a pressure in hPa and a temperature in kelvin"
+                "the level {hpa}, {kelvin} is not a pressure in hPa and a temperature in kelvin; \
+                 name other units in the header, as in temperature (C)"
             ));
         }
         levels.retain(|level| level[0] >= HIGHEST_HPA);
@@ -37,36 +73,43 @@ impl TryFrom<Vec<[f64; 2]>> for Profile {
                 "a profile needs temperatures at two levels of {HIGHEST_HPA} hPa or more"
             ))
         } else {
-            Ok(Self(levels))
+            Ok(Self { levels, notes })
         }
     }
 }
 
 impl Profile {
     pub fn read(path: &Path) -> Result<Self> {
-        let (pressure, temperature) = (
-            ["pressure", "pressure_hpa", "pres", "p"],
-            ["temperature", "temperature_k", "temp", "t"],
-        );
-        let table = Table::parse(path, &read_text(path)?, &pressure)?;
-        let levels = table.numbers(&pressure)?.into_iter().zip(table.numbers(&temperature)?);
-        let complete: Vec<_> = levels
-            .map(<[f64; 2]>::from)
-            .filter(|level| !level[0].is_nan() && !level[1].is_nan())
-            .collect();
-        complete.try_into().map_err(|why| Error::file(path, why))
+        let mut table = Table::parse(path, &read_text(path)?, &[&PRESSURE], &[&PRESSURE, &TEMPERATURE])?;
+        let rows = table.numbers(&PRESSURE)?.into_iter().zip(table.numbers(&TEMPERATURE)?);
+        let mut levels: Vec<[f64; 2]> = rows.map(Into::into).collect();
+        let is_whole = |level: &[f64; 2]| !level[0].is_nan() && !level[1].is_nan();
+        let incomplete: Vec<_> = (0..levels.len()).filter(|&row| !is_whole(&levels[row])).collect();
+        table.note_left_out(&incomplete, "a value is missing, or is a fill value");
+        levels.retain(is_whole);
+        Given::Read {
+            levels,
+            notes: table.notes,
+        }
+        .try_into()
+        .map_err(|why| Error::file(path, why))
+    }
+
+    /// As a setting takes it, with its notes.
+    pub fn to_setting(&self) -> serde_json::Value {
+        serde_json::json!({ "levels": self.levels, "notes": self.notes })
     }
 
     /// The lowest level that is this cold: the ground if it is colder still, and the coldest level if none is.
     pub(super) fn pressure(&self, kelvin: f64) -> f64 {
-        match self.0.iter().position(|level| level[1] <= kelvin) {
-            Some(0) => self.0[0][0],
+        match self.levels.iter().position(|level| level[1] <= kelvin) {
+            Some(0) => self.levels[0][0],
             Some(n) => {
-                let ([below_hpa, below], [above_hpa, above]) = (self.0[n - 1], self.0[n]);
+                let ([below_hpa, below], [above_hpa, above]) = (self.levels[n - 1], self.levels[n]);
                 below_hpa * (above_hpa / below_hpa).powf((below - kelvin) / (below - above))
             }
             None => self
-                .0
+                .levels
                 .iter()
                 .min_by(|a, b| a[1].total_cmp(&b[1]))
                 .map_or(HIGHEST_HPA, |coldest| coldest[0]),

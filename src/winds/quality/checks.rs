@@ -1,9 +1,12 @@
 //! The tests behind the statuses, each with its threshold's key.
 
-use super::test::{Bound, Limit, Measure, Reading, Test, gauge};
+use super::test::{Bound, Gauge, Limit, Measure, Reading, Test, gauge};
 use crate::base::keys::Key;
-use crate::motion::Legs;
-use crate::winds::Winds;
+
+use crate::motion::{Evidence, Legs, evidence};
+use crate::search::Targets;
+use crate::stage::Inputs;
+use crate::winds::{Status, Winds};
 
 /// Beyond this motion, the legs may differ in proportion to it.
 const FAST_PX: f32 = 10.0;
@@ -134,5 +137,41 @@ pub const MOTION: Test = Test {
     measure: Measure::Own(|inputs| {
         let winds: &Winds = inputs.get();
         gauge(|target| winds.pixels(target))
+    }),
+};
+
+pub const EVIDENCE_ON_RIDGE: Test = Test {
+    label: "Evidence along a ridge",
+    bound: Bound::AtLeast,
+    limit: Limit::Beside(Status::AmbiguousPeak, evidence::NEEDED as f64),
+    measure: Measure::Own(|inputs| evidence_where(inputs, true)),
+};
+
+pub const EVIDENCE: Test = Test {
+    label: "Evidence over chance",
+    bound: Bound::AtLeast,
+    limit: Limit::Beside(Status::LowScore, evidence::NEEDED as f64),
+    measure: Measure::Own(|inputs| evidence_where(inputs, false)),
+};
+
+fn evidence_where<'a>(inputs: &Inputs<'a>, is_ridge: bool) -> Gauge<'a> {
+    let (all, targets): (&Evidence, &Targets) = (inputs.get(), inputs.get());
+    let needed = all.needed();
+    Box::new(move |target| {
+        let weight = all.of(targets, target);
+        (weight.is_ridge == is_ridge).then_some(Reading {
+            value: weight.evidence,
+            slack: (needed / evidence::NEEDED).into(),
+        })
+    })
+}
+
+pub const REPEATED_FRAMES: Test = Test {
+    label: "Repeated frames",
+    bound: Bound::AtMost,
+    limit: Limit::Fixed(0.0),
+    measure: Measure::Own(|inputs| {
+        let is_repeated = inputs.get::<Evidence>().repeated.is_some();
+        gauge(move |_| is_repeated.then_some(1.0))
     }),
 };

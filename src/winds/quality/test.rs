@@ -2,6 +2,7 @@
 
 use crate::base::keys::{Group, Key};
 use crate::stage::Inputs;
+use crate::winds::Status;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
@@ -17,6 +18,8 @@ pub enum Limit {
         key: Key,
         default: f64,
     },
+    /// A fixed one, which holds for as long as the test of this status is on.
+    Beside(Status, f64),
     /// That of [`Stillness`](super::Stillness), when stationary vectors are rejected.
     Stillness,
 }

@@ -61,6 +61,7 @@ impl Thresholds {
     pub fn limit(&self, status: Status, test: &Test) -> Option<f64> {
         match test.limit {
             Limit::Fixed(limit) => Some(limit),
+            Limit::Beside(other, limit) => self.settings[other as usize].map(|_| limit),
             Limit::Setting { .. } => self.settings[status as usize],
             Limit::Stillness => self
                 .stillness

@@ -5,8 +5,8 @@ use crate::base::error::Result;
 use crate::base::maybe::Maybe;
 use crate::base::progress::Progress;
 use crate::gpu::{
-    Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Packing,
-    Program, Recording, Shader, Sizes, Spent, wgsl,
+    Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap, Program,
+    Recording, Shader, Sizes, Spent, wgsl,
 };
 use crate::image::conditioning::Conditioning;
 use crate::search::gpu::Schedule;
@@ -33,12 +33,12 @@ struct Job {
 }
 
 fn program(side: usize, layout: &FrameLayout, is_checked: bool) -> Program {
-    let loads = match layout.packing {
-        Packing::Quads => wgsl!("temperature/from_quads.wgsl"),
-        Packing::Rows => wgsl!("temperature/from_rows.wgsl"),
-    };
     let shader = Shader {
-        files: vec![wgsl!("common/quads.wgsl"), loads, wgsl!("temperature/temperature.wgsl")],
+        files: vec![
+            wgsl!("common/quads.wgsl"),
+            layout.packing.loads(),
+            wgsl!("temperature/temperature.wgsl"),
+        ],
         constants: vec![("LANES", LANES), ("TEAM", TEAM)],
         sizes: vec![("target_box", side), ("stride", layout.stride)],
         buffers: vec![

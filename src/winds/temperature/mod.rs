@@ -13,7 +13,7 @@ use crate::gpu::{Outline, SelfCheck};
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
-use crate::motion::Legs;
+use crate::motion::{Legs, search_of};
 use crate::search::{Account, Backend, Engine, Targets};
 use crate::stage::{Columns, Inputs, Sketch, Stage, TARGETS_AT_ONCE, bytes_of};
 use rayon::prelude::*;
@@ -89,7 +89,8 @@ impl Stage for Temperature {
             .with_min_len(TARGETS_AT_ONCE)
             .map(matched)
             .collect();
-        let frames = [&scene.middle().raster, &scene.frames[scene.middle_index() + 1].raster];
+        let search = search_of(inputs);
+        let frames = [search.middle, search.others[search.others.len() - 1]];
         measure(
             engine,
             &Problem {
@@ -107,6 +108,29 @@ impl Stage for Temperature {
 }
 
 pub fn measure(engine: &mut Engine, problem: &Problem) -> Result<Vec<Maybe>> {
+    let mut temperatures = of_whole_boxes(engine, problem)?;
+    if problem.frames.iter().all(|frame| frame.gaps().is_none()) {
+        return Ok(temperatures);
+    }
+    let has_gap = |frame: &Raster, corner: [u16; 2]| {
+        let first = corner.map(|at| at as isize);
+        frame.has_gap_in(first, first.map(|at| at + problem.side as isize - 1))
+    };
+    temperatures
+        .par_iter_mut()
+        .zip(problem.boxes)
+        .with_min_len(TARGETS_AT_ONCE)
+        .for_each(|(kelvin, boxes)| {
+            if boxes.is_matched() && (has_gap(problem.frames[0], boxes.own) || has_gap(problem.frames[1], boxes.later))
+            {
+                *kelvin = Maybe::unless_nan(reference::measure(problem, boxes));
+            }
+        });
+    Ok(temperatures)
+}
+
+/// The fast engines' answers mean nothing for a box with a gap.
+fn of_whole_boxes(engine: &mut Engine, problem: &Problem) -> Result<Vec<Maybe>> {
     // On a GPU, a pixel too large to be conditioned would pass for a missing one.
     let fits_gpu = problem.frames.iter().all(|frame| !Conditioning::of(frame).has_outliers);
     let on_host = match &mut engine.backend {

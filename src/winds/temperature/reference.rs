@@ -5,7 +5,7 @@ use super::{MatchedBoxes, Problem};
 /// The mean of the target's colder pixels, each weighted by its share of the forward leg's correlation.
 /// The warm ones also correlate, but they are the ground or the gaps, not the cloud that moved.
 ///
-/// It is the mean of the whole box if no pixel is cold in both frames, or the match holds a missing one.
+/// Only the pixels that both boxes have count. It is the mean of those if none is cold in both frames.
 pub fn measure(problem: &Problem, boxes: &MatchedBoxes) -> f32 {
     let side = problem.side;
     let [own, later] =
@@ -13,6 +13,7 @@ pub fn measure(problem: &Problem, boxes: &MatchedBoxes) -> f32 {
             let rows = (0..side).map(|y| &frame.row(usize::from(top) + y)[left.into()..][..side]);
             rows.flatten().map(|&value| f64::from(value)).collect::<Vec<f64>>()
         });
+    let (own, later): (Vec<f64>, Vec<f64>) = own.into_iter().zip(later).filter(|(a, b)| !(a + b).is_nan()).unzip();
     let [own_mean, later_mean] = [&own, &later].map(|pixels| pixels.iter().sum::<f64>() / pixels.len() as f64);
     let (mut weights, mut moments) = (0.0, 0.0);
     for (&own, &later) in own

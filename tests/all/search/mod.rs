@@ -1,6 +1,7 @@
 //! Every engine and schedule against the float64 reference.
 
 pub mod knobs;
+mod masked;
 mod rounding;
 
 use crate::support::{noise, pixels, texture};

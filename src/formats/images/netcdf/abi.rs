@@ -27,6 +27,39 @@ pub fn variable_for<'a>(names: &'a [String], wanted: &'a str) -> &'a str {
         .map_or(wanted, String::as_str)
 }
 
+/// Marks as missing what the quality flags call absent, or taken with the focal plane too warm. What is out of range,
+/// as a few fires are, holds the end of the range and stays; unless there is much of it, which gives a warning.
+pub fn apply_flags(
+    dataset: &Dataset,
+    path: &str,
+    indices: &[Option<u64>],
+    values: &mut [f32],
+) -> Result<Option<String>, Fault> {
+    const OUT_OF_RANGE: f32 = 2.0;
+    const UNUSABLE: [f32; 2] = [3.0, 4.0];
+    const ONE_IN_SO_MANY: usize = 1000;
+    let suffix = path
+        .strip_prefix("CMI")
+        .or(path.strip_prefix("Rad"))
+        .filter(|_| is_abi(dataset));
+    let shape_of = |path: &str| dataset.variable(path).map(|variable| variable.shape());
+    let Some(name) = suffix
+        .map(|suffix| format!("DQF{suffix}"))
+        .filter(|flags| shape_of(flags) == shape_of(path))
+    else {
+        return Ok(None);
+    };
+    let (_, _, flags) = dataset.image(&name, indices, |flag| flag)?;
+    let clipped = flags.iter().filter(|&&flag| flag == OUT_OF_RANGE).count();
+    let is_much = clipped * ONE_IN_SO_MANY > flags.len();
+    for (value, flag) in values.iter_mut().zip(flags) {
+        if UNUSABLE.contains(&flag) || (is_much && flag == OUT_OF_RANGE) {
+            *value = f32::NAN;
+        }
+    }
+    Ok(is_much.then(|| format!("{name} says that {clipped} pixels are out of range, so they are missing")))
+}
+
 pub enum Calibration {
     None,
     /// fk1, fk2, bc1 and bc2.

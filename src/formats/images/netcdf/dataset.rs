@@ -1,8 +1,9 @@
 //! The little that the conventions need from the NetCDF library.
 
-use crate::formats::images::samples::Packing;
+use super::packing::{as_declared, readings};
+use crate::formats::images::container::make_room;
 use crate::formats::images::{Bytes, Fault};
-use crate::image::raster::check_size;
+
 use netcdf_reader::{
     FileStorage, NcAttribute, NcFile, NcGroup, NcMetadataMode, NcOpenOptions, NcSliceInfo, NcSliceInfoElem, NcType,
     NcVariable,
@@ -70,6 +71,7 @@ impl Dataset {
         let options = NcOpenOptions {
             metadata_mode: NcMetadataMode::Lossy,
             max_read_bytes: 4 << 30,
+            filter_registry: Some(super::filters::registry()),
             ..NcOpenOptions::default()
         };
         let file = match bytes.plain_file() {
@@ -133,7 +135,7 @@ impl Dataset {
         if variable.num_elements()? > MAX_LIST {
             return Err(format!("its variable {path} is impossibly long").into());
         }
-        let packing = packing(variable);
+        let (packing, _) = readings(variable);
         let stored = self.file.read_variable_as_f64(path).map_err(damaged)?;
         Ok(stored
             .iter()
@@ -145,31 +147,38 @@ impl Dataset {
         self.list(path).ok()?.first().copied().filter(|value| value.is_finite())
     }
 
-    /// One image of a variable, at the given indices of its leading dimensions, as (width, height, values).
+    /// One image of a variable, as (width, height, values). There is an index for every dimension but its two sides.
     pub fn image(
         &self,
         path: &str,
-        leading: &[u64],
+        indices: &[Option<u64>],
         value_of: impl Fn(f64) -> f64 + Sync,
     ) -> Result<(usize, usize, Vec<f32>), Fault> {
         let variable = self.variable(path).ok_or(format!("it has no variable {path}"))?;
-        let Some(&[height, width]) = variable.shape().get(leading.len()..) else {
+        let dimensions = || variable.shape().into_iter().zip(indices);
+        let sides: Vec<u64> = dimensions()
+            .filter(|(_, index)| index.is_none())
+            .map(|(size, _)| size)
+            .collect();
+        let (&[height, width], true) = (&sides[..], variable.ndim() == indices.len()) else {
             return Err(format!("its variable {path} is not an image").into());
         };
-        check_size(width as usize, height as usize)?;
-        let whole = [height, width].map(|end| NcSliceInfoElem::Slice { start: 0, end, step: 1 });
+        // The library holds the samples twice.
+        let _room = make_room(width as usize, height as usize, 2 * variable.dtype.size()?)?;
+        let select = |(end, index): (u64, &Option<u64>)| {
+            index.map_or(
+                NcSliceInfoElem::Slice { start: 0, end, step: 1 },
+                NcSliceInfoElem::Index,
+            )
+        };
         let selection = NcSliceInfo {
-            selections: leading
-                .iter()
-                .map(|&index| NcSliceInfoElem::Index(index))
-                .chain(whole)
-                .collect(),
+            selections: dimensions().map(select).collect(),
         };
         let value = |stored: f64| value_of(as_declared(variable, stored)) as f32;
         macro_rules! read {
             ($type:ty, $convert:expr) => {{
-                let stored = match leading {
-                    [] => self.file.read_variable_parallel::<$type>(path),
+                let stored = match indices {
+                    [_, _] => self.file.read_variable_parallel::<$type>(path),
                     _ => self.file.read_variable_slice_parallel::<$type>(path, &selection),
                 };
                 stored
@@ -201,67 +210,5 @@ impl Dataset {
             _ => read!(f64, value),
         };
         Ok((width as usize, height as usize, values))
-    }
-}
-
-/// Undoes the signed storage of a variable marked `_Unsigned`.
-fn as_declared(variable: &NcVariable, stored: f64) -> f64 {
-    let bits = match variable.dtype {
-        NcType::Byte => 8,
-        NcType::Short => 16,
-        NcType::Int => 32,
-        _ => return stored,
-    };
-    let is_unsigned = || {
-        variable
-            .text("_Unsigned")
-            .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
-    };
-    if stored < 0.0 && is_unsigned() {
-        stored + 2f64.powi(bits)
-    } else {
-        stored
-    }
-}
-
-/// A variable's packing, by the CF attributes.
-pub fn packing(variable: &NcVariable) -> Packing {
-    let stored = |name: &str| {
-        variable
-            .numbers(name)
-            .into_iter()
-            .map(|value| as_declared(variable, value))
-            .collect::<Vec<_>>()
-    };
-    let (scale, offset) = (
-        variable.number("scale_factor").unwrap_or(1.0),
-        variable.number("add_offset").unwrap_or(0.0),
-    );
-    let mut valid = match stored("valid_range")[..] {
-        [low, high] => [low, high],
-        _ => [
-            *stored("valid_min").first().unwrap_or(&f64::MIN),
-            *stored("valid_max").first().unwrap_or(&f64::MAX),
-        ],
-    };
-    // A range of floats on packed integers is in unpacked units.
-    let is_float = |name: &str| {
-        let value = variable.attribute(name).map(|attribute| &attribute.value);
-        matches!(
-            value,
-            Some(netcdf_reader::NcAttrValue::Floats(_) | netcdf_reader::NcAttrValue::Doubles(_))
-        )
-    };
-    if !matches!(variable.dtype, NcType::Float | NcType::Double)
-        && ["valid_range", "valid_min", "valid_max"].into_iter().any(is_float)
-    {
-        valid = valid.map(|bound| ((bound - offset) / scale).round());
-        valid.sort_by(f64::total_cmp);
-    }
-    Packing {
-        fills: [stored("_FillValue"), stored("missing_value")].concat(),
-        valid,
-        scale,
-        offset,
     }
 }

@@ -1,219 +1,182 @@
 //! From CF coordinates and a grid mapping to a navigation.
 
+use super::coordinate::Coordinate;
 use super::dataset::{Attributes, Dataset};
-use crate::formats::images::Fault;
-use crate::geo::{Axis, Navigation};
+use super::layers::Layer;
+use crate::formats::images::sidecars::six;
+use crate::geo::{Affine, Crs, Navigation, Orientation, Plane};
+use crate::image::frame::Metadata;
 use netcdf_reader::NcVariable;
 
-/// CF's names for parameters, by their names in PROJ.
-const PARAMETERS: [(&str, &[&str]); 4] = [
-    (
-        "lon_0",
-        &[
-            "longitude_of_projection_origin",
-            "longitude_of_central_meridian",
-            "straight_vertical_longitude_from_pole",
-        ],
-    ),
-    ("lat_0", &["latitude_of_projection_origin"]),
-    (
-        "k_0",
-        &["scale_factor_at_projection_origin", "scale_factor_at_central_meridian"],
-    ),
-    ("h", &["perspective_point_height"]),
+/// Attributes that spell a projection out whole. They come before CF's parameters, which cannot say everything.
+const WELL_KNOWN_TEXTS: [&str; 3] = ["crs_wkt", "spatial_ref", "esri_pe_string"];
+/// Those that are fallen back on.
+const OTHER_TEXTS: [&str; 12] = [
+    "proj4",
+    "proj4text",
+    "proj4_params",
+    "proj4string",
+    "proj4_string",
+    "proj_params",
+    "gdal_projection",
+    "epsg_code",
+    "epsg",
+    "EPSG_code",
+    "EPSG",
+    "crs",
 ];
 
-struct Coordinate<'a> {
-    variable: &'a NcVariable,
-    values: Vec<f64>,
-    units: String,
-}
-
-impl Coordinate<'_> {
-    fn is_y(&self) -> bool {
-        let standard_name = self.variable.text("standard_name").unwrap_or_default();
-        standard_name.starts_with("projection_y")
-            || self.variable.text("axis").is_some_and(|axis| axis == "Y")
-            || self.is_latitude()
-            || self.variable.name.eq_ignore_ascii_case("y")
-    }
-
-    fn is_latitude(&self) -> bool {
-        let is_north = self.units.starts_with("degree") && (self.units.ends_with("north") || self.units.ends_with('n'));
-        is_north || ["lat", "latitude"].contains(&self.variable.name.to_lowercase().as_str())
-    }
-
-    /// Metres for each unit. Angles are those of a scan from the given height.
-    fn metres(&self, height: Option<f64>) -> Result<f64, String> {
-        let metres = match self.units.trim_end_matches('s') {
-            "m" | "meter" | "metre" | "" => Some(1.0),
-            "ft" | "foot" | "feet" => Some(0.3048),
-            "us survey foot" | "us_survey_foot" => Some(1200.0 / 3937.0),
-            "km" | "kilometer" | "kilometre" => Some(1e3),
-            "rad" | "radian" => height,
-            "microradian" | "urad" => height.map(|height| height * 1e-6),
-            "degree" => height.map(f64::to_radians),
-            _ => None,
-        };
-        metres.ok_or(format!(
-            "its axis {} is in units of \"{}\", which are not supported here",
-            self.variable.name, self.units
-        ))
-    }
-}
-
-pub fn navigation(dataset: &Dataset, path: &str, image: &NcVariable) -> Result<Option<Navigation>, String> {
+pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) {
     // The long form is "crs: x y".
-    let mapping_name = image
+    let named = image
         .text("grid_mapping")
         .and_then(|text| text.split([':', ' ']).next().map(String::from));
-    let mapping = mapping_name
-        .as_ref()
-        .and_then(|name| dataset.variable(&dataset.resolve(path, name)?));
-    let coordinate = |from_end: usize| {
-        let axis_path = dataset.resolve(path, &image.dimensions[image.ndim() - from_end].name)?;
-        let variable = dataset.variable(&axis_path).filter(|variable| variable.ndim() == 1)?;
-        let units = variable.text("units").unwrap_or_default().to_lowercase();
-        Some(dataset.list(&axis_path).map(|values| Coordinate {
-            variable,
-            values,
-            units,
-        }))
-    };
-    let (Some(columns), Some(rows)) = (coordinate(1), coordinate(2)) else {
-        let has_positions = image.text("coordinates").is_some_and(|names| names.contains("lat"));
-        return if mapping_name.is_some() || has_positions {
-            Err("it has no axes along its rows and columns".into())
-        } else {
-            Ok(None)
-        };
-    };
-    let unreadable = |_: Fault| "its axes cannot be read".to_owned();
-    let (columns, rows) = (columns.map_err(unreadable)?, rows.map_err(unreadable)?);
-    let is_transposed = columns.is_y() && !rows.is_y();
-    let (mut x, y) = if is_transposed {
-        (rows, columns)
-    } else {
-        (columns, rows)
-    };
+    let variable = |name: &str| dataset.variable(&dataset.resolve(&layer.path, name)?);
+    // xarray drops the attribute in many operations, and keeps the variable among the coordinates.
+    let coordinates = image.text("coordinates").unwrap_or_default();
+    let mut unnamed = coordinates
+        .split_whitespace()
+        .chain(["spatial_ref", "crs"])
+        .filter_map(variable);
+    let is_mapping = |other: &&NcVariable| other.text("grid_mapping_name").or(other.text("crs_wkt")).is_some();
+    let mapping = named.as_deref().map_or_else(|| unnamed.find(is_mapping), variable);
 
-    let kind = mapping.and_then(|mapping| mapping.text("grid_mapping_name"));
-    if y.is_latitude() && kind.as_ref().is_none_or(|kind| kind == "latitude_longitude") {
-        // A grid may cross the date line.
-        for n in 1..x.values.len() {
-            x.values[n] -= 360.0 * ((x.values[n] - x.values[n - 1]) / 360.0).round();
-        }
-        let axes = [Axis::from_values(x.values)?, Axis::from_values(y.values)?];
-        return Ok(Some(
-            Navigation::new(Navigation::DEGREES, axes)?.transposed(is_transposed),
-        ));
-    }
-    let as_text = mapping.and_then(|mapping| {
-        ["proj4", "proj4text", "proj4_params", "proj4string"]
-            .iter()
-            .find_map(|name| mapping.text(name))
-    });
-    let as_text = as_text.or(dataset.root.text("gdal_projection"));
-    let height = mapping.and_then(|mapping| mapping.number("perspective_point_height"));
-    let wkt = mapping
-        .and_then(|mapping| mapping.text("crs_wkt").or(mapping.text("spatial_ref")))
-        .unwrap_or_default();
-    if x.units.is_empty() && wkt.to_lowercase().contains("foot") {
-        return Err("its axes have no units, and its projection is in feet".into());
-    }
-    let metres = [x.metres(height)?, y.metres(height)?];
-    let definition = match (
-        mapping
-            .zip(kind)
-            .map(|(mapping, kind)| definition(mapping, &kind, metres)),
-        as_text,
-    ) {
-        (Some(Ok(definition)), _) => definition,
-        // The axes are converted to metres here.
-        (_, Some(text)) => text
-            .split_whitespace()
-            .filter(|word| !word.starts_with("+units="))
-            .collect::<Vec<_>>()
-            .join(" "),
-        (Some(Err(why)), None) => return Err(why),
-        (None, None) => {
-            return mapping_name.map_or(Ok(None), |name| {
-                Err(format!("its grid mapping {name} names no projection"))
-            });
-        }
+    let [rows, columns] = layer
+        .sides
+        .map(|side| Coordinate::of(dataset, &layer.path, image, side));
+    let axes = columns
+        .zip(rows)
+        .map(|(columns, rows)| match columns.is_y() && !rows.is_y() {
+            true => ([rows, columns], true),
+            false => ([columns, rows], false),
+        });
+    let grid = Grid {
+        dataset,
+        image,
+        mapping,
+        name: mapping.map(|found| found.name.clone()).or(named),
+        axes,
     };
-    let axis = |coordinate: Coordinate, metres: f64| {
-        Axis::from_values(coordinate.values.iter().map(|value| value * metres).collect())
-    };
-    Ok(Some(
-        Navigation::new(&definition, [axis(x, metres[0])?, axis(y, metres[1])?])?.transposed(is_transposed),
-    ))
+    let navigation = grid.navigation(coordinates.contains("lat"));
+    if !matches!(navigation, Ok(Some(_))) {
+        // Metres on an unknown map are not metres on the ground.
+        let plane = grid.plane().unwrap_or_default();
+        metadata.plane = Plane {
+            sides_m: plane.sides_m.filter(|_| navigation.is_ok()),
+            ..plane
+        };
+    }
+    metadata.navigate(navigation, &grid.source());
 }
 
-fn definition(mapping: &NcVariable, kind: &str, axis_metres: [f64; 2]) -> Result<String, String> {
-    let (projection, parallels): (&str, &[&str]) = match kind {
-        "geostationary" => ("geos", &[]),
-        "albers_conical_equal_area" => ("aea", &["lat_1", "lat_2"]),
-        "lambert_conformal_conic" => ("lcc", &["lat_1", "lat_2"]),
-        "azimuthal_equidistant" => ("aeqd", &[]),
-        "lambert_azimuthal_equal_area" => ("laea", &[]),
-        "lambert_cylindrical_equal_area" => ("cea", &["lat_ts"]),
-        "mercator" => ("merc", &["lat_ts"]),
-        "orthographic" => ("ortho", &[]),
-        "polar_stereographic" | "stereographic" => ("stere", &["lat_ts"]),
-        "sinusoidal" => ("sinu", &[]),
-        "transverse_mercator" => ("tmerc", &[]),
-        _ => return Err(format!("its grid mapping \"{kind}\" is not supported")),
-    };
-    let standard = mapping.numbers("standard_parallel");
-    let mut numbers: Vec<(&str, f64)> = parallels
-        .iter()
-        .copied()
-        .zip(standard.iter().copied().cycle())
-        .collect();
-    numbers.extend(
-        PARAMETERS
-            .iter()
-            .filter_map(|(name, names)| Some((*name, names.iter().find_map(|name| mapping.number(name))?))),
-    );
-    if kind == "polar_stereographic" && mapping.number("latitude_of_projection_origin").is_none() {
-        numbers.push(("lat_0", 90f64.copysign(*standard.first().unwrap_or(&90.0))));
+struct Grid<'a> {
+    dataset: &'a Dataset,
+    image: &'a NcVariable,
+    mapping: Option<&'a NcVariable>,
+    name: Option<String>,
+    /// The map's x and y, and whether x runs down the rows.
+    axes: Option<([Coordinate<'a>; 2], bool)>,
+}
+
+impl Grid<'_> {
+    fn source(&self) -> String {
+        let axes = self
+            .axes
+            .as_ref()
+            .map(|([x, y], _)| format!("the units of {} and {}", x.name(), y.name()));
+        let mapping = self
+            .name
+            .as_ref()
+            .map(|name| format!("the false_easting, false_northing and radii of {name}"));
+        axes.into_iter().chain(mapping).collect::<Vec<_>>().join(", and ")
     }
-    // A cone with one parallel is usually written without its origin, which is on that parallel.
-    if let ("lcc", [parallel], None) = (
-        projection,
-        &standard[..],
-        mapping.number("latitude_of_projection_origin"),
-    ) {
-        numbers.push(("lat_0", *parallel));
+
+    fn crs(&self) -> Result<Option<Crs>, String> {
+        let of_mapping = |name: &str| {
+            self.mapping?
+                .text(name)
+                .or_else(|| Some(self.mapping?.number(name)?.to_string()))
+        };
+        let anywhere = |name: &str| {
+            of_mapping(name)
+                .or(self.image.text(name))
+                .or(self.dataset.root.text(name))
+        };
+        let by_parameters = self
+            .mapping
+            .zip(of_mapping("grid_mapping_name"))
+            .map(|(mapping, name)| {
+                let metres = self.axes.as_ref().and_then(|([x, _], _)| x.metres()).unwrap_or(1.0);
+                Crs::from_cf(&name, |name| mapping.numbers(name), |name| mapping.text(name), metres)
+            });
+        let texts = |names: &'static [&str]| {
+            names
+                .iter()
+                .filter_map(|name| anywhere(name))
+                .map(|text| Crs::parse(&text))
+        };
+        let mut candidates: Vec<_> = texts(&WELL_KNOWN_TEXTS)
+            .chain(by_parameters)
+            .chain(texts(&OTHER_TEXTS))
+            .collect();
+        // Latitudes need no projection, and one that is named beside them is that of the grid they came from.
+        if self
+            .axes
+            .as_ref()
+            .is_some_and(|([x, y], _)| y.is_latitude() && x.metres().is_none())
+        {
+            candidates.retain(|crs| crs.as_ref().is_ok_and(Crs::is_angular));
+            candidates.push(Ok(Crs::degrees()));
+        }
+        match (candidates.iter().position(Result::is_ok), &self.name) {
+            (None, Some(name)) if candidates.is_empty() => Err(format!("its grid mapping {name} names no projection")),
+            (usable, _) => candidates.into_iter().nth(usable.unwrap_or(0)).transpose(),
+        }
     }
-    // These are in the axes' units.
-    numbers.extend(
-        mapping
-            .number("false_easting")
-            .map(|offset| ("x_0", offset * axis_metres[0])),
-    );
-    numbers.extend(
-        mapping
-            .number("false_northing")
-            .map(|offset| ("y_0", offset * axis_metres[1])),
-    );
-    let figure = [
-        "semi_major_axis",
-        "semi_minor_axis",
-        "inverse_flattening",
-        "earth_radius",
-    ]
-    .map(|name| mapping.number(name));
-    numbers.extend(match figure {
-        [Some(a), Some(b), ..] => vec![("a", a), ("b", b)],
-        [Some(a), None, Some(flattening), _] if flattening > 0.0 => vec![("a", a), ("rf", flattening)],
-        [Some(radius), ..] | [.., Some(radius)] => vec![("R", radius)],
-        _ => vec![("a", 6_378_137.0), ("rf", 298.257_223_563)],
-    });
-    let mut words = vec![format!("+proj={projection}")];
-    words.extend(numbers.into_iter().map(|(name, value)| format!("+{name}={value}")));
-    let is = |name: &str, axis: &str| mapping.text(name).is_some_and(|text| text.eq_ignore_ascii_case(axis));
-    words.extend((is("sweep_angle_axis", "x") || is("fixed_angle_axis", "y")).then(|| "+sweep=x".into()));
-    Ok(words.join(" "))
+
+    fn navigation(&self, has_positions: bool) -> Result<Option<Navigation>, String> {
+        let transform = self
+            .mapping
+            .and_then(|mapping| six(&mapping.text("GeoTransform")?))
+            .map(Affine::from_gdal);
+        let slanted = transform.filter(|grid| grid.steps[0][1] != 0.0 || grid.steps[1][0] != 0.0);
+        match (
+            self.crs()?,
+            &self.axes,
+            slanted.or(transform.filter(|_| self.axes.is_none())),
+        ) {
+            (Some(crs), _, Some(grid)) => Navigation::on_grid(&crs, &grid).map(Some),
+            (Some(crs), Some(([x, y], is_transposed)), None) => {
+                let name = self.name.as_deref().unwrap_or_default();
+                Navigation::on_axes(
+                    &crs,
+                    [x.axis(Some(&crs), name)?, y.axis(Some(&crs), name)?],
+                    *is_transposed,
+                )
+                .map(Some)
+            }
+            (Some(_), None, None) => Err("it has no axes along its rows and columns".into()),
+            (None, ..) if has_positions => {
+                Err("it gives a position for each pixel and no projection, which is not supported".into())
+            }
+            (None, ..) => Ok(None),
+        }
+    }
+
+    /// Axes that only count pixels say nothing of which way is north.
+    fn plane(&self) -> Option<Plane> {
+        let ([x, y], transpose) = self
+            .axes
+            .as_ref()
+            .filter(|([x, y], _)| x.is_declared() && y.is_declared())?;
+        let [across, up] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
+        let sides_m = || Some([across.step()?.abs() * x.metres()?, up.step()?.abs() * y.metres()?]);
+        Some(Plane {
+            orientation: Orientation {
+                transpose: *transpose,
+                flip: [across.first_step() < 0.0, up.first_step() > 0.0],
+            },
+            sides_m: sides_m(),
+        })
+    }
 }

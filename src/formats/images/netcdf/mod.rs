@@ -2,14 +2,19 @@
 
 mod abi;
 mod cf;
+mod coordinate;
 mod dataset;
+mod filters;
 mod fy4;
 mod grid_mapping;
+mod knmi;
+mod layers;
 mod odim;
-mod time;
+mod packing;
+mod times;
 
 use super::{Bytes, Container, Fault, ReadOptions};
-use dataset::{Attributes, Dataset};
+use dataset::Dataset;
 
 /// Where HDF5's signature may be. It follows a user block in MATLAB's files.
 const HDF5_STARTS: [usize; 4] = [0, 512, 1024, 2048];
@@ -26,12 +31,10 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
     let dataset = Dataset::open(&bytes)?;
     if dataset.paths().iter().any(|path| path.contains(fy4::COUNTS)) {
         fy4::open(dataset, options)
-    } else if dataset
-        .root
-        .text("Conventions")
-        .is_some_and(|name| name.starts_with("ODIM_H5"))
-    {
+    } else if odim::is_odim(&dataset) {
         odim::open(dataset, options)
+    } else if knmi::is_knmi(&dataset) {
+        knmi::open(dataset, options)
     } else {
         cf::open(dataset, options)
     }

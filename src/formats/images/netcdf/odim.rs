@@ -1,20 +1,29 @@
 //! ODIM HDF5 radar composites.
 
 use super::dataset::{Attributes, Dataset};
-use super::time;
 use crate::formats::images::samples::Packing;
+use crate::formats::images::time;
 use crate::formats::images::{Container, Fault, Image, ReadOptions};
-use crate::geo::{Axis, LatLon, Navigation};
+use crate::geo::{Affine, Axis, Crs, LatLon, Navigation};
 use crate::image::frame::Metadata;
 use netcdf_reader::{NcGroup, NcType};
 
 /// The bottom of the usual 8-bit reflectivity scale.
 const NO_ECHO_DBZ: f64 = -32.0;
 
-/// The `what` groups that describe a dataset, the nearest first.
-fn descriptions<'a>(dataset: &'a Dataset, path: &str) -> Vec<&'a NcGroup> {
+/// Some files have the layout and do not say so.
+pub fn is_odim(dataset: &Dataset) -> bool {
+    let is_declared = dataset
+        .root
+        .text("Conventions")
+        .is_some_and(|name| name.starts_with("ODIM_H5"));
+    is_declared || (dataset.group("what").is_some() && dataset.variable("dataset1/data1/data").is_some())
+}
+
+/// The `what` or `where` groups that describe a dataset, the nearest first.
+fn descriptions<'a>(dataset: &'a Dataset, path: &str, kind: &str) -> Vec<&'a NcGroup> {
     let ends = path.rmatch_indices('/').map(|(at, _)| at).chain([0]);
-    ends.filter_map(|end| dataset.group(&format!("{}/what", &path[..end])))
+    ends.filter_map(|end| dataset.group(&format!("{}/{kind}", &path[..end])))
         .collect()
 }
 
@@ -26,7 +35,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         .collect();
     names.sort_by(|a, b| natord::compare(a, b));
     let quantity_of = |path: &str| {
-        descriptions(&dataset, path)
+        descriptions(&dataset, path, "what")
             .iter()
             .find_map(|what| what.text("quantity"))
     };
@@ -41,7 +50,10 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         .map(|wanted| by_quantity(wanted).map_or(wanted, String::as_str));
     let path = Fault::choose(&names, wanted, names.first())?;
 
-    let (quantity, described) = (quantity_of(&path).unwrap_or_default(), descriptions(&dataset, &path));
+    let (quantity, described) = (
+        quantity_of(&path).unwrap_or_default(),
+        descriptions(&dataset, &path, "what"),
+    );
     let number = |name: &str| described.iter().find_map(|what| what.number(name));
     let fills = number("nodata").into_iter().chain(options.fill).collect();
     let packing = Packing {
@@ -62,7 +74,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         } else if is_float {
             NO_ECHO_DBZ
         } else {
-            packing.offset
+            // A 16-bit scale starts hundreds of decibels lower, which would make a cliff of every echo's edge.
+            packing.offset.max(NO_ECHO_DBZ)
         },
     );
 
@@ -77,7 +90,10 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         variables: if names.len() > 1 { names.clone() } else { Vec::new() },
         ..Metadata::default()
     };
-    metadata.navigate(navigation(&dataset).map(Some));
+    metadata.navigate(
+        navigation(&dataset, &path).map(Some),
+        "the projdef and the corners in its where group",
+    );
     let start = dataset
         .group("what")
         .and_then(|what| time::parse(&format!("{} {}", what.text("date")?, what.text("time")?)));
@@ -89,7 +105,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
                 packing.unpack(stored)
             }
         };
-        let (width, height, values) = dataset.image(&path, &[], value)?;
+        let (width, height, values) = dataset.image(&path, &[None; 2], value)?;
         Ok(Image {
             width,
             height,
@@ -99,27 +115,49 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     }))
 }
 
-fn navigation(dataset: &Dataset) -> Result<Navigation, String> {
-    let unplaced = || "it is not a radar image on a map projection".to_owned();
-    let place = dataset.group("where").ok_or_else(unplaced)?;
-    let number = |name: &str| place.number(name).ok_or_else(unplaced);
-    let definition = place.text("projdef").ok_or_else(unplaced)?;
-    let unit = Navigation::new(&definition, [Axis::regular(0.0, 1.0), Axis::regular(0.0, 1.0)])?;
+fn navigation(dataset: &Dataset, path: &str) -> Result<Navigation, String> {
+    let places = descriptions(dataset, path, "where");
+    let number = |name: &str| places.iter().find_map(|place| place.number(name));
+    let definition = places.iter().find_map(|place| place.text("projdef"));
+    let mut crs = Crs::parse(&definition.ok_or("it is not a radar image on a map projection")?)?;
+    crs.unit = 1.0;
+    let map = Navigation::on_axes(&crs, [Axis::regular(0.0, 1.0), Axis::regular(0.0, 1.0)], false)?;
     let corner = |name: &str| {
-        unit.project(LatLon {
+        map.project(LatLon {
             lat: number(&format!("{name}_lat"))?,
             lon: number(&format!("{name}_lon"))?,
         })
-        .ok_or_else(unplaced)
     };
-    // The corners are those of the outermost pixels, not their centres.
-    let ([left, top], [right, bottom]) = (corner("UL")?, corner("LR")?);
-    let (across, down) = ((right - left) / number("xsize")?, (bottom - top) / number("ysize")?);
-    Navigation::new(
-        &definition,
-        [
-            Axis::regular(left + across / 2.0, across),
-            Axis::regular(top + down / 2.0, down),
-        ],
+    let edge = |names: [&str; 2], axis: usize| names.into_iter().find_map(corner).map(|corner| corner[axis]);
+    let Some([height, width]) = dataset
+        .variable(path)
+        .and_then(|image| <[u64; 2]>::try_from(image.shape()).ok())
+    else {
+        return Err("its data is not an image".into());
+    };
+    // The corners are those of the outermost pixels, not their centres. Where one is absent, the scale stands in.
+    let span = |first: Option<f64>, last: Option<f64>, length: Option<f64>| match (first, last) {
+        (Some(first), Some(last)) => Some([first, last - first]),
+        _ => Some([first.or(Some(last? - length?))?, length?]),
+    };
+    let across = span(
+        edge(["UL", "LL"], 0),
+        edge(["LR", "UR"], 0),
+        number("xscale").map(|scale| scale * width as f64),
+    );
+    let down = span(
+        edge(["UL", "UR"], 1),
+        edge(["LR", "LL"], 1),
+        number("yscale").map(|scale| -scale * height as f64),
+    );
+    let ([left, mut wide], [top, high]) = across
+        .zip(down)
+        .ok_or("its where group lacks the corners, such as UL_lat and UL_lon")?;
+    if crs.is_angular() && wide <= 0.0 {
+        wide += 360.0;
+    }
+    Navigation::on_grid(
+        &crs,
+        &Affine::from_gdal([left, wide / width as f64, 0.0, top, 0.0, high / height as f64]),
     )
 }

@@ -5,7 +5,7 @@ mod sums;
 
 use super::fit::{
     Fit, MAX_ITERATIONS, MAX_WANDER, MIN_VARIANCE, PARAMETERS, POWERS, Problem, SETTLED, SETTLED_SHARE, SHAPE_WEIGHT,
-    Task, Warp,
+    Task, WHOLE_BOX, Warp,
 };
 use crate::base::error::Result;
 use crate::base::plane::distance;
@@ -22,33 +22,20 @@ use sums::{ColumnSums, Row, by_parameter, solve};
 const TASKS_AT_ONCE: usize = 128;
 
 pub fn fit(problem: &Problem, progress: &Progress) -> Result<Vec<Fit>> {
-    let Problem {
-        splines,
-        side,
-        stiffness,
-        ref tasks,
-    } = *problem;
+    let tasks = &problem.tasks;
     let (instructions, mut fits) = (pulp::Arch::new(), vec![Fit::default(); tasks.len()]);
     tasks
         .par_chunks(TASKS_AT_ONCE)
         .zip(fits.par_chunks_mut(TASKS_AT_ONCE))
         .try_for_each(|(tasks, fits)| {
-            instructions.dispatch(Batch {
-                splines,
-                side,
-                stiffness,
-                tasks,
-                fits,
-            });
+            instructions.dispatch(Batch { problem, tasks, fits });
             progress.check()
         })?;
     Ok(fits)
 }
 
 struct Batch<'a> {
-    splines: [&'a Raster; 2],
-    side: usize,
-    stiffness: [f32; 3],
+    problem: &'a Problem<'a>,
     tasks: &'a [Task],
     fits: &'a mut [Fit],
 }
@@ -58,10 +45,12 @@ impl pulp::WithSimd for Batch<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let mut target = Target::new(self.side, S::F32_LANES);
+        let problem = self.problem;
+        let mut target = Target::new(problem.side, S::F32_LANES);
         for (task, fit) in self.tasks.iter().zip(self.fits) {
-            target.load(simd, self.splines[0], task.corner.map(|at| at as usize + MARGIN));
-            *fit = target.fit(simd, self.splines[1], task, self.stiffness);
+            target.keep(problem, task);
+            target.load(simd, problem.splines[0], task.corner.map(|at| at as usize + MARGIN));
+            *fit = target.fit(simd, problem.splines[1], task, problem.stiffness);
         }
     }
 }
@@ -80,6 +69,9 @@ struct Target {
     scale: f32,
     /// Along x, along y, and the values.
     planes: [Vec<f32>; 3],
+    /// 1 at each pixel that the fit uses, and how many those are.
+    weights: Vec<f32>,
+    count: f32,
     /// For each parameter, the sum of its slope, and of its slope times the value.
     slopes: [Row; 2],
     hessian: [Row; PARAMETERS],
@@ -95,6 +87,8 @@ impl Target {
             corner: [0; 2],
             scale: 0.0,
             planes,
+            weights: vec![0.0; width * side],
+            count: 0.0,
             slopes: [[0.0; 16]; 2],
             hessian: [[0.0; 16]; PARAMETERS],
         }
@@ -104,26 +98,25 @@ impl Target {
         (self.side - 1) as f32 / 2.0
     }
 
-    /// For the vector that starts at column `x`: each lane's u, and 1 in the lanes that are inside the box.
+    fn keep(&mut self, problem: &Problem, task: &Task) {
+        if task.kept == WHOLE_BOX && self.count == (self.side * self.side) as f32 {
+            return;
+        }
+        for (y, row) in self.weights.chunks_mut(self.width).enumerate() {
+            row[..self.side]
+                .iter_mut()
+                .zip(y * self.side..)
+                .for_each(|(weight, nth)| *weight = problem.keeps(task, nth).into());
+        }
+        self.count = self.weights.iter().sum();
+    }
+
+    /// Each lane's u, in the vector that starts at column `x`.
     #[inline(always)]
-    fn lanes_at<S: Simd>(&self, simd: S, x: usize) -> (S::f32s, S::f32s) {
-        let (columns, last) = (
-            simd.add_f32s(load::<S>(&LANE_NUMBERS, 0), simd.splat_f32s(x as f32)),
-            simd.splat_f32s((self.side - 1) as f32),
-        );
-        let u = simd.mul_add_e_f32s(
-            simd.min_f32s(columns, last),
-            simd.splat_f32s(1.0 / self.half()),
-            simd.splat_f32s(-1.0),
-        );
-        (
-            u,
-            simd.select_f32s(
-                simd.greater_than_f32s(columns, last),
-                simd.splat_f32s(0.0),
-                simd.splat_f32s(1.0),
-            ),
-        )
+    fn lanes_at<S: Simd>(&self, simd: S, x: usize) -> S::f32s {
+        let columns = simd.add_f32s(load::<S>(&LANE_NUMBERS, 0), simd.splat_f32s(x as f32));
+        let inside = simd.min_f32s(columns, simd.splat_f32s((self.side - 1) as f32));
+        simd.mul_add_e_f32s(inside, simd.splat_f32s(1.0 / self.half()), simd.splat_f32s(-1.0))
     }
 
     #[inline(always)]
@@ -134,12 +127,12 @@ impl Target {
         let level = simd.splat_f32s(values[stride + 1]);
         let (mut sum, mut squares) = (simd.splat_f32s(0.0), simd.splat_f32s(0.0));
         for x in (0..self.side).step_by(S::F32_LANES) {
-            let weight = simd.mul_f32s(self.lanes_at(simd, x).1, simd.splat_f32s(unit));
             let (mut above, mut here) = (
                 along_row(simd, values, x, level),
                 along_row(simd, values, stride + x, level),
             );
             for y in 0..self.side {
+                let weight = simd.mul_f32s(load::<S>(&self.weights, y * self.width + x), simd.splat_f32s(unit));
                 let below = along_row(simd, values, (y + 2) * stride + x, level);
                 let slope_y = simd.mul_f32s(simd.sub_f32s(below[1], above[1]), simd.splat_f32s(0.5));
                 let value = simd.mul_f32s(smoothed(simd, above[1], here[1], below[1]), weight);
@@ -154,7 +147,7 @@ impl Target {
                 (above, here) = (here, below);
             }
         }
-        let count = (self.side * self.side) as f32;
+        let count = self.count;
         let mean = simd.reduce_sum_f32s(sum) / count;
         let scale = (simd.reduce_sum_f32s(squares) / count - mean * mean).sqrt().recip();
         self.scale = scale * unit;
@@ -166,10 +159,12 @@ impl Target {
     fn normalise<S: Simd>(&mut self, simd: S, mean: f32, scale: f32) {
         let (mut slopes, mut moments) = ([[[0.0; 3]; 3]; 4], [[[0.0; 5]; 5]; 3]);
         for x in (0..self.side).step_by(S::F32_LANES) {
-            let (u, inside) = self.lanes_at(simd, x);
+            let u = self.lanes_at(simd, x);
             let (mut of_slopes, mut of_products) = (ColumnSums::<S, 4, 3>::new(simd), ColumnSums::<S, 3, 5>::new(simd));
             for y in 0..self.side {
-                let (at, v, mut three) = (y * self.width + x, y as f32 / self.half() - 1.0, [inside; 3]);
+                let (at, v) = (y * self.width + x, y as f32 / self.half() - 1.0);
+                let inside = load::<S>(&self.weights, at);
+                let mut three = [inside; 3];
                 for (n, (plane, out)) in self.planes.iter_mut().zip(&mut three).enumerate() {
                     let centred = simd.negate_mul_add_e_f32s(
                         inside,
@@ -204,7 +199,7 @@ impl Target {
             of_products.total(simd, u, &mut moments);
         }
         self.slopes = [by_parameter(&slopes[..2]), by_parameter(&slopes[2..])];
-        let ([plain, by_value], share) = (self.slopes, ((self.side * self.side) as f32).recip());
+        let ([plain, by_value], share) = (self.slopes, self.count.recip());
         for (a, row) in self.hessian.iter_mut().enumerate() {
             for b in 0..PARAMETERS {
                 let moment =
@@ -219,7 +214,7 @@ impl Target {
     fn misfit<S: Simd>(&self, simd: S, spline: &Raster, warp: &Warp, Exposure { base, gain }: Exposure) -> Option<Row> {
         let (mut totals, mut more) = ([[[0.0; 3]; 3]; 2], [simd.splat_f32s(0.0); 3]);
         for x in (0..self.side).step_by(S::F32_LANES) {
-            let ((u, inside), mut sums) = (self.lanes_at(simd, x), ColumnSums::<S, 2, 3>::new(simd));
+            let (u, mut sums) = (self.lanes_at(simd, x), ColumnSums::<S, 2, 3>::new(simd));
             let ends = [x, (x + S::F32_LANES).min(self.side) - 1].map(|x| x as f32 / self.half() - 1.0);
             for y in 0..self.side {
                 let (at, v) = (y * self.width + x, y as f32 / self.half() - 1.0);
@@ -248,7 +243,7 @@ impl Target {
                     simd.mul_f32s(simd.sub_f32s(sampled, simd.splat_f32s(base)), simd.splat_f32s(gain)),
                     load::<S>(&self.planes[2], at),
                 );
-                let misfit = simd.mul_f32s(simd.sub_f32s(scaled, value), inside);
+                let misfit = simd.mul_f32s(simd.sub_f32s(scaled, value), load::<S>(&self.weights, at));
                 sums.add(
                     simd,
                     [
@@ -275,7 +270,7 @@ impl Target {
     #[inline(always)]
     fn fit<S: Simd>(&self, simd: S, spline: &Raster, task: &Task, stiffness: [f32; 3]) -> Fit {
         let (count, half, mut fit) = (
-            (self.side * self.side) as f32,
+            self.count,
             self.half(),
             Fit {
                 warp: task.start,

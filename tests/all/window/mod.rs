@@ -1,5 +1,7 @@
 //! The real window, driven by the labels of its controls.
 
+mod care;
+
 use crate::exports::{arrows_point_up, northward};
 use crate::support::{Folder, settings};
 use egui::accesskit::Role;
@@ -186,7 +188,7 @@ fn it_opens_on_the_cyclone_and_inspects_a_clicked_target() {
         .for_each(|text| window.shows(text));
 
     let centre = window.map().center();
-    window.click(&["Region"]);
+    window.click(&["Score map"]);
     window.0.drag_at(centre);
     window.0.hover_at(centre + egui::vec2(15.0, 15.0));
     window.0.hover_at(centre + egui::vec2(30.0, 30.0));

@@ -1,5 +1,10 @@
 //! Downloads GOES-R ABI L1b frames from NOAA's public S3 buckets. It is the program's only use of the network.
 
+mod satellite;
+mod transfer;
+
+pub use satellite::Satellite;
+
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::named::named;
@@ -9,9 +14,9 @@ use jiff::{SignedDuration, Timestamp, civil, tz};
 use rusty_s3::actions::ListObjectsV2;
 use rusty_s3::{Bucket, S3Action, UrlStyle};
 use serde::{Deserialize, Serialize};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+use transfer::{Failure, Line};
 
 pub const DEFAULT_ENDPOINT: &str = "https://s3.us-east-1.amazonaws.com";
 /// Enough for the most full disks that may be asked for.
@@ -19,6 +24,11 @@ const MAX_HOURS_BACK: i32 = 100;
 /// After this many hours in a row with no frame, there are no more to be had.
 const MAX_EMPTY_HOURS: usize = 6;
 const MAX_PAGES: usize = 1000;
+/// Past any real listing, and any real frame.
+const MAX_PAGE_BYTES: usize = 10 << 20;
+const MAX_FRAME_BYTES: u64 = 4 << 30;
+/// How long a server may stay silent, unless the user says.
+pub const USUAL_TIMEOUT: Duration = Duration::from_secs(15);
 /// Unsigned requests do not expire, but the client asks for a time.
 const VALIDITY: Duration = Duration::from_secs(3600);
 
@@ -50,7 +60,7 @@ impl Sector {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Request {
-    pub satellite: u8,
+    pub satellite: Satellite,
     pub sector: Sector,
     pub band: u8,
     /// `latest`, or a time in UTC at or before which the last frame starts.
@@ -62,13 +72,29 @@ pub struct Request {
 impl Default for Request {
     fn default() -> Self {
         Self {
-            satellite: 19,
+            satellite: Satellite::East,
             sector: Sector::Conus,
             band: 13,
             time: "latest".into(),
             count: 3,
             endpoint: DEFAULT_ENDPOINT.into(),
         }
+    }
+}
+
+impl Request {
+    fn until(&self) -> Result<Timestamp> {
+        let text = self.time.trim();
+        let in_utc = || tz::Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
+        let until = if text == "latest" {
+            Some(Timestamp::now())
+        } else {
+            text.parse().ok().or_else(in_utc)
+        };
+        let unreadable = || format!("the time \"{text}\" is neither latest nor of the form 2024-10-09T18:00");
+        until
+            .filter(|time| time.as_second() > 0)
+            .ok_or_else(|| Error::Settings(unreadable()))
     }
 }
 
@@ -87,12 +113,15 @@ struct Object {
 struct Client<'a> {
     request: &'a Request,
     bucket: Bucket,
-    agent: ureq::Agent,
+    satellite: u8,
+    line: Line<'a>,
     progress: &'a Progress,
 }
 
 /// Returns the files in time order. Those already in the folder are not downloaded again.
-pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Vec<PathBuf>> {
+pub fn fetch(request: &Request, folder: &Path, timeout: Duration, progress: &Progress) -> Result<Vec<PathBuf>> {
+    let until = request.until()?;
+    let satellite = request.satellite.number_at(until);
     let bad_endpoint = |cause: String| {
         Error::Settings(format!(
             "the endpoint \"{}\" is not a usable URL: {cause}",
@@ -103,25 +132,16 @@ pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Ve
         .endpoint
         .parse()
         .map_err(|cause| bad_endpoint(format!("{cause}")))?;
-    let bucket = Bucket::new(
-        url,
-        UrlStyle::Path,
-        format!("noaa-goes{}", request.satellite),
-        "us-east-1",
-    );
-    let patience = Some(Duration::from_secs(30));
-    let config = ureq::Agent::config_builder()
-        .timeout_connect(patience)
-        .timeout_recv_response(patience)
-        .timeout_recv_body(Some(VALIDITY));
+    let bucket = Bucket::new(url, UrlStyle::Path, format!("noaa-goes{satellite}"), "us-east-1");
     let client = Client {
         request,
         bucket: bucket.map_err(|cause| bad_endpoint(cause.to_string()))?,
-        agent: config.build().into(),
+        satellite,
+        line: Line::new(timeout, progress),
         progress,
     };
 
-    let objects = client.find()?;
+    let objects = client.find(until)?;
     std::fs::create_dir_all(folder).map_err(|cause| Error::file(folder, cause))?;
     let fetch_one = |(nth, object): (usize, &Object)| {
         let path = folder.join(&object.name);
@@ -135,26 +155,12 @@ pub fn fetch(request: &Request, folder: &Path, progress: &Progress) -> Result<Ve
 }
 
 impl Client<'_> {
-    fn failure(&self, doing: &str, cause: impl std::fmt::Display) -> Error {
-        Error::Network(format!(
-            "{doing} in {} at {} failed: {cause}",
-            self.bucket.name(),
-            self.request.endpoint
-        ))
+    fn describe(&self, doing: &str) -> String {
+        format!("{doing} in {} at {}", self.bucket.name(), self.request.endpoint)
     }
 
-    fn find(&self) -> Result<Vec<Object>> {
-        let (text, count) = (self.request.time.trim(), usize::from(self.request.count));
-        let in_utc = || tz::Offset::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
-        let until = if text == "latest" {
-            Some(Timestamp::now())
-        } else {
-            text.parse().ok().or_else(in_utc)
-        };
-        let until = until.filter(|time| time.as_second() > 0);
-        let until = until.ok_or(Error::Settings(format!(
-            "the time \"{text}\" is neither latest nor of the form 2024-10-09T18:00"
-        )))?;
+    fn find(&self, until: Timestamp) -> Result<Vec<Object>> {
+        let count = usize::from(self.request.count);
         let (mut found, mut empty_hours) = (Vec::new(), 0);
         for hour in (0..MAX_HOURS_BACK).map(|back| until - SignedDuration::from_hours(1) * back) {
             let listed = self.list(hour)?;
@@ -174,12 +180,7 @@ impl Client<'_> {
                 break;
             }
         }
-        let Request {
-            satellite,
-            band,
-            sector,
-            ..
-        } = self.request;
+        let (satellite, Request { band, sector, .. }) = (self.satellite, self.request);
         Err(Error::Network(format!(
             "GOES-{satellite} has {} frames of band {band}, sector {sector:?}, in the hours up to {until:.0}, not {count}",
             found.len()
@@ -204,13 +205,17 @@ impl Client<'_> {
                 .take()
                 .into_iter()
                 .for_each(|token| action.with_continuation_token(token));
-            let text = self
-                .agent
-                .get(action.sign(VALIDITY).as_str())
-                .call()
-                .and_then(|mut response| response.body_mut().read_to_string());
-            let page = ListObjectsV2::parse_response(&text.map_err(|cause| self.failure("listing", cause))?)
-                .map_err(|cause| self.failure("reading a listing", cause))?;
+            let page = self.line.persist(&self.describe("listing"), || {
+                let mut bytes = Vec::new();
+                self.line.get(action.sign(VALIDITY).into(), |piece| {
+                    bytes.extend_from_slice(piece);
+                    (bytes.len() <= MAX_PAGE_BYTES)
+                        .then_some(())
+                        .ok_or(Failure::Lasting("it is too long".into()))
+                })?;
+                ListObjectsV2::parse_response(&String::from_utf8_lossy(&bytes))
+                    .map_err(|cause| Failure::Lasting(format!("the answer is not a listing ({cause})")))
+            })?;
             objects.extend(
                 page.contents
                     .into_iter()
@@ -221,7 +226,10 @@ impl Client<'_> {
                 return Ok(objects);
             }
         }
-        Err(self.failure("listing", "it never ends"))
+        Err(Error::Network(format!(
+            "{} failed: it never ends",
+            self.describe("listing")
+        )))
     }
 
     /// From a key that ends as `OR_ABI-L1b-RadC-M6C13_G19_s20251231801172_e..._c....nc`.
@@ -233,7 +241,7 @@ impl Client<'_> {
             && name.ends_with(".nc")
             && name.bytes().all(|c| c.is_ascii_alphanumeric() || b"_-.".contains(&c));
         let (_, times) = name
-            .split_once(&format!("C{:02}_G{}_s", self.request.band, self.request.satellite))
+            .split_once(&format!("C{:02}_G{}_s", self.request.band, self.satellite))
             .filter(|_| is_plain && !key.contains(".."))?;
         let start = tz::Offset::UTC
             .to_timestamp(civil::DateTime::strptime("%Y%j%H%M%S", times.get(..13)?).ok()?)
@@ -247,36 +255,32 @@ impl Client<'_> {
     }
 
     fn download(&self, object: &Object, path: &Path, nth: usize, count: usize) -> Result<()> {
-        let failure = |cause: &dyn std::fmt::Display| self.failure(&format!("downloading {}", object.name), cause);
-        let response = self
-            .agent
-            .get(self.bucket.get_object(None, &object.key).sign(VALIDITY).as_str())
-            .call()
-            .map_err(|cause| failure(&cause))?;
-        let (mut body, mut stopped) = (
-            response
-                .into_body()
-                .into_reader()
-                .take(object.bytes.map_or(4 << 30, |bytes| bytes + 1)),
-            None,
-        );
-        let written = atomic::write(path, |out| {
-            let (mut chunk, mut received) = (vec![0; 1 << 16], 0);
-            let outcome = loop {
-                match body.read(&mut chunk) {
-                    Ok(0) if object.bytes.is_none_or(|bytes| bytes == received) => return Ok(()),
-                    Ok(0) => break failure(&format!("{received} bytes came, which is not its listed size")),
-                    Ok(length) => out.write_all(&chunk[..length]).map(|()| received += length as u64)?,
-                    Err(cause) => break failure(&format!("it was cut short ({cause})")),
-                }
-                let thousandths = (1000 * received / object.bytes.unwrap_or(u64::MAX).max(1)) as usize;
-                if let Err(cancelled) = self.progress.advance(1000 * nth + thousandths, 1000 * count) {
-                    break cancelled;
-                }
-            };
-            stopped = Some(outcome);
-            Err(std::io::ErrorKind::Interrupted.into())
-        });
-        stopped.map_or(written, Err)
+        let attempt = || {
+            let mut failure = None;
+            let written = atomic::write(path, |out| {
+                let mut received = 0;
+                let fetched = self.line.get(
+                    self.bucket.get_object(None, &object.key).sign(VALIDITY).into(),
+                    |piece| {
+                        received += piece.len() as u64;
+                        if received > object.bytes.unwrap_or(MAX_FRAME_BYTES) {
+                            return Err(Failure::Lasting("more bytes came than its listed size".into()));
+                        }
+                        out.write_all(piece).map_err(|cause| Error::file(path, cause))?;
+                        let thousandths = (1000 * received / object.bytes.unwrap_or(u64::MAX).max(1)) as usize;
+                        Ok(self.progress.advance(1000 * nth + thousandths, 1000 * count)?)
+                    },
+                );
+                let is_short = object.bytes.is_some_and(|bytes| bytes != received);
+                let short = || Failure::Passing(format!("{received} bytes came, which is not its listed size"));
+                failure = fetched.err().or(is_short.then(short));
+                failure
+                    .as_ref()
+                    .map_or(Ok(()), |_| Err(std::io::ErrorKind::Interrupted.into()))
+            });
+            failure.map_or(written.map_err(Failure::Ours), Err)
+        };
+        self.line
+            .persist(&self.describe(&format!("downloading {}", object.name)), attempt)
     }
 }

@@ -1,0 +1,51 @@
+//! The variable that tells GDAL, and other readers of NetCDF, where the grid of targets lies.
+
+use crate::geo::Affine;
+use crate::pipeline::Tracking;
+use netcdf_writer::{NcAttrValue, NcFileBuilder, Result};
+
+const NAME: &str = "crs";
+
+/// Returns its name, which is empty if the targets are not evenly spaced on a map.
+pub fn add(file: &mut NcFileBuilder, tracking: &Tracking) -> Result<&'static str> {
+    let (targets, navigation) = (tracking.targets(), tracking.scene.navigation());
+    let (Some(navigation), Some(pixels), Some(grid)) =
+        (navigation, navigation.and_then(|it| it.grid()), targets.grid())
+    else {
+        return Ok("");
+    };
+    let (crs, step) = (&navigation.crs, grid.step as f64);
+    let mut cells = Affine {
+        origin: targets.centre(0),
+        steps: [[step, 0.0], [0.0, step]],
+    }
+    .then(&pixels);
+    // The WKT counts longitudes from Greenwich, and the frames may not.
+    if let Some(place) = navigation
+        .locate(targets.centre(0))
+        .filter(|_| crs.is_angular() && !crs.is_turned())
+    {
+        cells.origin[0] += (place.lon - cells.origin[0] + 180.0).rem_euclid(360.0) - 180.0;
+    }
+    let variable = file.add_variable::<i32>(NAME, &[])?;
+    file.write_variable(variable, &[0])?;
+    // `x` and `y` are columns and rows, so the transform says where they are on the map.
+    let texts = [
+        ("crs_wkt", Some(crs.to_wkt(navigation.radii_m))),
+        (
+            "GeoTransform",
+            Some(cells.to_gdal().map(|number| number.to_string()).join(" ")),
+        ),
+        ("grid_mapping_name", crs.cf_name().map(String::from)),
+        ("sweep_angle_axis", crs.sweep_axis().map(String::from)),
+    ];
+    for (name, text) in texts.into_iter().filter_map(|(name, text)| Some((name, text?))) {
+        file.add_variable_attribute(variable, name, NcAttrValue::Chars(text))?;
+    }
+    let [a, b] = navigation.radii_m;
+    let parameters = crs.cf_numbers().into_iter().filter(|_| crs.cf_name().is_some());
+    for (name, values) in parameters.chain([("semi_major_axis", vec![a]), ("semi_minor_axis", vec![b])]) {
+        file.add_variable_attribute(variable, name, NcAttrValue::Doubles(values))?;
+    }
+    Ok(NAME)
+}

@@ -1,0 +1,148 @@
+//! What a CF coordinate variable says of one side of an image.
+
+use super::dataset::{Attributes, Dataset};
+use crate::geo::{Axis, Crs, metres_in};
+use netcdf_reader::NcVariable;
+
+/// The Earth spans 0.152 radians each way from the geostationary orbit, and no scan is so few metres wide.
+const WIDEST_SCAN_RAD: f64 = 0.5;
+
+pub struct Coordinate<'a> {
+    variable: &'a NcVariable,
+    values: Vec<f64>,
+    /// In lower case, and empty if there are none.
+    units: String,
+}
+
+impl<'a> Coordinate<'a> {
+    /// A dimension's own variable or, failing that, one along it that the image names.
+    pub fn of(dataset: &'a Dataset, image_path: &str, image: &NcVariable, dimension: usize) -> Option<Self> {
+        let (name, named) = (
+            &image.dimensions[dimension].name,
+            image.text("coordinates").unwrap_or_default(),
+        );
+        let read = |candidate: &str| {
+            let path = dataset.resolve(image_path, candidate)?;
+            let variable = dataset
+                .variable(&path)
+                .filter(|found| found.ndim() == 1 && found.dimensions[0].name == *name)?;
+            let units = variable.text("units").unwrap_or_default().to_lowercase();
+            Some(Self {
+                variable,
+                values: dataset.list(&path).ok()?,
+                units,
+            })
+        };
+        let mut auxiliaries = named.split_whitespace().filter_map(read);
+        read(name).or_else(|| {
+            auxiliaries.find(|other| other.is_latitude() || other.is_longitude() || other.metres().is_some())
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.variable.name
+    }
+
+    fn says(&self, attribute: &str, words: &[&str]) -> bool {
+        let text = self.variable.text(attribute).unwrap_or_default().to_lowercase();
+        words.iter().any(|word| text.starts_with(word))
+    }
+
+    fn is_named(&self, names: &[&str]) -> bool {
+        names.contains(&self.name().to_lowercase().as_str())
+    }
+
+    fn is_degrees(&self, endings: &[&str]) -> bool {
+        self.units.starts_with("degree")
+            && endings
+                .iter()
+                .any(|ending| self.units.trim_start_matches("degree").ends_with(ending))
+    }
+
+    pub fn is_latitude(&self) -> bool {
+        self.is_degrees(&["north", "n", "south"])
+            || self.is_named(&["lat", "latitude"])
+            || self.says("standard_name", &["latitude"])
+    }
+
+    pub fn is_longitude(&self) -> bool {
+        self.is_degrees(&["east", "e", "west"])
+            || self.is_named(&["lon", "longitude"])
+            || self.says("standard_name", &["longitude"])
+    }
+
+    /// Whether it claims, by more than its name, to be a map's axis.
+    pub fn is_declared(&self) -> bool {
+        self.says("standard_name", &["projection_"]) || self.says("axis", &["x", "y"]) || self.metres().is_some()
+    }
+
+    pub fn is_y(&self) -> bool {
+        self.says("standard_name", &["projection_y", "grid_latitude"])
+            || self.says("axis", &["y"])
+            || self.is_latitude()
+            || self.is_named(&["y", "rlat", "northing"])
+    }
+
+    /// In its unit, if that is a length.
+    pub fn metres(&self) -> Option<f64> {
+        metres_in(&self.units)
+    }
+
+    /// Meteosat Third Generation counts its x angle towards the west, and says so only by these names.
+    fn runs_backwards(&self, mapping_name: &str) -> bool {
+        let is_mtg = self.says("long_name", &["azimuth angle"])
+            || (mapping_name.starts_with("mtg_geos") && self.values.first() > self.values.last());
+        self.says("positive", &["west", "south", "down"])
+            || self.is_degrees(&["west", "south"])
+            || (is_mtg && !self.is_y() && self.metres().is_none())
+    }
+
+    /// In the system's own unit, or as it stands if there is none.
+    pub fn axis(&self, crs: Option<&Crs>, mapping_name: &str) -> Result<Axis, String> {
+        let unit = crs.map_or(Ok(1.0), |crs| Ok::<_, String>(self.unit_in(crs)? / crs.unit))?;
+        let sign = if self.runs_backwards(mapping_name) { -1.0 } else { 1.0 };
+        let mut values: Vec<f64> = self.values.iter().map(|value| sign * unit * value).collect();
+        if let Some(turn) = crs
+            .filter(|crs| crs.is_angular() && !self.is_y())
+            .map(|crs| 360.0 / crs.unit)
+        {
+            // A grid may cross the date line.
+            for n in 1..values.len() {
+                values[n] -= turn * ((values[n] - values[n - 1]) / turn).round();
+            }
+        }
+        Axis::from_values(values).map_err(|why| format!("{why} ({})", self.name()))
+    }
+
+    /// Metres or degrees. Angles on a geostationary view are those of its scan.
+    fn unit_in(&self, crs: &Crs) -> Result<f64, String> {
+        let radians = match self.units.trim_end_matches('s') {
+            "rad" | "radian" => Some(1.0),
+            "mrad" | "milliradian" => Some(1e-3),
+            "urad" | "µrad" | "microradian" => Some(1e-6),
+            degrees if degrees.starts_with("deg") => Some(1f64.to_radians()),
+            _ => None,
+        };
+        let is_unstated = ["", "1", "unknown"].contains(&self.units.as_str());
+        let is_narrow = self.values.iter().all(|value| value.abs() < WIDEST_SCAN_RAD);
+        let unit = match (crs.is_angular(), crs.satellite_height_m()) {
+            // Writers call every angular axis degrees, even on a system that counts in grads.
+            (true, _) if is_unstated || self.units.starts_with("deg") => Some(crs.unit),
+            // satpy calls the axes metres unless it is told otherwise, whatever the system.
+            (true, _) if self.metres() == Some(1.0) && self.values.iter().all(|value| value.abs() <= 360.0) => {
+                Some(crs.unit)
+            }
+            (true, _) => radians.map(f64::to_degrees),
+            (false, Some(height)) if is_unstated && is_narrow => Some(height),
+            (false, _) if is_unstated => Some(crs.unit),
+            (false, height) => self
+                .metres()
+                .or(radians.zip(height).map(|(radians, height)| radians * height)),
+        };
+        unit.ok_or(format!(
+            "its axis {} is in units of \"{}\", which do not suit its projection",
+            self.name(),
+            self.units
+        ))
+    }
+}

@@ -1,0 +1,121 @@
+//! Where CF files keep their times.
+
+use super::dataset::{Attributes, Dataset};
+use crate::formats::images::container::TimeDoubt;
+use crate::formats::images::time::{self, Scale};
+use jiff::{SignedDuration, Timestamp};
+use netcdf_reader::{NcType, NcVariable};
+
+/// No scan lasts longer, where a file does not say when it ended.
+const LONGEST_SCAN: SignedDuration = SignedDuration::from_mins(16);
+/// By which a coordinate may lie outside the stated scan.
+const SLACK: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Default)]
+pub struct Times {
+    /// Empty if the file gives none.
+    pub each: Vec<Option<Timestamp>>,
+    pub doubt: TimeDoubt,
+    /// How finely they could be stored, in seconds.
+    pub resolution_s: f64,
+}
+
+pub fn is_time(variable: &NcVariable) -> bool {
+    variable.text("units").is_some_and(|units| units.contains(" since "))
+}
+
+/// The variable that gives times along a dimension: its own coordinate, or else an auxiliary one.
+pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
+    let is_along = |path: &String| {
+        let variable = dataset.variable(path);
+        variable.is_some_and(|other| is_time(other) && other.ndim() == 1 && other.dimensions[0].name == dimension)
+    };
+    let names = ["valid_time", dimension]
+        .into_iter()
+        .chain(dataset.root.variables.iter().map(|other| other.name.as_str()));
+    names
+        .filter_map(|name| dataset.resolve(image_path, name))
+        .find(is_along)
+}
+
+/// A variable's times, each of which may be missing.
+fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
+    let (variable, values) = (dataset.variable(path)?, dataset.list(path).ok()?);
+    let precision = if variable.dtype == NcType::Float {
+        f32::EPSILON.into()
+    } else {
+        f64::EPSILON
+    };
+    let scale = Scale::new(
+        &variable.text("units")?,
+        variable.text("calendar").as_deref(),
+        precision,
+    )?;
+    let resolution_s = values
+        .iter()
+        .map(|&value| scale.resolution_s(value))
+        .fold(0.0, f64::max);
+    Some(Times {
+        each: scale.decode(&values),
+        doubt: TimeDoubt::None,
+        resolution_s,
+    })
+}
+
+/// `Err` if the file has times for the sequence, but not all of them can be understood.
+pub fn of_sequence(dataset: &Dataset, image_path: &str, dimension: &str) -> Result<Times, String> {
+    let Some(path) = along(dataset, image_path, dimension) else {
+        return Ok(Times::default());
+    };
+    let whole = decoded(dataset, &path).filter(|times| times.each.iter().all(Option::is_some));
+    whole.ok_or(format!(
+        "some times in {path} are missing or impossible, so none is used"
+    ))
+}
+
+pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Times {
+    let named = |name: &str| decoded(dataset, &dataset.resolve(image_path, name)?);
+    let single = |name: &str| named(name).filter(|times| matches!(times.each[..], [Some(_)]));
+    // A frame cut from a longer file keeps that file's attribute, but has its own coordinate.
+    if let Some(times) = single("valid_time").or_else(|| single("time")) {
+        return times;
+    }
+    let coordinates = image.text("coordinates").unwrap_or_default();
+    let standard = dataset
+        .root
+        .variables
+        .iter()
+        .filter(|other| other.text("standard_name").is_some_and(|name| name == "time"));
+    let mut others = standard
+        .map(|other| other.name.as_str())
+        .chain(coordinates.split_whitespace());
+    let own = others.clone().find_map(single);
+    let stated = |of_file: &str, of_image: &str| {
+        let texts = [
+            dataset.root.text(of_file),
+            image.text(of_image),
+            dataset.root.text(of_image),
+        ];
+        texts.into_iter().flatten().find_map(|text| time::parse(&text))
+    };
+    let Some(start) = stated("time_coverage_start", "start_time") else {
+        // A scan that has a time for each line began at the earliest.
+        let earliest = |times: Times| {
+            Some(Times {
+                each: vec![Some(*times.each.iter().flatten().min()?)],
+                ..times
+            })
+        };
+        return own
+            .or_else(|| others.find_map(|name| earliest(named(name)?)))
+            .unwrap_or_default();
+    };
+    let own = own.and_then(|times| times.each[0]);
+    let length = stated("time_coverage_end", "end_time").map_or(LONGEST_SCAN, |end| end.duration_since(start));
+    let outside = own.filter(|own| !(-SLACK..=length + SLACK).contains(&own.duration_since(start)));
+    Times {
+        each: vec![Some(outside.unwrap_or(start))],
+        doubt: own.map_or(TimeDoubt::None, TimeDoubt::MayBeInherited),
+        resolution_s: 0.0,
+    }
+}

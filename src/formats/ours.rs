@@ -1,0 +1,64 @@
+//! Tells this program's own outputs from other files, by their first bytes.
+
+use std::io::Read;
+use std::path::Path;
+
+/// Every output names the program within so many bytes.
+const HEAD_BYTES: u64 = 4096;
+/// What the PNG and NetCDF outputs give as their maker.
+pub const SOFTWARE: &str = "Nephoscope";
+
+/// Empty for anything but a readable, plain file, since reading a pipe would use it up.
+pub fn head_of(path: &Path) -> Vec<u8> {
+    let mut head = Vec::new();
+    if path.is_file() {
+        _ = std::fs::File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
+    }
+    head
+}
+
+fn after<'a>(bytes: &'a [u8], marker: &[u8]) -> Option<&'a [u8]> {
+    let start = bytes.windows(marker.len()).position(|window| window == marker)?;
+    Some(&bytes[start + marker.len()..])
+}
+
+fn is_our_command(text: &[u8]) -> bool {
+    let program = text.split(|&byte| byte == b' ').next().unwrap_or_default();
+    after(program, b"nephoscope").is_some()
+}
+
+/// A figure, a loop or a NetCDF result: an output that could be taken for a frame.
+pub fn is_our_image(head: &[u8]) -> bool {
+    /// Between an attribute's name and its text stand its type and its length.
+    const TYPE_AND_LENGTH: usize = 8;
+    let is_our_name = |text: &[u8]| text.starts_with(SOFTWARE.as_bytes());
+    match head {
+        [0x89, b'P', b'N', b'G', ..] => {
+            after(head, b"tEXtSoftware\0").is_some_and(is_our_name)
+                || after(head, b"iTXtComment\0\0\0\0\0").is_some_and(is_our_command)
+        }
+        [b'G', b'I', b'F', ..] => after(head, b"\0\x21\xfe").is_some_and(is_our_command),
+        [b'C', b'D', b'F', ..] => {
+            let source = after(head, b"source\0\0").and_then(|rest| rest.get(TYPE_AND_LENGTH..));
+            source.is_some_and(is_our_name) && after(head, b"Motion vectors: ").is_some()
+        }
+        _ => false,
+    }
+}
+
+/// A JSON, GeoJSON or CSV result, or what is left of one that was cut short.
+pub fn is_our_text(head: &[u8]) -> bool {
+    const OPENINGS: [&[u8]; 3] = [
+        br#"{"format":1,"version":"#,
+        br#"{"type":"FeatureCollection","format":1,"version":"#,
+        b"x,y,status,dx,dy,lat,lon,u,v,speed,direction,qi,",
+    ];
+    let letters: Vec<u8> = head
+        .iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii_whitespace())
+        .collect();
+    OPENINGS
+        .iter()
+        .any(|opening| letters.starts_with(opening) || opening.starts_with(&letters))
+}

@@ -1,0 +1,111 @@
+//! Finds what was drawn on every frame in the same place: graticules, coastlines, text, rings and dead rows.
+//!
+//! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
+//! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`]).
+
+mod fringe;
+mod ink;
+mod strokes;
+
+use super::mask::Mask;
+use super::raster::Raster;
+
+/// To the four nearest pixels.
+const STEPS: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+/// The side of the squares over which evidence is pooled, in pixels.
+const TILE: usize = 16;
+
+type Pixel = [isize; 2];
+
+struct Frames<'a> {
+    all: &'a [&'a Raster],
+    middle: &'a Raster,
+    /// What the thresholds are shares of.
+    spread: f32,
+}
+
+fn moved([x, y]: Pixel, [across, down]: [isize; 2], times: isize) -> Pixel {
+    [x + times * across, y + times * down]
+}
+
+impl Frames<'_> {
+    fn size(&self) -> [usize; 2] {
+        [self.middle.width(), self.middle.height()]
+    }
+
+    /// `None` outside the frames.
+    fn index(&self, [x, y]: Pixel) -> Option<usize> {
+        let [width, height] = self.size();
+        ((x as usize) < width && (y as usize) < height).then(|| y as usize * width + x as usize)
+    }
+
+    fn values(&self, [x, y]: Pixel) -> impl Iterator<Item = f32> + Clone {
+        self.all.iter().map(move |frame| frame.at(x, y))
+    }
+
+    /// A pixel's value, if every frame has the same.
+    fn fixed_value(&self, pixel: Pixel) -> Option<f32> {
+        let value = self.middle.at(pixel[0], pixel[1]);
+        self.values(pixel).all(|other| other == value).then_some(value)
+    }
+
+    /// The second difference about a pixel along an axis, in the first frame and the last.
+    fn bends(&self, pixel: Pixel, axis: [isize; 2]) -> [f32; 2] {
+        let ([x, y], before, after) = (pixel, moved(pixel, axis, -1), moved(pixel, axis, 1));
+        self.ends()
+            .map(|frame| 2.0 * frame.at(x, y) - frame.at(before[0], before[1]) - frame.at(after[0], after[1]))
+    }
+
+    fn ends(&self) -> [&Raster; 2] {
+        [self.all[0], self.all[self.all.len() - 1]]
+    }
+}
+
+/// `frames` are a pair or a triplet, in time order.
+pub fn find(all: &[&Raster]) -> Option<Mask> {
+    let middle = all[all.len() - 2];
+    let (low, high) = middle.range()?;
+    let spread = Some(middle.spread())
+        .filter(|&spread| spread > 0.0)
+        .unwrap_or(high - low);
+    if spread == 0.0 {
+        return None;
+    }
+    let frames = Frames { all, middle, spread };
+    let inked = ink::find(&frames);
+    let strokes = strokes::find(&frames, inked.has_lines);
+    if strokes.is_empty() && inked.pixels.is_empty() {
+        return None;
+    }
+    let (mut mask, mut marked) = (Mask::empty(frames.size()), inked.pixels);
+    marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
+    marked.extend(strokes::add(&frames, &mut mask, strokes));
+    fringe::add(&frames, &mut mask, marked);
+    Some(mask)
+}
+
+/// Sums of squares in the first and last frames, and of the change between them.
+#[derive(Default)]
+struct Energy {
+    count: usize,
+    own: f64,
+    change: f64,
+}
+
+impl Energy {
+    fn add(&mut self, [first, last]: [f32; 2]) {
+        if !(first - last).is_nan() {
+            self.count += 1;
+            self.own += (f64::from(first).powi(2) + f64::from(last).powi(2)) / 2.0;
+            self.change += f64::from(first - last).powi(2);
+        }
+    }
+
+    fn mean(&self) -> f64 {
+        self.own / self.count as f64
+    }
+
+    fn changes_less_than(&self, share: f64) -> bool {
+        self.change < share * self.own
+    }
+}

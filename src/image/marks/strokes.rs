@@ -1,0 +1,232 @@
+//! Marks that were smoothed, blended or compressed: thin ridges that stay while what surrounds them moves.
+//!
+//! A river, or a streak of cloud that moves along itself, can look so in one place. So strokes are believed only if
+//! several places show ones that are far sharper than anything near them.
+
+use super::{Energy, Frames, Pixel, STEPS, TILE, moved};
+use crate::image::mask::Mask;
+use rayon::prelude::*;
+
+/// From a stroke's middle to either side of it, in pixels.
+const FLANKS: [isize; 2] = [2, 3];
+const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
+/// The longest break in a stroke that is closed, in pixels.
+const MAX_BREAK: isize = 3;
+/// The least height of a ridge, as a share of the frame's spread.
+const HEIGHT_SHARE: f32 = 0.15;
+/// What a tile needs to vouch for strokes: so many pixels of ridge, so many clear of it, and a ridge that is sharper
+/// than those by this factor in energy, of which no more than this share changes.
+const LEAST_RIDGE: usize = 10;
+const LEAST_CLEAR: usize = 40;
+const SHARPER: f64 = 10.0;
+const FIRM_CHANGE: f64 = 0.1;
+/// And the least of its second differences' root mean square, as a share of the frame's spread.
+const BEND_SHARE: f64 = 0.35;
+/// Once strokes are believed in, a pixel of a ridge is in one if its second difference is at least this share of the
+/// spread, and changes by less than this share of itself.
+const PIXEL_BEND_SHARE: f32 = 0.15;
+const PIXEL_CHANGE: f32 = 0.4;
+/// Unless its tile's ridges change by this share of their energy, as those that meet by chance do.
+const LOOSE_CHANGE: f64 = 0.5;
+/// A stroke is followed through pixels whose second difference is this share of the spread, and whose value changes
+/// by less than this share of that.
+const FAINT_BEND_SHARE: f32 = 0.08;
+const KEPT_SHARE: f32 = 0.2;
+/// Surroundings move if this share of their gradients' energy changes, and the change is this much smoother than noise.
+const MOVING_CHANGE: f64 = 0.2;
+const SMOOTHER: f64 = 1.5;
+/// The tiles that must vouch, and their least share of those with sharp ridges. The rest could be still ground.
+const LEAST_TILES: usize = 4;
+const VOUCHING_SHARE: f64 = 0.2;
+
+#[derive(Default)]
+struct Tile {
+    ridge: Vec<Pixel>,
+    /// Of second differences.
+    on_ridge: Energy,
+    off_ridge: Energy,
+    /// Of differences across one pixel and across two, clear of the ridge.
+    slopes: [Energy; 2],
+}
+
+impl Tile {
+    fn has_sharp_ridge(&self, spread: f32) -> bool {
+        self.ridge.len() >= LEAST_RIDGE
+            && self.on_ridge.mean().sqrt() > BEND_SHARE * f64::from(spread)
+            && self.off_ridge.count >= LEAST_CLEAR
+            && self.on_ridge.changes_less_than(FIRM_CHANGE)
+            && self.on_ridge.mean() > SHARPER * self.off_ridge.mean()
+    }
+
+    fn is_moving(&self) -> bool {
+        let [near, far] = &self.slopes;
+        !far.changes_less_than(MOVING_CHANGE) && far.change > SMOOTHER * near.change
+    }
+}
+
+/// `are_expected` if marks of another kind show that the frames have been drawn on.
+pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
+    let [columns, rows] = frames.size().map(|side| side.div_ceil(TILE));
+    let in_row = |row: usize| {
+        let ridges = ridges_in_rows(frames, row * TILE);
+        ridges
+            .into_iter()
+            .zip(0..columns)
+            .filter(|(ridge, _)| !ridge.is_empty())
+            .map(move |(ridge, column)| measure(frames, [column * TILE, row * TILE].map(|at| at as isize), ridge))
+    };
+    let tiles: Vec<Tile> = (0..rows).into_par_iter().flat_map_iter(in_row).collect();
+
+    let sharp = tiles.iter().filter(|tile| tile.has_sharp_ridge(frames.spread));
+    let vouching = sharp.clone().filter(|tile| tile.is_moving()).count();
+    if !are_expected && (vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * sharp.count() as f64) {
+        return Vec::new();
+    }
+    let is_in_stroke = |pixel: &Pixel| {
+        AXES.into_iter()
+            .map(|axis| frames.bends(*pixel, axis))
+            .any(|[first, last]| {
+                let least = first.abs().min(last.abs());
+                least > PIXEL_BEND_SHARE * frames.spread && (first - last).abs() < PIXEL_CHANGE * least
+            })
+    };
+    let ridges = tiles
+        .into_iter()
+        .filter(|tile| tile.on_ridge.changes_less_than(LOOSE_CHANGE))
+        .flat_map(|tile| tile.ridge);
+    ridges.filter(is_in_stroke).collect()
+}
+
+/// Marks the strokes, their faint parts, and the short breaks in them, since where two cross there is no ridge. Returns what is new.
+pub fn add(frames: &Frames, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32> {
+    let mut added = Vec::new();
+    let mut mark = |mask: &mut Mask, pixel: &Pixel| {
+        let new = frames
+            .index(*pixel)
+            .filter(|&index| !std::mem::replace(&mut mask.pixels[index], true));
+        added.extend(new.map(|index| index as u32));
+        new.is_some()
+    };
+    strokes.retain(|pixel| mark(mask, pixel));
+    let mut followed = 0;
+    while let Some(&pixel) = strokes.get(followed) {
+        let around = (0..9).map(|n| [pixel[0] + n % 3 - 1, pixel[1] + n / 3 - 1]);
+        strokes.extend(around.filter(|&beside| continues_stroke(frames, beside) && mark(mask, &beside)));
+        followed += 1;
+    }
+    let is_marked = |pixel: Pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]);
+    let mut breaks = Vec::new();
+    for (&pixel, step) in strokes.iter().flat_map(|pixel| STEPS.map(|step| (pixel, step))) {
+        let next = (1..=MAX_BREAK + 1).find(|&far| is_marked(moved(pixel, step, far)));
+        breaks.extend((1..next.unwrap_or(0)).map(|far| moved(pixel, step, far)));
+    }
+    breaks.iter().for_each(|pixel| _ = mark(mask, pixel));
+    added
+}
+
+/// Where what lies under a stroke is nearly of its colour, it is only a faint ridge that keeps its value.
+fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
+    let [first, last] = frames.ends().map(|frame| frame.at(pixel[0], pixel[1]));
+    AXES.into_iter().any(|axis| {
+        let [before, after] = frames.bends(pixel, axis);
+        let least = before.abs().min(after.abs());
+        before * after > 0.0
+            && least > FAINT_BEND_SHARE * frames.spread
+            && (first - last).abs() < KEPT_SHARE * least
+            && frames.ends().into_iter().all(|frame| {
+                let [before, after] = [-FLANKS[0], FLANKS[0]]
+                    .map(|far| moved(pixel, axis, far))
+                    .map(|[x, y]| frame.at(x, y));
+                height(frame.at(pixel[0], pixel[1]), before, after).abs() > KEPT_SHARE * least
+            })
+    })
+}
+
+/// Positive for a ridge, and negative for a trough.
+#[inline(always)]
+fn height(centre: f32, before: f32, after: f32) -> f32 {
+    let (over_before, over_after) = (centre - before, centre - after);
+    let lesser = if over_before.abs() < over_after.abs() {
+        over_before
+    } else {
+        over_after
+    };
+    if over_before * over_after > 0.0 { lesser } else { 0.0 }
+}
+
+/// For each tile of a row of them, the pixels that are on the same ridge or trough in every frame.
+fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
+    let ([width, rows], least) = (frames.size(), HEIGHT_SHARE * frames.spread);
+    let mut tiles = vec![Vec::new(); width.div_ceil(TILE)];
+    let (mut is_ridge, mut signs) = (vec![false; width], vec![0i8; width]);
+    for y in top..rows.min(top + TILE) {
+        is_ridge.fill(false);
+        for [across, down] in FLANKS
+            .into_iter()
+            .flat_map(|flank| AXES.map(|axis| axis.map(|part| (part * flank) as usize)))
+        {
+            if y < down || y + down >= rows || width <= 2 * across {
+                continue;
+            }
+            signs.fill(0);
+            for frame in frames.all {
+                let (before, centres, after) = (
+                    frame.row(y - down),
+                    &frame.row(y)[across..],
+                    &frame.row(y + down)[2 * across..],
+                );
+                for (sign, ((&centre, &before), &after)) in signs.iter_mut().zip(centres.iter().zip(before).zip(after))
+                {
+                    let height = height(centre, before, after);
+                    *sign += i8::from(height > least) - i8::from(height < -least);
+                }
+            }
+            let in_all = frames.all.len() as i8;
+            is_ridge[across..]
+                .iter_mut()
+                .zip(&signs)
+                .for_each(|(is_ridge, sign)| *is_ridge |= sign.abs() == in_all);
+        }
+        (0..width)
+            .filter(|&x| is_ridge[x])
+            .for_each(|x| tiles[x / TILE].push([x as isize, y as isize]));
+    }
+    tiles
+}
+
+fn measure(frames: &Frames, corner: Pixel, ridge: Vec<Pixel>) -> Tile {
+    let mut tile = Tile::default();
+    // A bit for each pixel of a row that is within two of the ridge.
+    let mut near_ridge = [0u32; TILE];
+    for &pixel in &ridge {
+        AXES.into_iter()
+            .for_each(|axis| tile.on_ridge.add(frames.bends(pixel, axis)));
+        let [x, y] = [0, 1].map(|axis| (pixel[axis] - corner[axis]) as usize);
+        near_ridge[y.saturating_sub(2)..TILE.min(y + 3)]
+            .iter_mut()
+            .for_each(|row| *row |= 0b11111 << x >> 2);
+    }
+    tile.ridge = ridge;
+    if tile.ridge.len() < LEAST_RIDGE || !tile.on_ridge.changes_less_than(FIRM_CHANGE) {
+        return tile;
+    }
+    // The tile's rim is left out, since a ridge in the next tile may lie beside it.
+    for [x, y] in (2..TILE - 2)
+        .flat_map(|y| (2..TILE - 2).map(move |x| [x, y]))
+        .filter(|&[x, y]| near_ridge[y] >> x & 1 == 0)
+    {
+        let pixel = [corner[0] + x as isize, corner[1] + y as isize];
+        for axis in AXES {
+            tile.off_ridge.add(frames.bends(pixel, axis));
+            for (slopes, from) in tile.slopes.iter_mut().zip([pixel, moved(pixel, axis, -1)]) {
+                let to = moved(pixel, axis, 1);
+                slopes.add(
+                    frames
+                        .ends()
+                        .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
+                );
+            }
+        }
+    }
+    tile
+}

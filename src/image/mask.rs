@@ -1,0 +1,68 @@
+//! A set of a frame's pixels that are to be left out.
+
+use super::raster::Raster;
+use rayon::prelude::*;
+
+/// The corners of a closed outline, in pixels.
+pub type Ring = Vec<[f64; 2]>;
+
+#[derive(Debug, Clone)]
+pub struct Mask {
+    pub size: [usize; 2],
+    /// In row order.
+    pub pixels: Vec<bool>,
+}
+
+impl Mask {
+    pub fn empty(size: [usize; 2]) -> Self {
+        Self {
+            size,
+            pixels: vec![false; size[0] * size[1]],
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.pixels
+            .par_chunks(self.size[0])
+            .map(|row| row.iter().filter(|&&is_set| is_set).count())
+            .sum()
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.pixels
+            .iter_mut()
+            .zip(&other.pixels)
+            .for_each(|(own, other)| *own |= other);
+    }
+
+    /// Adds the pixels whose centres lie inside an odd number of the rings, so that an inner ring is a hole.
+    pub fn add_polygon(&mut self, rings: &[Ring]) {
+        let [width, height] = self.size;
+        let first_from = |at: f64, size: usize| (at.ceil().max(0.0) as usize).min(size);
+        let mut crossings = Vec::new();
+        for ring in rings {
+            for (from, to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                for y in first_from(from[1].min(to[1]), height)..first_from(from[1].max(to[1]), height) {
+                    let x = from[0] + (y as f64 - from[1]) / (to[1] - from[1]) * (to[0] - from[0]);
+                    crossings.push((y, first_from(x, width)));
+                }
+            }
+        }
+        crossings.sort_unstable();
+        for &[(y, left), (_, right)] in crossings.as_chunks().0 {
+            self.pixels[y * width..][left..right].fill(true);
+        }
+    }
+
+    /// The frame with these pixels missing.
+    pub fn cut_from(&self, frame: &Raster) -> Raster {
+        let kept = |x: usize, y: usize| {
+            if self.pixels[y * self.size[0] + x] {
+                f32::NAN
+            } else {
+                frame.row(y)[x]
+            }
+        };
+        Raster::from_fn(self.size[0], self.size[1], kept)
+    }
+}

@@ -1,0 +1,104 @@
+//! What the frames show as a whole, from a sample of their good matches.
+
+use super::agreement::Witnesses;
+use super::{Case, is_independent};
+use crate::base::plane::length;
+use crate::stage::TARGETS_AT_ONCE;
+use rayon::prelude::*;
+
+const TARGETS_SAMPLED: usize = 300;
+const GOOD_SCORE: f32 = 0.5;
+/// With fewer good matches than this there is no telling, and the frames are given the benefit of the doubt.
+const LEAST_JUDGED: usize = 12;
+/// A pattern repeats if this share of the peaks are each one of many.
+const REPEATING_SHARE: f32 = 0.85;
+/// One moves if this share have as much agreement as one witness within so many pixels gives.
+const MOVING_SHARE: f32 = 0.1;
+const AGREEING_PX: f32 = 1.0;
+/// A leg that moves less than this share of what the other leads one to expect, where that is at least so many
+/// pixels, stands still. If it does in nearly all such places, and matches no worse, its frame is a copy.
+const STILL_SHARE: f32 = 0.2;
+const CLEAR_MOTION_PX: f32 = 0.5;
+const COPY_SHARE: f32 = 0.9;
+const SCORE_SLACK: f32 = 0.05;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pattern {
+    /// Distant boxes, or the two legs, agree more often than chance would have them.
+    Moving,
+    /// Stripes, straight edges or a grid, which match in many places.
+    Repeating,
+    Unrelated,
+}
+
+/// `None` if too few could be judged.
+fn share_of(sample: &[usize], least: usize, holds: impl Fn(usize) -> Option<bool>) -> Option<f32> {
+    let verdicts = sample.iter().filter_map(|&target| holds(target));
+    let (held, judged) = verdicts.fold((0, 0), |(held, judged), holds| (held + usize::from(holds), judged + 1));
+    (judged >= least).then(|| held as f32 / judged as f32)
+}
+
+impl Case<'_> {
+    pub(super) fn sample(&self) -> Vec<usize> {
+        let count = self.targets.count();
+        let is_good = |&target: &usize| self.legs.score(target).is_some_and(|score| score >= GOOD_SCORE);
+        // An odd stride does not keep to a few columns of a grid.
+        let stride = |count: usize| (count / TARGETS_SAMPLED) | 1;
+        let sample: Vec<_> = (0..count).step_by(stride(count)).filter(is_good).collect();
+        if sample.len() >= TARGETS_SAMPLED / 2 {
+            return sample;
+        }
+        let good: Vec<_> = (0..count)
+            .into_par_iter()
+            .with_min_len(TARGETS_AT_ONCE)
+            .filter(is_good)
+            .collect();
+        good.iter().copied().step_by(stride(good.len())).collect()
+    }
+
+    pub(super) fn pattern(&self, sample: &[usize]) -> Pattern {
+        let enough = -self.chance_of_landing(AGREEING_PX, false).log10();
+        let is_agreed = |target: usize| {
+            let is_ridge = self.of_peaks(target).is_ridge;
+            let of_witnesses = self
+                .of_witnesses(target, Witnesses::Far, is_ridge)
+                .or((self.legs.count > 1).then_some(0.0))?;
+            let is_unled = self.legs.of(target).all(is_independent);
+            Some(
+                of_witnesses
+                    + if is_unled {
+                        self.of_other_leg(target, is_ridge)
+                    } else {
+                        0.0
+                    }
+                    >= enough,
+            )
+        };
+        if share_of(sample, LEAST_JUDGED, |target| self.is_one_of_many(target))
+            .is_some_and(|share| share >= REPEATING_SHARE)
+        {
+            Pattern::Repeating
+        } else if share_of(sample, LEAST_JUDGED, is_agreed).is_some_and(|share| share < MOVING_SHARE) {
+            Pattern::Unrelated
+        } else {
+            Pattern::Moving
+        }
+    }
+
+    /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.
+    pub(super) fn still_leg(&self, sample: &[usize]) -> Option<usize> {
+        let is_copy = |&leg: &usize| {
+            let is_still = |target: usize| {
+                let (own, other) = (
+                    self.legs.found[target][leg].as_ref()?,
+                    self.legs.found[target][leg ^ 1].as_ref()?,
+                );
+                let expected = length(self.rescaled(other, leg ^ 1)) * self.intervals.relative(leg);
+                let is_still = length(own.motion) < STILL_SHARE * expected && own.score >= other.score - SCORE_SLACK;
+                (expected > CLEAR_MOTION_PX).then_some(is_still)
+            };
+            share_of(sample, LEAST_JUDGED.max(sample.len() / 4), is_still).is_some_and(|share| share >= COPY_SHARE)
+        };
+        (0..2).find(is_copy)
+    }
+}

@@ -1,0 +1,166 @@
+//! The `screen` stage: which pixels are left out of every frame before any is matched.
+
+use crate::base::error::{Error, Result};
+use crate::base::keys::{Key, parameters};
+use crate::base::memory;
+use crate::formats;
+use crate::image::marks;
+use crate::image::mask::{Mask, Ring};
+use crate::image::raster::{MAX_SIDE, Raster};
+use crate::image::scene::Scene;
+use crate::search::{Engine, Search, Targets};
+use crate::stage::{Columns, Inputs, Stage};
+use serde::Deserialize;
+use serde_json::Value;
+use std::path::PathBuf;
+
+parameters! {
+    pub struct Screen in Pixels {
+        /// Leave out lines, text and dead rows that lie in the same place in every frame
+        find_marks: bool = true => Key::switch("Leave out fixed marks");
+        /// Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON polygons
+        mask: Option<PathBuf> = None => Key::other("Mask", "FILE", file).of_these_frames(), then Self::hash_mask;
+        /// Leave out these polygons, in pixels, as the window draws them: [[[X,Y],[X,Y],[X,Y]],...]
+        exclude: Option<Vec<Ring>> = None => Key::other("Drawn mask", "POLYGONS", polygons).of_these_frames();
+    }
+    unlisted {
+        /// Of the mask's file when it was named, so that a result can tell that it has changed.
+        mask_hash: Option<String> = None;
+    }
+}
+
+/// The whole path is kept, so that a result can be opened from any folder.
+fn file(key: &Key, value: Value) -> Result<Value> {
+    let name = value
+        .as_str()
+        .map(String::from)
+        .or(value.as_number().map(ToString::to_string));
+    let path = name.and_then(|name| std::path::absolute(name).ok()?.to_str().map(Value::from));
+    path.ok_or_else(|| key.refusal("a file's name", &value))
+}
+
+fn polygons(key: &Key, value: Value) -> Result<Value> {
+    let is_ring =
+        |ring: &Ring| ring.len() >= 3 && ring.as_flattened().iter().all(|at| at.abs() <= 4.0 * MAX_SIDE as f64);
+    match Vec::<Ring>::deserialize(&value) {
+        Ok(rings) if rings.iter().all(is_ring) => Ok(value),
+        _ => Err(key.refusal("a list of polygons, each of three or more [x, y] in pixels", &value)),
+    }
+}
+
+impl Screen {
+    fn hash_mask(&mut self) {
+        let hash = |path: &PathBuf| {
+            let file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+            Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_string())
+        };
+        self.mask_hash = self.mask.as_ref().and_then(hash);
+    }
+
+    fn users_mask(&self, scene: &Scene) -> Result<Option<Mask>> {
+        let mut mask = self
+            .mask
+            .as_ref()
+            .map(|path| formats::mask::read(path, scene.middle()))
+            .transpose()?;
+        for ring in self.exclude.iter().flatten() {
+            mask.get_or_insert_with(|| Mask::empty(scene.middle().size()))
+                .add_polygon(std::slice::from_ref(ring));
+        }
+        Ok(mask)
+    }
+}
+
+#[derive(Default)]
+pub struct Screened {
+    /// `None` if nothing is left out.
+    pub left_out: Option<Mask>,
+    /// The frames without those pixels, if there are any.
+    frames: Vec<Raster>,
+    /// How many pixels the user has left out, if any were asked for.
+    pub masked: Option<usize>,
+    /// How many more hold marks.
+    pub marked: usize,
+    /// The places of two frames that have the same pixels.
+    pub repeated: Option<[usize; 2]>,
+}
+
+impl Screened {
+    pub fn frames<'a>(&'a self, scene: &'a Scene) -> Vec<&'a Raster> {
+        if self.frames.is_empty() {
+            scene.rasters()
+        } else {
+            self.frames.iter().collect()
+        }
+    }
+}
+
+/// The search of every target, in the frames as they have been screened.
+pub fn search_of<'a>(inputs: &Inputs<'a>) -> Search<'a> {
+    inputs
+        .get::<Targets>()
+        .search(&inputs.get::<Screened>().frames(inputs.scene))
+}
+
+impl Columns for Screened {
+    fn bytes(&self) -> usize {
+        0
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let marks = self.left_out.as_ref().filter(|_| self.marked > 0).map(|mask| {
+            format!(
+                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match",
+                self.marked,
+                100.0 * self.marked as f64 / mask.pixels.len() as f64
+            )
+        });
+        let is_empty =
+            (self.masked == Some(0)).then(|| "the mask covers no pixel of the frames, so it has no effect".into());
+        marks.into_iter().chain(is_empty).collect()
+    }
+}
+
+impl Stage for Screen {
+    const NAME: &'static str = "screen";
+    type Output = Screened;
+
+    fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Screened> {
+        let (frames, mut left_out) = (inputs.scene.rasters(), self.users_mask(inputs.scene)?);
+        let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
+        // In a frame that is repeated, everything stays where it is.
+        if let Some(marks) = (self.find_marks && repeated.is_none())
+            .then(|| marks::find(&frames))
+            .flatten()
+        {
+            left_out.get_or_insert_with(|| Mask::empty(marks.size)).add(&marks);
+        }
+        let count = left_out.as_ref().map_or(0, Mask::count);
+        let mut screened = Screened {
+            masked,
+            marked: count - masked.unwrap_or(0),
+            repeated,
+            ..Screened::default()
+        };
+        if let Some(mask) = left_out.filter(|_| count > 0) {
+            let bytes = frames.len() * size_of_val(frames[0].values());
+            let _claim = memory::claim(bytes as u64, "leaving pixels out of these frames").map_err(Error::Frames)?;
+            screened.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
+            screened.left_out = Some(mask);
+        }
+        Ok(screened)
+    }
+}
+
+/// Blank frames are alike without being repeated.
+fn repeated_among(frames: &[&Raster]) -> Option<[usize; 2]> {
+    let is_repeat = |&[a, b]: &[usize; 2]| {
+        let mut pairs = frames[a].values().iter().zip(frames[b].values());
+        frames[a].range().is_some_and(|(low, high)| low < high)
+            && pairs.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
+    };
+    [[0, 1], [1, 2], [0, 2]]
+        .into_iter()
+        .filter(|pair| pair[1] < frames.len())
+        .find(is_repeat)
+}

@@ -1,0 +1,116 @@
+//! Frames that cannot give a motion give few vectors, and a reason.
+
+use crate::support::{Folder, accepted, noise, pixels, texture, track};
+use nephoscope::{Scene, Status};
+
+const SIZE: [usize; 2] = [252, 240];
+
+/// As a pair and as a triplet, with `default` and with `precise`.
+#[track_caller]
+fn assert_refused(name: &str, cause: &str, pixel: impl Fn(isize, isize, isize) -> f32) {
+    for (count, preset) in [(2, "default"), (2, "precise"), (3, "default"), (3, "precise")] {
+        let frames = (0..count).map(|time| pixels(SIZE, |x, y| pixel(x, y, time))).collect();
+        let tracking = track(&Scene::from_pixels(SIZE[0], SIZE[1], frames).unwrap(), preset);
+        let (ok, warnings) = (accepted(&tracking).len(), tracking.warnings().join("\n"));
+        assert!(
+            100 * ok <= tracking.vectors().len(),
+            "{name}, {count} frames, {preset}: {ok} are ok"
+        );
+        assert!(warnings.contains(cause), "{name}, {count} frames, {preset}: {warnings}");
+    }
+}
+
+fn smooth(x: isize, y: isize, seed: u64) -> f32 {
+    let wave = |n: isize| {
+        let [across, down, phase] = [0, 1, 2].map(|part| noise(n, part, seed));
+        (0.5 * (across * x as f32 + down * y as f32) + 6.3 * phase).sin()
+    };
+    (0..24).map(wave).sum()
+}
+
+#[test]
+fn unrelated_frames_give_next_to_nothing() {
+    assert_refused("cloud", "unrelated", |x, y, time| texture(x, y, 100 * time as u64 + 1));
+    assert_refused("smooth", "unrelated", |x, y, time| smooth(x, y, time as u64));
+    assert_refused("showers", "unrelated", |x, y, time| {
+        (smooth(x, y, time as u64) - 5.0).max(0.0)
+    });
+}
+
+#[test]
+fn stripes_and_straight_edges_give_next_to_nothing() {
+    for (degrees, sensor_noise) in [(0f32, 0.0), (30.0, 0.02), (45.0, 0.0), (77.0, 0.3)] {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        let profiles: [fn(f32) -> f32; 3] = [
+            |at| (at / 6.0).sin(),
+            |at| f32::from(at.rem_euclid(70.0) > 35.0),
+            |at| ((at - 130.0) / 2.0).tanh(),
+        ];
+        for (nth, profile) in profiles.into_iter().enumerate() {
+            assert_refused(&format!("profile {nth} at {degrees}"), "stripes", |x, y, time| {
+                profile(cos * (x - 3 * time) as f32 + sin * (y - 2 * time) as f32)
+                    + sensor_noise * noise(x, y, time as u64)
+            });
+        }
+    }
+}
+
+#[test]
+fn a_repeated_frame_gives_nothing_even_if_it_was_saved_again() {
+    assert_refused("a copy", "frame 1 and frame 2 are the same", |x, y, time| {
+        texture(x - time / 2, y - time / 2, 1)
+    });
+    let requantised = |x, y, time: isize| match time {
+        1 => (50.0 * texture(x - 1, y - 1, 1)).round(),
+        _ => texture(x - time - 1, y - time - 1, 1),
+    };
+    let tracking = track(&crate::support::scene(SIZE, requantised), "default");
+    assert!(accepted(&tracking).is_empty() && tracking.warnings()[0].contains("frame 2 and frame 3"));
+}
+
+#[test]
+fn the_unrelated_half_of_a_pair_is_refused_and_the_other_kept() {
+    let pixel = |x, y, time: isize| {
+        if x < 120 {
+            smooth(x - 3 * time, y, 1)
+        } else {
+            smooth(x, y, 2 + time as u64)
+        }
+    };
+    let frames = (0..2)
+        .map(|time| pixels([400, 240], |x, y| pixel(x, y, time)))
+        .collect();
+    let tracking = track(&Scene::from_pixels(400, 240, frames).unwrap(), "default");
+    let share_ok = |columns: std::ops::Range<f32>| {
+        let part: Vec<_> = tracking
+            .vectors()
+            .iter()
+            .filter(|vector| columns.contains(&vector.x))
+            .collect();
+        part.iter().filter(|vector| vector.status == Status::Ok).count() as f32 / part.len() as f32
+    };
+    assert!(
+        share_ok(0.0..100.0) > 0.8 && share_ok(180.0..400.0) <= 0.02,
+        "{}",
+        share_ok(180.0..400.0)
+    );
+}
+
+#[test]
+fn a_flag_that_cannot_act_says_so() {
+    let folder = Folder::with_frames(3);
+    assert!(!folder.run("track 0.npy 1.npy").1.contains("warning"));
+    for (arguments, phrase) in [
+        ("0.npy 1.npy --min-qi 0.6 --dt 60 --pixel-size 1", "needs three frames"),
+        ("0.npy 1.npy --max-leg-difference 1", "only one leg"),
+        (". --min-qi 0.9", "needs winds in m/s"),
+        (". --max-zenith 50", "satellite"),
+        (". --png a.png --colour-by height", "kelvin"),
+        (". --png a.png --glyph barbs", "m/s"),
+        (". --layer score", "without --png"),
+    ] {
+        folder.fails(0, &format!("track {arguments}"), &["no effect", phrase]);
+    }
+    let sweep = folder.json("sweep 0.npy 0.npy --sbox 16,24 --bbox 40");
+    assert!(sweep["recommended"].is_null() && sweep["reason"].as_str().unwrap().contains("No boxes"));
+}

@@ -1,0 +1,140 @@
+//! Files whose conventions say something other than the obvious. `tests/differential` tries many more.
+
+use crate::fixtures::NetCdf;
+use crate::support::{Folder, accepted_values, assert_near, drifting, median};
+use serde_json::Value;
+
+const SIDE: usize = 96;
+const UNIX: &str = "units=seconds since 1970-01-01 00:00:00";
+const NOON: f64 = 1_719_835_200.0;
+const SCAN: f64 = 5.588_715_26e-5;
+const METEOSAT: &str = "grid_mapping_name=geostationary; perspective_point_height=35786400; semi_major_axis=6378137; \
+                        inverse_flattening=298.257223563; longitude_of_projection_origin=0; sweep_angle_axis=y";
+
+/// The first value, the step and the attributes.
+type Axis<'a> = (f64, f64, &'a str);
+
+/// Three frames that move 3 columns and 2 rows, whose time axis is still to be added.
+fn frames(x: Axis, y: Axis, (name, mapping): (&str, &str)) -> NetCdf {
+    let values: Vec<f32> = (0..3).flat_map(|time| drifting([SIDE; 2], [3, 2], time)).collect();
+    let file = NetCdf::default()
+        .axis("y", SIDE, (y.0, y.1), y.2)
+        .axis("x", SIDE, (x.0, x.1), x.2);
+    let shape = [("time", 3), ("y", SIDE), ("x", SIDE)];
+    match name {
+        "" => file.variable("image", &shape, &values, "units=K"),
+        _ => file.variable(name, &[], &[0i32], mapping).variable(
+            "image",
+            &shape,
+            &values,
+            &format!("units=K; grid_mapping={name}"),
+        ),
+    }
+}
+
+fn tracked(file: NetCdf, flags: &str) -> Value {
+    let folder = Folder::new();
+    folder.write("a.nc", file.hdf5());
+    folder.json(&format!("track a.nc --subpixel none {flags}"))
+}
+
+fn timed(file: NetCdf) -> NetCdf {
+    file.axis("time", 3, (NOON, 600.0), UNIX)
+}
+
+#[track_caller]
+fn assert_gives(result: &Value, expected: &[(&str, f64)]) {
+    for &(field, value) in expected {
+        assert_near(median(accepted_values(result, field)), value, 0.02 * value.abs());
+    }
+}
+
+#[track_caller]
+fn assert_warns(result: &Value, phrases: &[&str]) {
+    let warnings = result["warnings"].to_string();
+    assert!(phrases.iter().all(|phrase| warnings.contains(phrase)), "{warnings}");
+}
+
+#[test]
+fn axes_run_the_way_that_their_convention_says() {
+    let (east, north) = (0.02 + 16.0 * SCAN, 0.11 + 16.0 * SCAN);
+    let over_italy = [("u", 12.37), ("v", 11.16), ("lat", 42.5), ("lon", 10.88)];
+    let westward = frames(
+        (-east, -SCAN, "units=radian; axis=X"),
+        (north, SCAN, "units=radian; axis=Y"),
+        ("mtg_geos_projection", METEOSAT),
+    );
+    assert_gives(&tracked(timed(westward), ""), &over_italy);
+    let without_units = frames((east, SCAN, ""), (north, SCAN, ""), ("crs", METEOSAT));
+    assert_gives(&tracked(timed(without_units), ""), &over_italy);
+
+    let rising = || {
+        timed(frames(
+            (0.0, 1.0, "units=km; axis=X"),
+            (0.0, 1.0, "units=km; axis=Y"),
+            ("", ""),
+        ))
+    };
+    assert_gives(&tracked(rising(), ""), &[("u", 5.0), ("v", 3.33)]);
+    assert_gives(&tracked(rising(), "--pixel-size 2000"), &[("u", 10.0), ("v", 6.67)]);
+}
+
+#[test]
+fn an_earth_in_kilometres_is_the_same_earth() {
+    let mapping = "proj4_params=+proj=stere +lat_0=90 +lon_0=0 +lat_ts=60 +a=6378.137 +b=6356.752";
+    let file = frames((316.0, 1.0, "units=km"), (-4016.0, -1.0, "units=km"), ("crs", mapping));
+    assert_gives(
+        &tracked(timed(file), ""),
+        &[("u", 4.49), ("v", -3.61), ("lat", 52.2), ("lon", 5.14)],
+    );
+}
+
+fn in_degrees(step: f64) -> NetCdf {
+    frames(
+        (10.0, step, "units=degrees_east"),
+        (50.0, -step, "units=degrees_north"),
+        ("", ""),
+    )
+}
+
+#[test]
+fn times_keep_their_precision_and_give_way_to_the_users() {
+    let rapid = frames((0.0, 1.0, ""), (0.0, 1.0, ""), ("", "")).axis(
+        "time",
+        3,
+        (0.0, 200.0),
+        "units=microseconds since 2024-07-01",
+    );
+    assert_gives(&tracked(rapid, "--pixel-size 0.0001"), &[("u", 1.5)]);
+
+    let coarse = || {
+        in_degrees(0.02).variable(
+            "time",
+            &[("time", 3)],
+            &[0.0, 600.0, 1200.0].map(|time| (NOON + time) as f32),
+            UNIX,
+        )
+    };
+    assert_warns(&tracked(coarse(), ""), &["128 s", "--dt"]);
+    let overridden = tracked(coarse(), "--dt 600");
+    assert_eq!(overridden["intervals_s"], serde_json::json!([600.0, 600.0]));
+    assert_warns(&overridden, &["in place of"]);
+
+    let backwards = || in_degrees(0.02).axis("time", 3, (NOON, -600.0), UNIX);
+    assert_gives(&tracked(backwards(), ""), &[("dx", -3.0)]);
+    let as_typed = tracked(backwards(), "--ignore-times");
+    assert_gives(&as_typed, &[("dx", 3.0)]);
+    assert_warns(&as_typed, &["in pixels", "--dt"]);
+}
+
+#[test]
+fn what_cannot_be_true_is_questioned() {
+    assert_warns(
+        &tracked(in_degrees(0.02).axis("time", 3, (NOON, 1.0), UNIX), ""),
+        &["not plausible", "interval"],
+    );
+    let mercator =
+        "grid_mapping_name=mercator; longitude_of_projection_origin=0; standard_parallel=0; earth_radius=6371000";
+    let tiny = frames((0.0, 0.002, "units=m"), (0.0, -0.002, "units=m"), ("crs", mercator));
+    assert_warns(&tracked(timed(tiny), ""), &["pixel", "units"]);
+}

@@ -1,0 +1,130 @@
+//! Marks that do not move, and still ground that is no mark.
+
+use crate::support::{accepted, noise, scene, texture, track};
+use nephoscope::{Scene, Status, Tracking};
+
+const SIZE: [usize; 2] = [204, 180];
+
+fn cloud(x: isize, y: isize, time: isize) -> f32 {
+    128.0 + 25.0 * texture(x - 3 * time, y - 2 * time, 1) + noise(x, y, (time + 3) as u64)
+}
+
+/// `cover` is how much of a pixel the ink hides.
+fn drawn_on(ink: f32, cover: impl Fn(f32, f32) -> f32) -> Scene {
+    scene(SIZE, |x, y, time| {
+        let cover = cover(x as f32, y as f32).clamp(0.0, 1.0);
+        (cloud(x, y, time) * (1.0 - cover) + ink * cover).round()
+    })
+}
+
+fn reports_marks(tracking: &Tracking) -> bool {
+    tracking
+        .warnings()
+        .iter()
+        .any(|warning| warning.contains("marks that do not move"))
+}
+
+#[test]
+fn drawn_marks_are_left_out_and_reported() {
+    let from_line = |at: f32, spacing: f32| (at.rem_euclid(spacing) - spacing / 2.0).abs();
+    let is_in_letter =
+        |x: f32, y: f32| from_line(y, 60.0) < 5.0 && x % 7.0 < 5.0 && noise(x as isize, y as isize / 2, 4) > 0.0;
+    let scenes = [
+        (
+            "a graticule",
+            drawn_on(255.0, |x, y| f32::from(x % 32.0 == 5.0 || y % 32.0 == 5.0)),
+        ),
+        (
+            "a thick grey one",
+            drawn_on(150.0, |x, y| f32::from(x % 48.0 < 3.0 || y % 48.0 < 3.0)),
+        ),
+        (
+            "a dotted one",
+            drawn_on(255.0, |x, y| {
+                f32::from((x % 30.0 == 0.0 && y % 3.0 == 0.0) || (y % 30.0 == 0.0 && x % 3.0 == 0.0))
+            }),
+        ),
+        (
+            "a translucent one",
+            drawn_on(255.0, |x, y| 0.6 * f32::from(x % 32.0 == 5.0 || y % 32.0 == 5.0)),
+        ),
+        (
+            "smoothed rings",
+            drawn_on(0.0, |x, y| 1.0 - from_line((x - 100.0).hypot(y - 90.0), 34.0)),
+        ),
+        (
+            "a coastline",
+            drawn_on(255.0, |x, y| {
+                f32::from(from_line(y + 9.0 * (x / 11.0).sin(), 45.0) < 0.7)
+            }),
+        ),
+        ("text", drawn_on(255.0, |x, y| f32::from(is_in_letter(x, y)))),
+        (
+            "dead rows",
+            drawn_on(0.0, |_, y| f32::from(noise(0, y as isize, 9) > 0.43)),
+        ),
+        (
+            "a logo",
+            drawn_on(0.0, |x, y| f32::from((x - 60.0).hypot(y - 70.0) < 25.0)),
+        ),
+    ];
+    for preset in ["default", "precise"] {
+        let clean = track(&drawn_on(0.0, |_, _| 0.0), preset);
+        assert!(!reports_marks(&clean));
+        for (name, scene) in &scenes {
+            let tracking = track(scene, preset);
+            let kept = accepted(&tracking);
+            let wrong = kept
+                .iter()
+                .filter(|vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0)
+                .count();
+            assert!(reports_marks(&tracking), "{name}");
+            assert!(
+                50 * wrong <= kept.len(),
+                "{name}, {preset}: {wrong} of {} are wrong",
+                kept.len()
+            );
+            assert!(
+                3 * kept.len() >= 2 * accepted(&clean).len(),
+                "{name}, {preset}: only {} are left",
+                kept.len()
+            );
+        }
+    }
+    let unheeded = track(&scenes[0].1, "precise find_marks=false");
+    assert!(
+        accepted(&unheeded)
+            .iter()
+            .filter(|vector| vector.dx.unwrap().abs() < 1.0)
+            .count()
+            > 50
+    );
+}
+
+#[test]
+fn still_ground_dry_radar_and_saturated_cloud_are_no_marks() {
+    let ground = |x: isize, y: isize| 128.0 + 25.0 * texture(x, y, 5) + 30.0 * noise(x, y, 6);
+    for sensor_noise in [0.0, 2.0] {
+        let half_clear = scene(SIZE, |x, y, time| match x < 100 {
+            true => (ground(x, y) + sensor_noise * noise(x, y, (time + 11) as u64)).round(),
+            false => cloud(x, y, time).round(),
+        });
+        let tracking = track(&half_clear, "default");
+        assert!(!reports_marks(&tracking));
+        let is_inner_ground =
+            |vector: &&nephoscope::Vector| (20.0..80.0).contains(&vector.x) && (20.0..160.0).contains(&vector.y);
+        for vector in tracking.vectors().iter().filter(is_inner_ground) {
+            assert!(
+                vector.status == Status::Ok && vector.dx.unwrap().abs() < 0.2,
+                "{vector:?}"
+            );
+        }
+    }
+    let dry = scene(SIZE, |x, y, time| {
+        Some(cloud(x, y, time).round())
+            .filter(|&rain| rain > 140.0)
+            .unwrap_or(0.0)
+    });
+    let saturated = scene(SIZE, |x, y, time| cloud(x, y, time).round().min(145.0));
+    assert!(!reports_marks(&track(&dry, "default")) && !reports_marks(&track(&saturated, "default")));
+}

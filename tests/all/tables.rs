@@ -1,0 +1,110 @@
+//! Tables of winds and temperatures, as people write them.
+
+use crate::fixtures::lat_lon_frame;
+use crate::support::{Folder, accepted_values, assert_near, drifting, number};
+
+fn with_winds() -> Folder {
+    let folder = Folder::new();
+    for time in 0..3 {
+        folder.write(
+            &format!("in/{time}.nc"),
+            lat_lon_frame([96, 84], &drifting([96, 84], [3, -2], time), 10.0 * time as f64, false),
+        );
+    }
+    folder
+}
+
+#[test]
+fn reference_winds_honour_units_and_fills_and_lose_no_row_in_silence() {
+    let folder = with_winds();
+    let result = folder.json("track in");
+    let vector = result["vectors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|vector| vector["status"] == "ok")
+        .unwrap();
+    let [lat, lon, speed, direction] = ["lat", "lon", "speed", "direction"].map(|field| number(&vector[field]));
+    let compared = |table: String| {
+        folder.write("winds.csv", table);
+        folder.run("track in --reference winds.csv")
+    };
+    let figures = |out: &str| {
+        out.lines()
+            .skip(2)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .replace("-0.00", "0.00")
+            .replace("+0.00", "0.00")
+    };
+    let expected = figures(&compared(format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n")).0);
+    assert!(expected.contains("0.00"), "{expected}");
+
+    let (knots, kilometres) = (speed * 3600.0 / 1852.0, speed * 3.6);
+    for (table, is_row_left_out) in [
+        (
+            format!("lat,lon,speed (kt),direction\n{lat},{lon},{knots},{direction}\n"),
+            false,
+        ),
+        (
+            format!("lat,lon,speed [km/h],direction [deg]\n{lat},{lon},{kilometres},{direction}\n"),
+            false,
+        ),
+        (
+            format!("lat,lon,speed,direction\ndeg,deg,knots,deg\n{lat},{lon},{knots},{direction}\n"),
+            false,
+        ),
+        (
+            format!("name,lat,lon,speed,direction\n#1,{lat},{lon},{speed},{direction}\n"),
+            false,
+        ),
+        (
+            format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n{lat},{lon},-9999,10\n"),
+            true,
+        ),
+        (
+            format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n{lat},{lon},5,999\n"),
+            true,
+        ),
+        (
+            format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n{lat},{lon},n/a,10\n"),
+            true,
+        ),
+    ] {
+        let (out, errors) = compared(table.clone());
+        assert_eq!(
+            (figures(&out), errors.contains("winds.csv")),
+            (expected.clone(), is_row_left_out),
+            "{table}{errors}"
+        );
+    }
+    folder.write("winds.csv", "name,lat,lon,u,v\n\"a,1,2,3,4\nb,1,2,3,4\n");
+    folder.fails(1, "track in --reference winds.csv", &["winds.csv", "quote"]);
+    folder.write("winds.csv", "lat,lon,speed (furlongs),direction\n1,2,3,4\n");
+    folder.fails(1, "track in --reference winds.csv", &["winds.csv", "furlongs"]);
+    folder.fails(
+        1,
+        "track in --reference in/0.nc --ignore-times --profile in/0.nc",
+        &["0.nc", "not a text file"],
+    );
+}
+
+#[test]
+fn a_profile_honours_its_units() {
+    let folder = with_winds();
+    let pressure = |table: &str| {
+        folder.write("air.csv", table);
+        accepted_values(&folder.json("track in --profile air.csv"), "pressure")[0]
+    };
+    let expected = pressure("pressure,temperature\n1000,293.15\n500,253.15\n200,213.15\n");
+    assert_near(
+        pressure("pressure (kPa),temperature (C)\n100,20\n70,-9999\n50,-20\n20,-60\n"),
+        expected,
+        0.01,
+    );
+    assert_near(
+        pressure("pressure [Pa],temperature [K]\n100000,293.15\n50000,253.15\n20000,213.15\n"),
+        expected,
+        0.01,
+    );
+}

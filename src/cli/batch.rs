@@ -79,6 +79,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     );
     let set_aside = |name| format!("the earlier result for {name} no longer holds, and now ends in .stale");
     terminal::warn(outcome.set_aside.iter().map(set_aside));
+    terminal::warn(outcome.strays.first().map(|first| {
+    let count = outcome.strays.len();
+    format!("{count} results in the folder, such as {first}, are of other frames and other settings, and are left as they are")
+}));
     outcome
         .failed
         .iter()

@@ -56,6 +56,13 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
     }
     // A mask that was saved with zero as its fill value has missing pixels in place of zeros.
     let has_zeros = image.raster.values().contains(&0.0);
+    let is_black_or_clear = image.raster.range() == Some((0.0, 0.0)) && image.raster.gaps().is_some();
+    if is_black_or_clear && head_of(path).starts_with(b"\x89PNG") {
+        return Err(Error::file(
+            path,
+            "it is only black and transparent, and either could be the mask; paint in another colour",
+        ));
+    }
     let pixels = image
         .raster
         .values()

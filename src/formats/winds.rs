@@ -13,7 +13,7 @@ use std::path::Path;
 const FASTEST: f64 = 200.0;
 const WIDEST: f64 = MAX_SIDE as f64;
 const FARTHEST_PX: f64 = 900.0;
-const WIND_FILLS: &[f64] = &[-99.9, -99.99];
+const WIND_FILLS: &[f64] = &[-99.0, -99.9, -99.99, 99.9, 99.99];
 
 const COLUMNS: [Quantity; 10] = [
     Quantity::new(&["lat", "latitude"], LATITUDES, -90.0..=90.0),
@@ -28,7 +28,10 @@ const COLUMNS: [Quantity; 10] = [
         fills: WIND_FILLS,
         ..Quantity::new(&["v", "northward_wind"], SPEEDS, -FASTEST..=FASTEST)
     },
-    Quantity::new(&["speed", "wind_speed"], SPEEDS, 0.0..=FASTEST),
+    Quantity {
+        fills: WIND_FILLS,
+        ..Quantity::new(&["speed", "wind_speed"], SPEEDS, 0.0..=FASTEST)
+    },
     Quantity::new(&["direction", "wind_direction", "dir"], BEARINGS, -360.0..=360.0),
     Quantity::new(&["dx"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(&["dy"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),

@@ -2,6 +2,7 @@
 
 pub mod coastlines;
 mod crs;
+mod disk;
 mod earth;
 mod geostationary;
 mod grid;
@@ -10,6 +11,7 @@ mod projection;
 mod survey;
 
 pub use crs::{Crs, Figure, Method, Parameters, metres_in};
+pub use disk::Disk;
 pub use earth::{EQUATORIAL_RADIUS_M, LatLon, travel};
 pub use geostationary::Geostationary;
 pub use grid::{Affine, Axis, Orientation, Plane};

@@ -48,6 +48,8 @@ pub struct Outcome {
     pub failed: Vec<(String, Error)>,
     /// Triplets that were not tracked, and whose earlier results no longer held.
     pub set_aside: Vec<String>,
+    /// Results in the folder that are of no triplet of this sequence, and were made in another way.
+    pub strays: Vec<String>,
 }
 
 /// How a triplet's existing result compares with what this run would make.
@@ -76,8 +78,8 @@ impl Batch<'_> {
             .map(|stem| Results::new(self.folder, stem))
             .collect();
         let scenes = self.shard.of(self.sequence.scene_count());
-        let mask_hash = self.settings.stages.screen.mask_hash.clone();
-        let stand = |nth: usize| self.standing(nth, &results[nth], &mask_hash);
+
+        let stand = |nth: usize| self.standing(nth, &results[nth]);
         let standings: Vec<_> = scenes.clone().into_par_iter().map(stand).collect();
         let standings = standings.into_iter().collect::<Result<Vec<_>>>()?;
         let (mut outcome, mut wanted, mut outdated) = (Outcome::default(), Vec::new(), Vec::new());
@@ -110,7 +112,40 @@ impl Batch<'_> {
                 .set_aside
                 .extend(results[nth].set_aside()?.then(|| self.name(nth).into()));
         }
+        outcome.strays = self.strays(&results);
         Ok(outcome)
+    }
+
+    /// They may be those of another part of an archive, so they are left where they are.
+    fn strays(&self, own: &[Results]) -> Vec<String> {
+        let own: HashSet<_> = own.iter().map(|results| results.path(Format::Json)).collect();
+        let files = std::fs::read_dir(self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|file| !own.contains(&file.path()));
+        let is_stray = |name: &String| {
+            let made = name
+                .strip_suffix(".json")
+                .and_then(|stem| Results::new(self.folder, stem).provenance());
+            made.is_some_and(|made| !self.has_same_recipe(&made))
+        };
+        let mut names: Vec<_> = files
+            .filter_map(|file| file.file_name().into_string().ok())
+            .filter(is_stray)
+            .collect();
+        names.sort();
+        names
+    }
+
+    /// A result from before a setting existed was made as that setting's default would make it.
+    fn has_same_recipe(&self, made: &Provenance) -> bool {
+        made.version == env!("CARGO_PKG_VERSION")
+            && made.reading == self.sequence.options
+            && made.mask_hash == self.settings.stages.screen.mask_hash
+            && Settings::default()
+                .with_keys(&made.settings)
+                .is_ok_and(|settings| settings == *self.settings)
     }
 
     fn admit<'r>(&self, wanted: impl Iterator<Item = &'r Results>) -> Result<()> {
@@ -210,21 +245,14 @@ impl Batch<'_> {
         stems.iter().enumerate().map(unique).collect()
     }
 
-    fn standing(&self, scene: usize, results: &Results, mask_hash: &Option<String>) -> Result<Standing> {
+    fn standing(&self, scene: usize, results: &Results) -> Result<Standing> {
         let Some(made) = results.provenance() else {
             return Ok(Standing::ToDo);
         };
         if let Some(cause) = self.why_foreign(scene, &made).filter(|_| !self.gate.is_forced) {
             return Err(not_ours(results, Format::Json, cause));
         }
-        // A result from before a setting existed was made as that setting's default would make it.
-        let has_same_recipe = Settings::default()
-            .with_keys(&made.settings)
-            .is_ok_and(|settings| settings == *self.settings)
-            && made.reading == self.sequence.options
-            && made.mask_hash == *mask_hash
-            && made.version == env!("CARGO_PKG_VERSION");
-        if !has_same_recipe {
+        if !self.has_same_recipe(&made) {
             return Ok(Standing::OtherRecipe);
         }
         let frames = self.sequence.frames_of(scene);

@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::keys::{Control, Group, Key, parameters};
+use crate::geo::Disk;
 use crate::image::scene::Scene;
 use crate::search::{Engine, Grid, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES, Targets};
 use crate::stage::{Columns, Inputs, Stage};
@@ -140,7 +141,7 @@ impl Stage for Boxes {
             Some(corners) => Targets::listed(spec, corners.clone(), image)?,
             None => Targets::on_grid(spec, self.grid(&spec, image)?),
         };
-        targets.min_valid = self.min_valid;
+        (targets.min_valid, targets.disk) = (self.min_valid, inputs.scene.navigation().and_then(Disk::of));
         Ok(targets)
     }
 }

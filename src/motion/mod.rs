@@ -14,7 +14,7 @@ mod uncertainty;
 
 pub use boxes::Boxes;
 pub use choose::Choose;
-pub use evidence::{Evidence, Weigh};
+pub use evidence::Survey;
 pub use legs::{Found, Legs, Placed};
 pub use matching::Matching;
 pub use prepare::{Intervals, Prepare};

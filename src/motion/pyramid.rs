@@ -92,6 +92,7 @@ pub fn levels<'a>(search: &Search<'a>, levels: usize) -> Vec<Search<'a>> {
         candidates: USUAL_CANDIDATES,
         centres: search.centres,
         min_valid: search.min_valid,
+        disk: search.disk.map(|disk| disk.reduced(level)),
     };
     coarse_levels(spec, [search.middle.width(), search.middle.height()], levels)
         .map(halved)

@@ -14,6 +14,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::path::PathBuf;
 
+const PIXELS_COMPARED: usize = 50_000;
+/// A copy of a frame may have another time stamped on it, which changes one pixel in so many at most.
+const ONE_IN_SO_MANY: usize = 100;
+
 parameters! {
     pub struct Screen in Pixels {
         /// Leave out lines, text and dead rows that lie in the same place in every frame
@@ -81,7 +85,7 @@ pub struct Screened {
     pub masked: Option<usize>,
     /// How many more hold marks.
     pub marked: usize,
-    /// The places of two frames that have the same pixels.
+    /// The places of two frames that have the same pixels, or nearly all.
     pub repeated: Option<[usize; 2]>,
 }
 
@@ -152,12 +156,19 @@ impl Stage for Screen {
     }
 }
 
-/// Blank frames are alike without being repeated.
+/// Only pixels with texture that both frames have count, since blank frames are alike without being repeated.
 fn repeated_among(frames: &[&Raster]) -> Option<[usize; 2]> {
     let is_repeat = |&[a, b]: &[usize; 2]| {
-        let mut pairs = frames[a].values().iter().zip(frames[b].values());
-        frames[a].range().is_some_and(|(low, high)| low < high)
-            && pairs.all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
+        let [first, second] = [a, b].map(|nth| frames[nth].values());
+        let pairs = first
+            .windows(2)
+            .zip(second.windows(2))
+            .step_by((first.len() / PIXELS_COMPARED) | 1);
+        let textured = pairs.filter(|(a, b)| (a[0] - a[1]).abs() + (b[0] - b[1]).abs() > 0.0);
+        let (count, changed) = textured.fold((0, 0), |(count, changed), (a, b)| {
+            (count + 1, changed + usize::from(a != b))
+        });
+        changed * ONE_IN_SO_MANY < count
     };
     [[0, 1], [1, 2], [0, 2]]
         .into_iter()

@@ -12,6 +12,8 @@ const IMPLAUSIBLE_SPEED: f32 = 200.0;
 
 const TOO_FEW_PIXELS: &str =
     "too few of each box's pixels are present in both frames; see --min-valid, and check any mask or fill value";
+const AT_THE_EDGE: &str = "the peaks lie at the edge of the search or of the image. The motion may pass the search's \
+     reach (see --bbox and --levels), or the frames may be unrelated, or hold stripes or straight edges";
 const AMBIGUOUS: &str =
     "the peaks are ambiguous, as with stripes, straight edges, a repeating pattern or unrelated frames";
 const NO_BETTER_THAN_CHANCE: &str = "the matches are no better than chance. The frames may be unrelated, or hold only \
@@ -133,7 +135,8 @@ impl Tracking {
             Status::HighZenith => "the satellite sees the place too obliquely; see --max-zenith",
             Status::NoTexture | Status::Stationary => return None,
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
-            _ if is_unrelated || matches!(reason, Status::LowScore | Status::SearchEdge | Status::Chance) => {
+            Status::SearchEdge if !is_unrelated => AT_THE_EDGE,
+            _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance) => {
                 let reach = self.reach().pixels;
                 return Some(format!(
                     "{NO_BETTER_THAN_CHANCE} of {reach} px (see --bbox and --levels)"

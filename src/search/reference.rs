@@ -46,18 +46,21 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
+fn least_valid(search: &Search, corner: [isize; 2]) -> usize {
+    if search.is_near_limb(corner) {
+        search.spec.area()
+    } else {
+        search.least_valid()
+    }
+}
+
 /// Of the pixels that the target has.
 pub fn texture(search: &Search, target: usize) -> Texture {
-    let mut pixels = Vec::with_capacity(search.spec.area());
-    gather(
-        search.middle,
-        search.corners(target, 0).0,
-        search.spec.target_box,
-        &mut pixels,
-    );
+    let (corner, mut pixels) = (search.corners(target, 0).0, Vec::with_capacity(search.spec.area()));
+    gather(search.middle, corner, search.spec.target_box, &mut pixels);
     pixels.retain(|value| !value.is_nan());
     match centre(search.middle, &mut pixels) {
-        _ if pixels.len() < search.least_valid() => Texture::Missing,
+        _ if pixels.len() < least_valid(search, corner) => Texture::Missing,
         Ok(squares) => Texture::Contrast((squares / pixels.len() as f64).sqrt() as f32),
         Err(why) => why,
     }
@@ -66,6 +69,7 @@ pub fn texture(search: &Search, target: usize) -> Texture {
 /// Scores one target against any candidate, over the pixels that both have.
 pub struct Scorer<'a> {
     search: &'a Search<'a>,
+    least_valid: usize,
     target: Vec<f64>,
     /// The whole target less its mean, and its sum of squares, for candidates that are whole too.
     centred: (Vec<f64>, Result<f64, Texture>),
@@ -81,6 +85,7 @@ impl<'a> Scorer<'a> {
         let squares = centre(search.middle, &mut centred);
         Self {
             search,
+            least_valid: least_valid(search, corner),
             target,
             centred: (centred, squares),
             candidate: Vec::new(),
@@ -114,7 +119,7 @@ impl<'a> Scorer<'a> {
             other.push(b);
         }
         match (centre(search.middle, own), centre(frame, other)) {
-            (Ok(a), Ok(b)) if own.len() >= search.least_valid() => dot(own, other) / (a * b).sqrt(),
+            (Ok(a), Ok(b)) if own.len() >= self.least_valid => dot(own, other) / (a * b).sqrt(),
             _ => f64::NAN,
         }
     }

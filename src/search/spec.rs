@@ -1,6 +1,7 @@
 //! What to search for: everything here changes the answer.
 
 use crate::base::error::{Error, Result};
+use crate::geo::Disk;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use std::ops::RangeInclusive;
@@ -223,6 +224,8 @@ pub struct Search<'a> {
     pub candidates: usize,
     /// The share of a box that must be present in both frames. An [`Engine`](super::Engine) honours less than 1.
     pub min_valid: f64,
+    /// Beyond it only whole boxes are scored. Space is an edge and no gap, and the view there is too oblique for winds.
+    pub disk: Option<Disk>,
 }
 
 impl<'a> Search<'a> {
@@ -247,6 +250,7 @@ impl<'a> Search<'a> {
             centres: [[0; 2]; 2],
             candidates: super::USUAL_CANDIDATES,
             min_valid: 1.0,
+            disk: None,
         }
     }
 
@@ -255,6 +259,12 @@ impl<'a> Search<'a> {
         // Keeps a share that is whole on paper from being rounded up.
         let share = self.min_valid * (1.0 - f64::EPSILON);
         ((share * self.spec.area() as f64).ceil() as usize).max(LEAST_VALID)
+    }
+
+    /// Whether the target that starts at a pixel must be whole, whatever `min_valid` is.
+    pub fn is_near_limb(&self, corner: [isize; 2]) -> bool {
+        self.disk
+            .is_some_and(|disk| !disk.holds(corner.map(|at| at as f64 + self.spec.half_box())))
     }
 
     /// Whether any box with a gap could be scored.

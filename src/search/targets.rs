@@ -4,6 +4,7 @@ use super::{Grid, Search, SearchSpec};
 use crate::base::batch::{BATCH, Batch, Items};
 use crate::base::error::{Error, Result};
 use crate::base::maybe::Maybe;
+use crate::geo::Disk;
 use crate::image::raster::Raster;
 use std::sync::Arc;
 
@@ -16,8 +17,9 @@ pub struct Targets {
     pub spec: SearchSpec,
     /// The targets themselves or, if they are listed, the cells by which they find their neighbours.
     pub lattice: Grid,
-    /// As in [`Search`].
+    /// These two are as in [`Search`].
     pub min_valid: f64,
+    pub disk: Option<Disk>,
     listed: Option<Listed>,
 }
 
@@ -47,6 +49,7 @@ impl Targets {
             spec,
             lattice: grid,
             min_valid: 1.0,
+            disk: None,
             listed: None,
         }
     }
@@ -73,6 +76,7 @@ impl Targets {
             spec,
             lattice,
             min_valid: 1.0,
+            disk: None,
             listed: Some(Listed { corners, by_cell }),
         })
     }
@@ -208,6 +212,7 @@ impl Targets {
     pub fn search<'a>(&self, frames: &[&'a Raster]) -> Search<'a> {
         Search {
             min_valid: self.min_valid,
+            disk: self.disk,
             ..Search::on_grid(frames, self.spec, self.lattice)
         }
     }

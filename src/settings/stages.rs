@@ -39,7 +39,7 @@ stages! {
     matching: motion::Matching,
     choose: motion::Choose,
     refine: motion::Refinement,
-    evidence: motion::Weigh,
+    evidence: motion::Survey,
     winds: winds::Navigate,
     temperature: winds::Temperature,
     height: winds::Height,

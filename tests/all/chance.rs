@@ -60,6 +60,10 @@ fn a_repeated_frame_gives_nothing_even_if_it_was_saved_again() {
     assert_refused("a copy", "frame 1 and frame 2 are the same", |x, y, time| {
         texture(x - time / 2, y - time / 2, 1)
     });
+    assert_refused("a copy with a time on it", "are the same", |x, y, time| match (x, y) {
+        (..30, ..7) => noise(x, y, time as u64),
+        _ => texture(x, y, 1),
+    });
     let requantised = |x, y, time: isize| match time {
         1 => (50.0 * texture(x - 1, y - 1, 1)).round(),
         _ => texture(x - time - 1, y - time - 1, 1),

@@ -143,6 +143,11 @@ fn a_missing_frame_is_a_gap() {
     folder.exits(0, "rm -r out; ln -s nowhere 3.npy");
     folder.fails(1, "batch . --out out", &["3.npy"]);
     assert_eq!(folder.list("out"), ["1.json", "5.json", "6.json"]);
+    folder.fails(
+        0,
+        "batch 4.npy 5.npy 6.npy 7.npy --out out --sbox 16",
+        &["1 results in the folder, such as 1.json"],
+    );
     folder.fails(0, "track 1.npy 2.npy 4.npy", &["a frame may be missing"]);
 }
 

@@ -7,6 +7,7 @@ mod command_line;
 mod conventions;
 mod damaged_input;
 mod device;
+mod dialects;
 mod exports;
 mod fetch;
 mod fixtures;

@@ -120,6 +120,18 @@ fn still_ground_dry_radar_and_saturated_cloud_are_no_marks() {
             );
         }
     }
+    let ruled = scene(SIZE, |x, y, time| match x < 100 {
+        _ if x % 32 == 5 || y % 32 == 5 => 255.0,
+        true => (ground(x, y) + 2.0 * noise(x, y, (time + 11) as u64)).round(),
+        false => cloud(x, y, time).round(),
+    });
+    let tracking = track(&ruled, "default");
+    let on_ground = accepted(&tracking)
+        .iter()
+        .filter(|vector| vector.x < 80.0 && vector.dx.unwrap().abs() < 0.2)
+        .count();
+    assert!(reports_marks(&tracking) && on_ground >= 50, "{on_ground}");
+
     let dry = scene(SIZE, |x, y, time| {
         Some(cloud(x, y, time).round())
             .filter(|&rain| rain > 140.0)
@@ -127,4 +139,35 @@ fn still_ground_dry_radar_and_saturated_cloud_are_no_marks() {
     });
     let saturated = scene(SIZE, |x, y, time| cloud(x, y, time).round().min(145.0));
     assert!(!reports_marks(&track(&dry, "default")) && !reports_marks(&track(&saturated, "default")));
+}
+
+#[test]
+fn faint_stripes_and_hot_pixels_are_marks_where_the_scene_is_smooth() {
+    let haze = |x: isize, y: isize| {
+        (x as f32 / 5.0 + 2.0 * (y as f32 / 13.0).sin()).sin() * (y as f32 / 6.0 + (x as f32 / 17.0).cos()).cos()
+    };
+    // A bank of cloud makes the frame's spread far greater than the marks.
+    let sky = |x: isize, y: isize| 280.0 + 2.0 * haze(x, y) - 60.0 * ((y as f32 - 150.0) / 20.0).clamp(0.0, 1.0);
+    let faults: [fn(isize, isize) -> f32; 2] = [
+        |_, y| 4.0 * f32::from(y % 16 == 3),
+        |x, y| 20.0 * f32::from(noise(x, y, 8) > 0.497),
+    ];
+    for fault in faults {
+        let tracking = track(
+            &scene(SIZE, |x, y, time| {
+                sky(x - 3 * time, y - 2 * time) + fault(x, y) + 0.1 * noise(x, y, (time + 2) as u64)
+            }),
+            "precise",
+        );
+        let kept = accepted(&tracking);
+        let wrong = kept
+            .iter()
+            .filter(|vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0)
+            .count();
+        assert!(
+            reports_marks(&tracking) && kept.len() > 100 && 50 * wrong <= kept.len(),
+            "{wrong} of {}",
+            kept.len()
+        );
+    }
 }

@@ -175,3 +175,31 @@ fn a_region_gives_the_whole_frames_vectors_there() {
     folder.fails(2, "track . --region 90,0,50,50", &["region", "96 x 84"]);
     folder.fails(2, "track . --region 1,2,3", &["X,Y,WIDTH,HEIGHT"]);
 }
+
+#[test]
+fn space_is_an_edge_and_no_gap() {
+    let folder = Folder::new();
+    // Two strips of the equator with the same hole: one under the satellite, and one that ends at the limb.
+    for (name, column) in [("centre", 1300), ("limb", 2660)] {
+        for time in 0..2 {
+            let pixel = |x, y| {
+                if x % 20 == 0 {
+                    65_535.0
+                } else {
+                    50_000.0 + 3000.0 * texture(x - time, y, 1)
+                }
+            };
+            let counts: Vec<u16> = pixels([72, 48], pixel).iter().map(|&count| count as u16).collect();
+            folder.write(
+                &format!("{name}/{time}.hdf"),
+                crate::fixtures::fy4('A', [72, 48], [column, 1350], &counts),
+            );
+        }
+    }
+    for engine in ["cpu", "gpu", "reference"] {
+        let missing = |name: &str| {
+            number(&folder.json(&format!("track {name} --ignore-times --engine {engine}"))["counts"]["missing_data"])
+        };
+        assert_eq!([missing("centre"), missing("limb")], [0.0, 9.0], "{engine}");
+    }
+}

@@ -1,23 +1,28 @@
 //! Finds what was drawn on every frame in the same place: graticules, coastlines, text, rings and dead rows.
 //!
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
-//! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`]).
+//! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]).
 
+mod faint;
 mod fringe;
 mod ink;
 mod strokes;
+mod tile;
 
 use super::mask::Mask;
 use super::raster::Raster;
 
 /// To the four nearest pixels.
 const STEPS: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
+/// Where plain marks cover more than one pixel in so many, their traces would pass for faint ones.
+const ONE_IN_SO_MANY: usize = 500;
 /// The side of the squares over which evidence is pooled, in pixels.
 const TILE: usize = 16;
 
 type Pixel = [isize; 2];
 
-struct Frames<'a> {
+pub(crate) struct Frames<'a> {
     all: &'a [&'a Raster],
     middle: &'a Raster,
     /// What the thresholds are shares of.
@@ -56,6 +61,15 @@ impl Frames<'_> {
             .map(|frame| 2.0 * frame.at(x, y) - frame.at(before[0], before[1]) - frame.at(after[0], after[1]))
     }
 
+    /// The lesser change, from the first frame to the last, of the two pixels that lie so far along an axis.
+    fn change_on_both_sides(&self, pixel: Pixel, axis: [isize; 2], far: isize) -> f32 {
+        let [first, last] = self.ends();
+        let [before, after] = [-far, far]
+            .map(|far| moved(pixel, axis, far))
+            .map(|[x, y]| (first.at(x, y) - last.at(x, y)).abs());
+        before.min(after)
+    }
+
     fn ends(&self) -> [&Raster; 2] {
         [self.all[0], self.all[self.all.len() - 1]]
     }
@@ -73,7 +87,10 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     }
     let frames = Frames { all, middle, spread };
     let inked = ink::find(&frames);
-    let strokes = strokes::find(&frames, inked.has_lines);
+    let mut strokes = strokes::find(&frames, inked.has_lines);
+    if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
+        strokes.extend(faint::find(&frames));
+    }
     if strokes.is_empty() && inked.pixels.is_empty() {
         return None;
     }
@@ -86,7 +103,7 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
 
 /// Sums of squares in the first and last frames, and of the change between them.
 #[derive(Default)]
-struct Energy {
+pub(crate) struct Energy {
     count: usize,
     own: f64,
     change: f64,

@@ -3,25 +3,28 @@
 //! A river, or a streak of cloud that moves along itself, can look so in one place. So strokes are believed only if
 //! several places show ones that are far sharper than anything near them.
 
-use super::{Energy, Frames, Pixel, STEPS, TILE, moved};
+use super::tile::{LEAST_CLEAR, Tile, height};
+use super::{AXES, Frames, Pixel, STEPS, TILE, moved};
 use crate::image::mask::Mask;
 use rayon::prelude::*;
 
 /// From a stroke's middle to either side of it, in pixels.
 const FLANKS: [isize; 2] = [2, 3];
-const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
+
 /// The longest break in a stroke that is closed, in pixels.
 const MAX_BREAK: isize = 3;
 /// The least height of a ridge, as a share of the frame's spread.
 const HEIGHT_SHARE: f32 = 0.15;
-/// What a tile needs to vouch for strokes: so many pixels of ridge, so many clear of it, and a ridge that is sharper
-/// than those by this factor in energy, of which no more than this share changes.
+/// What a tile needs to vouch for strokes: so many pixels of ridge, which is sharper than its surroundings
+/// by this factor in energy, of which no more than this share changes.
 const LEAST_RIDGE: usize = 10;
-const LEAST_CLEAR: usize = 40;
+
 const SHARPER: f64 = 10.0;
 const FIRM_CHANGE: f64 = 0.1;
 /// And the least of its second differences' root mean square, as a share of the frame's spread.
 const BEND_SHARE: f64 = 0.35;
+/// Where ridges crowd, as in text and in rough ground, they are strokes only if they have this share.
+const CROWDED_BEND_SHARE: f64 = 1.5;
 /// Once strokes are believed in, a pixel of a ridge is in one if its second difference is at least this share of the
 /// spread, and changes by less than this share of itself.
 const PIXEL_BEND_SHARE: f32 = 0.15;
@@ -32,56 +35,66 @@ const LOOSE_CHANGE: f64 = 0.5;
 /// by less than this share of that.
 const FAINT_BEND_SHARE: f32 = 0.08;
 const KEPT_SHARE: f32 = 0.2;
-/// Surroundings move if this share of their gradients' energy changes, and the change is this much smoother than noise.
+/// Both its sides must change by this share of the spread more than it does, or it would run on into still ground.
+const STIRRED_SHARE: f32 = 0.02;
+/// Surroundings move if this share of their gradients' energy changes.
 const MOVING_CHANGE: f64 = 0.2;
-const SMOOTHER: f64 = 1.5;
+
 /// The tiles that must vouch, and their least share of those with sharp ridges. The rest could be still ground.
 const LEAST_TILES: usize = 4;
 const VOUCHING_SHARE: f64 = 0.2;
 
-#[derive(Default)]
-struct Tile {
-    ridge: Vec<Pixel>,
-    /// Of second differences.
-    on_ridge: Energy,
-    off_ridge: Energy,
-    /// Of differences across one pixel and across two, clear of the ridge.
-    slopes: [Energy; 2],
+fn is_isolated(tile: &Tile) -> bool {
+    tile.off_ridge.count >= LEAST_CLEAR && tile.on_ridge.mean() > SHARPER * tile.off_ridge.mean()
 }
 
-impl Tile {
-    fn has_sharp_ridge(&self, spread: f32) -> bool {
-        self.ridge.len() >= LEAST_RIDGE
-            && self.on_ridge.mean().sqrt() > BEND_SHARE * f64::from(spread)
-            && self.off_ridge.count >= LEAST_CLEAR
-            && self.on_ridge.changes_less_than(FIRM_CHANGE)
-            && self.on_ridge.mean() > SHARPER * self.off_ridge.mean()
-    }
+fn has_ridge_of(tile: &Tile, bend: f64, frames: &Frames) -> bool {
+    tile.on_ridge.mean().sqrt() > bend * f64::from(frames.spread)
+}
 
-    fn is_moving(&self) -> bool {
-        let [near, far] = &self.slopes;
-        !far.changes_less_than(MOVING_CHANGE) && far.change > SMOOTHER * near.change
-    }
+fn has_firm_ridge(tile: &Tile, frames: &Frames) -> bool {
+    tile.ridge.len() >= LEAST_RIDGE
+        && tile.on_ridge.changes_less_than(FIRM_CHANGE)
+        && has_ridge_of(tile, BEND_SHARE, frames)
+}
+
+fn corner_of(tile: &Tile) -> Pixel {
+    tile.ridge[0].map(|at| at - at % TILE as isize)
 }
 
 /// `are_expected` if marks of another kind show that the frames have been drawn on.
 pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
-    let [columns, rows] = frames.size().map(|side| side.div_ceil(TILE));
     let in_row = |row: usize| {
-        let ridges = ridges_in_rows(frames, row * TILE);
-        ridges
-            .into_iter()
-            .zip(0..columns)
-            .filter(|(ridge, _)| !ridge.is_empty())
-            .map(move |(ridge, column)| measure(frames, [column * TILE, row * TILE].map(|at| at as isize), ridge))
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || ridges_in_rows(frames, row * TILE),
+        )
     };
-    let tiles: Vec<Tile> = (0..rows).into_par_iter().flat_map_iter(in_row).collect();
+    let ridges = (0..frames.size()[1].div_ceil(TILE))
+        .into_par_iter()
+        .flat_map_iter(in_row)
+        .filter(|ridge| !ridge.is_empty());
+    let tiles = ridges
+        .map(|ridge| Tile::with_ridge(frames, ridge))
+        .filter(|tile| tile.on_ridge.changes_less_than(LOOSE_CHANGE));
+    let (mut firm, mut others): (Vec<_>, Vec<_>) = tiles.partition(|tile| has_firm_ridge(tile, frames));
+    let measure = |tile: &mut Tile| tile.measure_surroundings(frames, corner_of(tile));
+    firm.par_iter_mut().for_each(measure);
 
-    let sharp = tiles.iter().filter(|tile| tile.has_sharp_ridge(frames.spread));
-    let vouching = sharp.clone().filter(|tile| tile.is_moving()).count();
-    if !are_expected && (vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * sharp.count() as f64) {
+    let vouches = |tile: &&Tile| is_isolated(tile) && tile.moves_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames);
+    let (vouching, isolated) = (
+        firm.iter().filter(vouches).count(),
+        firm.iter().filter(|tile| is_isolated(tile)).count(),
+    );
+    if !are_expected && (vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * isolated as f64) {
         return Vec::new();
     }
+    others.par_iter_mut().for_each(measure);
+    let may_be_drawn = |tile: &Tile| {
+        is_isolated(tile)
+            || has_ridge_of(tile, CROWDED_BEND_SHARE, frames)
+            || (tile.changes_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames))
+    };
     let is_in_stroke = |pixel: &Pixel| {
         AXES.into_iter()
             .map(|axis| frames.bends(*pixel, axis))
@@ -90,11 +103,8 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
                 least > PIXEL_BEND_SHARE * frames.spread && (first - last).abs() < PIXEL_CHANGE * least
             })
     };
-    let ridges = tiles
-        .into_iter()
-        .filter(|tile| tile.on_ridge.changes_less_than(LOOSE_CHANGE))
-        .flat_map(|tile| tile.ridge);
-    ridges.filter(is_in_stroke).collect()
+    let drawn = firm.into_par_iter().chain(others).filter(may_be_drawn);
+    drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect()
 }
 
 /// Marks the strokes, their faint parts, and the short breaks in them, since where two cross there is no ridge. Returns what is new.
@@ -133,6 +143,8 @@ fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
         before * after > 0.0
             && least > FAINT_BEND_SHARE * frames.spread
             && (first - last).abs() < KEPT_SHARE * least
+            && frames.change_on_both_sides(pixel, axis, FLANKS[0])
+                > (first - last).abs() + STIRRED_SHARE * frames.spread
             && frames.ends().into_iter().all(|frame| {
                 let [before, after] = [-FLANKS[0], FLANKS[0]]
                     .map(|far| moved(pixel, axis, far))
@@ -142,19 +154,8 @@ fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
     })
 }
 
-/// Positive for a ridge, and negative for a trough.
-#[inline(always)]
-fn height(centre: f32, before: f32, after: f32) -> f32 {
-    let (over_before, over_after) = (centre - before, centre - after);
-    let lesser = if over_before.abs() < over_after.abs() {
-        over_before
-    } else {
-        over_after
-    };
-    if over_before * over_after > 0.0 { lesser } else { 0.0 }
-}
-
 /// For each tile of a row of them, the pixels that are on the same ridge or trough in every frame.
+#[inline(always)]
 fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
     let ([width, rows], least) = (frames.size(), HEIGHT_SHARE * frames.spread);
     let mut tiles = vec![Vec::new(); width.div_ceil(TILE)];
@@ -192,41 +193,4 @@ fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
             .for_each(|x| tiles[x / TILE].push([x as isize, y as isize]));
     }
     tiles
-}
-
-fn measure(frames: &Frames, corner: Pixel, ridge: Vec<Pixel>) -> Tile {
-    let mut tile = Tile::default();
-    // A bit for each pixel of a row that is within two of the ridge.
-    let mut near_ridge = [0u32; TILE];
-    for &pixel in &ridge {
-        AXES.into_iter()
-            .for_each(|axis| tile.on_ridge.add(frames.bends(pixel, axis)));
-        let [x, y] = [0, 1].map(|axis| (pixel[axis] - corner[axis]) as usize);
-        near_ridge[y.saturating_sub(2)..TILE.min(y + 3)]
-            .iter_mut()
-            .for_each(|row| *row |= 0b11111 << x >> 2);
-    }
-    tile.ridge = ridge;
-    if tile.ridge.len() < LEAST_RIDGE || !tile.on_ridge.changes_less_than(FIRM_CHANGE) {
-        return tile;
-    }
-    // The tile's rim is left out, since a ridge in the next tile may lie beside it.
-    for [x, y] in (2..TILE - 2)
-        .flat_map(|y| (2..TILE - 2).map(move |x| [x, y]))
-        .filter(|&[x, y]| near_ridge[y] >> x & 1 == 0)
-    {
-        let pixel = [corner[0] + x as isize, corner[1] + y as isize];
-        for axis in AXES {
-            tile.off_ridge.add(frames.bends(pixel, axis));
-            for (slopes, from) in tile.slopes.iter_mut().zip([pixel, moved(pixel, axis, -1)]) {
-                let to = moved(pixel, axis, 1);
-                slopes.add(
-                    frames
-                        .ends()
-                        .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
-                );
-            }
-        }
-    }
-    tile
 }

@@ -31,11 +31,17 @@ pub enum Pattern {
     Unrelated,
 }
 
-/// `None` if too few could be judged.
-fn share_of(sample: &[usize], least: usize, holds: impl Fn(usize) -> Option<bool>) -> Option<f32> {
-    let verdicts = sample.iter().filter_map(|&target| holds(target));
-    let (held, judged) = verdicts.fold((0, 0), |(held, judged), holds| (held + usize::from(holds), judged + 1));
-    (judged >= least).then(|| held as f32 / judged as f32)
+/// Whether something holds of at least a share of those that can be judged. `None` if fewer than `least` can be.
+fn holds_of(sample: &[usize], share: f32, least: usize, holds: impl Fn(usize) -> Option<bool>) -> Option<bool> {
+    let (mut held, mut judged, all) = (0, 0, sample.len() as f32);
+    for holds in sample.iter().filter_map(|&target| holds(target)) {
+        (held, judged) = (held + usize::from(holds), judged + 1);
+        let is_settled = held as f32 >= share * all || (judged - held) as f32 > (1.0 - share) * all;
+        if is_settled && judged >= least {
+            break;
+        }
+    }
+    (judged >= least).then_some(held as f32 >= share * judged as f32)
 }
 
 impl Case<'_> {
@@ -74,11 +80,12 @@ impl Case<'_> {
                     >= enough,
             )
         };
-        if share_of(sample, LEAST_JUDGED, |target| self.is_one_of_many(target))
-            .is_some_and(|share| share >= REPEATING_SHARE)
+        if holds_of(sample, REPEATING_SHARE, LEAST_JUDGED, |target| {
+            self.is_one_of_many(target)
+        }) == Some(true)
         {
             Pattern::Repeating
-        } else if share_of(sample, LEAST_JUDGED, is_agreed).is_some_and(|share| share < MOVING_SHARE) {
+        } else if holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed) == Some(false) {
             Pattern::Unrelated
         } else {
             Pattern::Moving
@@ -97,7 +104,7 @@ impl Case<'_> {
                 let is_still = length(own.motion) < STILL_SHARE * expected && own.score >= other.score - SCORE_SLACK;
                 (expected > CLEAR_MOTION_PX).then_some(is_still)
             };
-            share_of(sample, LEAST_JUDGED.max(sample.len() / 4), is_still).is_some_and(|share| share >= COPY_SHARE)
+            holds_of(sample, COPY_SHARE, LEAST_JUDGED.max(sample.len() / 4), is_still) == Some(true)
         };
         (0..2).find(is_copy)
     }

@@ -22,6 +22,9 @@ pub fn pixels_of(search: &Search, leg: usize, task: &Task) -> Option<Vec<u32>> {
     {
         return None;
     }
+    if search.is_near_limb(own) {
+        return None;
+    }
     // A pixel lands among four others.
     let pairs = |y: isize| (0..side as isize).map(move |x| other.at(moved[0] + x, y) + other.at(moved[0] + x + 1, y));
     let mut words = vec![0u32; kept_words(side)];

@@ -138,7 +138,10 @@ fn mend_textures(search: &Search, matches: &mut Matches) {
         .enumerate()
         .for_each(|(target, texture)| {
             let corner = search.grid.start(target).map(|at| at as isize);
-            if *texture == Texture::Missing && gaps.at_least(corner, corner.map(|at| at + last)) <= spare {
+            if *texture == Texture::Missing
+                && !search.is_near_limb(corner)
+                && gaps.at_least(corner, corner.map(|at| at + last)) <= spare
+            {
                 *texture = reference::texture(search, target);
             }
         });
@@ -156,7 +159,7 @@ fn task(search: &Search, at: TargetLeg) -> Option<Task> {
     let is_near_gap =
         may_have_gap(search.middle, own, spec.target_box) || may_have_gap(other, searched, spec.searched_side());
     // The reference has already scored those with an outlier.
-    if !is_near_gap || rounding::touches_outlier(search, at) {
+    if !is_near_gap || search.is_near_limb(own) || rounding::touches_outlier(search, at) {
         return None;
     }
     let last_corner = [other.width(), other.height()].map(|size| (size - spec.target_box) as isize);

@@ -3,8 +3,9 @@
 use super::test::{Bound, Gauge, Limit, Measure, Reading, Test, gauge};
 use crate::base::keys::Key;
 
-use crate::motion::{Evidence, Legs, evidence};
-use crate::search::Targets;
+use crate::motion::Legs;
+use crate::motion::evidence::{self, Evidence, Judge};
+
 use crate::stage::Inputs;
 use crate::winds::{Status, Winds};
 
@@ -155,13 +156,12 @@ pub const EVIDENCE: Test = Test {
 };
 
 fn evidence_where<'a>(inputs: &Inputs<'a>, is_ridge: bool) -> Gauge<'a> {
-    let (all, targets): (&Evidence, &Targets) = (inputs.get(), inputs.get());
-    let needed = all.needed();
+    let judge = Judge::of(inputs);
     Box::new(move |target| {
-        let weight = all.of(targets, target);
+        let weight = judge.weigh(target);
         (weight.is_ridge == is_ridge).then_some(Reading {
             value: weight.evidence,
-            slack: (needed / evidence::NEEDED).into(),
+            slack: (judge.needed / evidence::NEEDED).into(),
         })
     })
 }

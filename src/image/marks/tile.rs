@@ -1,0 +1,101 @@
+//! A small square of the frames: the ridges that stay put in it, and how the rest of it behaves.
+
+use super::{AXES, Energy, Frames, Pixel, TILE, moved};
+
+/// Surroundings move if their change is this much smoother than noise.
+const SMOOTHER: f64 = 1.5;
+/// A ridge's sides are so many pixels from it, and change by this share of what its tile's clear pixels do.
+const FLANK: isize = 3;
+const FLANKING_SHARE: f64 = 0.3;
+/// Tiles with fewer sums clear of their ridges cannot be judged.
+pub const LEAST_CLEAR: usize = 40;
+
+#[derive(Default)]
+pub struct Tile {
+    pub ridge: Vec<Pixel>,
+    /// Of second differences.
+    pub on_ridge: Energy,
+    pub off_ridge: Energy,
+    /// Of differences across one pixel and across two, clear of the ridge.
+    slopes: [Energy; 2],
+    /// Of the values there.
+    values: Energy,
+}
+
+impl Tile {
+    pub fn with_ridge(frames: &Frames, ridge: Vec<Pixel>) -> Self {
+        let mut on_ridge = Energy::default();
+        for &pixel in &ridge {
+            AXES.into_iter()
+                .for_each(|axis| on_ridge.add(frames.bends(pixel, axis)));
+        }
+        Self {
+            ridge,
+            on_ridge,
+            ..Self::default()
+        }
+    }
+
+    pub fn measure_surroundings(&mut self, frames: &Frames, corner: Pixel) {
+        // A bit for each pixel of a row that is within two of the ridge.
+        let mut near_ridge = [0u32; TILE];
+        for pixel in &self.ridge {
+            let [x, y] = [0, 1].map(|axis| (pixel[axis] - corner[axis]) as usize);
+            near_ridge[y.saturating_sub(2)..TILE.min(y + 3)]
+                .iter_mut()
+                .for_each(|row| *row |= 0b11111 << x >> 2);
+        }
+        // The tile's rim is left out, since a ridge in the next tile may lie beside it.
+        let inner = (2..TILE - 2).flat_map(|y| (2..TILE - 2).map(move |x| [x, y]));
+        for [x, y] in inner.filter(|&[x, y]| near_ridge[y] >> x & 1 == 0) {
+            let pixel = [corner[0] + x as isize, corner[1] + y as isize];
+            self.values.add(frames.ends().map(|frame| frame.at(pixel[0], pixel[1])));
+            for axis in AXES {
+                self.off_ridge.add(frames.bends(pixel, axis));
+                let to = moved(pixel, axis, 1);
+                for (slopes, from) in self.slopes.iter_mut().zip([pixel, moved(pixel, axis, -1)]) {
+                    slopes.add(
+                        frames
+                            .ends()
+                            .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Whether the scene changes on both sides of the ridge. In a tile that is part cloud and part ground it does not.
+    pub fn is_flanked_by_change(&self, frames: &Frames) -> bool {
+        let beside = |&pixel: &Pixel| {
+            f64::from(
+                AXES.map(|axis| frames.change_on_both_sides(pixel, axis, FLANK))
+                    .into_iter()
+                    .fold(0.0, f32::max),
+            )
+        };
+        let usual = (self.values.change / self.values.count as f64).sqrt();
+        self.ridge.iter().map(beside).sum::<f64>() > FLANKING_SHARE * usual * self.ridge.len() as f64
+    }
+
+    /// Whether at least this share of the energy of the surroundings' gradients changes.
+    pub fn changes_by(&self, share: f64) -> bool {
+        !self.slopes[1].changes_less_than(share)
+    }
+
+    /// The same, by more than noise.
+    pub fn moves_by(&self, share: f64) -> bool {
+        self.changes_by(share) && self.slopes[1].change > SMOOTHER * self.slopes[0].change
+    }
+}
+
+/// Positive for a ridge, and negative for a trough.
+#[inline(always)]
+pub fn height(centre: f32, before: f32, after: f32) -> f32 {
+    let (over_before, over_after) = (centre - before, centre - after);
+    let lesser = if over_before.abs() < over_after.abs() {
+        over_before
+    } else {
+        over_after
+    };
+    if over_before * over_after > 0.0 { lesser } else { 0.0 }
+}

@@ -20,8 +20,8 @@ const SHARPNESS_ON_GROUND: f64 = 10.0;
 /// The share of the energy of the surroundings' gradients that changes in a tile that vouches, and in any but ground.
 const MOVING_CHANGE: f64 = 0.8;
 const STIRRING_CHANGE: f64 = 0.2;
-/// The tiles that must vouch. In the real imagery tried, up to half of this share do.
-const VOUCHING_SHARE: f64 = 0.15;
+/// The tiles that must vouch. In the real imagery tried, up to 7 % do.
+const VOUCHING_SHARE: f64 = 0.12;
 const LEAST_TILES: usize = 12;
 
 pub fn find(frames: &Frames) -> Vec<Pixel> {

@@ -1,52 +1,42 @@
 //! Smoothing and compression spread a mark over the pixels round it. Their fine detail then stays put too.
 
-use super::{Energy, Frames, Pixel, STEPS, TILE, moved};
+use super::{Energy, Frames, Ground, Pixel, STEPS, TILE, moved};
 use crate::image::mask::Mask;
 use std::collections::HashMap;
 
 /// JPEG spreads a mark over its whole block of 8 px.
-const MAX_WIDTH_PX: isize = 7;
+const MAX_WIDTH_PX: usize = 7;
 /// Detail stays put if less than this share of its energy changes. That of moving texture changes by about 2.
 const FIXED_CHANGE: f64 = 1.0;
-/// Still ground has such detail as well, but also beyond any fringe, with at least this share of the energy.
-const GROUND_SHARE: f64 = 0.3;
-/// A ring is a fringe in fewer of its tiles than this only by chance.
-const LEAST_SHARE: f64 = 0.08;
-
-/// The part of a ring of pixels that lies in one tile, with the bends that lead outwards from it and those far beyond.
-#[derive(Default)]
-struct Arc {
-    pixels: Vec<u32>,
-    near: Energy,
-    beyond: Energy,
-}
-
-impl Arc {
-    fn is_fringe(&self) -> bool {
-        let is_ground =
-            self.beyond.changes_less_than(FIXED_CHANGE) && self.beyond.mean() > GROUND_SHARE * self.near.mean();
-        self.near.changes_less_than(FIXED_CHANGE) && !is_ground
-    }
-}
+/// What moves slowly has such detail too. So a ring of pixels is a fringe only if this much more of it does than of
+/// the tiles that have no mark.
+const EXCESS_SHARE: f64 = 0.05;
+const TILES_SAMPLED: usize = 400;
 
 /// Adds one ring of pixels after another to the marks, wherever it is a fringe.
-pub fn add(frames: &Frames, mask: &mut Mask, mut marked: Vec<u32>) {
-    for width in 0..MAX_WIDTH_PX {
-        let ring = ring_around(frames, mask, &marked, MAX_WIDTH_PX + 2 - width);
-        let (fringes, others): (Vec<_>, Vec<_>) = ring.into_values().partition(Arc::is_fringe);
-        if fringes.len() as f64 <= LEAST_SHARE * (fringes.len() + others.len()) as f64 {
+pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut marked: Vec<u32>) {
+    let usual = usual_share(frames, ground, mask);
+    for _ in 0..MAX_WIDTH_PX {
+        let mut ring = ring_around(frames, mask, &marked);
+        ring.retain(|tile, _| !ground.holds(tile.map(|at| at * TILE as isize)));
+        let (fixed, changing): (Vec<_>, Vec<_>) = ring.into_values().partition(|(detail, _)| is_fixed(detail));
+        if fixed.len() as f64 <= (usual + EXCESS_SHARE) * (fixed.len() + changing.len()) as f64 {
             return;
         }
-        marked = fringes.into_iter().flat_map(|arc| arc.pixels).collect();
+        marked = fixed.into_iter().flat_map(|(_, pixels)| pixels).collect();
         marked.sort_unstable();
         marked.dedup();
         marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
     }
 }
 
-/// `beyond` is how far from these pixels no fringe can reach.
-fn ring_around(frames: &Frames, mask: &Mask, marked: &[u32], beyond: isize) -> HashMap<Pixel, Arc> {
-    let (width, mut ring) = (mask.size[0], HashMap::<_, Arc>::new());
+fn is_fixed(detail: &Energy) -> bool {
+    detail.changes_less_than(FIXED_CHANGE)
+}
+
+/// By tile: the pixels beside these, and the bends that lead outwards from them.
+fn ring_around(frames: &Frames, mask: &Mask, marked: &[u32]) -> HashMap<Pixel, (Energy, Vec<u32>)> {
+    let (width, mut ring) = (mask.size[0], HashMap::<_, (Energy, Vec<u32>)>::new());
     let clear = |pixel: Pixel| frames.index(pixel).filter(|&index| !mask.pixels[index]);
     for &index in marked {
         let pixel = [index as usize % width, index as usize / width].map(|at| at as isize);
@@ -54,14 +44,36 @@ fn ring_around(frames: &Frames, mask: &Mask, marked: &[u32], beyond: isize) -> H
             .into_iter()
             .filter_map(|step| Some((step, clear(moved(pixel, step, 1))?)))
         {
-            let arc = ring.entry(pixel.map(|at| at / TILE as isize)).or_default();
-            arc.pixels.push(beside as u32);
-            for (detail, far) in [(&mut arc.near, 2), (&mut arc.beyond, beyond)] {
-                if (far - 1..=far + 1).all(|far| clear(moved(pixel, step, far)).is_some()) {
-                    detail.add(frames.bends(moved(pixel, step, far), step));
-                }
+            let (detail, pixels) = ring.entry(pixel.map(|at| at / TILE as isize)).or_default();
+            pixels.push(beside as u32);
+            if [2, 3].into_iter().all(|far| clear(moved(pixel, step, far)).is_some()) {
+                detail.add(frames.bends(moved(pixel, step, 2), step));
             }
         }
     }
     ring
+}
+
+/// Of the tiles with no mark and no ground in them, those whose detail stays put.
+fn usual_share(frames: &Frames, ground: &Ground, mask: &Mask) -> f64 {
+    let [columns, rows] = mask.size.map(|side| side / TILE);
+    let corners = (0..columns * rows)
+        .step_by((columns * rows / TILES_SAMPLED) | 1)
+        .map(|tile| [tile % columns * TILE, tile / columns * TILE]);
+    let is_clear = |&[left, top]: &[usize; 2]| {
+        (top..top + TILE).all(|y| !mask.pixels[y * mask.size[0] + left..][..TILE].contains(&true))
+    };
+    let (mut fixed, mut count) = (0, 0);
+    for corner in corners
+        .filter(is_clear)
+        .filter(|corner| !ground.holds(corner.map(|at| at as isize)))
+    {
+        let (corner, mut detail) = (corner.map(|at| at as isize), Energy::default());
+        for along in 1..TILE as isize - 1 {
+            detail.add(frames.bends([corner[0] + along, corner[1] + TILE as isize / 2], [0, 1]));
+            detail.add(frames.bends([corner[0] + TILE as isize / 2, corner[1] + along], [1, 0]));
+        }
+        (fixed, count) = (fixed + usize::from(is_fixed(&detail)), count + 1);
+    }
+    fixed as f64 / count.max(1) as f64
 }

@@ -5,12 +5,14 @@
 
 mod faint;
 mod fringe;
+mod ground;
 mod ink;
 mod strokes;
 mod tile;
 
 use super::mask::Mask;
 use super::raster::Raster;
+use ground::Ground;
 
 /// To the four nearest pixels.
 const STEPS: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
@@ -61,15 +63,6 @@ impl Frames<'_> {
             .map(|frame| 2.0 * frame.at(x, y) - frame.at(before[0], before[1]) - frame.at(after[0], after[1]))
     }
 
-    /// The lesser change, from the first frame to the last, of the two pixels that lie so far along an axis.
-    fn change_on_both_sides(&self, pixel: Pixel, axis: [isize; 2], far: isize) -> f32 {
-        let [first, last] = self.ends();
-        let [before, after] = [-far, far]
-            .map(|far| moved(pixel, axis, far))
-            .map(|[x, y]| (first.at(x, y) - last.at(x, y)).abs());
-        before.min(after)
-    }
-
     fn ends(&self) -> [&Raster; 2] {
         [self.all[0], self.all[self.all.len() - 1]]
     }
@@ -94,10 +87,12 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     if strokes.is_empty() && inked.pixels.is_empty() {
         return None;
     }
+    let ground = Ground::of(&frames);
+    strokes.retain(|&pixel| !ground.holds(pixel));
     let (mut mask, mut marked) = (Mask::empty(frames.size()), inked.pixels);
     marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
-    marked.extend(strokes::add(&frames, &mut mask, strokes));
-    fringe::add(&frames, &mut mask, marked);
+    marked.extend(strokes::add(&frames, &ground, &mut mask, strokes));
+    fringe::add(&frames, &ground, &mut mask, marked);
     Some(mask)
 }
 

@@ -4,7 +4,7 @@
 //! several places show ones that are far sharper than anything near them.
 
 use super::tile::{LEAST_CLEAR, Tile, height};
-use super::{AXES, Frames, Pixel, STEPS, TILE, moved};
+use super::{AXES, Frames, Ground, Pixel, STEPS, TILE, moved};
 use crate::image::mask::Mask;
 use rayon::prelude::*;
 
@@ -23,8 +23,7 @@ const SHARPER: f64 = 10.0;
 const FIRM_CHANGE: f64 = 0.1;
 /// And the least of its second differences' root mean square, as a share of the frame's spread.
 const BEND_SHARE: f64 = 0.35;
-/// Where ridges crowd, as in text and in rough ground, they are strokes only if they have this share.
-const CROWDED_BEND_SHARE: f64 = 1.5;
+
 /// Once strokes are believed in, a pixel of a ridge is in one if its second difference is at least this share of the
 /// spread, and changes by less than this share of itself.
 const PIXEL_BEND_SHARE: f32 = 0.15;
@@ -35,8 +34,7 @@ const LOOSE_CHANGE: f64 = 0.5;
 /// by less than this share of that.
 const FAINT_BEND_SHARE: f32 = 0.08;
 const KEPT_SHARE: f32 = 0.2;
-/// Both its sides must change by this share of the spread more than it does, or it would run on into still ground.
-const STIRRED_SHARE: f32 = 0.02;
+
 /// Surroundings move if this share of their gradients' energy changes.
 const MOVING_CHANGE: f64 = 0.2;
 
@@ -48,14 +46,10 @@ fn is_isolated(tile: &Tile) -> bool {
     tile.off_ridge.count >= LEAST_CLEAR && tile.on_ridge.mean() > SHARPER * tile.off_ridge.mean()
 }
 
-fn has_ridge_of(tile: &Tile, bend: f64, frames: &Frames) -> bool {
-    tile.on_ridge.mean().sqrt() > bend * f64::from(frames.spread)
-}
-
 fn has_firm_ridge(tile: &Tile, frames: &Frames) -> bool {
     tile.ridge.len() >= LEAST_RIDGE
         && tile.on_ridge.changes_less_than(FIRM_CHANGE)
-        && has_ridge_of(tile, BEND_SHARE, frames)
+        && tile.on_ridge.mean().sqrt() > BEND_SHARE * f64::from(frames.spread)
 }
 
 fn corner_of(tile: &Tile) -> Pixel {
@@ -77,9 +71,9 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
     let tiles = ridges
         .map(|ridge| Tile::with_ridge(frames, ridge))
         .filter(|tile| tile.on_ridge.changes_less_than(LOOSE_CHANGE));
-    let (mut firm, mut others): (Vec<_>, Vec<_>) = tiles.partition(|tile| has_firm_ridge(tile, frames));
-    let measure = |tile: &mut Tile| tile.measure_surroundings(frames, corner_of(tile));
-    firm.par_iter_mut().for_each(measure);
+    let (mut firm, others): (Vec<_>, Vec<_>) = tiles.partition(|tile| has_firm_ridge(tile, frames));
+    firm.par_iter_mut()
+        .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
     let vouches = |tile: &&Tile| is_isolated(tile) && tile.moves_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames);
     let (vouching, isolated) = (
@@ -89,12 +83,7 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
     if !are_expected && (vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * isolated as f64) {
         return Vec::new();
     }
-    others.par_iter_mut().for_each(measure);
-    let may_be_drawn = |tile: &Tile| {
-        is_isolated(tile)
-            || has_ridge_of(tile, CROWDED_BEND_SHARE, frames)
-            || (tile.changes_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames))
-    };
+
     let is_in_stroke = |pixel: &Pixel| {
         AXES.into_iter()
             .map(|axis| frames.bends(*pixel, axis))
@@ -103,12 +92,12 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
                 least > PIXEL_BEND_SHARE * frames.spread && (first - last).abs() < PIXEL_CHANGE * least
             })
     };
-    let drawn = firm.into_par_iter().chain(others).filter(may_be_drawn);
+    let drawn = firm.into_par_iter().chain(others);
     drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect()
 }
 
 /// Marks the strokes, their faint parts, and the short breaks in them, since where two cross there is no ridge. Returns what is new.
-pub fn add(frames: &Frames, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32> {
+pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32> {
     let mut added = Vec::new();
     let mut mark = |mask: &mut Mask, pixel: &Pixel| {
         let new = frames
@@ -121,7 +110,9 @@ pub fn add(frames: &Frames, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32
     let mut followed = 0;
     while let Some(&pixel) = strokes.get(followed) {
         let around = (0..9).map(|n| [pixel[0] + n % 3 - 1, pixel[1] + n / 3 - 1]);
-        strokes.extend(around.filter(|&beside| continues_stroke(frames, beside) && mark(mask, &beside)));
+        strokes.extend(
+            around.filter(|&beside| !ground.holds(beside) && continues_stroke(frames, beside) && mark(mask, &beside)),
+        );
         followed += 1;
     }
     let is_marked = |pixel: Pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]);
@@ -143,8 +134,6 @@ fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
         before * after > 0.0
             && least > FAINT_BEND_SHARE * frames.spread
             && (first - last).abs() < KEPT_SHARE * least
-            && frames.change_on_both_sides(pixel, axis, FLANKS[0])
-                > (first - last).abs() + STIRRED_SHARE * frames.spread
             && frames.ends().into_iter().all(|frame| {
                 let [before, after] = [-FLANKS[0], FLANKS[0]]
                     .map(|far| moved(pixel, axis, far))

@@ -66,10 +66,14 @@ impl Tile {
 
     /// Whether the scene changes on both sides of the ridge. In a tile that is part cloud and part ground it does not.
     pub fn is_flanked_by_change(&self, frames: &Frames) -> bool {
+        let [first, last] = frames.ends();
+        let change = |[x, y]: Pixel| (first.at(x, y) - last.at(x, y)).abs();
+        let on_both_sides =
+            |pixel: Pixel, axis| change(moved(pixel, axis, -FLANK)).min(change(moved(pixel, axis, FLANK)));
         let beside = |&pixel: &Pixel| {
             f64::from(
-                AXES.map(|axis| frames.change_on_both_sides(pixel, axis, FLANK))
-                    .into_iter()
+                AXES.into_iter()
+                    .map(|axis| on_both_sides(pixel, axis))
                     .fold(0.0, f32::max),
             )
         };

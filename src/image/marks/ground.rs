@@ -1,0 +1,58 @@
+//! Where the frames show still ground. A mark does no harm there, and looking for its traces would take the ground.
+
+use super::{AXES, Frames, Pixel, TILE};
+use rayon::prelude::*;
+
+/// Fine detail is fixed at a pixel if its second difference changes by less than this share of itself.
+const FIXED_CHANGE: f32 = 0.3;
+/// A second difference over this share of the frame's spread may be a stroke's, and does not count.
+const STROKE_SHARE: f32 = 0.6;
+/// Ground has this share of such pixels, over a square that reaches so many tiles. Text is too small for that.
+const GROUND_SHARE: f32 = 0.45;
+const REACH: usize = 2;
+/// Every so many pixels are looked at. It shares no factor with the usual spacings of lines.
+const STRIDE: usize = 7;
+
+pub struct Ground {
+    tiles: Vec<bool>,
+    size: [usize; 2],
+}
+
+impl Ground {
+    pub fn of(frames: &Frames) -> Self {
+        let size @ [columns, rows] = frames.size().map(|side| side.div_ceil(TILE));
+        let fixed_share = |tile: usize| {
+            let pixel =
+                |n: usize| [tile % columns * TILE + n % TILE, tile / columns * TILE + n / TILE].map(|at| at as isize);
+            let bends = (0..TILE * TILE)
+                .step_by(STRIDE)
+                .flat_map(|n| AXES.map(|axis| frames.bends(pixel(n), axis)));
+            let (fixed, count) = bends
+                .filter(|[first, last]| first.abs() + last.abs() < 2.0 * STROKE_SHARE * frames.spread)
+                .fold((0.0, 0.0), |(fixed, count), [first, last]| {
+                    (
+                        fixed + f32::from((first - last).abs() < FIXED_CHANGE * first.abs()),
+                        count + 1.0,
+                    )
+                });
+            [fixed, count]
+        };
+        let shares: Vec<[f32; 2]> = (0..columns * rows).into_par_iter().map(fixed_share).collect();
+        let is_ground = |tile: usize| {
+            let around = |own: usize, count: usize| own.saturating_sub(REACH)..count.min(own + REACH + 1);
+            let near =
+                around(tile / columns, rows).flat_map(|row| &shares[row * columns..][around(tile % columns, columns)]);
+            let [fixed, count] = near.fold([0.0; 2], |sum, share| [sum[0] + share[0], sum[1] + share[1]]);
+            fixed > GROUND_SHARE * count
+        };
+        Self {
+            tiles: (0..columns * rows).into_par_iter().map(is_ground).collect(),
+            size,
+        }
+    }
+
+    pub fn holds(&self, pixel: Pixel) -> bool {
+        let [column, row] = [0, 1].map(|axis| (pixel[axis].max(0) as usize / TILE).min(self.size[axis] - 1));
+        self.tiles[row * self.size[0] + column]
+    }
+}

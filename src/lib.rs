@@ -77,7 +77,7 @@ pub mod unstable {
     pub use crate::motion::refine;
     pub use crate::pipeline::{Forecast, Job, Live, Wanted, Workers};
     pub use crate::products::kinematics::divergence_and_vorticity;
-    pub use crate::render::{Glyphs, MapStyle};
+    pub use crate::render::{Glyphs, MapStyle, part_colour};
     pub use crate::search::{
         Backend, Compiling, Engine, Grid, Matches, Search, SearchSpec, Texture, cpu, gpu, reference, verify,
     };

@@ -50,17 +50,6 @@ fn note_key(key: u32, is_maximum: bool) {
     }
 }
 
-fn note_peak(peak: Peak) {
-    var entering = peak;
-    for (var n = 0u; n < CANDIDATES; n++) {
-        let kept = own_peaks[n];
-        if beats(entering, kept) {
-            own_peaks[n] = entering;
-            entering = kept;
-        }
-    }
-}
-
 // Every lane of the workgroup must call it. Of two neighbouring rows, only the higher can be a maximum.
 fn note_quad(lane: u32, quad: u32, keys: vec4u, below: u32) {
     let half = quad % 2u * LANES;
@@ -152,27 +141,12 @@ fn main(it: Invocation) {
     let item = place.y * job.columns + place.x;
     let moments = open_target(place);
 
-    for (var n = 0u; n < CANDIDATES; n++) {
-        own_peaks[n] = NO_PEAK;
-    }
     highest_possible = UNSCORED;
     clear_ballots(it.lane);
-    // A team's last lane is a border. A wider surface takes passes, whose first and last lanes only serve their neighbours.
-    for (var turn = 0u; turn < sizes.passes; turn++) {
-        let dx = turn * (sizes.team - 2u) + rank - u32(sizes.passes > 1u);
-        walk_column(it.lane, dx);
-        if sizes.passes == 1u {
-            for (var n = 0u; n < CANDIDATES; n++) {
-                own_peaks[n] = peak_of(maxima[n], dx);
-            }
-        } else {
-            workgroupBarrier();
-            if rank > 0u && rank + 1u < sizes.team {
-                for (var n = 0u; n < CANDIDATES; n++) {
-                    note_peak(peak_of(maxima[n], dx));
-                }
-            }
-        }
+    // A team's last lane is a border.
+    walk_column(it.lane, rank);
+    for (var n = 0u; n < CANDIDATES; n++) {
+        own_peaks[n] = peak_of(maxima[n], rank);
     }
 
     // The team has a ballot for each candidate, and then one for the highest that any score could be.

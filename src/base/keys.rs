@@ -128,6 +128,18 @@ impl Key {
         Self::new(label, Values::Other { placeholder, read })
     }
 
+    /// The whole path is kept, so that a result can be opened from any folder.
+    pub const fn file(label: &'static str) -> Self {
+        Self::other(label, "FILE", |key, value| {
+            let name = value
+                .as_str()
+                .map(String::from)
+                .or(value.as_number().map(ToString::to_string));
+            let path = name.and_then(|name| std::path::absolute(name).ok()?.to_str().map(Value::from));
+            path.ok_or_else(|| key.refusal("a file's name", &value))
+        })
+    }
+
     /// In place of the group of the parameters that hold it.
     pub const fn listed_under(self, group: Group) -> Self {
         Self { group, ..self }
@@ -185,7 +197,9 @@ impl Key {
         if value == "off" && matches!(self.values, Values::Switch) {
             return Ok(false.into());
         }
-        if value.is_null() || value == "off" {
+        let is_left_to_schedule =
+            value == "auto" && matches!((self.group, self.values), (Group::Knob, Values::Whole { .. }));
+        if value.is_null() || value == "off" || is_left_to_schedule {
             let refusal = || Error::Settings(format!("{} cannot be off", self.name));
             return self.can_be_off.then_some(Value::Null).ok_or_else(refusal);
         }

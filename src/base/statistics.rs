@@ -32,6 +32,20 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
+fn resampled_median(times: &[f64], random: &mut fastrand::Rng) -> f64 {
+    let drawn: Vec<f64> = times.iter().map(|_| times[random.usize(..times.len())]).collect();
+    median(&drawn)
+}
+
+/// The bootstrap's 95 % interval on the median, if there are enough times for one.
+pub fn median_interval(times: &[f64]) -> Option<[f64; 2]> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (times.len() >= MIN_SAMPLES).then(|| {
+        let medians: Vec<f64> = (0..RESAMPLES).map(|_| resampled_median(times, &mut random)).collect();
+        [0.025, 0.975].map(|share| quantile(&medians, share))
+    })
+}
+
 /// The magnitude that nearly all of the finite values are under.
 pub fn high_magnitude(mut values: Vec<f32>) -> Option<f32> {
     values.retain(|value| value.is_finite());
@@ -75,14 +89,7 @@ impl Comparison {
             return Self::TooFewSamples;
         }
         let mut random = fastrand::Rng::with_seed(1);
-        let mut resampled = |times: &[f64]| {
-            median(
-                &times
-                    .iter()
-                    .map(|_| times[random.usize(..times.len())])
-                    .collect::<Vec<_>>(),
-            )
-        };
+        let mut resampled = |times: &[f64]| resampled_median(times, &mut random);
         let ratios: Vec<f64> = (0..RESAMPLES)
             .map(|_| resampled(baseline) / resampled(candidate))
             .collect();

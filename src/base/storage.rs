@@ -6,6 +6,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::path::{Path, PathBuf};
 
+/// The folder, within the cache's, of the finished trials of sweeps that were stopped.
+pub const SWEEPS: &str = "sweeps";
+
 fn folder(variable: &str, platform: Option<PathBuf>) -> PathBuf {
     std::env::var_os(variable).map_or_else(
         || platform.unwrap_or_else(std::env::temp_dir).join("nephoscope"),

@@ -49,3 +49,21 @@ pub fn format_bytes(bytes: u64) -> String {
         _ => format!("{:.1} MiB", bytes as f64 / MIB as f64),
     }
 }
+
+/// Rows of cells as lines, each column as wide as its widest. A row's last cell may run on.
+pub fn aligned(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| {
+        let inner = rows.iter().filter(|row| column + 1 < row.len());
+        inner.map(|row| row[column].chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: Vec<_> = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, &width)| format!("{cell:width$}"))
+            .collect();
+        cells.join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}

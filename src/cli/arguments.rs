@@ -6,8 +6,9 @@ use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
 use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
-use crate::settings::{Settings, as_text, keys};
+use crate::settings::{Settings, as_text, field, keys};
 use clap::{Arg, ArgMatches, Command};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -100,16 +101,46 @@ impl SettingFlags {
         )
     }
 
+    /// Removes a flag that this command takes several of.
+    pub fn take_all(&mut self, key: &str) -> Vec<String> {
+        self.given
+            .extract_if(.., |given| given.0 == key)
+            .map(|(_, text)| text)
+            .collect()
+    }
+
     pub fn settings(&self) -> Result<Settings> {
+        if self.given.iter().filter(|given| given.0 == "kernel").count() > 1 {
+            return Err(Error::Settings("only bench takes more than one --kernel".into()));
+        }
         let mut settings = self
             .preset
             .as_ref()
             .map_or_else(|| Ok(Settings::default()), Settings::preset)?;
-        self.given
-            .iter()
-            .try_for_each(|(key, text)| settings.set_text(key, text))?;
+        self.given.iter().try_for_each(|(key, text)| match *key {
+            "define" if text != "off" => settings.add_definitions(text),
+            _ => settings.set_text(key, text),
+        })?;
         Ok(settings)
     }
+}
+
+/// Turns `--regroup false` into `--regroup=false`. A switch cannot simply take the next word, which may be a frame.
+pub fn with_switches_joined(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_switch = |word: &OsString| {
+        let name = word.to_str().and_then(|word| word.strip_prefix("--"));
+        name.and_then(|name| field(name).ok())
+            .is_some_and(|field| matches!(field.key.values, Values::Switch))
+    };
+    let mut joined: Vec<OsString> = Vec::new();
+    for word in words {
+        let is_value = ["true", "false", "on", "off"].iter().any(|value| word == *value);
+        match joined.last_mut().filter(|last| is_value && is_switch(last)) {
+            Some(switch) => switch.extend(["=".into(), word]),
+            None => joined.push(word),
+        }
+    }
+    joined
 }
 
 fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>) -> Arg {
@@ -163,7 +194,11 @@ impl clap::Args for SettingFlags {
         let command = command
             .arg(preset.help(help).help_heading("Search"))
             .args(keys().map(|key| flag(key, &defaults)));
-        command.mut_arg("step", |step| step.conflicts_with("overlap"))
+        let repeatable = |flag: Arg| flag.action(clap::ArgAction::Append);
+        command
+            .mut_arg("step", |step| step.conflicts_with("overlap"))
+            .mut_arg("kernel", repeatable)
+            .mut_arg("define", repeatable)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -173,7 +208,8 @@ impl clap::Args for SettingFlags {
 
 impl clap::FromArgMatches for SettingFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let given = keys().filter_map(|key| Some((key.name, matches.get_one::<String>(key.name)?.clone())));
+        let texts = |key: &Key| matches.get_many::<String>(key.name).into_iter().flatten();
+        let given = keys().flat_map(|key| texts(key).map(|text| (key.name, text.clone())));
         Ok(Self {
             preset: matches.get_one("preset").cloned(),
             given: given.collect(),

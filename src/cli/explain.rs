@@ -2,24 +2,36 @@ use super::arguments::{Input, SettingFlags};
 use super::outputs::{Replacing, admit};
 use super::terminal;
 use crate::base::error::Result;
-use crate::base::json::FORMAT;
-use crate::base::json::to_map;
+use crate::base::json::{FORMAT, to_map};
 use crate::base::progress::Progress;
 use crate::export::Kind;
 use crate::gpu::{Limits, Rates};
 use crate::image::scene::Scene;
+use crate::lab::bench::whole;
+use crate::lab::emit::{self, Emitted, Language};
 use crate::lab::explain::Explanation;
 use crate::lab::simulated::BuiltIn;
-use crate::pipeline::Forecast;
-use crate::pipeline::Tracker;
+use crate::pipeline::{Forecast, Tracker, idle_warnings};
 use crate::search::Timings;
-use crate::search::gpu::{SELF_CHECK, Workload};
+use crate::search::gpu::{SELF_CHECK, Workload, user};
 use crate::settings::{EngineKind, Settings};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  nephoscope explain --schedule forum --measure\n  \
+                  nephoscope explain --kernel-template > mine.wgsl\n  \
+                  nephoscope explain --schedule tiled --emit openacc-fortran --out tiled && make -C tiled check")]
 pub struct Arguments {
-    /// Also run it, and set each kernel's rate against this device's measured peaks
+    /// Print a working WGSL kernel to start your own from, and nothing else
+    #[arg(long, conflicts_with_all = ["emit", "measure", "wgsl", "json"])]
+    kernel_template: bool,
+    /// Write the schedule as a program, with a driver, an input, its expected peaks and a Makefile
+    #[arg(long, value_enum, value_name = "LANGUAGE", requires = "out", conflicts_with_all = ["measure", "wgsl", "json"])]
+    emit: Option<Language>,
+    /// The folder for that program. Files that you have edited there are replaced only with --force
+    #[arg(long, value_name = "DIR", requires = "emit")]
+    out: Option<PathBuf>,
+    /// Also verify it and time it warm, and set each kernel's rate against this device's measured peaks
     #[arg(long)]
     measure: bool,
     /// Also print each kernel's WGSL
@@ -37,10 +49,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    admit(
-        &arguments.replacing.gate(&arguments.input, &arguments.settings),
-        &[(Kind::JSON, &arguments.json)],
-    )?;
+    if arguments.kernel_template {
+        return terminal::print(user::TEMPLATE.trim_end());
+    }
+    let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
+    admit(&gate, &[(Kind::JSON, &arguments.json)])?;
     let settings = arguments.settings.settings()?;
     settings.spec()?;
     let (scene, mut tracker) = (arguments.input.scene(Some(BuiltIn::Headline))?, Tracker::new());
@@ -61,7 +74,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
         }
     };
     terminal::warn(tracker.engines.tuning.take_warnings());
+    if let Some((language, folder)) = arguments.emit.zip(arguments.out) {
+        let program = Emitted::new(language, workload, schedule, &settings.execution.short_label())?;
+        terminal::warn(program.warnings(&settings.execution));
+        emit::save(&program.files()?, &folder, gate)?;
+        let folder = crate::export::quoted(&[folder.display().to_string()]);
+        return terminal::print(format!(
+            "Wrote the program. To build and check it: make -C {folder} check"
+        ));
+    }
     let forecast = Forecast::of(&scene, &settings, schedule, &limits)?;
+    terminal::warn(idle_warnings(&settings.execution, schedule, &forecast.plan, &limits));
 
     let measured = || terminal::with_progress(|progress| measure(&mut tracker, &scene, &settings, progress));
     let (timings, rates) = arguments.measure.then(measured).transpose()?.unzip();
@@ -72,10 +95,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         settings.execution.label(is_tuned),
         explanation.text()
     );
+    if arguments.measure {
+        text += "\nMeasured times are those of the median of several warm runs, after verifying the search.\n";
+    }
     for kernel in explanation.kernels.iter().filter(|_| arguments.wgsl) {
         text += &format!("\n// ================ kernel {}\n{}", kernel.name, kernel.wgsl);
     }
-    let mut json = to_map(&serde_json::json!({ "format": FORMAT, "adapter": adapter, "schedule": schedule }));
+    let mut json = to_map(
+        &serde_json::json!({ "format": FORMAT, "command": super::command_line(), "adapter": adapter, "schedule": forecast.plan.schedule }),
+    );
     json.extend(to_map(&explanation));
     terminal::report(text, arguments.json.as_deref(), &json)
 }
@@ -83,13 +111,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
 fn measure(tracker: &mut Tracker, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<(Timings, Rates)> {
     let mut on_gpu = settings.clone();
     on_gpu.execution.engine = EngineKind::Gpu;
-    // The first run pays for compiling, and for warming a real GPU's caches.
-    if !tracker.engines.gpu()?.info.software {
-        tracker.track_with(scene, &on_gpu, progress)?;
-        tracker.forget();
-    }
     let rates = tracker.engines.gpu()?.rates()?;
-    let run = tracker.track_with(scene, &on_gpu, progress)?.run;
-    terminal::warn(run.warnings);
-    Ok((run.timings, rates))
+    let timed = whole::time(tracker, &[(scene, &on_gpu)], progress)?.remove(0);
+    Ok((timed.median_run().timings.clone(), rates))
 }

@@ -52,11 +52,11 @@ enum Command {
     Bench(bench::Arguments),
     /// Find and remember the fastest schedule for this adapter and geometry
     Tune(tune::Arguments),
-    /// Find which boxes suit this imagery
+    /// Find which boxes, step and vector length suit this imagery, and what each costs
     Sweep(sweep::Arguments),
     /// Download GOES frames from NOAA
     Fetch(fetch::Arguments),
-    /// Say what a schedule will do, without running it
+    /// Say what a schedule will do, or write it as an OpenACC or CUDA program
     Explain(explain::Arguments),
     /// Describe an image file
     Info(info::Arguments),
@@ -71,9 +71,15 @@ fn arguments() -> impl Iterator<Item = std::ffi::OsString> {
     wild::args_os()
 }
 
+/// As a POSIX shell would take it.
+fn command_line() -> String {
+    let words = arguments().skip(1).map(|word| word.to_string_lossy().into_owned());
+    crate::export::quoted(&["nephoscope".to_owned()].into_iter().chain(words).collect::<Vec<_>>())
+}
+
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, window } = Arguments::parse_from(arguments());
+    let Arguments { command, window } = Arguments::parse_from(arguments::with_switches_joined(arguments()));
     crate::base::atomic::tidy_up_on_interrupt();
     let outcome = match command {
         None => window::run(window),

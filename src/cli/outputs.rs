@@ -1,10 +1,13 @@
 //! Puts a command's outputs through the gate, with all that the command reads.
 
 use super::arguments::{Input, SettingFlags};
+use super::terminal;
 use crate::base::error::Result;
-use crate::export::{Gate, Kind};
+use crate::base::{atomic, json};
+use crate::export::{self, Cells, Gate, Kind};
 use crate::formats::images::files_among;
 use crate::image::reading::ReadOptions;
+use crate::render::Picture;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -25,6 +28,54 @@ impl Replacing {
     pub fn gate(self, input: &Input, settings: &SettingFlags) -> Gate {
         self.gate_for_files(&input.paths, &input.reading)
             .guarding(settings.files())
+    }
+}
+
+/// The outputs of a command that makes a table.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Tables {
+    /// Write the results as JSON; - is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the table as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Draw the results
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+}
+
+impl Tables {
+    pub fn admit(&self, gate: &Gate) -> Result<()> {
+        admit(
+            gate,
+            &[(Kind::JSON, &self.json), (Kind::CSV, &self.csv), (Kind::Png, &self.png)],
+        )
+    }
+
+    /// Prints the text too, unless a file takes standard output. One output that fails does not cost the others.
+    pub fn write(
+        &self,
+        text: String,
+        whole: &impl serde::Serialize,
+        cells: &[Cells],
+        draw: impl FnOnce() -> Picture,
+    ) -> Result<()> {
+        let is_printed = [&self.json, &self.csv, &self.png]
+            .into_iter()
+            .flatten()
+            .all(|path| !atomic::is_standard_output(path));
+        let outcomes = [
+            self.json.as_ref().map(|path| json::write_pretty(path, whole)),
+            self.csv.as_ref().map(|path| export::write_table(path, cells)),
+            self.png.as_ref().map(|path| {
+                let picture = draw();
+                export::write_png(path, picture.size(), picture.rgba(), super::command_line())
+            }),
+            is_printed.then(|| terminal::print(text)),
+        ];
+        outcomes.into_iter().flatten().collect()
     }
 }
 

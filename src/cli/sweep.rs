@@ -1,26 +1,37 @@
-use super::arguments::{Input, SettingFlags};
-use super::outputs::{Replacing, admit};
+use super::arguments::{Input, SettingFlags, parse_seconds};
+use super::outputs::{Replacing, Tables};
 use super::terminal;
-use crate::base::atomic;
-use crate::base::error::Result;
-use crate::base::json;
-use crate::export::{self, Kind};
-use crate::lab::boxes::{self, DEFAULT_SEARCH_BOXES, DEFAULT_TARGET_BOXES};
+use crate::base::error::{Error, Result};
+use crate::base::storage;
 use crate::lab::simulated::BuiltIn;
+use crate::lab::study::{self, Conduct, Lists, Spacing, Study};
 use crate::pipeline::Tracker;
 use crate::render::box_chart;
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(after_help = "--sbox, --bbox and --overlap take lists here.\n\n\
-                        Example:\n  nephoscope sweep a.nc b.nc c.nc --sbox 16,24,32 --bbox 46,54,62 --png boxes.png")]
+#[command(
+    after_help = "--sbox, --bbox, --overlap, --step and --vector-length take lists here. A sweep that is stopped, by \
+                  Ctrl-C or by --seconds, goes on where it left off when it is run again.\n\n\
+                  Examples:\n  nephoscope sweep a.nc b.nc c.nc --sbox 16,24,32 --bbox 46,54,62 --png boxes.png\n  \
+                  nephoscope sweep frames/ --step 8,12,16 --vector-length 64,128,256 --within 2 --csv study.csv"
+)]
 pub struct Arguments {
-    /// Write the results as JSON; - is standard output
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Draw the results
-    #[arg(long, value_name = "FILE")]
-    png: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Tables,
+    /// Recommend the best result that takes no more than so many milliseconds
+    #[arg(long, value_name = "MS", value_parser = parse_milliseconds)]
+    within: Option<f64>,
+    /// Stop after about so long, and report the trials so far
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
+    /// Measure everything again, and take nothing from a stopped sweep
+    #[arg(long)]
+    afresh: bool,
+    /// Show a saved sweep, perhaps with another --within, and measure nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seconds", "afresh", "paths", "scene"])]
+    open: Option<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
     #[command(flatten)]
@@ -29,35 +40,59 @@ pub struct Arguments {
     settings: SettingFlags,
 }
 
+fn parse_milliseconds(text: &str) -> Result<f64, &'static str> {
+    let ms = text.parse().ok().filter(|ms: &f64| *ms > 0.0 && ms.is_finite());
+    ms.ok_or("give a number of milliseconds above 0")
+}
+
 pub fn run(mut arguments: Arguments) -> Result<()> {
     let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
-    admit(&gate, &[(Kind::JSON, &arguments.json), (Kind::Png, &arguments.png)])?;
-    let [sbox, bbox, overlap] =
-        ["sbox", "bbox", "overlap"].map(|key| arguments.settings.take_list(key).map(|list| list.join(",")));
-    let settings = arguments.settings.settings()?;
-    let overlap = overlap.unwrap_or(settings.stages.targets.overlap.to_string());
-    let lists = [
-        sbox.as_deref().unwrap_or(DEFAULT_TARGET_BOXES),
-        bbox.as_deref().unwrap_or(DEFAULT_SEARCH_BOXES),
-        &overlap,
-    ];
-    let combinations = boxes::combinations(&settings, lists)?;
-    let scene = arguments.input.scene(Some(BuiltIn::Cyclone))?;
-    let sweep = terminal::with_progress(|progress| boxes::sweep(&mut Tracker::new(), &scene, &combinations, progress))?;
-    if let Some(path) = &arguments.png {
-        let (picture, words) = (
-            box_chart::draw(&sweep),
-            super::arguments().map(|word| word.to_string_lossy().into_owned()),
-        );
-        export::write_png(
-            path,
-            picture.size(),
-            picture.rgba(),
-            export::quoted(&words.collect::<Vec<_>>()),
-        )?;
-        if atomic::is_standard_output(path) {
-            return arguments.json.map_or(Ok(()), |path| json::write_pretty(&path, &sweep));
+    arguments.outputs.admit(&gate.guarding(&arguments.open))?;
+    let mut study = match &arguments.open {
+        Some(_) if !arguments.settings.is_empty() => {
+            return Err(Error::Settings(
+                "--open measures nothing, so it takes no settings".into(),
+            ));
         }
+        Some(path) => Study::load(path)?,
+        None => measure(&mut arguments)?,
+    };
+    study.advise(arguments.within.or(study.within_ms));
+    arguments
+        .outputs
+        .write(study.table(), &study, &study.cells(), || box_chart::draw(&study))?;
+    match study.refused.first().filter(|_| study.trials.is_empty()) {
+        Some(refusal) => Err(Error::Refused(format!("no trial could run: {}", refusal.why))),
+        None => Ok(()),
     }
-    terminal::report(sweep.table(), arguments.json.as_deref(), &sweep)
+}
+
+fn measure(arguments: &mut Arguments) -> Result<Study> {
+    let mut take = |key: &str| arguments.settings.take_list(key).map(|list| list.join(","));
+    let (usual, steps) = (Lists::default(), take("step"));
+    let lists = Lists {
+        target_boxes: take("sbox").unwrap_or(usual.target_boxes),
+        search_boxes: take("bbox").unwrap_or(usual.search_boxes),
+        spacing: if steps.is_some() {
+            Spacing::Step
+        } else {
+            Spacing::Overlap
+        },
+        spacings: steps.or(take("overlap")).unwrap_or_default(),
+        vector_lengths: take("vector_length").unwrap_or_default(),
+    };
+    let combinations = lists.combinations(&arguments.settings.settings()?)?;
+    let (scene, journals) = (
+        arguments.input.scene(Some(BuiltIn::Cyclone))?,
+        storage::cache_folder().join(storage::SWEEPS),
+    );
+    let conduct = Conduct {
+        journals: Some(&journals),
+        starts_afresh: arguments.afresh,
+        time_limit: arguments.seconds,
+        command: super::command_line(),
+    };
+    terminal::with_progress(|progress| {
+        study::run(&mut Tracker::new(), &scene, &combinations, &conduct, progress, |_| ())
+    })
 }

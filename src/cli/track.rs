@@ -99,7 +99,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let fastest = format!("{} px a frame{speed}", reach.pixels);
     let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);
     let mut summary = format!(
-        "{}\nSearched in {search_ms:.2} ms on {engine}; measures up to {fastest}",
+        "{}\nSearched in {search_ms:.2} ms on {engine} (one cold run); measures up to {fastest}",
         tracking.summary()
     );
     summary.extend(

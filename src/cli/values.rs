@@ -3,6 +3,7 @@
 use crate::base::named::Named;
 use crate::export::Format;
 use crate::formats::fetch::Sector;
+use crate::lab::emit::Language;
 use crate::lab::simulated::BuiltIn;
 use crate::render::{ColourBy, ColourMap, Glyph, Layer};
 use clap::ValueEnum;
@@ -28,7 +29,7 @@ macro_rules! as_flag_values {
     )+};
 }
 
-as_flag_values!(BuiltIn, ColourBy, ColourMap, Format, Glyph, Layer);
+as_flag_values!(BuiltIn, ColourBy, ColourMap, Format, Glyph, Language, Layer);
 
 impl ValueEnum for Sector {
     fn value_variants<'a>() -> &'a [Self] {

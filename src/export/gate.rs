@@ -10,7 +10,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Extensions that promise a format, by the format's name. Any other promises nothing.
-const EXTENSIONS: [(&str, &[&str]); 20] = [
+const EXTENSIONS: [(&str, &[&str]); 21] = [
+    ("source code", &["wgsl", "f90", "cu", "c", "h"]),
     ("JSON", &["json"]),
     ("GeoJSON", &["geojson"]),
     ("CSV", &["csv"]),
@@ -44,10 +45,13 @@ pub enum Kind {
     Data(Format),
     Png,
     Gif,
+    /// A file of an emitted program, or a kernel.
+    Source,
 }
 
 impl Kind {
     pub const JSON: Self = Self::Data(Format::Json);
+    pub const CSV: Self = Self::Data(Format::Csv);
 
     /// As in [`EXTENSIONS`].
     fn name(self) -> &'static str {
@@ -58,6 +62,7 @@ impl Kind {
             Self::Data(Format::Netcdf) => "NetCDF",
             Self::Png => "PNG",
             Self::Gif => "GIF",
+            Self::Source => "source code",
         }
     }
 }

@@ -38,7 +38,7 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
         "max_speed": tracking.reach().speed,
         "engine": run.engine,
         "adapter": run.gpu.as_ref().map(|gpu| &gpu.adapter),
-        "schedule": run.gpu.as_ref().map(|gpu| gpu.schedule),
+        "schedule": run.gpu.as_ref().map(|gpu| gpu.ran),
         "timings": timings,
         "counts": counts,
         "left_out": { "masked": tracking.screened().masked.unwrap_or(0), "marks": tracking.screened().marked },

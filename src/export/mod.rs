@@ -6,10 +6,12 @@ mod grid_mapping;
 mod json;
 mod netcdf;
 mod provenance;
+mod table;
 mod text;
 
 pub use gate::{Gate, Kind, check_folder};
-pub use provenance::{Input, Provenance, command_line, files_of, quoted};
+pub use provenance::{Input, Provenance, command_for, command_line, files_of, quoted};
+pub use table::{Cells, write_table};
 
 use crate::base::atomic::write;
 use crate::base::error::{Error, Result};

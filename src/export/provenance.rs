@@ -2,7 +2,9 @@
 
 use crate::base::json::to_map;
 use crate::image::reading::ReadOptions;
+use crate::image::scene::Scene;
 use crate::pipeline::Tracking;
+use crate::settings::Settings;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -33,24 +35,38 @@ pub struct Provenance {
     pub exports: BTreeMap<String, String>,
 }
 
-impl Provenance {
-    pub fn of(tracking: &Tracking) -> Self {
+impl Input {
+    pub fn all_of(scene: &Scene) -> Vec<Self> {
         let absolute = |path: &PathBuf| {
             std::path::absolute(path)
                 .unwrap_or(path.clone())
                 .to_string_lossy()
                 .into_owned()
         };
-        let input = |frame: &std::sync::Arc<crate::image::frame::Frame>| Input {
+        let input = |frame: &std::sync::Arc<crate::image::frame::Frame>| Self {
             name: frame.name.clone(),
             hash: frame.hash.clone(),
             time: frame.metadata.time,
             paths: frame.paths.iter().map(absolute).collect(),
         };
+        scene.frames.iter().map(input).collect()
+    }
+
+    /// Whether these are the frames of a scene.
+    pub fn are_of(inputs: &[Self], scene: &Scene) -> bool {
+        inputs
+            .iter()
+            .map(|input| &input.hash)
+            .eq(scene.frames.iter().map(|frame| &frame.hash))
+    }
+}
+
+impl Provenance {
+    pub fn of(tracking: &Tracking) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION").into(),
             command: command_line(tracking),
-            inputs: tracking.scene.frames.iter().map(input).collect(),
+            inputs: Input::all_of(&tracking.scene),
             reading: tracking.scene.options.clone(),
             settings: tracking.settings.to_map(),
             mask_hash: tracking.settings.stages.screen.mask_hash.clone(),
@@ -73,9 +89,13 @@ pub fn files_of<'a, P: PartialEq>(frames: impl IntoIterator<Item = (&'a str, &'a
 
 /// A POSIX shell command that gives the same vectors.
 pub fn command_line(tracking: &Tracking) -> String {
-    let scene = &tracking.scene;
+    command_for(&["track"], &tracking.scene, &tracking.settings)
+}
+
+/// `verb` is the command, with any flags of its own.
+pub fn command_for(verb: &[&str], scene: &Scene, settings: &Settings) -> String {
     let paths = files_of(scene.frames.iter().map(|frame| (&*frame.name, &*frame.paths)));
-    let mut words = vec!["nephoscope".to_owned(), "track".to_owned()];
+    let mut words: Vec<String> = ["nephoscope"].iter().chain(verb).map(|&word| word.into()).collect();
     words.extend(scene.arguments.iter().cloned());
     // A name that begins with a dash must not be taken for a flag.
     words.extend(paths.iter().map(|path| path.to_string_lossy()).map(|path| {
@@ -94,7 +114,7 @@ pub fn command_line(tracking: &Tracking) -> String {
             number => Some(format!("{flag}={number}")),
         });
     }
-    words.extend(tracking.settings.flags());
+    words.extend(settings.flags());
     quoted(&words)
 }
 

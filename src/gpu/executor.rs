@@ -14,7 +14,7 @@ use std::time::Instant;
 /// Uniform bindings may only start on multiples of this.
 const UNIFORM_BYTES: usize = 256;
 /// The label of the time of several kernels, where the adapter cannot tell them apart.
-const UNTIMED: &str = "all kernels";
+pub const UNTIMED: &str = "all kernels";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Overlap {

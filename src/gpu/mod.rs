@@ -18,7 +18,7 @@ mod timer;
 
 pub use adapter::{AdapterInfo, adapters};
 pub use compiler::Compiler;
-pub use executor::{Executor, Overlap, Spent};
+pub use executor::{Executor, Overlap, Spent, UNTIMED};
 pub use limits::Limits;
 pub use outline::{Cost, Outline};
 pub use pace::{Pace, WorkKind};

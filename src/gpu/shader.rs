@@ -112,7 +112,7 @@ impl Source {
 }
 
 /// All that is needed to compile and bind a kernel.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Program {
     pub source: Source,
     /// The values of the shader's `sizes`, in order.

@@ -11,14 +11,16 @@ use super::tabs::Tabs;
 use super::toolbar::{self, Timeline};
 use super::{Session, Source, controls, menu, outputs, status, theme};
 use crate::base::error::{Error, Result};
-use crate::base::storage;
-use crate::export;
+use crate::base::{atomic, storage};
+use crate::export::{self, Gate};
 use crate::formats::images::sort_by_name;
 use crate::formats::mask;
 use crate::image::reading::ReadOptions;
 use crate::jobs::animation;
+use crate::lab::emit::{self, Language};
 use crate::pipeline::Tracker;
 use crate::render::{MapStyle, figure};
+use crate::search::gpu::user;
 use crate::settings::{Settings, presets};
 use egui::util::undoer::Undoer;
 use egui::{Panel, ScrollArea};
@@ -120,11 +122,15 @@ impl App {
             Command::OpenByPath => self.dialogs.open = Some(Dialog::Open(String::new(), ReadOptions::default())),
             Command::Download => self.dialogs.open = Some(Dialog::Download(self.memory.download.clone())),
             Command::Shortcuts => self.dialogs.open = Some(Dialog::Shortcuts),
-            Command::Undo => {
-                session.settings = self.undoer.undo(&session.settings).unwrap_or(&session.settings).clone()
-            }
-            Command::Redo => {
-                session.settings = self.undoer.redo(&session.settings).unwrap_or(&session.settings).clone()
+            Command::Undo | Command::Redo => {
+                let now = undoable(&session.settings);
+                let other = if command == Command::Undo {
+                    self.undoer.undo(&now)
+                } else {
+                    self.undoer.redo(&now)
+                };
+                session.settings = other.unwrap_or(&now).clone();
+                session.settings.execution.read_kernel();
             }
             Command::EarlierFrame | Command::LaterFrame => {
                 let (Some(loaded), is_later) = (&session.loaded, command == Command::LaterFrame) else {
@@ -172,9 +178,19 @@ impl App {
         }: Chosen,
     ) {
         let (session, path) = (&mut self.session, paths[0].clone());
-        match outputs::admit(session, &self.tables, purpose, &path, is_forced) {
+        let gate = outputs::gate(session, &self.tables, is_forced);
+        let outcome = match purpose {
+            Purpose::Program(language) => write_program(session, language, &path, gate),
+            _ => outputs::admit(&gate, purpose, &path),
+        };
+        match outcome {
             Ok(()) => {}
-            Err(Error::NotOurs { path, cause }) => {
+            Err(Error::NotOurs { path: file, cause }) => {
+                let cause = if file == path {
+                    cause
+                } else {
+                    format!("{}: {cause}", file.file_name().unwrap_or_default().display())
+                };
                 return self.dialogs.open = Some(Dialog::Replace(purpose, path, cause));
             }
             Err(refusal) => return session.notice = Some(Notice::Failed(refusal)),
@@ -184,7 +200,20 @@ impl App {
         }
         let (settings, style, size) = (session.settings.clone(), session.style.clone(), self.figure_size);
         match (purpose, session.tracking().cloned()) {
-            (Purpose::Frames | Purpose::Folder | Purpose::LoadPreset, _) => {
+            (Purpose::Program(_), _) => {}
+            (Purpose::Frames, _) if path.extension().is_some_and(|ending| ending == "wgsl") => {
+                session.load_kernel(&path)
+            }
+            (Purpose::Kernel, _) => session.load_kernel(&path),
+            (Purpose::NewKernel, _) => {
+                if session
+                    .checked(atomic::write(&path, |out| out.write_all(user::TEMPLATE.as_bytes())))
+                    .is_some()
+                {
+                    session.load_kernel(&path);
+                }
+            }
+            (Purpose::Frames | Purpose::Folder | Purpose::LoadPreset | Purpose::OpenBenchmark, _) => {
                 session.open(Source::Files(paths, ReadOptions::default()), 0)
             }
             (Purpose::SavePreset, _) => session.save(path, move |path| presets::save(&settings, path)),
@@ -228,9 +257,7 @@ impl App {
                 let profile = crate::winds::Profile::read(&path);
                 session.settings.stages.height.profile = session.checked(profile).or(settings.stages.height.profile);
             }
-            (Purpose::SaveBenchmark | Purpose::LoadBenchmark | Purpose::ReferenceWinds, _) => {
-                self.tabs.use_file(purpose, path, session)
-            }
+            _ => self.tabs.use_file(purpose, path, session),
         }
     }
 
@@ -277,7 +304,7 @@ impl App {
     fn remember(&mut self, context: &egui::Context) {
         let session = &mut self.session;
         self.undoer
-            .feed_state(context.input(|input| input.time), &session.settings);
+            .feed_state(context.input(|input| input.time), &undoable(&session.settings));
         if self.undoer.is_in_flux() {
             context.request_repaint_after_secs(0.35);
         }
@@ -303,6 +330,22 @@ impl App {
             }
         }
     }
+}
+
+/// A kernel's text is its file's, which no undoing here changes.
+fn undoable(settings: &Settings) -> Settings {
+    let mut settings = settings.clone();
+    settings.execution.kernel_text = None;
+    settings
+}
+
+fn write_program(session: &mut Session, language: Language, folder: &Path, gate: Gate) -> Result<()> {
+    emit::save(&session.program(language)?.files()?, folder, gate)?;
+    session.notice = Some(Notice::Done(format!(
+        "Wrote {}; run make check there",
+        folder.display()
+    )));
+    Ok(())
 }
 
 impl eframe::App for App {

@@ -9,35 +9,11 @@ const ROW: f32 = 19.0;
 const AXIS: f32 = 20.0;
 const NAMES: f32 = 132.0;
 
-/// So that a kernel has one colour wherever it is shown.
-const PARTS: [&str; 20] = [
-    "correlate",
-    "peaks",
-    "refine",
-    "windows",
-    "norms",
-    "centre",
-    "pyramid",
-    "retry",
-    "upload",
-    "read-back",
-    "re-centred",
-    "moments",
-    "maximum",
-    "host peaks",
-    "cpu search",
-    "copy",
-    "temperature",
-    "locate",
-    "host",
-    "serial",
-];
-
 #[derive(Clone, Default)]
 pub struct Row {
     pub name: String,
     pub parts: Vec<(String, f64)>,
-    /// The fastest and slowest sample.
+    /// Holds the median with 95 % confidence.
     pub spread: Option<[f64; 2]>,
     pub remark: RichText,
 }
@@ -49,14 +25,7 @@ impl Row {
 }
 
 pub fn colour(part: &str) -> Color32 {
-    // Kernels that do the same job in different methods are never in one bar.
-    let part = match part {
-        "score" | "slide" | "all kernels" => "correlate",
-        "rows" => "windows",
-        "boxes" => "norms",
-        _ => part,
-    };
-    theme::series(PARTS.iter().position(|known| *known == part).unwrap_or(0))
+    super::painter::colour(crate::render::part_colour(part))
 }
 
 /// With each part's time if there is one row to take it from.
@@ -90,7 +59,7 @@ pub fn key(ui: &mut Ui, rows: &[Row], timed: Option<&Row>) {
     });
 }
 
-/// Returns the row whose name was clicked. On a log scale a bar's length is its total, split in proportion.
+/// Returns the row whose name was clicked. Parts cannot be stacked on a log scale, which shows each total as a point.
 pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) -> Option<usize> {
     let totals = || rows.iter().map(Row::total).filter(|&total| total > 0.0);
     let longest = totals()
@@ -138,11 +107,15 @@ pub fn show(ui: &mut Ui, rows: &[Row], is_logarithmic: bool, remark_width: f32) 
             ));
             for (n, row) in rows.iter().enumerate() {
                 let (y, mut left) = (-(n as f64), start);
-                for (name, ms) in &row.parts {
-                    let (width, text) = (
-                        (place(row.total()) - start) * ms / row.total(),
-                        format!("{name}: {} ms", three_figures(*ms)),
+                if is_logarithmic && row.total() > 0.0 {
+                    plot.points(
+                        egui_plot::Points::new("", [place(row.total()), y])
+                            .radius(3.5)
+                            .color(ink),
                     );
+                }
+                for (name, ms) in row.parts.iter().filter(|_| !is_logarithmic) {
+                    let (width, text) = (*ms, format!("{name}: {} ms", three_figures(*ms)));
                     let bar = Bar::new(y, width)
                         .base_offset(left)
                         .width(0.72)

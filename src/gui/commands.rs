@@ -2,6 +2,7 @@
 
 use super::sketch::Tool;
 use crate::export::Format;
+use crate::lab::emit::Language;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 /// What a file is being chosen for.
@@ -17,6 +18,14 @@ pub enum Purpose {
     Animation,
     SaveBenchmark,
     LoadBenchmark,
+    OpenBenchmark,
+    BenchmarkTable,
+    BenchmarkChart,
+    SaveStudy,
+    StudyTable,
+    Kernel,
+    NewKernel,
+    Program(Language),
     Profile,
     Mask,
     ReferenceWinds,
@@ -94,6 +103,14 @@ impl Purpose {
             Self::Animation => ("Export the loop as a GIF…", Some("winds.gif")),
             Self::SaveBenchmark => ("Save results…", Some("bench.json")),
             Self::LoadBenchmark => ("Load a baseline…", None),
+            Self::OpenBenchmark => ("Open results…", None),
+            Self::BenchmarkTable => ("Export the table…", Some("bench.csv")),
+            Self::BenchmarkChart => ("Export the chart…", Some("bench.png")),
+            Self::SaveStudy => ("Save the study…", Some("study.json")),
+            Self::StudyTable => ("Export the study as CSV…", Some("study.csv")),
+            Self::Kernel => ("Load a kernel…", None),
+            Self::NewKernel => ("New kernel…", Some("kernel.wgsl")),
+            Self::Program(_) => ("Write the program to a folder…", Some("program")),
             Self::Mask => ("Load a mask…", None),
             Self::Profile => ("Load a profile…", None),
             Self::ReferenceWinds => ("Load reference winds…", None),

@@ -1,10 +1,10 @@
 //! The settings panel: a section for each group of keys.
 
-use super::Session;
 use super::commands::{Command, Purpose};
 use super::inputs::{self, control};
 use super::sketch::{self, Tool};
 use super::theme::{self, choice, note, variants};
+use super::{Session, kernel};
 use crate::base::keys::{Field, Group, Key, Values};
 use crate::base::statistics::three_figures;
 use crate::base::text::format_bytes;
@@ -58,7 +58,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: Option<Tool>, commands: &m
         fields(Group::Pixels).for_each(|field| setting(ui, session, field, &shown));
         sketch::controls(ui, session, tool, commands);
     });
-    section("Schedule", &mut schedule);
+    section("Schedule", &mut |ui, session| {
+        schedule(ui, session);
+        kernel::controls(ui, session, commands);
+    });
     section("Quality", &mut quality);
     section("Winds", &mut |ui, session| winds(ui, session, commands));
 }
@@ -126,19 +129,8 @@ fn schedule_menu(ui: &mut Ui, session: &mut Session) {
 
 fn knobs(ui: &mut Ui, session: &mut Session, forecast: Option<&Forecast>) {
     let schedule = session.live.schedule(&session.settings);
-    let most_lanes = session
-        .tracking()
-        .and_then(|tracking| Some(tracking.run.gpu.as_ref()?.limits.lanes));
     let (main, more): (Vec<_>, Vec<_>) = KNOBS.iter().partition(|knob| knob.key.name == MAIN_KNOB);
-    for knob in main {
-        let mut key = knob.key;
-        if let (Values::Whole { least, most }, Some(lanes)) = (&mut key.values, most_lanes) {
-            *most = (lanes * schedule.vector_length / schedule.lanes()).clamp(*least, *most);
-        }
-        control(ui, &key, &knob.get(&schedule), &Value::Null)
-            .into_iter()
-            .for_each(|value| set(session, &key, value));
-    }
+    vector_length(ui, session, main[0].key, forecast);
     ui.collapsing("More knobs", |ui| {
         for knob in more {
             let name = knob.key.name;
@@ -151,6 +143,38 @@ fn knobs(ui: &mut Ui, session: &mut Session, forecast: Option<&Forecast>) {
             row.inner.into_iter().for_each(|value| set(session, &knob.key, value));
         }
     });
+    let idle = forecast.iter().flat_map(|forecast| &forecast.idle_knobs);
+    for idle in idle.filter(|idle| session.settings.execution.is_turned(idle.knob)) {
+        note(ui, format!("{} has no effect here: {}", key(idle.knob).label, idle.why));
+    }
+}
+
+/// Shows the length that runs, whoever chose it.
+fn vector_length(ui: &mut Ui, session: &mut Session, mut key: Key, forecast: Option<&Forecast>) {
+    let schedule = session.live.schedule(&session.settings);
+    let last = session.tracking().and_then(|tracking| tracking.run.gpu.as_ref());
+    let Values::Whole { least, most } = &mut key.values else {
+        return;
+    };
+    *most = last.map_or(*most, |gpu| {
+        (gpu.limits.lanes / schedule.vectors()).clamp(*least, *most)
+    });
+    let planned = forecast.map(|forecast| forecast.plan.vector_length());
+    let shown = schedule
+        .vector_length
+        .or(planned)
+        .or(last.and_then(|gpu| gpu.ran.vector_length))
+        .unwrap_or(*least);
+    if let Some(value) = control(ui, &key, &shown.into(), &Value::Null) {
+        set(session, &key, value);
+    }
+    if session.settings.execution.is_turned(key.name) {
+        if ui.small_button("Leave it to the schedule").clicked() {
+            set(session, &key, Value::Null);
+        }
+    } else if schedule.vector_length.is_none() && planned.is_some() {
+        note(ui, format!("The schedule chose {shown} lanes for these boxes"));
+    }
 }
 
 fn memory_gauge(ui: &mut Ui, forecast: &Forecast) {

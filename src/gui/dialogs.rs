@@ -73,7 +73,7 @@ fn ask_system(purpose: Purpose) -> Option<Vec<PathBuf>> {
     let chosen = pollster::block_on(async {
         match (purpose, name) {
             (Purpose::Frames, _) => dialog.pick_files().await,
-            (Purpose::Folder, _) => dialog.pick_folder().await.map(|folder| vec![folder]),
+            (Purpose::Folder | Purpose::Program(_), _) => dialog.pick_folder().await.map(|folder| vec![folder]),
             (_, Some(name)) => dialog.set_file_name(name).save_file().await.map(|file| vec![file]),
             (_, None) => dialog.pick_file().await.map(|file| vec![file]),
         }
@@ -184,7 +184,7 @@ fn path(ui: &mut Ui, purpose: Purpose, text: &mut String) -> Option<PathBuf> {
     }
     let accept = if name.is_none() {
         "Load"
-    } else if path.exists() {
+    } else if path.is_file() {
         "Replace"
     } else {
         "Save"

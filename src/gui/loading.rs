@@ -8,7 +8,9 @@ use crate::formats::fetch;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
+use crate::lab::bench::Report;
 use crate::lab::simulated::BuiltIn;
+use crate::lab::study::Study;
 use crate::render::{Mipmap, Outlines};
 use crate::settings::Settings;
 use std::path::{Path, PathBuf};
@@ -34,16 +36,24 @@ pub struct Loaded {
 }
 
 /// A saved result brings settings as well as frames, and a preset only settings.
+#[derive(Default)]
 pub struct Opened {
     pub loaded: Option<Loaded>,
     pub settings: Option<Settings>,
+    pub measured: Option<Measured>,
+}
+
+/// Saved times, which bring neither.
+pub enum Measured {
+    Benchmark(Report),
+    Study(Study),
 }
 
 impl Opened {
     pub fn frames(loaded: Loaded) -> Self {
         Self {
             loaded: Some(loaded),
-            settings: None,
+            ..Self::default()
         }
     }
 }
@@ -112,14 +122,32 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
 }
 
 fn reopen(path: &Path) -> Result<Opened> {
+    let file = json::read(path)?;
+    let measured = match () {
+        () if file.contains_key("schedules") => Some(Measured::Benchmark(Report::load(path)?)),
+        () if file.contains_key("trials") => Some(Measured::Study(Study::load(path)?)),
+        () => None,
+    };
+    if measured.is_some() {
+        return Ok(Opened {
+            measured,
+            ..Opened::default()
+        });
+    }
     let settings = Some(Settings::preset(path)?);
-    let Ok(made) = serde_json::from_value::<Provenance>(json::read(path)?.into()) else {
-        return Ok(Opened { loaded: None, settings });
+    let Ok(made) = serde_json::from_value::<Provenance>(file.into()) else {
+        return Ok(Opened {
+            settings,
+            ..Opened::default()
+        });
     };
     let files = files_of(made.inputs.iter().map(|input| (&*input.name, &*input.paths)));
     let paths: Vec<PathBuf> = files.into_iter().map(PathBuf::from).collect();
     if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
-        return Ok(Opened { loaded: None, settings });
+        return Ok(Opened {
+            settings,
+            ..Opened::default()
+        });
     }
     let sequence = Sequence::list(&paths, &made.reading)?;
     let is_first = |&nth: &usize| sequence.entries[nth].name == made.inputs[0].name;
@@ -130,5 +158,6 @@ fn reopen(path: &Path) -> Result<Opened> {
     Ok(Opened {
         loaded: Some(loaded),
         settings,
+        measured: None,
     })
 }

@@ -59,8 +59,9 @@ impl Memory {
 
     pub fn keep_settings(&mut self, settings: &Settings) {
         self.settings = settings.to_map();
+        // A kernel is run only when it has just been asked for.
         keys()
-            .filter(|key| key.belongs_to_frames)
+            .filter(|key| key.belongs_to_frames || matches!(key.name, "kernel" | "define"))
             .for_each(|key| _ = self.settings.shift_remove(key.name));
     }
 

@@ -7,6 +7,7 @@ mod controls;
 mod dialogs;
 mod inputs;
 mod inspector;
+mod kernel;
 mod layers;
 mod loading;
 mod map;

@@ -1,12 +1,15 @@
 //! What is open and how it is to be tracked and shown. [`Live`] keeps the vectors up to date with it.
 
-use super::loading::{self, Loaded, Opened, Source};
+use super::kernel::Watch;
+use super::loading::{self, Loaded, Measured, Opened, Source};
 use crate::base::error::{Error, Result};
 use crate::image::frame::Frame;
 use crate::image::scene::Scene;
+use crate::lab::emit::{Emitted, Language};
 use crate::pipeline::{Forecast, Live, Task, Tracker, Tracking, Wanted, Workers, finished};
 use crate::render::MapStyle;
-use crate::settings::Settings;
+use crate::search::gpu::Workload;
+use crate::settings::{EngineKind, Settings};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -49,8 +52,11 @@ pub struct Session {
     pub attempted: Option<Source>,
     /// Counts the times that something other than the next triplet was opened.
     pub openings: usize,
+    /// Saved times that have just been opened, until the panel that shows them takes them.
+    pub measured: Option<Measured>,
     loading: Loading,
     chores: Vec<Option<Task<Notice>>>,
+    watch: Watch,
 }
 
 /// Frames that span a gap are shown, but not tracked.
@@ -80,7 +86,9 @@ impl Session {
                 task: None,
                 is_new: false,
             },
+            measured: None,
             chores: Vec::new(),
+            watch: Watch::default(),
         }
     }
 
@@ -178,7 +186,34 @@ impl Session {
         self.live.forecast(wanted(&self.loaded, &self.settings)?)
     }
 
+    /// The schedule in use, for these frames and boxes, in another language.
+    pub fn program(&self, language: Language) -> Result<Emitted> {
+        let scene = self.scene().ok_or(Error::Frames("open some frames first".into()))?;
+        let workload = Workload::of(&self.settings.stages.targets.search(scene)?);
+        Emitted::new(
+            language,
+            workload,
+            self.live.schedule(&self.settings),
+            &self.settings.execution.short_label(),
+        )
+    }
+
+    pub fn load_kernel(&mut self, path: &Path) {
+        let mut settings = self.settings.clone();
+        settings.execution = Default::default();
+        settings.execution.engine = EngineKind::Gpu;
+        let read = settings
+            .set("kernel", path.to_string_lossy())
+            .and_then(|settings| settings.execution.user_kernel());
+        if self.checked(read).is_some() {
+            self.settings = settings;
+        }
+    }
+
     pub fn update(&mut self, context: &egui::Context) {
+        if self.watch.update(&mut self.settings.execution, context) {
+            self.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
+        }
         if let Some(opened) = finished(&mut self.loading.task).and_then(|outcome| self.checked(outcome)) {
             self.adopt(opened);
         }
@@ -208,7 +243,15 @@ impl Session {
         }
     }
 
-    fn adopt(&mut self, Opened { loaded, settings }: Opened) {
+    fn adopt(
+        &mut self,
+        Opened {
+            loaded,
+            settings,
+            measured,
+        }: Opened,
+    ) {
+        self.measured = measured;
         let brings_settings = settings.is_some();
         if let Some(settings) = settings {
             self.settings = settings;

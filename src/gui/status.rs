@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, map: &Map, commands: &mut Vec<Co
                 let (timings, count) = (&tracking.run.timings, tracking.targets().count());
                 ui.separator();
                 ui.weak(format!(
-                    "{count} targets, searched in {:.2} ms ({})",
+                    "{count} targets, searched in {:.2} ms (one run, {})",
                     timings.search_ms,
                     timings.clock.label()
                 ));

@@ -7,6 +7,7 @@ use crate::gpu::Gpu;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use crate::pipeline::{Run, Tracker, Tracking};
+use crate::search::gpu::Schedule;
 use crate::search::{Backend, Compiling, Engine};
 use crate::settings::{Settings, Stages};
 use crate::stage::{AnyStage, Inputs, Table};
@@ -37,6 +38,11 @@ pub fn table_of(tracking: &Tracking) -> &Table {
 /// With the parameters that have no key.
 pub fn stages_of(settings: &mut Settings) -> &mut Stages {
     &mut settings.stages
+}
+
+/// With `auto` untuned.
+pub fn schedule_of(settings: &Settings) -> Schedule {
+    settings.execution.resolve(None)
 }
 
 pub fn gpu_of(tracker: &mut Tracker) -> Result<&mut Gpu> {

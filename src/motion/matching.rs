@@ -66,7 +66,7 @@ impl Stage for Matching {
             candidates: self.candidates,
             ..sketch.workload
         };
-        let search = Plan::new(workload, sketch.schedule, sketch.limits)?.outline("search");
+        let search = Plan::with_kernel(workload, sketch.schedule, sketch.user_kernel, sketch.limits)?.outline("search");
         let has_gaps = sketch.scene.rasters().iter().any(|frame| frame.gaps().is_some());
         let masked = has_gaps.then(|| search::masked::gpu::outline(&workload, &sketch.schedule, sketch.limits));
         Ok([search]

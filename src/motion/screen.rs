@@ -23,7 +23,7 @@ parameters! {
         /// Leave out lines, text and dead rows that lie in the same place in every frame
         find_marks: bool = true => Key::switch("Leave out fixed marks");
         /// Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON polygons
-        mask: Option<PathBuf> = None => Key::other("Mask", "FILE", file).of_these_frames(), then Self::hash_mask;
+        mask: Option<PathBuf> = None => Key::file("Mask").of_these_frames(), then Self::hash_mask;
         /// Leave out these polygons, in pixels, as the window draws them: [[[X,Y],[X,Y],[X,Y]],...]
         exclude: Option<Vec<Ring>> = None => Key::other("Drawn mask", "POLYGONS", polygons).of_these_frames();
     }
@@ -31,16 +31,6 @@ parameters! {
         /// Of the mask's file when it was named, so that a result can tell that it has changed.
         mask_hash: Option<String> = None;
     }
-}
-
-/// The whole path is kept, so that a result can be opened from any folder.
-fn file(key: &Key, value: Value) -> Result<Value> {
-    let name = value
-        .as_str()
-        .map(String::from)
-        .or(value.as_number().map(ToString::to_string));
-    let path = name.and_then(|name| std::path::absolute(name).ok()?.to_str().map(Value::from));
-    path.ok_or_else(|| key.refusal("a file's name", &value))
 }
 
 fn polygons(key: &Key, value: Value) -> Result<Value> {

@@ -34,6 +34,11 @@ pub struct StageCache {
 }
 
 impl StageCache {
+    /// That stage runs again, and so does every one that reads its output.
+    pub fn forget(&mut self, stage: &str) {
+        self.kept.remove(stage);
+    }
+
     pub fn run(
         &mut self,
         engines: &mut Engines,

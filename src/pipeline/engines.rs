@@ -27,7 +27,9 @@ pub struct Order<'a> {
 pub struct OnGpu {
     pub adapter: AdapterInfo,
     pub limits: Limits,
+    /// As it was asked for, and as the search ran.
     pub schedule: Schedule,
+    pub ran: Schedule,
     pub is_tuned: bool,
     pub compiler: Compiler,
 }
@@ -41,6 +43,8 @@ pub struct Report {
     pub timings: Timings,
     /// What would have been faster, had it been compiled.
     pub uncompiled: Vec<Program>,
+    /// The schedule of the user's own search, if there was one on a GPU.
+    ran: Option<Schedule>,
     pub warnings: Vec<String>,
 }
 
@@ -60,7 +64,10 @@ impl Engines {
                 .first()
                 .is_some_and(|adapter| !AdapterInfo::of(adapter).software)
         };
-        execution.engine == EngineKind::Gpu || (execution.engine == EngineKind::Auto && has_real_gpu())
+        match execution.engine {
+            EngineKind::Auto => execution.kernel.is_some() || has_real_gpu(),
+            named => named == EngineKind::Gpu,
+        }
     }
 
     /// Opens it, or opens it again if it was lost.
@@ -88,7 +95,7 @@ impl Engines {
     /// The schedule that these settings stand for on this adapter, and whether tuning chose it.
     pub fn schedule(&mut self, execution: &Execution, workload: &Workload) -> Result<(Schedule, bool)> {
         let (adapter, limits) = self.gpu().map(|gpu| (gpu.info.clone(), gpu.limits))?;
-        let is_auto = execution.schedule == ScheduleName::Auto;
+        let is_auto = execution.schedule == ScheduleName::Auto && execution.kernel.is_none();
         let tuned = is_auto
             .then(|| self.tuning.winner(&adapter, &limits, workload))
             .flatten();
@@ -111,6 +118,8 @@ impl Engines {
             let has_worked = vouched.is_ok() || !self.losses.is_empty();
             match vouched.and_then(|()| self.on_gpu(order, &work)) {
                 Ok((done, report)) => return Ok((done, report.warning_first_of(warnings))),
+                // Any other engine's answer would pass for the kernel's.
+                Err(failure) if execution.kernel.is_some() => return Err(failure),
                 Err(Error::Gpu(why)) if self.is_gpu_lost() => warnings.push(format!("{why}, so it was opened again")),
                 Err(Error::Gpu(why)) if is_left_to_us || has_worked => {
                     return on_cpu_because(&why, warnings, order, work);
@@ -121,28 +130,38 @@ impl Engines {
                 Err(other) => return Err(other),
             }
         }
-        if execution.engine == EngineKind::Reference {
-            return run_on(Backend::Reference, order, work);
-        }
+        let (backend, name) = match execution.engine {
+            EngineKind::Reference => (Backend::Reference, "reference"),
+            _ => (Backend::Cpu, "CPU"),
+        };
         if !execution.is_automatic() {
-            warnings
-                .push("the schedule has no effect on the CPU engine; the gpu engine accepts a software adapter".into());
+            let what = if execution.kernel.is_some() {
+                "kernel"
+            } else {
+                "schedule"
+            };
+            warnings.push(format!(
+                "the {what} has no effect on the {name} engine; the gpu engine accepts a software adapter"
+            ));
         }
-        let (done, report) = run_on(Backend::Cpu, order, work)?;
+        let (done, report) = run_on(backend, order, work)?;
         Ok((done, report.warning_first_of(warnings)))
     }
 
     fn on_gpu<T>(&mut self, order: &Order, work: impl Fn(&mut Engine) -> Result<T>) -> Result<(T, Report)> {
         let (schedule, is_tuned) = self.schedule(order.execution, &order.workload)?;
         let gpu = self.gpu()?;
-        let on_gpu = OnGpu {
-            adapter: gpu.info.clone(),
-            limits: gpu.limits,
-            schedule,
-            is_tuned,
-            compiler: gpu.compiler.clone(),
-        };
+        let (adapter, limits, compiler) = (gpu.info.clone(), gpu.limits, gpu.compiler.clone());
         let (done, report) = run_on(Backend::Gpu(gpu, schedule), order, work)?;
+        let ran = report.ran.unwrap_or(schedule);
+        let on_gpu = OnGpu {
+            adapter,
+            limits,
+            schedule,
+            ran,
+            is_tuned,
+            compiler,
+        };
         Ok((
             done,
             Report {
@@ -181,9 +200,15 @@ pub fn run_on<T>(backend: Backend, order: &Order, work: impl Fn(&mut Engine) -> 
         Backend::Gpu(..) => EngineKind::Gpu,
     };
     let mut engine = Engine::new(backend, order.progress, order.compiling);
+    if kind == EngineKind::Gpu {
+        engine.user_kernel = order.execution.user_kernel()?;
+    }
     let done = work(&mut engine)?;
     let Engine {
-        timings, uncompiled, ..
+        timings,
+        uncompiled,
+        ran,
+        ..
     } = engine;
     Ok((
         done,
@@ -192,6 +217,7 @@ pub fn run_on<T>(backend: Backend, order: &Order, work: impl Fn(&mut Engine) -> 
             gpu: None,
             timings,
             uncompiled,
+            ran,
             warnings: Vec::new(),
         },
     ))

@@ -1,9 +1,9 @@
 //! All that some settings would ask of a GPU, stage by stage, worked out without touching one.
 
+use super::idle::{Idle, idle_knobs};
 use crate::base::error::Result;
 use crate::gpu::{Cost, Limits, Outline};
 use crate::image::scene::Scene;
-
 use crate::search::gpu::{Plan, Schedule, Workload};
 use crate::settings::Settings;
 use crate::stage::Sketch;
@@ -14,25 +14,28 @@ pub struct Forecast {
     /// The search's first.
     pub outlines: Vec<Outline>,
     pub limits: Limits,
+    pub idle_knobs: Vec<Idle>,
 }
 
 impl Forecast {
     pub fn of(scene: &Scene, settings: &Settings, schedule: Schedule, limits: &Limits) -> Result<Self> {
         let workload = Workload::of(&settings.stages.targets.search(scene)?);
-        let (sketch, mut outlines) = (
-            Sketch {
-                scene,
-                workload,
-                schedule,
-                limits,
-            },
-            Vec::new(),
-        );
+        let user_kernel = settings.execution.user_kernel()?;
+        let plan = Plan::with_kernel(workload, schedule, user_kernel.as_ref(), limits)?;
+        let sketch = Sketch {
+            scene,
+            workload,
+            schedule,
+            user_kernel: user_kernel.as_ref(),
+            limits,
+        };
+        let mut outlines = Vec::new();
         for stage in settings.stages.in_order().filter(|stage| !stage.is_idle_for(scene)) {
             outlines.extend(stage.outlines(&sketch)?);
         }
         Ok(Self {
-            plan: Plan::new(workload, schedule, limits)?,
+            idle_knobs: idle_knobs(&settings.execution, schedule, &plan, limits),
+            plan,
             outlines,
             limits: *limits,
         })

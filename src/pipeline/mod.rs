@@ -3,6 +3,7 @@
 mod cache;
 mod engines;
 mod forecast;
+mod idle;
 mod live;
 mod run;
 mod tasks;
@@ -13,6 +14,7 @@ mod warnings;
 
 pub use engines::Engines;
 pub use forecast::Forecast;
+pub use idle::idle_warnings;
 pub use live::{Live, Wanted};
 pub use run::Run;
 pub use tasks::{Job, Task, Workers, finished};

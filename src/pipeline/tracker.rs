@@ -2,20 +2,24 @@
 
 use super::cache::StageCache;
 use super::engines::{Engines, Order};
+use super::idle::idle_warnings;
 use super::threads::Threads;
 use super::tracking::Tracking;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::image::scene::Scene;
-use crate::motion::Refinement;
-use crate::search::gpu::{SELF_CHECK, Workload};
+use crate::motion::{Matching, Refinement};
+use crate::search::gpu::{Plan, SELF_CHECK, Workload};
+use crate::search::verify::{Sample, Verdict};
 use crate::search::{Compiling, Grid, Matches, Search, SearchSpec, Targets};
 use crate::settings::Settings;
+use crate::stage::Stage;
 
 /// What a target takes at the peak of the work, without refinement and with it.
 const TARGET_BYTES: u64 = 340;
 const REFINED_TARGET_BYTES: u64 = 560;
+const VERIFIED_TARGETS: usize = 48;
 
 /// Tracks scenes. Keep one for many calls: it holds the GPU, its compiled shaders and the frames already on it, and
 /// on the same scene it repeats only the work that a changed setting calls for.
@@ -57,10 +61,36 @@ impl Tracker {
             compiling,
             progress,
         };
-        let (table, run) = self
+        let (execution, user_kernel) = (&settings.execution, settings.execution.user_kernel()?);
+        let (table, mut run) = self
             .threads
             .run(|| self.cache.run(&mut self.engines, scene, &settings.stages, &order))?;
+        if let Some(gpu) = run.gpu.as_ref().filter(|_| !execution.is_automatic()) {
+            let plan = Plan::with_kernel(workload, gpu.schedule, user_kernel.as_ref(), &gpu.limits)?;
+            run.warnings
+                .extend(idle_warnings(execution, gpu.schedule, &plan, &gpu.limits));
+        }
         Ok(Tracking::new(scene.clone(), settings.clone(), table, run))
+    }
+
+    /// Runs the search and every later stage again, with the frames prepared and the shaders compiled.
+    pub(crate) fn repeat(&mut self, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Tracking> {
+        self.cache.forget(Matching::NAME);
+        self.track_with(scene, settings, progress)
+    }
+
+    /// Searches on the engine of these settings, and checks a sample of the targets against float64.
+    pub(crate) fn verify(&mut self, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Verdict> {
+        let search = settings.stages.targets.search(scene)?;
+        self.make_room(search.grid.count(), settings)?;
+        let order = Order {
+            execution: &settings.execution,
+            workload: Workload::of(&search),
+            compiling: Compiling::Wait,
+            progress,
+        };
+        let (matches, _) = self.engines.run(&order, SELF_CHECK, |engine| engine.search(&search))?;
+        Ok(Sample::affordable(&search, VERIFIED_TARGETS).judge(&matches))
     }
 
     /// Refuses targets that would not fit in memory. The room is taken to be there for as many as there was before.

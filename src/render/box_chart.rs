@@ -3,14 +3,14 @@
 use super::figure::{INK, PAPER};
 use super::{Anchor, Canvas, Picture, Rgba};
 use crate::base::statistics::three_figures;
-use crate::lab::boxes::{BoxSweep, METRICS};
+use crate::lab::study::{METRICS, Study};
 
 const ROW: f32 = 26.0;
 const COLUMN: f32 = 210.0;
-const LABELS: f32 = 270.0;
-const HEADER: f32 = 110.0;
+const LABELS: f32 = 300.0;
+const HEADER: f32 = 126.0;
 
-pub fn draw(sweep: &BoxSweep) -> Picture {
+pub fn draw(sweep: &Study) -> Picture {
     let width = LABELS + COLUMN * METRICS.len() as f32;
     let mut picture = Picture::new(
         [
@@ -19,19 +19,16 @@ pub fn draw(sweep: &BoxSweep) -> Picture {
         ],
         PAPER,
     );
-    picture.text(
-        [20.0, 26.0],
-        Anchor::Left,
-        19.0,
-        &format!("Which boxes? {}", sweep.scene),
-        INK,
-    );
-    picture.text([20.0, 54.0], Anchor::Left, 14.0, &sweep.reason, INK);
+    picture.text([20.0, 26.0], Anchor::Left, 19.0, &sweep.title(), INK);
+    let (advice, why) = sweep.reason.split_once(": ").unwrap_or((&sweep.reason, ""));
+    picture.text([20.0, 52.0], Anchor::Left, 14.0, &format!("{advice}:"), INK);
+    let why = format!("{why} {}", sweep.unfinished().unwrap_or_default());
+    picture.text([20.0, 72.0], Anchor::Left, 14.0, &why, INK);
     picture.text(
         [20.0, HEADER - 18.0],
         Anchor::Left,
         14.0,
-        "Target box / search box / overlap",
+        "Target box / search box / step x lanes",
         INK,
     );
     let middle_of = |place: usize| HEADER + ROW * (place as f32 + 0.5);
@@ -45,7 +42,7 @@ pub fn draw(sweep: &BoxSweep) -> Picture {
     for (place, trial) in sweep.trials.iter().enumerate() {
         picture.text([20.0, middle_of(place)], Anchor::Left, 14.0, &trial.label(), INK);
         picture.text(
-            [145.0, middle_of(place)],
+            [175.0, middle_of(place)],
             Anchor::Left,
             14.0,
             sweep.mark(place),

@@ -1,12 +1,13 @@
 //! One face for the three engines, which adds up the time of all that it is asked.
 
-use super::gpu::{Plan, Schedule, Searcher, Workload};
+use super::gpu::{Plan, Schedule, Searcher, UserKernel, Workload, audit};
 use super::{Matches, Search, Timings, cpu, masked, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::gpu::{Gpu, Limits, Program, Sizes};
 use rayon::prelude::*;
+use std::sync::Arc;
 use std::time::Instant;
 
 pub enum Backend<'a> {
@@ -43,7 +44,8 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn plan(&self, schedule: Schedule, limits: &Limits) -> Result<Plan> {
+    /// The schedule that serves it, of the one that the user chose.
+    fn schedule(&self, schedule: Schedule) -> Schedule {
         let mut schedule = if self.label.is_some() {
             schedule.for_side_searches()
         } else {
@@ -57,7 +59,7 @@ impl<'a> Request<'a> {
         {
             schedule.sizes = Sizes::RunTime;
         }
-        Plan::new(Workload::of(self.whole), schedule, limits)
+        schedule
     }
 }
 
@@ -68,6 +70,9 @@ pub struct Engine<'a> {
     pub timings: Timings,
     /// What would have been faster, had it been compiled.
     pub uncompiled: Vec<Program>,
+    pub user_kernel: Option<Arc<UserKernel>>,
+    /// The schedule of the user's own search, as it ran on a GPU.
+    pub ran: Option<Schedule>,
 }
 
 impl<'a> Engine<'a> {
@@ -78,6 +83,8 @@ impl<'a> Engine<'a> {
             compiling,
             timings: Timings::default(),
             uncompiled: Vec::new(),
+            user_kernel: None,
+            ran: None,
         }
     }
 
@@ -101,35 +108,43 @@ impl<'a> Engine<'a> {
             Backend::Reference => reference::run,
             Backend::Cpu => cpu::run,
             Backend::Gpu(device, schedule) => {
-                let (limits, compiler) = (device.limits, device.compiler.clone());
                 let has_own_search = requests.iter().any(|request| request.label.is_none());
                 let schedule = if has_own_search {
                     *schedule
                 } else {
                     schedule.for_side_searches()
                 };
-                let mut searcher = Searcher::new(device, schedule, self.progress);
+                let (limits, compiler) = (device.limits, device.compiler.clone());
+                if let Some(own) = requests.iter().find(|request| request.label.is_none())
+                    && let Some(kernel) = &self.user_kernel
+                {
+                    // Before the frames, so that a loop that never ends is stopped on a few targets.
+                    audit::require_on_pattern(device, own.whole.spec, schedule, kernel)?;
+                }
+                let (mut searcher, mut audited, mut parts) = (Searcher::new(device, schedule, self.progress), None, 0);
                 for request in requests {
-                    let mut plan = request.plan(schedule, &limits)?;
+                    let (workload, schedule) = (Workload::of(request.whole), request.schedule(schedule));
+                    let mut plan = Plan::with_kernel(workload, schedule, self.user_kernel.as_ref(), &limits)?;
                     if self.compiling == Compiling::Later
-                        && plan.schedule.sizes == Sizes::Baked
                         && !plan.kernels.iter().all(|kernel| compiler.has(&kernel.program))
-                        && let Ok(stand_in) = Plan::new(
-                            plan.workload,
-                            Schedule {
-                                sizes: Sizes::RunTime,
-                                ..plan.schedule
-                            },
-                            &limits,
-                        )
+                        && let Some(stand_in) = stand_in(workload, schedule, &limits)
                     {
                         let wanted = std::mem::replace(&mut plan, stand_in);
                         self.uncompiled
                             .extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
                     }
+
                     searcher.submit(request.parts, &plan, request.label)?;
+                    if request.label.is_none() {
+                        self.ran = Some(plan.schedule);
+                        audited = plan.user_kernel.is_some().then_some((plan, request.whole, parts));
+                    }
+                    parts += request.parts.len();
                 }
                 let (matches, timings) = searcher.finish()?;
+                if let Some((plan, search, part)) = audited {
+                    audit::require_on_frames(device, search, &plan, &matches[part])?;
+                }
                 self.timings.add(&timings);
                 return Ok(matches);
             }
@@ -165,4 +180,13 @@ impl<'a> Engine<'a> {
         self.timings.prepare_ms += milliseconds_since(started);
         made
     }
+}
+
+/// A plan whose kernels serve any geometry, and so are seldom waited for.
+fn stand_in(workload: Workload, schedule: Schedule, limits: &Limits) -> Option<Plan> {
+    let for_any_size = Schedule {
+        sizes: Sizes::RunTime,
+        ..schedule
+    };
+    (schedule != for_any_size).then(|| Plan::new(workload, for_any_size, limits).ok())?
 }

@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 /// As a share of the contrast.
 const CONTRAST_TOLERANCE: f32 = 0.01;
 
+/// Multiply-adds of one target of the headline workload.
+const HEADLINE_WORK: usize = 576 * 961;
+const LEAST_TARGETS: usize = 12;
+
 /// So many of a sample lie along the four edges, and as many again beside missing pixels.
 const ONE_IN_SO_MANY_AWKWARD: usize = 6;
 
@@ -40,6 +44,12 @@ impl Verdict {
 impl Sample {
     pub fn all(search: &Search) -> Self {
         Self::of(search, (0..search.grid.count()).collect())
+    }
+
+    /// At most `most` targets, and fewer of boxes that cost more than the headline's.
+    pub fn affordable(search: &Search, most: usize) -> Self {
+        let count = most * HEADLINE_WORK / (search.spec.area() * search.spec.offsets());
+        Self::seeded(search, count.clamp(LEAST_TARGETS, most))
     }
 
     /// About `count` targets: the corners, some along the edges, some near missing pixels, and the rest anywhere.

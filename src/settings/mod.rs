@@ -108,6 +108,12 @@ impl Settings {
         self.set(key, value.unwrap_or_else(|_| number())).map(drop)
     }
 
+    /// Defines more of a kernel's constants, from `A=1,B=2`, and keeps the others.
+    pub(crate) fn add_definitions(&mut self, list: &str) -> Result<()> {
+        let all: Vec<&str> = self.execution.define.as_deref().into_iter().chain([list]).collect();
+        self.set("define", all.join(",")).map(drop)
+    }
+
     /// Every key, except the knobs that have not been turned.
     pub(crate) fn to_map(&self) -> Map<String, Value> {
         let values = FIELDS.iter().map(|field| (field.key, field.get(self)));

@@ -12,8 +12,9 @@ use crate::base::keys::Parameters;
 use crate::gpu::{Limits, Outline, SelfCheck};
 use crate::image::scene::Scene;
 use crate::search::Engine;
-use crate::search::gpu::{Schedule, Workload};
+use crate::search::gpu::{Schedule, UserKernel, Workload};
 use std::any::Any;
+use std::sync::Arc;
 
 /// Targets for one thread at a time, in a stage that does little for each. Fewer would not pay for waking it.
 pub const TARGETS_AT_ONCE: usize = 256;
@@ -23,6 +24,7 @@ pub struct Sketch<'a> {
     pub scene: &'a Scene,
     pub workload: Workload,
     pub schedule: Schedule,
+    pub user_kernel: Option<&'a Arc<UserKernel>>,
     pub limits: &'a Limits,
 }
 

@@ -77,7 +77,7 @@ fn the_longest_vector_serves_a_wide_surface_in_little_workgroup_memory() {
         ..Limits::portable()
     };
     let schedule = Schedule {
-        vector_length: 1024,
+        vector_length: Some(1024),
         ..Schedule::default()
     };
     assert!(Plan::new(workload(500, [24, 64, 12]), schedule, &limits).is_ok());
@@ -105,7 +105,7 @@ fn a_schedule_that_cannot_fit_is_refused_with_numbers_and_a_remedy() {
     let tiled = Schedule {
         mapping: Mapping::Lanes,
         staging: Staging::Both,
-        vector_length: 128,
+        vector_length: Some(128),
         ..Schedule::default()
     };
     assert!(refusal(500, tiled).contains(
@@ -115,7 +115,7 @@ fn a_schedule_that_cannot_fit_is_refused_with_numbers_and_a_remedy() {
         refusal(
             500,
             Schedule {
-                vector_length: 512,
+                vector_length: Some(512),
                 ..Schedule::default()
             }
         )

@@ -7,7 +7,7 @@ use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use nephoscope::unstable::device::{Limits, probe_programs};
 use nephoscope::unstable::gpu::schedule::{Mapping, Sizes};
-use nephoscope::unstable::gpu::{Plan, Schedule};
+use nephoscope::unstable::gpu::{Plan, Schedule, UserKernel, user};
 use nephoscope::unstable::{BuiltIn, Forecast};
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ fn schedules() -> Vec<Schedule> {
                 schedules.push(Schedule {
                     mapping,
                     sizes,
-                    vector_length,
+                    vector_length: Some(vector_length),
                     tile_rows,
                     ..Schedule::default()
                 });
@@ -42,6 +42,17 @@ fn kernels() -> HashMap<String, Option<usize>> {
                 kernels.insert(kernel.program.source.text().to_owned(), Some(kernel.workgroup_bytes));
             }
         }
+    }
+    let template = UserKernel::new("mine.wgsl".as_ref(), user::TEMPLATE, &[("STAGED", "true")]).unwrap();
+    let of_user = Schedule {
+        mapping: Mapping::User,
+        ..Schedule::default()
+    };
+    for kernel in Plan::with_kernel(workload(300, [17, 35, 8]), of_user, Some(&template.into()), &limits)
+        .unwrap()
+        .kernels
+    {
+        kernels.insert(kernel.program.source.text().to_owned(), Some(kernel.workgroup_bytes));
     }
     let with_a_gap = crate::support::scene([300, 300], |x, y, _| if x == y { f32::NAN } else { x as f32 });
     let scenes = [BuiltIn::Headline.generate(300, 1), with_a_gap];
@@ -125,8 +136,12 @@ fn every_shader_validates_translates_and_declares_the_memory_that_was_planned() 
         planned.inspect(|&bytes| assert_eq!(workgroup_bytes(&module), bytes, "{source}"));
         assert!(to_hlsl(&module, &info).contains("[numthreads(") && to_msl(&module, &info).contains("kernel void"));
     }
-    for file in files_under("shaders") {
-        let text = std::fs::read_to_string(&file).unwrap();
+    // The template runs with its loops bounded, and so not as it stands.
+    for file in files_under("shaders")
+        .iter()
+        .filter(|file| !file.ends_with("template.wgsl"))
+    {
+        let text = std::fs::read_to_string(file).unwrap();
         assert!(
             kernels.keys().any(|source| source.contains(&text)),
             "no kernel here holds {}",

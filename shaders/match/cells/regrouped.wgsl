@@ -17,6 +17,7 @@ var<workgroup> staged_pieces: array<vec4f, 3u * PIECE_ENTRIES>;
 const COLUMN_QUADS = sizes.chunks * QUADS;
 const FOURS = sizes.piece_width / 4u;
 const BLOCK = vec2u(sizes.block_columns, sizes.block_rows);
+const WORKING_LANES = BLOCK.x * BLOCK.y * sizes.tiles * sizes.lanes_across;
 // The entries of the frame that one piece reads.
 const PIECE_REACH = vec2u(sizes.reach_fours, sizes.reach_quads);
 
@@ -93,6 +94,8 @@ fn main(it: Invocation) {
     let nth = it.lane / (sizes.lanes_across * sizes.tiles);
     let in_block = vec2u(nth % BLOCK.x, nth / BLOCK.x);
     let place = first + in_block;
+    // Lanes that the block leaves over only help to stage it.
+    let is_spare = LANES > WORKING_LANES && it.lane >= WORKING_LANES;
     let is_working = all(place < vec2u(job.columns, job.rows));
     let start = in_block * (sizes.step / 4u) + vec2u(four, first_quad);
 
@@ -110,7 +113,7 @@ fn main(it: Invocation) {
             stage_pieces(it.lane, first, round);
         }
         workgroupBarrier();
-        for (var n = job.first_slot; n < 3u; n++) {
+        for (var n = select(job.first_slot, 3u, is_spare); n < 3u; n++) {
             let sums = sweep(n * FRAME_ENTRIES + start.y * FRAME_PITCH + start.x, n * PIECE_ENTRIES + nth * FOURS * COLUMN_QUADS);
             if n == 0u {
                 common_part = sums;

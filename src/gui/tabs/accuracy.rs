@@ -16,6 +16,7 @@ pub struct Accuracy {
     noise: Option<f32>,
     /// What to go back to.
     original: Option<Loaded>,
+    intervals: Option<Vec<f64>>,
     openings: usize,
     errors: Option<(Arc<Tracking>, Option<Errors>)>,
 }
@@ -49,6 +50,15 @@ impl Accuracy {
             if is_asked {
                 let (own, kind, noise) = (self.original.insert(own).clone(), *kind, *noise);
                 session.style.layer = Layer::Error;
+                // The moved frames are evenly spaced, whatever the real ones are.
+                self.intervals = self.intervals.take().or(session.settings.stages.prepare.dt.clone());
+                session
+                    .settings
+                    .stages
+                    .prepare
+                    .dt
+                    .iter_mut()
+                    .for_each(|intervals| intervals.truncate(1));
                 session.replace_scene("Moving the image", move || {
                     let middle = own.scene.middle();
                     Ok(Loaded::new(
@@ -60,6 +70,9 @@ impl Accuracy {
             }
             if let Some(own) = self.original.take_if(|_| ui.button("Back to my frames").clicked()) {
                 session.style.layer = Layer::None;
+                if let Some(intervals) = self.intervals.take() {
+                    session.settings.stages.prepare.dt = Some(intervals);
+                }
                 session.replace_scene("Opening", || Ok(own));
             }
         });

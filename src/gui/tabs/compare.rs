@@ -1,13 +1,15 @@
 //! Every schedule, verified and timed; and tuning.
 
 use crate::base::statistics::three_figures;
+use crate::export;
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::session::Notice;
 use crate::gui::{Session, bars, theme};
 use crate::lab::bench::tune::{Tuned, tune};
-use crate::lab::bench::{self, Candidate, Report};
+use crate::lab::bench::{self, Candidate, Comparing, Report};
 use crate::pipeline::Task;
-use crate::settings::{EngineKind, ScheduleName};
+use crate::render::bench_chart;
+use crate::settings::{EngineKind, Execution, ScheduleName};
 use egui::{RichText, Ui};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -33,37 +35,54 @@ impl Compare {
     pub fn collect(&mut self, session: &mut Session) {
         let tuned = session.take(&mut self.tuning).map(|tuned| {
             session.notice = Some(Notice::Done(tuned.summary()));
-            session.settings.execution.schedule = ScheduleName::Auto;
-            session.settings.execution.forget_knobs();
+            let for_auto = Execution {
+                engine: session.settings.execution.engine,
+                ..Execution::default()
+            };
+            session.settings.execution = if tuned.remembered { for_auto } else { tuned.execution };
             session.live.search_again();
             tuned.report
         });
         if let Some(report) = tuned.or(session.take(&mut self.comparing)) {
-            let kept = self.baseline.as_deref().and_then(|name| report.row(name));
-            self.baseline = kept
-                .or(report.row("forum"))
-                .or(report.schedules.iter().find(|row| row.verified))
-                .map(|row| row.name.clone());
-            session.marks.flagged = report.schedules.iter().flat_map(|row| row.wrong_at.clone()).collect();
-            (self.report, self.rows) = (Some(report), None);
+            self.adopt(report, session);
         }
     }
 
-    pub fn save(&self, path: PathBuf, session: &mut Session) {
-        if let Some(report) = self.report.clone() {
-            session.save(path, move |path| crate::base::json::write_pretty(path, &report));
+    pub fn adopt(&mut self, report: Report, session: &mut Session) {
+        let kept = self.baseline.as_deref().and_then(|name| report.row(name));
+        self.baseline = kept.or(report.usual_baseline()).map(|row| row.name.clone());
+        if session.scene().is_some_and(|scene| report.origin.is_of(scene)) {
+            session.marks.flagged = report.schedules.iter().flat_map(|row| row.wrong_at.clone()).collect();
         }
+        (self.report, self.rows) = (Some(report), None);
+    }
+
+    pub fn save(&self, purpose: Purpose, path: PathBuf, session: &mut Session) {
+        let (Some(report), saved) = (self.report.clone(), self.saved.clone()) else {
+            return;
+        };
+        session.save(path, move |path| {
+            let comparing = Comparing::new(&report, saved.as_ref());
+            match purpose {
+                Purpose::BenchmarkTable => export::write_table(path, &comparing.cells()),
+                Purpose::BenchmarkChart => {
+                    let picture = bench_chart::draw(&comparing);
+                    export::write_png(path, picture.size(), picture.rgba(), report.origin.command.clone())
+                }
+                _ => crate::base::json::write_pretty(path, &report),
+            }
+        });
     }
 
     pub fn load_baseline(&mut self, path: &Path, session: &mut Session) {
         if let Some(saved) = session.checked(Report::load(path)) {
-            session.notice = Some(Notice::Done(format!("The baseline is now {}", saved.machine())));
+            session.notice = Some(Notice::Done(format!("The baseline is now {}", saved.title())));
             (self.saved, self.rows) = (Some(saved), None);
         }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
-        ui.horizontal(|ui| self.buttons(ui, session, commands));
+        ui.horizontal_wrapped(|ui| self.buttons(ui, session, commands));
         let Some(report) = self.report.as_ref() else {
             theme::note(
                 ui,
@@ -71,45 +90,40 @@ impl Compare {
             );
             return;
         };
-        let baseline = |name: &str| {
-            self.saved
-                .as_ref()
-                .map_or(report.row(self.baseline.as_deref().unwrap_or_default()), |saved| {
-                    saved.row(name)
-                })
+        let own_baseline = self.baseline.as_deref().and_then(|name| report.row(name));
+        let comparing = Comparing {
+            report,
+            saved: self.saved.as_ref(),
+            own_baseline,
         };
-        let rows = self.rows.get_or_insert_with(|| {
+        let bars = || {
             report
                 .schedules
                 .iter()
-                .map(|row| bar(row, baseline(&row.name), theme::bad(ui)))
+                .flat_map(|row| bars(row, &comparing, theme::bad(ui)))
                 .collect()
-        });
+        };
+        let rows = self.rows.get_or_insert_with(bars);
         let clicked = super::scrolled(ui, |ui| {
-            bars::key(ui, rows, None);
-            let clicked = bars::show(ui, rows, !self.is_linear, 235.0);
-            let part = if report.share_of_scene < 1.0 {
-                format!(" on {:.1} % of the scene", 100.0 * report.share_of_scene)
-            } else {
-                String::new()
-            };
-            let samples = report
-                .schedules
-                .iter()
-                .map(|row| row.samples_ms.len())
-                .max()
-                .unwrap_or(0);
+            if !session.scene().is_some_and(|scene| report.origin.is_of(scene)) {
+                ui.colored_label(
+                    ui.visuals().warn_fg_color,
+                    "These times are of other frames than those that are open",
+                );
+            }
+            theme::note(ui, comparing.heading().join(". ")).on_hover_text(&report.origin.command);
+            if self.is_linear {
+                bars::key(ui, rows, None);
+            }
+            let clicked = bars::show(ui, rows, !self.is_linear, 330.0);
             theme::note(
                 ui,
-                format!(
-                    "{}, {samples} samples{part}. Whiskers span the samples. Click a name to use it.",
-                    report.machine()
-                ),
+                "Whiskers hold the median with 95 % confidence. Click a name to use it.",
             );
             clicked
         });
         if let Some(row) = clicked
-            .map(|n| &report.schedules[n])
+            .and_then(|n| report.schedules.iter().find(|row| row.name == rows[n].name))
             .filter(|row| row.refused.is_none())
         {
             apply(row, session);
@@ -117,29 +131,42 @@ impl Compare {
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
-        let (scene, mut settings) = (
+        let (scene, settings) = (
             session
                 .scene()
                 .cloned()
                 .filter(|_| self.comparing.is_none() && self.tuning.is_none()),
             session.settings.clone(),
         );
-        settings.execution.forget_knobs();
         let [compare, tuning] =
             ["Run all", "Tune"].map(|label| ui.add_enabled(scene.is_some(), egui::Button::new(label)));
         let tuning = tuning.on_hover_text(
-            "Find the fastest schedule for this adapter and geometry in ten seconds, and remember it for auto",
+            "Find the fastest variation of the schedule or kernel in use, holding the knobs that you have turned",
         );
         match scene {
             Some(scene) if compare.clicked() => {
                 let work = move |tracker: &mut _, progress: &_| {
-                    bench::compare(tracker, &scene, &Candidate::all(&settings)?, COMPARE_TIME, progress)
+                    let mut plain = settings.clone();
+                    plain.execution.knobs.clear();
+                    let mut candidates = Candidate::all(&plain)?;
+                    for path in plain.execution.kernel.as_slice() {
+                        candidates.push(Candidate::of_kernel(path, &plain)?);
+                    }
+                    let mut report = bench::compare(tracker, &scene, &candidates, COMPARE_TIME, progress)?;
+                    plain.execution.schedule = ScheduleName::Auto;
+                    plain.execution.engine = EngineKind::Auto;
+                    report.origin.command = export::command_for(&["bench"], &scene, &plain);
+                    Ok(report)
                 };
                 self.comparing = Some(session.live.workers.on_engine("Comparing", work));
             }
             Some(scene) if tuning.clicked() => {
                 self.tuning = Some(session.live.workers.on_engine("Tuning", move |tracker, progress| {
-                    tune(tracker, &scene, &settings, TUNE_TIME, progress)
+                    let mut settings = settings;
+                    settings.execution.engine = EngineKind::Gpu;
+                    let mut tuned = tune(tracker, &scene, &settings, &[], TUNE_TIME, progress)?;
+                    tuned.report.origin.command = export::command_for(&["tune"], &scene, &settings);
+                    Ok(tuned)
                 }));
             }
             _ => {}
@@ -148,7 +175,7 @@ impl Compare {
             let before = (self.baseline.clone(), self.saved.is_some());
             self.saved.take_if(|saved| {
                 ui.button("Drop the saved baseline")
-                    .on_hover_text(saved.machine())
+                    .on_hover_text(saved.title())
                     .clicked()
             });
             if self.saved.is_none() {
@@ -163,20 +190,35 @@ impl Compare {
             self.rows
                 .take_if(|_| before != (self.baseline.clone(), self.saved.is_some()));
             ui.checkbox(&mut self.is_linear, "Linear")
-                .on_hover_text("On the log scale a bar's length is its total time, split in proportion");
+                .on_hover_text("A linear scale stacks each row's kernels");
         }
-        commands.extend(Command::Choose(Purpose::SaveBenchmark).item(ui, self.report.is_some()));
-        commands.extend(Command::Choose(Purpose::LoadBenchmark).item(ui, true));
+        for purpose in [Purpose::SaveBenchmark, Purpose::BenchmarkTable, Purpose::BenchmarkChart] {
+            commands.extend(Command::Choose(purpose).item(ui, self.report.is_some()));
+        }
+        for purpose in [Purpose::OpenBenchmark, Purpose::LoadBenchmark] {
+            commands.extend(Command::Choose(purpose).item(ui, true));
+        }
     }
 }
 
-fn bar(row: &bench::Row, baseline: Option<&bench::Row>, bad: egui::Color32) -> bars::Row {
-    let name = row
-        .name
-        .replace("shared-cells ", "")
-        .replace("vector_length=", "vector ")
-        .replace("tile_rows=", "tile ")
-        .replace("mapping=", "");
+/// A row's bar, and under it that of its namesake in a saved baseline.
+fn bars(row: &bench::Row, comparing: &Comparing, bad: egui::Color32) -> Vec<bars::Row> {
+    let own = bar(
+        row,
+        row.name.clone(),
+        [vec![comparing.ratio(row)], row.remarks()].concat().join("; "),
+        bad,
+    );
+    let saved = comparing
+        .saved
+        .and_then(|saved| Some((saved.row(&row.name)?, saved.origin.machine())));
+    [own]
+        .into_iter()
+        .chain(saved.map(|(row, machine)| bar(row, "    baseline".into(), machine, bad)))
+        .collect()
+}
+
+fn bar(row: &bench::Row, name: String, remark: String, bad: egui::Color32) -> bars::Row {
     let Some(median) = row.median_ms else {
         return bars::Row {
             name,
@@ -184,13 +226,6 @@ fn bar(row: &bench::Row, baseline: Option<&bench::Row>, bad: egui::Color32) -> b
             ..bars::Row::default()
         };
     };
-    let ratio = baseline.map_or("no baseline".into(), |baseline| {
-        if std::ptr::eq(row, baseline) {
-            "baseline".into()
-        } else {
-            row.against(baseline)
-        }
-    });
     let kernels_ms: f64 = row.kernels.iter().map(|kernel| kernel.median_ms).sum();
     bars::Row {
         name,
@@ -200,17 +235,34 @@ fn bar(row: &bench::Row, baseline: Option<&bench::Row>, bad: egui::Color32) -> b
             .iter()
             .map(|kernel| (kernel.name.clone(), kernel.median_ms * median / kernels_ms))
             .collect(),
-        spread: Some([f64::min, f64::max].map(|end| row.samples_ms.iter().copied().fold(median, end))),
-        remark: format!("verified, {} ms, {ratio}", three_figures(median)).into(),
+        spread: row.interval_ms.or(row.quartiles_ms),
+        remark: format!("verified, {} ms, {remark}", three_figures(median)).into(),
     }
 }
 
 fn apply(row: &bench::Row, session: &mut Session) {
+    let execution = &mut session.settings.execution;
     let Some(schedule) = row.schedule else {
-        session.settings.execution.engine = EngineKind::Cpu;
+        execution.engine = row.engine.unwrap_or(EngineKind::Cpu);
         return;
     };
-    session.settings.execution.engine = EngineKind::Gpu;
-    let named = ScheduleName::find(&row.name).unwrap_or(ScheduleName::UNTUNED);
-    session.settings.execution.reach(named, &schedule);
+    let named = row
+        .name
+        .split(' ')
+        .next()
+        .and_then(ScheduleName::find)
+        .filter(|name| *name != ScheduleName::Auto);
+    *execution = Execution {
+        engine: EngineKind::Gpu,
+        schedule: if row.kernel.is_some() {
+            ScheduleName::Auto
+        } else {
+            named.unwrap_or(ScheduleName::UNTUNED)
+        },
+        kernel: row.kernel.clone(),
+        define: row.define.clone(),
+        ..Execution::default()
+    };
+    execution.read_kernel();
+    execution.reach(&schedule);
 }

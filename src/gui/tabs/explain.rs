@@ -1,7 +1,9 @@
 //! What the schedule does: its loops, memory and kernels, a roofline, and the code.
 
 use crate::gpu::Rates;
+use crate::gui::commands::{Command, Purpose};
 use crate::gui::{Session, bars, theme};
+use crate::lab::emit::Language;
 use crate::lab::explain::Explanation;
 use crate::pipeline::Task;
 use egui::Ui;
@@ -14,16 +16,18 @@ enum Page {
     Kernels,
     Roofline,
     Memory,
-    OpenAcc,
+    Program(Language),
     Wgsl,
 }
 
-const PAGES: [(Page, &str); 6] = [
+const PAGES: [(Page, &str); 8] = [
     (Page::Loops, "Loops"),
     (Page::Kernels, "Kernels"),
     (Page::Roofline, "Roofline"),
     (Page::Memory, "Memory"),
-    (Page::OpenAcc, "OpenACC"),
+    (Page::Program(Language::Fortran), "OpenACC Fortran"),
+    (Page::Program(Language::C), "OpenACC C"),
+    (Page::Program(Language::Cuda), "CUDA"),
     (Page::Wgsl, "WGSL"),
 ];
 
@@ -41,7 +45,7 @@ impl Explain {
         self.rates = session.take(&mut self.measuring).or(self.rates);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         let forecast = match session.forecast() {
             Some(Ok(forecast)) => forecast,
             Some(Err(refusal)) => return drop(ui.colored_label(theme::bad(ui), format!("Refused: {refusal}"))),
@@ -71,6 +75,9 @@ impl Explain {
             PAGES
                 .iter()
                 .for_each(|&(page, name)| _ = ui.radio_value(&mut self.page, page, name));
+            if let Page::Program(language) = self.page {
+                commands.extend(Command::Choose(Purpose::Program(language)).item(ui, true));
+            }
             if self.page == Page::Wgsl {
                 self.kernel = self.kernel.min(explanation.kernels.len() - 1);
                 theme::choice(
@@ -97,15 +104,10 @@ impl Explain {
             Page::Kernels => super::scrolled(ui, |ui| kernels(ui, &explanation)),
             Page::Roofline => roofline(ui, &explanation),
             Page::Memory => super::scrolled(ui, |ui| theme::facts(ui, "memory", &explanation.memory)),
-            Page::OpenAcc => super::scrolled(ui, |ui| {
-                code(
-                    ui,
-                    &format!(
-                        "! Illustrative: no Fortran compiler was involved.\n{}",
-                        explanation.openacc
-                    ),
-                )
-            }),
+            Page::Program(language) => match session.program(language) {
+                Ok(program) => super::scrolled(ui, |ui| code(ui, &program.routine())),
+                Err(refusal) => _ = ui.colored_label(theme::bad(ui), refusal.to_string()),
+            },
             Page::Wgsl => super::scrolled(ui, |ui| code(ui, &explanation.kernels[self.kernel].wgsl)),
         }
     }
@@ -131,7 +133,7 @@ fn kernels(ui: &mut Ui, explanation: &Explanation) {
     theme::note(
         ui,
         format!(
-            "Only the time is measured; the rest is modelled. {}",
+            "Only the time is measured, in one run that may be cold; the rest is modelled. {}",
             explanation.rates_text().unwrap_or_default()
         ),
     );

@@ -11,6 +11,7 @@ mod timings;
 
 use super::Session;
 use super::commands::{Command, Purpose};
+use super::loading::Measured;
 use egui::Ui;
 use std::path::PathBuf;
 
@@ -59,6 +60,15 @@ pub struct Tabs {
 impl Tabs {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         // Work goes on, and ends, while its tab is hidden.
+        match session.measured.take() {
+            Some(Measured::Benchmark(report)) => {
+                self.compare.adopt(report, session);
+                self.current = Tab::Compare;
+            }
+            Some(Measured::Study(study)) => (self.boxes.study, self.current) = (Some(study), Tab::Boxes),
+            None => {}
+        }
+        self.timings.collect(session);
         self.compare.collect(session);
         self.sweep.collect(session);
         self.explain.collect(session);
@@ -85,17 +95,20 @@ impl Tabs {
             Tab::Timings => self.timings.show(&mut inside, session),
             Tab::Compare => self.compare.show(&mut inside, session, commands),
             Tab::Sweep => self.sweep.show(&mut inside, session),
-            Tab::Explain => self.explain.show(&mut inside, session),
+            Tab::Explain => self.explain.show(&mut inside, session, commands),
             Tab::Quality => quality::show(&mut inside, session),
             Tab::Accuracy => self.accuracy.show(&mut inside, session),
-            Tab::Boxes => self.boxes.show(&mut inside, session),
+            Tab::Boxes => self.boxes.show(&mut inside, session, commands),
             Tab::Reference => self.reference.show(&mut inside, session, commands),
         }
     }
 
     pub fn use_file(&mut self, purpose: Purpose, path: PathBuf, session: &mut Session) {
         match purpose {
-            Purpose::SaveBenchmark => self.compare.save(path, session),
+            Purpose::SaveBenchmark | Purpose::BenchmarkTable | Purpose::BenchmarkChart => {
+                self.compare.save(purpose, path, session)
+            }
+            Purpose::SaveStudy | Purpose::StudyTable => self.boxes.save(purpose, path, session),
             Purpose::LoadBenchmark => self.compare.load_baseline(&path, session),
             _ => self.reference.load(path, session),
         }

@@ -17,7 +17,7 @@ const TIME: Duration = Duration::from_secs(15);
 type Axis = (&'static str, &'static [&'static str]);
 
 const AXES: [Axis; 5] = [
-    ("vector_length", &["32", "64", "128", "256", "512"]),
+    ("vector_length", &["32", "64", "128", "256", "512", "1024"]),
     ("sbox", &["8", "16", "24", "32", "48"]),
     ("bbox", &["40", "54", "72", "96"]),
     ("overlap", &["0", "25", "50", "75"]),
@@ -30,7 +30,7 @@ struct Swept {
     down: Option<Axis>,
     /// Each line or row: its name, and its time at each value.
     series: Vec<(String, Vec<Option<f64>>)>,
-    share_of_scene: f64,
+    report: bench::Report,
 }
 
 pub struct Sweep {
@@ -104,8 +104,12 @@ impl Sweep {
                         }
                     }
                 });
-            if let Some(swept) = self.swept.as_ref().filter(|swept| swept.share_of_scene < 1.0) {
-                theme::note(ui, format!("On {:.1} % of the scene", 100.0 * swept.share_of_scene));
+            if let Some(Swept { report, .. }) = &self.swept {
+                let is_of_others = !session.scene().is_some_and(|scene| report.origin.is_of(scene));
+                let others = if is_of_others { "Of other frames: " } else { "" };
+                let twins = report.schedules.iter().filter(|row| row.same_as.is_some()).count();
+                let twins = (twins > 0).then(|| format!("{twins} points repeat another's work, and share its time. "));
+                ui.add(egui::Label::new(format!("{}{others}{}", twins.unwrap_or_default(), report.title())).truncate());
             }
         });
         match &self.swept {
@@ -130,7 +134,7 @@ impl Sweep {
         ) else {
             return;
         };
-        settings.execution.forget_knobs();
+        settings.execution.forget_changes();
         self.task = Some(session.live.workers.on_engine("Sweeping", move |tracker, progress| {
             let bases: Vec<Candidate> = match down {
                 Some((key, values)) => values
@@ -155,7 +159,7 @@ impl Sweep {
                 across,
                 down,
                 series: bases.into_iter().map(|base| base.name).zip(times).collect(),
-                share_of_scene: report.share_of_scene,
+                report,
             })
         }));
     }

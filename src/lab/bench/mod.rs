@@ -1,17 +1,20 @@
 //! Honest timing: compile, verify against the reference, warm up, then sample in shuffled rounds.
 
+mod candidate;
 mod report;
-
+mod table;
 mod trial;
 pub mod tune;
+pub mod whole;
 
-pub use report::{Report, Row};
+pub use candidate::{Candidate, Variation, is_timed};
+pub use report::{KernelMedian, Report, Row};
+pub use table::Comparing;
 
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::image::scene::Scene;
 use crate::pipeline::Tracker;
-use crate::settings::{EngineKind, Settings, presets};
 use std::time::{Duration, Instant};
 use trial::{Laboratory, Trial};
 
@@ -20,48 +23,8 @@ const SAMPLES: usize = 15;
 /// One to verify, one to warm up, and the fewest samples that show a spread.
 const LEAST_RUNS: f64 = 5.0;
 
-/// Something to time.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub name: String,
-    pub settings: Settings,
-}
-
-impl Candidate {
-    /// A schedule, `auto` or `cpu`. The schedule knobs that `base` sets apply to it too.
-    pub fn named(name: &str, base: &Settings) -> Result<Self> {
-        let mut settings = base.clone();
-        if name == "cpu" {
-            settings.execution.engine = EngineKind::Cpu;
-        } else {
-            settings.set("schedule", name)?;
-            settings.execution.engine = EngineKind::Gpu;
-            settings.execution.knobs.clone_from(&base.execution.knobs);
-        }
-        Ok(Self {
-            name: name.into(),
-            settings,
-        })
-    }
-
-    /// Every named schedule, and the CPU engine.
-    pub fn all(base: &Settings) -> Result<Vec<Self>> {
-        let names = presets::SCHEDULES.iter().map(|schedule| schedule.name).chain(["cpu"]);
-        names.map(|name| Self::named(name, base)).collect()
-    }
-
-    /// This candidate with one setting changed.
-    pub fn with(&self, key: &str, value: &str) -> Result<Self> {
-        let mut settings = self.settings.clone();
-        settings.set_text(key, value)?;
-        Ok(Self {
-            name: format!("{} {key}={value}", self.name),
-            settings,
-        })
-    }
-}
-
 /// Times each candidate on the scene. If that cannot be done in about `budget`, it times a part of the scene.
+/// Candidates that would do the very same work are timed once.
 pub fn compare(
     tracker: &mut Tracker,
     scene: &Scene,
@@ -70,7 +33,15 @@ pub fn compare(
     progress: &Progress,
 ) -> Result<Report> {
     let mut laboratory = Laboratory::new(tracker, scene);
-    let mut trials: Vec<Trial> = candidates.iter().cloned().map(Trial::new).collect();
+    let mut trials: Vec<Trial> = Vec::new();
+    for candidate in candidates {
+        progress.check()?;
+        let mut trial = laboratory.plan(candidate.clone())?;
+        trial.twin = trials.iter().position(|earlier| earlier.does_same_work_as(&trial));
+        trials.push(trial);
+    }
+    require_variety(&trials)?;
+
     let mut round_seconds = 0.0;
     for (n, trial) in trials.iter_mut().enumerate() {
         progress.say(format!("Compiling {}", trial.candidate.name));
@@ -86,10 +57,8 @@ pub fn compare(
     } else {
         String::new()
     };
-    progress.announce(format!(
-        "Timing {} candidates{part}: about {expected} s",
-        candidates.len()
-    ));
+    let timed = trials.iter().filter(|trial| trial.is_to_run()).count();
+    progress.announce(format!("Timing {timed} candidates{part}: about {expected} s"));
 
     let deadline = Instant::now() + budget;
     for (n, trial) in trials.iter_mut().enumerate() {
@@ -100,10 +69,36 @@ pub fn compare(
     Ok(laboratory.report(&trials))
 }
 
+/// Refuses a setting that was given several values, if no two of them lead to different work.
+fn require_variety(trials: &[Trial]) -> Result<()> {
+    let mut keys: Vec<&str> = trials.iter().flat_map(|trial| trial.candidate.varied_keys()).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    for key in keys {
+        let pairs = trials
+            .iter()
+            .flat_map(|one| trials.iter().map(move |other| (one, other)));
+        let pairs: Vec<_> = pairs
+            .filter(|(one, other)| one.candidate.differs_only_in(key, &other.candidate))
+            .collect();
+        if let Some((first, _)) = pairs.first()
+            && pairs.iter().all(|(one, other)| one.does_same_work_as(other))
+        {
+            let why = first
+                .why_idle(key)
+                .unwrap_or("its values all give the same kernels with these boxes");
+            return Err(Error::Settings(format!(
+                "varying {key} would time the same work twice: {why}"
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// Whether an error belongs to one candidate, and leaves the others worth running.
-fn is_refusal(error: &Error) -> bool {
+pub(super) fn is_refusal(error: &Error) -> bool {
     matches!(
         error,
-        Error::Refused(_) | Error::Settings(_) | Error::Frames(_) | Error::Gpu(_)
+        Error::Refused(_) | Error::Settings(_) | Error::Frames(_) | Error::Gpu(_) | Error::File { .. }
     )
 }

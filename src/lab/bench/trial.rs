@@ -1,4 +1,4 @@
-//! Runs candidates: estimates their time, verifies them and samples them.
+//! Runs candidates: plans them, estimates their time, verifies them and samples them.
 
 use super::{Candidate, Report, Row, is_refusal};
 use crate::base::clock::milliseconds_since;
@@ -6,60 +6,78 @@ use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::statistics::has_settled;
 use crate::image::scene::Scene;
-use crate::pipeline::Tracker;
-use crate::search::gpu::{self, Plan, Schedule, Workload};
+use crate::lab::origin::Origin;
+use crate::pipeline::{Engines, Tracker, idle_warnings};
+use crate::search::gpu::{self, Plan, Workload, audit, user};
 use crate::search::verify::{Sample, Verdict};
-use crate::search::{Matches, Search, SearchSpec, Timings, cpu};
+use crate::search::{Matches, Search, SearchSpec, Timings, cpu, reference};
 use crate::settings::EngineKind;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-/// Multiply-adds that the reference may spend on a sample: 400 targets of the headline workload.
-const REFERENCE_WORK: usize = 400 * 576 * 961;
+const VERIFIED_TARGETS: usize = 400;
 /// A pilot run this long is not mostly launch overhead.
 const PILOT_MS: f64 = 200.0;
 const MAX_WARM_UP_RUNS: usize = 30;
 const WARM_UP_MS: f64 = 100.0;
 /// How long the GPU is kept busy before the first sample, and before each later one.
-const FIRST_CLOCK_RISE: Duration = Duration::from_millis(500);
-const CLOCK_RISE: Duration = Duration::from_millis(20);
+pub const FIRST_CLOCK_RISE: Duration = Duration::from_millis(500);
+pub const CLOCK_RISE: Duration = Duration::from_millis(20);
 const LEAST_SAMPLES: usize = 3;
+const NO_SCHEDULE: &str = "only the GPU has schedules and kernels";
 
 pub struct Trial {
     pub candidate: Candidate,
-    pub schedule: Option<Schedule>,
+    /// Never `Auto`.
+    pub engine: EngineKind,
+    /// Of the whole scene, so that a part of it runs the very same kernels.
+    pub workload: Option<Workload>,
+    pub plan: Option<Plan>,
+    /// The place of an earlier trial that does the same work, and whose results stand for this one's.
+    pub twin: Option<usize>,
+    pub notes: Vec<String>,
     pub refused: Option<String>,
     pub verdict: Option<Verdict>,
+    /// Of a user's kernel, from float64.
+    pub first_difference: Option<String>,
     /// The centres of the targets that disagree with the reference.
     pub wrong_at: Vec<[f64; 2]>,
     pub targets: usize,
     pub compile_ms: f64,
     /// Each with its whole time on the wall clock.
     pub samples: Vec<(Timings, f64)>,
-    plan: Option<Plan>,
 }
 
 impl Trial {
-    pub fn new(candidate: Candidate) -> Self {
-        Self {
-            candidate,
-            schedule: None,
-            refused: None,
-            verdict: None,
-            wrong_at: vec![],
-            targets: 0,
-            compile_ms: 0.0,
-            samples: vec![],
-            plan: None,
-        }
+    pub fn is_to_run(&self) -> bool {
+        self.refused.is_none() && self.twin.is_none() && self.first_difference.is_none()
     }
 
     pub fn is_verified(&self) -> bool {
-        self.refused.is_none() && self.verdict.as_ref().is_some_and(Verdict::passed)
+        self.is_to_run() && self.verdict.as_ref().is_some_and(Verdict::passed)
     }
 
     pub fn times_ms(&self) -> Vec<f64> {
         self.samples.iter().map(|sample| sample.0.search_ms).collect()
+    }
+
+    pub fn does_same_work_as(&self, other: &Self) -> bool {
+        match (&self.plan, &other.plan, self.workload.zip(other.workload)) {
+            (Some(own), Some(others), _) => own.does_same_work_as(others),
+            (None, None, Some((own, others))) => {
+                self.engine == other.engine && self.engine != EngineKind::Gpu && own.is_same_work_as(&others)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn why_idle(&self, key: &str) -> Option<&'static str> {
+        let knob = crate::settings::KNOBS
+            .iter()
+            .find(|knob| knob.key.name == key.replace('-', "_"))?;
+        self.plan
+            .as_ref()
+            .map_or(Some(NO_SCHEDULE), |plan| plan.why_idle(knob.key.name))
     }
 
     /// Keeps a refusal as this trial's outcome, and passes any other error on.
@@ -80,6 +98,8 @@ pub struct Laboratory<'a> {
     scene: &'a Scene,
     /// The share of the scene's targets that is timed, about its centre.
     pub share: f64,
+    /// The longest that short runs are repeated before one is taken as a sample.
+    pub warm_up_ms: f64,
     samples: HashMap<SearchSpec, Sample>,
     has_warmed_up: bool,
 }
@@ -90,48 +110,107 @@ impl<'a> Laboratory<'a> {
             tracker,
             scene,
             share: 1.0,
+            warm_up_ms: WARM_UP_MS,
             samples: HashMap::new(),
             has_warmed_up: false,
         }
     }
 
+    pub fn plan(&mut self, candidate: Candidate) -> Result<Trial> {
+        let execution = &candidate.settings.execution;
+        let engine = match execution.engine {
+            _ if Engines::wants_gpu(execution) => EngineKind::Gpu,
+            EngineKind::Auto => EngineKind::Cpu,
+            named => named,
+        };
+        let mut trial = Trial {
+            candidate,
+            engine,
+            workload: None,
+            plan: None,
+            twin: None,
+            notes: Vec::new(),
+            refused: None,
+            verdict: None,
+            first_difference: None,
+            wrong_at: Vec::new(),
+            targets: 0,
+            compile_ms: 0.0,
+            samples: Vec::new(),
+        };
+        let outcome = self.fill_in_plan(&mut trial);
+        trial.absorb(outcome).map(|()| trial)
+    }
+
+    fn fill_in_plan(&mut self, trial: &mut Trial) -> Result<()> {
+        let whole = Workload::of(&self.search(trial, 1.0)?);
+        let execution = &trial.candidate.settings.execution;
+        trial.workload = Some(whole);
+        if trial.engine != EngineKind::Gpu {
+            let is_in_vain = !execution.knobs.is_empty() || execution.kernel.is_some();
+            trial.notes.extend(is_in_vain.then(|| NO_SCHEDULE.into()));
+            return Ok(());
+        }
+        let (schedule, _) = self.tracker.engines.schedule(execution, &whole)?;
+        let device = self.tracker.engines.gpu()?;
+        // It decides whether the kernels need fences, so that those timed are those that track.
+        device.require(gpu::SELF_CHECK)?;
+        let plan = Plan::with_kernel(whole, schedule, execution.user_kernel()?.as_ref(), &device.limits)?;
+        trial
+            .notes
+            .extend(plan.user_kernel.is_some().then(|| user::HOW_IT_RUNS.into()));
+        trial
+            .notes
+            .extend(idle_warnings(execution, schedule, &plan, &device.limits));
+        trial.plan = Some(plan);
+        Ok(())
+    }
+
     fn search(&self, trial: &Trial, share: f64) -> Result<Search<'a>> {
-        let mut search = Search::in_scene(self.scene, trial.candidate.settings.spec()?)?;
+        let mut search = trial.candidate.settings.stages.targets.search(self.scene)?;
         let grid = &mut search.grid;
         for (count, origin) in [&mut grid.columns, &mut grid.rows].into_iter().zip(&mut grid.origin) {
             let kept = ((*count as f64 * share.sqrt()).ceil() as usize).clamp(1, *count);
-            (*count, *origin) = (kept, (*count - kept) / 2 * grid.step);
+            (*count, *origin) = (kept, *origin + (*count - kept) / 2 * grid.step);
         }
         Ok(search)
     }
 
-    /// Plans for the whole scene, so that a part of it runs the very same kernels.
     fn run(&mut self, trial: &mut Trial, search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
-        if trial.candidate.settings.execution.engine == EngineKind::Cpu {
-            return cpu::run(search, &progress.part());
-        }
-        let plan = match &mut trial.plan {
-            Some(plan) => plan,
-            unplanned => {
-                let whole = Workload::of(&Search::in_scene(self.scene, search.spec)?);
-                let (schedule, _) = self
-                    .tracker
-                    .engines
-                    .schedule(&trial.candidate.settings.execution, &whole)?;
-                trial.schedule = Some(schedule);
-                let device = self.tracker.engines.gpu()?;
-                // It decides whether the kernels need fences, so that those timed are those that track.
-                device.require(gpu::SELF_CHECK)?;
-                unplanned.insert(Plan::new(whole, schedule, &device.limits)?)
-            }
-        };
-        let (matches, timings) = gpu::run_plan(self.tracker.engines.gpu()?, search, plan, &progress.part())?;
+        let (matches, timings) = match &trial.plan {
+            Some(plan) => gpu::run_plan(self.tracker.engines.gpu()?, search, plan, &progress.part()),
+            None if trial.engine == EngineKind::Reference => reference::run(search, &progress.part()),
+            None => cpu::run(search, &progress.part()),
+        }?;
         trial.compile_ms = trial.compile_ms.max(timings.compile_ms);
         Ok((matches, timings))
     }
 
+    /// A user's kernel meets the frames only once it has solved a small pattern.
+    pub fn audit(&mut self, trial: &mut Trial) -> Result<()> {
+        let Some((plan, kernel)) = trial
+            .plan
+            .as_ref()
+            .and_then(|plan| Some((plan, plan.user_kernel.as_ref()?)))
+        else {
+            return Ok(());
+        };
+        let started = Instant::now();
+        let device = self.tracker.engines.gpu();
+        let outcome = device.and_then(|device| audit::on_pattern(device, plan.workload.spec, plan.schedule, kernel));
+        trial.compile_ms = milliseconds_since(started);
+        trial.first_difference = trial.absorb(outcome)?;
+        Ok(())
+    }
+
     /// Compiles the candidate, and times ever larger parts of the scene to tell how long the whole will take.
     pub fn estimate_seconds(&mut self, trial: &mut Trial, progress: &Progress) -> Result<f64> {
+        if trial.is_to_run() {
+            self.audit(trial)?;
+        }
+        if !trial.is_to_run() {
+            return Ok(0.0);
+        }
         let mut estimate = || {
             let all = self.search(trial, 1.0)?.grid.count() as f64;
             // Some drivers finish compiling on the first launch.
@@ -152,26 +231,26 @@ impl<'a> Laboratory<'a> {
     }
 
     pub fn verify(&mut self, trial: &mut Trial, progress: &Progress) -> Result<()> {
-        if trial.refused.is_some() {
+        if !trial.is_to_run() {
             return Ok(());
         }
         let mut verify = || {
             let search = self.search(trial, self.share)?;
-            if trial.candidate.settings.execution.engine != EngineKind::Cpu {
+            if trial.plan.is_some() {
                 self.tracker.engines.gpu()?.wipe_scratch()?;
             }
             let (matches, spec) = (self.run(trial, &search, progress)?.0, search.spec);
-            let count = (REFERENCE_WORK / (spec.area() * spec.offsets())).clamp(12, 400);
-            let verdict = self
+            let sample = self
                 .samples
                 .entry(spec)
-                .or_insert_with(|| Sample::seeded(&search, count))
-                .judge(&matches);
-            trial.wrong_at = verdict
-                .wrong
-                .iter()
-                .map(|&target| search.grid.start(target).map(|start| start as f64 + spec.half_box()))
-                .collect();
+                .or_insert_with(|| Sample::affordable(&search, VERIFIED_TARGETS));
+            let verdict = sample.judge(&matches);
+            let centre = |&target: &usize| search.grid.start(target).map(|start| start as f64 + spec.half_box());
+            trial.wrong_at = verdict.wrong.iter().map(centre).collect();
+            let of_user = trial.plan.as_ref().filter(|plan| plan.user_kernel.is_some());
+            if let Some((plan, &target)) = of_user.zip(verdict.wrong.first()) {
+                trial.first_difference = Some(audit::on_frames(self.tracker.engines.gpu()?, &search, plan, target)?);
+            }
             (trial.verdict, trial.targets) = (Some(verdict), search.grid.count());
             Ok(())
         };
@@ -194,7 +273,7 @@ impl<'a> Laboratory<'a> {
             let started = Instant::now();
             let timings = self.run(trial, &search, progress)?.1;
             times.push(timings.search_ms);
-            if is_warm || milliseconds_since(warming) > WARM_UP_MS {
+            if is_warm || milliseconds_since(warming) > self.warm_up_ms {
                 trial.samples.push((timings, milliseconds_since(started)));
                 return Ok(());
             }
@@ -224,12 +303,13 @@ impl<'a> Laboratory<'a> {
     }
 
     pub fn report(&mut self, trials: &[Trial]) -> Report {
-        let uses_gpu = trials.iter().any(|trial| trial.plan.is_some());
-        let adapter = if uses_gpu {
-            self.tracker.engines.gpu().ok().map(|gpu| gpu.info.clone())
-        } else {
-            None
-        };
-        Report::new(self.scene, adapter, self.share, trials.iter().map(Row::of).collect())
+        let uses_gpu = trials.iter().any(|trial| trial.engine == EngineKind::Gpu);
+        let device = uses_gpu.then(|| self.tracker.engines.gpu().ok()).flatten();
+        let row = |trial: &Trial| Row::of(trial, trial.twin.map(|twin| &trials[twin]));
+        Report {
+            origin: Origin::new(self.scene, device.map(|gpu| gpu.info.clone())),
+            share_of_scene: self.share,
+            schedules: trials.iter().map(row).collect(),
+        }
     }
 }

@@ -5,7 +5,7 @@ use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch};
 
 pub fn loops(plan: &Plan) -> Vec<(String, String)> {
     let (schedule, spec, [columns, rows]) = (plan.schedule, plan.workload.spec, plan.all_targets());
-    let (lanes, span, side) = (schedule.vector_length, spec.span(), spec.target_box);
+    let (lanes, span, side) = (plan.vector_length(), spec.span(), spec.target_box);
     let order = if schedule.lane_order == LaneOrder::Rows {
         "along rows"
     } else {
@@ -22,10 +22,15 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
     let [targets, offsets, pixels] = match (schedule.mapping, plan.method) {
         (_, Method::Sliding) => [
             format!("in runs {side} long, which share running sums"),
-            "dx and quads of dy over lanes".into(),
+            format!("dx and quads of dy over {lanes} lanes"),
             "two columns for each target, shared by the rows of its run".into(),
         ],
-        (_, Method::Cells { cells, is_regrouped }) => [
+        (
+            _,
+            Method::Cells {
+                cells, is_regrouped, ..
+            },
+        ) => [
             match cells.across {
                 1 => "each is one piece, and nothing is shared".into(),
                 across => format!(
@@ -34,12 +39,17 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
                 ),
             },
             match is_regrouped {
-                true => {
-                    "four dx to a lane, which share 9 multiplications in place of 16; dy in a tile of registers".into()
-                }
-                false => "dx over lanes; dy in a tile of registers in each lane".into(),
+                true => format!(
+                    "over {lanes} lanes: four dx to a lane, which share 9 multiplications in place of 16; dy in a tile of registers"
+                ),
+                false => format!("dx over {lanes} lanes; dy in a tile of registers in each lane"),
             },
             "sequential, once; window statistics are computed once for each pixel, not for each offset".into(),
+        ],
+        (Mapping::User, _) => [
+            format!("a workgroup of {lanes} lanes each"),
+            "as your kernel has it".into(),
+            "as your kernel has it; its costs are modelled as the template's".into(),
         ],
         (Mapping::Threads, _) => [
             format!("a thread each, {order}, {lanes} to a workgroup"),

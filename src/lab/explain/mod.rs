@@ -9,7 +9,6 @@ use crate::gpu::{Cost, Rates};
 use crate::pipeline::Forecast;
 use crate::search::Timings;
 use crate::search::gpu::schedule::Residency;
-use crate::settings::KNOBS;
 use loops::loops;
 use openacc::openacc;
 use serde::Serialize;
@@ -22,7 +21,7 @@ pub struct Explanation {
     pub kernels: Vec<KernelCost>,
     /// Knobs that have no effect here, and why.
     pub idle_knobs: Vec<(String, String)>,
-    /// Illustrative: no Fortran compiler was involved.
+    /// A sketch. The whole program is the emitted one.
     pub openacc: String,
     pub rates: Option<Rates>,
 }
@@ -90,9 +89,10 @@ impl Explanation {
 
     pub fn of(forecast: &Forecast, timings: Option<&Timings>, rates: Option<Rates>) -> Self {
         let plan = &forecast.plan;
-        let idle = KNOBS
+        let idle = forecast
+            .idle_knobs
             .iter()
-            .filter_map(|knob| Some((knob.key.name.into(), plan.why_idle(knob.key.name)?.into())));
+            .map(|idle| (idle.knob.into(), idle.why.clone()));
         Self {
             loops: loops(plan),
             memory: memory(forecast),
@@ -159,14 +159,19 @@ impl Explanation {
                 self.rates_text().map(|text| text + "\n").unwrap_or_default()
             ),
             section("Knobs with no effect here", &self.idle_knobs),
-            format!("The same idea in OpenACC (illustrative)\n{}", self.openacc),
+            format!(
+                "The same idea in OpenACC (a sketch; --emit writes the program)\n{}",
+                self.openacc
+            ),
         ]
         .join("\n")
     }
 }
 
 fn memory(forecast: &Forecast) -> Vec<(String, String)> {
-    let Forecast { plan, limits, outlines } = forecast;
+    let Forecast {
+        plan, limits, outlines, ..
+    } = forecast;
     let [used, limit] = [forecast.workgroup_bytes(), limits.workgroup_bytes].map(|bytes| format_bytes(bytes as u64));
     let sliced = match plan.slice_count() {
         1 => "in one slice".into(),

@@ -4,7 +4,10 @@ use crate::search::gpu::plan::{Method, Plan};
 use crate::search::gpu::schedule::{Mapping, PeakSearch, Staging};
 
 pub fn openacc(plan: &Plan) -> String {
-    let (schedule, lanes) = (plan.schedule, plan.schedule.vector_length);
+    let (schedule, lanes) = (plan.schedule, plan.vector_length());
+    if schedule.mapping == Mapping::User {
+        return "! Your own kernel is not translated.\n".into();
+    }
     if plan.method == Method::Sliding {
         return format!(
             "!$acc parallel loop gang collapse(2) vector_length({lanes})\ndo j, i over runs of targets\n  \

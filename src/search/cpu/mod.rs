@@ -27,17 +27,28 @@ const MAX_BLOCK_TARGETS: usize = 96;
 const PRODUCT_BYTES: usize = 32 << 20;
 const ACCESS_COST: f64 = 5.0;
 
-pub fn description() -> String {
-    let instructions = match pulp::Arch::new() {
+/// Of its time.
+pub const LABEL: &str = "cpu search";
+
+/// This processor's widest instructions, and the floats in one of their vectors.
+fn instructions() -> (&'static str, usize) {
+    match pulp::Arch::new() {
         #[cfg(target_arch = "x86_64")]
-        pulp::Arch::V4(_) => "AVX-512",
+        pulp::Arch::V4(_) => ("AVX-512", 16),
         #[cfg(target_arch = "x86_64")]
-        pulp::Arch::V3(_) => "AVX2",
+        pulp::Arch::V3(_) => ("AVX2", 8),
         #[cfg(target_arch = "aarch64")]
-        pulp::Arch::Neon(_) => "NEON",
-        _ => "scalar",
-    };
-    format!("CPU, {} threads, {instructions}", rayon::current_num_threads())
+        pulp::Arch::Neon(_) => ("NEON", 4),
+        _ => ("scalar", 1),
+    }
+}
+
+pub fn description() -> String {
+    format!("CPU, {} threads, {}", rayon::current_num_threads(), instructions().0)
+}
+
+pub fn lanes() -> usize {
+    instructions().1
 }
 
 pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
@@ -71,7 +82,7 @@ pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) 
     })?;
     let (mut matches, doubtful) = gathered.into_inner().expect("no thread panics while gathering");
     let mut timings = Timings::default();
-    timings.add_host_search("cpu search", started);
+    timings.add_host_search(LABEL, started);
     rounding::recheck(search, doubtful, &mut matches, &mut timings, progress)?;
     Ok((matches, timings))
 }

@@ -4,9 +4,9 @@ use super::plan::{Kernel, Plan, Store, Workload};
 use super::record::{self, Returned};
 use super::schedule::{Residency, Schedule};
 use super::slices;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::gpu::{Band, Buffer, Dispatch, Downloads, Executor, Gpu, Overlap, Recording, WorkKind};
+use crate::gpu::{Band, Buffer, Dispatch, Download, Downloads, Executor, Gpu, Overlap, Recording};
 use crate::image::conditioning::Conditioning;
 use crate::search::rounding::{self, TargetLeg};
 use crate::search::{Account, Block, Matches, Search, Timings};
@@ -34,6 +34,18 @@ struct Slice {
     part: usize,
     block: Block,
     returned: Returned,
+    /// Not zero if a loop of the user's kernel had to be stopped.
+    overrun: Option<Download<u32>>,
+}
+
+impl Slice {
+    fn has_overrun(&self, downloads: &Downloads) -> bool {
+        self.overrun.is_some_and(|flag| downloads.get(flag)[0] != 0)
+    }
+}
+
+fn stopped() -> Error {
+    Error::Refused("a loop of the kernel ran too long, and was stopped. Does every loop end?".into())
 }
 
 pub fn run(gpu: &mut Gpu, search: &Search, schedule: Schedule, progress: &Progress) -> Result<(Matches, Timings)> {
@@ -46,6 +58,20 @@ pub fn run_plan(gpu: &mut Gpu, search: &Search, plan: &Plan, progress: &Progress
     searcher.submit(std::slice::from_ref(search), plan, None)?;
     let (mut matches, timings) = searcher.finish()?;
     Ok((matches.remove(0), timings))
+}
+
+/// Every score of a few targets, by target and then leg, from a plan that stores them and has room for the block.
+pub(super) fn surfaces(gpu: &mut Gpu, search: &Search, plan: &Plan, block: Block) -> Result<Vec<f32>> {
+    let mut recorder = Recorder::new(plan, None);
+    recorder.record(0, search, block);
+    let count = block.count() * search.others.len() * search.spec.offsets();
+    let stored = recorder.scratch(Store::Surfaces, 0).cast::<f32>();
+    let scores = recorder.recording.download(stored, count);
+    let read = |downloads: &Downloads| match recorder.slices[0].has_overrun(downloads) {
+        true => Err(stopped()),
+        false => Ok(downloads.get(scores).to_vec()),
+    };
+    gpu.run(&recorder.recording, read)?.0
 }
 
 /// Takes searches one after another, so that the host plans and reads some while the device runs others.
@@ -85,7 +111,7 @@ impl<'a> Searcher<'a> {
                 ..
             },
             kind,
-        ) = (self, WorkKind::of(plan.schedule));
+        ) = (self, plan.work_kind());
         let (mut recorder, mut done) = (Recorder::new(plan, label), 0);
         let total = parts.iter().map(|part| part.grid.count()).sum();
         for search in parts {
@@ -106,6 +132,7 @@ impl<'a> Searcher<'a> {
                     executor.submit(&full.recording, full.slices)?;
                     gathered.make_room();
                     executor.make_room(|slices, downloads| gathered.unpack(slices, downloads))?;
+                    gathered.check()?;
                 }
             }
         }
@@ -121,6 +148,7 @@ impl<'a> Searcher<'a> {
             progress,
         } = self;
         let mut spent = executor.finish(|slices, downloads| gathered.unpack(slices, downloads))?;
+        gathered.check()?;
 
         let mut timings = Timings::default();
         // Here the peaks exist only once the surfaces have reached the host, so the transfer is part of the search.
@@ -147,6 +175,7 @@ struct Gathered<'a> {
     parts: Vec<&'a Search<'a>>,
     /// Each part's matches, and those of them that are in doubt.
     found: Vec<(Matches, Vec<TargetLeg>)>,
+    has_overrun: bool,
 }
 
 impl<'a> Gathered<'a> {
@@ -163,8 +192,16 @@ impl<'a> Gathered<'a> {
             .extend(new.iter().map(|search| (Matches::blank(search), Vec::new())));
     }
 
+    fn check(&self) -> Result<()> {
+        if self.has_overrun { Err(stopped()) } else { Ok(()) }
+    }
+
     fn unpack(&mut self, slices: Vec<Slice>, downloads: &Downloads) {
-        for Slice { part, block, returned } in slices {
+        self.has_overrun |= slices.iter().any(|slice| slice.has_overrun(downloads));
+        for Slice {
+            part, block, returned, ..
+        } in slices
+        {
             let (matches, doubtful) = &mut self.found[part];
             doubtful.extend(record::unpack(self.parts[part], &block, &returned, downloads, matches));
         }
@@ -234,7 +271,14 @@ impl<'a> Recorder<'a> {
             }
         }
         let returned = self.download(search, block.count());
-        self.slices.push(Slice { part, block, returned });
+        let flag = plan.user_kernel.as_ref().map(|_| self.scratch(Store::Overrun, 0));
+        let overrun = flag.map(|flag| self.recording.download(flag.cast(), 1));
+        self.slices.push(Slice {
+            part,
+            block,
+            returned,
+            overrun,
+        });
         self.operations += plan.operations(size);
     }
 

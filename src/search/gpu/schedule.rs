@@ -14,6 +14,10 @@ named! {
         Lanes = "lanes",
         Workers = "workers",
     }
+    unlisted {
+        /// Whatever the user's own kernel does.
+        User = "user",
+    }
 }
 
 named! {
@@ -64,8 +68,8 @@ parameters! {
         /// How loops are dealt to the GPU: shared cells, register tiles, a thread per target, lanes over offsets,
         /// or workers over offsets with lanes over pixels
         mapping: Mapping = Mapping::SharedCells => Key::one_of::<Mapping>("Mapping");
-        /// Lanes in a workgroup, or in each worker
-        vector_length: usize = 256
+        /// Lanes in a workgroup of the kernel that scores, or in each worker. auto leaves it to the schedule
+        vector_length: Option<usize> = None
             => Key::whole("Vector length", 32..=1024).shown_as(Control::LogarithmicSlider).in_notches_of(32.0);
         /// Most rows of offsets whose sums one lane keeps in registers
         tile_rows: usize = 32 => Key::whole("Tile rows", 1..=64);
@@ -106,6 +110,9 @@ impl Schedule {
     pub fn why_idle(&self, knob: &str) -> Option<&'static str> {
         let is_direct = self.mapping.is_direct();
         match knob {
+            "vector_length" | "residency" => None,
+            "checks" if self.mapping == Mapping::User => Some("your own kernel is always checked"),
+            _ if self.mapping == Mapping::User => Some("your own kernel decides this"),
             "tile_rows" if is_direct => Some("only shared cells and register tiles keep sums in register tiles"),
             "tile_rows" if self.sizes == Sizes::RunTime => Some("run-time sizes use one small tile for every geometry"),
             "regroup" if is_direct => Some("only shared cells and register tiles regroup their products"),
@@ -146,13 +153,12 @@ impl Schedule {
         }
     }
 
-    /// Invocations in one workgroup of the main kernel.
-    pub fn lanes(&self) -> usize {
-        self.vector_length
-            * if self.mapping == Mapping::Workers {
-                self.workers
-            } else {
-                1
-            }
+    /// Vectors in one workgroup of the main kernel.
+    pub fn vectors(&self) -> usize {
+        if self.mapping == Mapping::Workers {
+            self.workers
+        } else {
+            1
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Cuts a grid of targets into slices that fit the plan's buffers and the adapter's pace.
 
 use super::Plan;
-use crate::gpu::{Pace, WorkKind};
+use crate::gpu::Pace;
 use crate::search::{Block, Grid};
 
 /// The slice that follows another in bands of rows, if any does.
@@ -24,7 +24,7 @@ pub fn next(plan: &Plan, pace: &Pace, grid: &Grid, last: Option<Block>) -> Optio
 
 /// Targets across and down for the next band of slices.
 fn size(plan: &Plan, pace: &Pace, rows_left: usize) -> [usize; 2] {
-    let affordable = pace.affordable(WorkKind::of(plan.schedule));
+    let affordable = pace.affordable(plan.work_kind());
     let main = plan.kernels.iter().max_by(|a, b| a.operations.total_cmp(&b.operations));
     let can_shrink =
         |size: [usize; 2]| main.is_some_and(|kernel| kernel.groups(size) * kernel.program.lanes > pace.filling_lanes());

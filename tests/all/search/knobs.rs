@@ -23,7 +23,7 @@ pub fn direct_schedules() -> Vec<([usize; 9], Schedule)> {
             sizes: [Sizes::Baked, Sizes::RunTime][picks[6]],
             residency: [Residency::Keep, Residency::Upload][picks[7]],
             checks: picks[8] == 1,
-            vector_length: 48,
+            vector_length: Some(48),
             workers: 3,
             ..Schedule::default()
         };

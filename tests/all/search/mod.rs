@@ -81,7 +81,7 @@ fn best_peaks(matches: &Matches) -> Vec<Option<([i16; 2], f32)>> {
 fn forum() -> Schedule {
     Schedule {
         mapping: Mapping::Lanes,
-        vector_length: 128,
+        vector_length: Some(128),
         ..Schedule::default()
     }
 }
@@ -136,11 +136,12 @@ fn every_vector_length_and_shader_checks_agree_at_the_real_box_sizes() {
             ..tuned
         },
     ];
-    schedules.extend(
-        [32, 100, 1024]
-            .into_iter()
-            .flat_map(|vector_length| [tuned, forum()].map(|base| Schedule { vector_length, ..base })),
-    );
+    schedules.extend([32, 100, 1024].into_iter().flat_map(|vector_length| {
+        [tuned, forum()].map(|base| Schedule {
+            vector_length: Some(vector_length),
+            ..base
+        })
+    }));
     assert_engines_agree(
         &mut Gpu::open_best().unwrap(),
         &search(&frames, [24, 54, 12]),
@@ -275,7 +276,7 @@ fn tiny_limits_slice_the_work_without_changing_it() {
     ) = (540_000, 400_000, 11, 9000);
     let threads = Schedule {
         mapping: Mapping::Threads,
-        vector_length: 32,
+        vector_length: Some(32),
         ..Schedule::default()
     };
     assert!(plan(&gpu, &search, Schedule::default()).slice_count() > 4);

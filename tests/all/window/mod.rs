@@ -148,7 +148,7 @@ impl<'a> Window<'a> {
         let plan = Plan::new(
             workload,
             Schedule {
-                vector_length,
+                vector_length: Some(vector_length),
                 ..gpu.schedule
             },
             &gpu.limits,

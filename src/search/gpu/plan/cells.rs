@@ -1,8 +1,8 @@
 //! Plans the shared-cell and register-tile mappings: centre, windows, norms, correlate, peaks.
 
-use super::regrouped::{Regrouping, SHARE_OF_PRODUCTS};
+use super::regrouped::{Regrouping, Room, SHARE_OF_PRODUCTS};
 use super::tiling::Tiling;
-use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, padded_span};
+use super::{Cover, Extent, Kernel, Method, Plan, Planner, Store, WARP, padded_span};
 use crate::base::error::Result;
 use crate::gpu::{Shader, Wgsl, wgsl};
 use crate::search::cells::{Cells, MAX_ACROSS, Shape};
@@ -10,7 +10,7 @@ use crate::search::gpu::schedule::{Mapping, Sizes};
 use crate::search::rounding::error_per_deviation;
 
 /// A product goes through device memory, which takes about as long as this many multiply-adds.
-const ACCESS_COST: f64 = 24.0;
+pub const ACCESS_COST: f64 = 24.0;
 /// One lane for each column of the widest piece.
 const CENTRE_LANES: usize = 128;
 const PIXEL_LANES: usize = 256;
@@ -25,6 +25,7 @@ struct CellPlanner<'a> {
     shapes: Vec<(Shape, Tiling)>,
     /// For each shape, if it can be regrouped.
     regroupings: Vec<Option<Regrouping>>,
+    can_regroup: bool,
     /// Whether every piece's offsets start at the same place within a quad, so that nothing has to be shifted.
     is_aligned: bool,
     /// That place: rows of products before the first offset.
@@ -34,41 +35,15 @@ struct CellPlanner<'a> {
     product_width: usize,
 }
 
-pub(super) fn plan(planner: &Planner) -> Result<Plan> {
-    let (workload, limits) = (planner.workload, planner.limits);
-    let span = workload.spec.span();
-    let is_aligned = workload.spec.step.is_multiple_of(4) && planner.schedule.sizes == Sizes::Baked;
-    let lead = if is_aligned {
-        workload.grid.origin[1].wrapping_sub(workload.spec.reach()) % 4
-    } else {
-        0
-    };
-    let quads = (lead + span).div_ceil(4);
-    let room = limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * span.next_multiple_of(8));
-    let cells = match planner.schedule.mapping {
-        Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room, ACCESS_COST),
-        _ => Cells::whole(&workload.spec),
-    };
-    let shapes = cells
-        .shapes()
-        .into_iter()
-        .map(|shape| (shape, tiling(planner, &shape, quads)))
-        .collect();
-    let regrouping = |shape| (is_aligned && planner.schedule.regroup).then(|| Regrouping::of(planner, shape, quads))?;
-    let regroupings: Vec<_> = cells.shapes().iter().map(regrouping).collect();
-    let is_regrouped = regroupings.iter().any(Option::is_some);
-    let product_width = padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 });
-    let this = CellPlanner {
-        planner,
-        cells,
-        shapes,
-        regroupings,
-        is_aligned,
-        lead,
-        quads,
-        product_width,
-    };
+/// Regrouped kernels are fastest with just the lanes that a small block of pieces fills.
+pub(super) fn best_vector_length(planner: &Planner) -> usize {
+    let regroupings = CellPlanner::new(planner, Room::Comfortable).regroupings;
+    let filled = regroupings.iter().flatten().map(Regrouping::working_lanes).max();
+    filled.map_or(planner.vector_length, |lanes| lanes.next_multiple_of(WARP))
+}
 
+pub(super) fn plan(planner: &Planner) -> Result<Plan> {
+    let this = CellPlanner::new(planner, Room::All);
     let mut plan = planner.sliced([1, 1], |slice| this.scratch(slice))?;
     let each_shape = 0..this.shapes.len();
     let mut kernels: Vec<_> = each_shape.clone().map(|shape| this.centre(&plan, shape)).collect();
@@ -79,7 +54,12 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         None => this.correlate(&plan, shape),
     }));
     kernels.push(this.peaks(&plan));
-    (plan.kernels, plan.method) = (kernels, Method::Cells { cells, is_regrouped });
+    plan.kernels = kernels;
+    plan.method = Method::Cells {
+        cells: this.cells,
+        is_regrouped: this.regroupings.iter().any(Option::is_some),
+        can_regroup: this.can_regroup,
+    };
     Ok(plan)
 }
 
@@ -96,7 +76,48 @@ fn tiling(planner: &Planner, shape: &Shape, quads: usize) -> Tiling {
     largest_first.find(fits).unwrap_or(Tiling::of(shape, quads, 1))
 }
 
-impl CellPlanner<'_> {
+impl<'a> CellPlanner<'a> {
+    fn new(planner: &'a Planner, staging_room: Room) -> Self {
+        let (workload, limits) = (planner.workload, planner.limits);
+        let span = workload.spec.span();
+        let is_aligned = workload.spec.step.is_multiple_of(4) && planner.schedule.sizes == Sizes::Baked;
+        let lead = if is_aligned {
+            workload.grid.origin[1].wrapping_sub(workload.spec.reach()) % 4
+        } else {
+            0
+        };
+        let quads = (lead + span).div_ceil(4);
+        let room =
+            limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * span.next_multiple_of(8));
+        let cells = match planner.schedule.mapping {
+            Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room, ACCESS_COST),
+            _ => Cells::whole(&workload.spec),
+        };
+        let shapes = cells
+            .shapes()
+            .into_iter()
+            .map(|shape| (shape, tiling(planner, &shape, quads)))
+            .collect();
+        let regrouping = |shape| is_aligned.then(|| Regrouping::of(planner, shape, quads, staging_room))?;
+        let mut regroupings: Vec<_> = cells.shapes().iter().map(regrouping).collect();
+        let can_regroup = regroupings.iter().any(Option::is_some);
+        if !planner.schedule.regroup {
+            regroupings.fill(None);
+        }
+        let is_regrouped = can_regroup && planner.schedule.regroup;
+        Self {
+            planner,
+            cells,
+            shapes,
+            regroupings,
+            can_regroup,
+            is_aligned,
+            lead,
+            quads,
+            product_width: padded_span(span).next_multiple_of(if is_regrouped { 8 } else { 1 }),
+        }
+    }
+
     fn lattice_extent(&self, shape: &Shape) -> Extent {
         Extent {
             origin: shape.origin.map(|start| start as isize),
@@ -274,7 +295,7 @@ impl CellPlanner<'_> {
 
     fn correlate(&self, plan: &Plan, number: usize) -> Kernel {
         let (shape, tiling) = &self.shapes[number];
-        let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
+        let (spec, lanes) = (self.planner.workload.spec, self.planner.vector_length);
         let (tiles, lanes_across) = (self.quads.div_ceil(tiling.tile), padded_span(spec.span()));
         let files = [wgsl!("match/cells/tile.wgsl"), wgsl!("match/cells/correlate.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
@@ -309,7 +330,7 @@ impl CellPlanner<'_> {
         let files = [wgsl!("match/cells/tile.wgsl"), wgsl!("match/cells/regrouped.wgsl")];
         let mut shader = self.shape_shader(plan, number, &files, &tiling.constants());
         shader.constants.extend([
-            ("LANES", regrouping.lanes()),
+            ("LANES", regrouping.lanes),
             ("FRAME_ENTRIES", regrouping.frame_entries()),
             ("FRAME_PITCH", regrouping.block_reach[0]),
             ("PIECE_ENTRIES", regrouping.piece_entries),
@@ -331,7 +352,7 @@ impl CellPlanner<'_> {
             iterations: regrouping.iterations(shape),
             operations: (2 * shape.size[0] * shape.size[1] * offsets) as f64 * SHARE_OF_PRODUCTS,
             requested_bytes: 16.0 * (15.0 * regrouping.staging() + (self.quads * self.product_width) as f64),
-            lanes_busy: offsets as f64 / (16 * piece_lanes * tiling.tile) as f64,
+            lanes_busy: (regrouping.pieces() * offsets) as f64 / (16 * regrouping.lanes * tiling.tile) as f64,
             ..self
                 .planner
                 .kernel("correlate", shader, &[Store::Frame, Store::Centred], &[Store::Products])

@@ -56,12 +56,12 @@ impl DirectPlanner<'_> {
     fn reduction_bytes(&self) -> usize {
         let schedule = self.0.schedule;
         let sums = if schedule.mapping == Mapping::Workers {
-            16 * schedule.lanes()
+            16 * self.0.lanes()
         } else {
             0
         };
         sums + match schedule.peak {
-            PeakSearch::OnePass => 8 * schedule.lanes(),
+            PeakSearch::OnePass => 8 * self.0.lanes(),
             PeakSearch::Atomic => 8,
             _ => 0,
         }
@@ -191,7 +191,7 @@ impl DirectPlanner<'_> {
 
     fn score(&self) -> Kernel {
         let (schedule, spec, at_once) = (self.0.schedule, self.0.workload.spec, self.legs_at_once());
-        let (lanes, vector_length) = (schedule.lanes(), schedule.vector_length);
+        let (lanes, vector_length) = (self.0.lanes(), self.0.vector_length);
         // Lanes that share a target, offsets that they take in a turn, and a lane's loop turns for one offset.
         let (team, per_turn, per_offset) = match schedule.mapping {
             Mapping::Threads => (1, 1, passes_over_box(&spec)),
@@ -265,7 +265,7 @@ impl DirectPlanner<'_> {
     fn scan(&self, name: &'static str, shader: Shader, team: usize) -> Kernel {
         let (offsets, legs) = (self.0.workload.spec.offsets(), self.0.workload.legs);
         Kernel {
-            cover: Cover::shares(legs * team, self.0.schedule.vector_length),
+            cover: Cover::shares(legs * team, self.0.vector_length),
             iterations: offsets.div_ceil(team) + SPARE_ITERATIONS,
             operations: (legs * offsets) as f64,
             requested_bytes: (4 * legs * offsets) as f64,
@@ -275,7 +275,7 @@ impl DirectPlanner<'_> {
     }
 
     fn pass(&self, name: &'static str, is_locating: bool) -> Kernel {
-        let lanes = self.0.schedule.vector_length;
+        let lanes = self.0.vector_length;
         let files = [wgsl!("match/tree.wgsl"), wgsl!("match/direct/peak/two_pass.wgsl")];
         let mut shader = self.shader(&files, &[("LANES", lanes), ("TEAM", lanes)]);
         shader.switches.push(("LOCATING", is_locating));
@@ -288,13 +288,13 @@ impl DirectPlanner<'_> {
     fn serial(&self) -> Kernel {
         let shader = self.shader(
             &[wgsl!("match/direct/peak/serial.wgsl")],
-            &[("LANES", self.0.schedule.vector_length)],
+            &[("LANES", self.0.vector_length)],
         );
         self.scan("serial", shader, 1)
     }
 }
 
 /// Loop turns for two passes over a box. A loop's last test counts as a turn.
-fn passes_over_box(spec: &SearchSpec) -> usize {
+pub(super) fn passes_over_box(spec: &SearchSpec) -> usize {
     2 * (spec.target_box + 2).pow(2) + 4
 }

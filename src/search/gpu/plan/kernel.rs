@@ -7,7 +7,7 @@ use crate::gpu::{Limits, Program};
 use std::ops::Range;
 
 /// The rectangle of items that a kernel covers for a slice of targets.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Extent {
     /// Pixels from the slice's first target to the first item.
     pub origin: [isize; 2],
@@ -33,7 +33,7 @@ impl Extent {
 }
 
 /// How items are dealt to workgroups: tiles in row order, each cut into `shares`, and so many shares to a workgroup.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cover {
     pub tile: [usize; 2],
     pub shares: usize,
@@ -62,7 +62,7 @@ impl Cover {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Kernel {
     /// Also the label of its time. Neighbours of one name run in one pass.
     pub name: &'static str,

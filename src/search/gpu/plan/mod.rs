@@ -3,25 +3,34 @@
 mod cells;
 mod costs;
 mod direct;
+mod idle;
 mod kernel;
 mod peaks;
 mod regrouped;
 mod sliding;
 mod store;
 mod tiling;
+mod user;
 
+pub use cells::ACCESS_COST;
 pub use kernel::{Cover, Extent, Kernel};
-
 pub use store::Store;
+pub use user::NOT_WRITTEN;
 
-use super::schedule::Schedule;
+use super::UserKernel;
+use super::schedule::{Mapping, Schedule};
 use crate::base::error::{Error, Result};
 use crate::base::text::format_bytes;
-use crate::gpu::{Declared, FrameLayout, Limits, Shader, wgsl};
+use crate::gpu::{Declared, FrameLayout, Limits, Shader, WorkKind, wgsl};
 use crate::image::conditioning::MISSING_SQUARES;
 use crate::search::cells::Cells;
 use crate::search::rounding::UNSCORED;
 use crate::search::{FLAT_SHARE, Grid, Search, SearchSpec};
+use std::sync::Arc;
+
+/// Lanes that NVIDIA's hardware runs in step. A vector length that is left to the plan is a multiple of it.
+const WARP: usize = 32;
+const USUAL_VECTOR_LENGTH: usize = 256;
 
 /// A search without its pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +53,12 @@ impl Workload {
             candidates: search.candidates,
         }
     }
+
+    /// Search boxes that differ by a pixel may have one reach.
+    pub fn is_same_work_as(&self, other: &Self) -> bool {
+        let work = |of: &Self| (of.image, of.legs, of.grid, of.spec.target_box, of.spec.reach());
+        work(self) == work(other)
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +72,9 @@ pub struct Scratch {
 #[derive(Debug, Clone)]
 pub struct Plan {
     pub workload: Workload,
+    /// As it runs, and so with a vector length.
     pub schedule: Schedule,
+    pub user_kernel: Option<Arc<UserKernel>>,
     pub layout: FrameLayout,
     /// The most targets, across and down, that the scratch buffers hold.
     pub slice: [usize; 2],
@@ -78,19 +95,24 @@ pub enum Method {
     Cells {
         cells: Cells,
         is_regrouped: bool,
+        /// Whether it would be, if the schedule asked.
+        can_regroup: bool,
     },
     Sliding,
 }
 
 impl Plan {
     pub fn new(workload: Workload, schedule: Schedule, limits: &Limits) -> Result<Self> {
-        if schedule.lanes() > limits.lanes {
-            return Err(Error::Refused(format!(
-                "a workgroup of {} lanes is past this adapter's {}; lower the vector length or the workers",
-                schedule.lanes(),
-                limits.lanes
-            )));
-        }
+        Self::with_kernel(workload, schedule, None, limits)
+    }
+
+    /// `kernel` is the user's own, which a schedule of that mapping needs.
+    pub fn with_kernel(
+        workload: Workload,
+        schedule: Schedule,
+        kernel: Option<&Arc<UserKernel>>,
+        limits: &Limits,
+    ) -> Result<Self> {
         let layout = FrameLayout::of(workload.image, schedule.packing());
         if layout.bytes() > limits.buffer_bytes {
             return Err(Error::Refused(format!(
@@ -99,33 +121,46 @@ impl Plan {
                 format_bytes(limits.buffer_bytes)
             )));
         }
-        let planner = Planner {
+        let usual = USUAL_VECTOR_LENGTH.min(limits.lanes / schedule.vectors() / WARP * WARP);
+        let mut planner = Planner {
             workload,
             schedule,
+            vector_length: schedule.vector_length.unwrap_or(usual.max(WARP)),
             limits: *limits,
             layout,
         };
-        let plan = match () {
-            () if schedule.mapping.is_direct() => direct::plan(&planner),
-            () if sliding::suits(&planner) => sliding::plan(&planner),
-            () => cells::plan(&planner),
+        if planner.lanes() > limits.lanes {
+            return Err(Error::Refused(format!(
+                "a workgroup of {} lanes is past this adapter's {}; lower the vector length or the workers",
+                planner.lanes(),
+                limits.lanes
+            )));
+        }
+        let plan = match (schedule.mapping, kernel) {
+            (Mapping::User, Some(kernel)) => user::plan(&planner, kernel),
+            (Mapping::User, None) => Err(Error::Refused(
+                "this schedule needs a kernel; name one with --kernel".into(),
+            )),
+            (mapping, _) if mapping.is_direct() => direct::plan(&planner),
+            _ if sliding::suits(&planner) => sliding::plan(&planner),
+            _ => {
+                if schedule.vector_length.is_none() {
+                    planner.vector_length = cells::best_vector_length(&planner);
+                }
+                cells::plan(&planner)
+            }
         }?;
         plan.kernels.iter().try_for_each(|kernel| kernel.check(limits))?;
         Ok(plan)
     }
 
-    /// Why a knob has no effect on this search, if it has none.
-    pub fn why_idle(&self, knob: &str) -> Option<&'static str> {
-        self.schedule.why_idle(knob).or(match (knob, self.method) {
-            ("tile_rows" | "regroup", Method::Sliding) => Some("a step of 1 uses running sums"),
-            (
-                "regroup",
-                Method::Cells {
-                    is_regrouped: false, ..
-                },
-            ) if self.schedule.regroup => Some("it does not pay for this step, cell and reach"),
-            _ => None,
-        })
+    pub fn vector_length(&self) -> usize {
+        self.schedule.vector_length.expect("planning settles it")
+    }
+
+    /// Plans of one kind go at about one rate.
+    pub fn work_kind(&self) -> WorkKind {
+        WorkKind::of((self.schedule, &self.user_kernel))
     }
 
     pub fn scratch_bytes(&self) -> u64 {
@@ -155,7 +190,7 @@ fn total_bytes(scratch: &[Scratch]) -> u64 {
 }
 
 /// The size of the fewest even parts of at most `most`.
-fn evenly(total: usize, most: usize) -> usize {
+pub fn evenly(total: usize, most: usize) -> usize {
     total.div_ceil(total.div_ceil(most))
 }
 
@@ -172,22 +207,29 @@ fn padded_span(span: usize) -> usize {
 }
 
 /// What every method plans from.
+#[derive(Clone, Copy)]
 struct Planner {
     workload: Workload,
     schedule: Schedule,
+    /// The schedule's, or the one chosen for it.
+    vector_length: usize,
     limits: Limits,
     layout: FrameLayout,
 }
 
 impl Planner {
+    /// Invocations in one workgroup of the main kernel.
+    fn lanes(&self) -> usize {
+        self.vector_length * self.schedule.vectors()
+    }
+
     /// A plan with no kernels yet, sliced until the buffers that `scratch_for` asks for fit.
     fn sliced(&self, grain: [usize; 2], scratch_for: impl Fn([usize; 2]) -> Vec<Scratch>) -> Result<Plan> {
-        let Self {
-            workload,
-            schedule,
-            limits,
-            layout,
-        } = *self;
+        let (workload, limits, layout) = (self.workload, self.limits, self.layout);
+        let schedule = Schedule {
+            vector_length: Some(self.vector_length),
+            ..self.schedule
+        };
         let whole = [workload.grid.columns, workload.grid.rows];
         let mut parts = [1, 1];
         loop {
@@ -204,6 +246,7 @@ impl Planner {
                 return Ok(Plan {
                     workload,
                     schedule,
+                    user_kernel: None,
                     layout,
                     slice,
                     grain,

@@ -5,8 +5,12 @@ use crate::gpu::{Shader, wgsl};
 use crate::search::gpu::record;
 use crate::search::gpu::schedule::Sizes;
 use crate::search::rounding::MAX_DOUBT;
+use crate::search::{MAX_SEARCH_BOX, TARGET_BOXES};
 
 const NARROW_LANES: usize = 128;
+/// One for each column of the widest surface, and a border. Every adapter has so many.
+const WIDE_LANES: usize = 256;
+const _: () = assert!(MAX_SEARCH_BOX - *TARGET_BOXES.start() + 2 <= WIDE_LANES);
 const WIDE_SPAN: usize = 32;
 const MAX_TEAMS: usize = 16;
 /// Two quads to exchange.
@@ -29,22 +33,15 @@ impl Planner {
         let candidates = self.workload.candidates;
         let team_ballots = candidates + 1;
         // Its barriers cost less in a small workgroup, but a wide surface needs the lanes.
-        let most_lanes = if span < WIDE_SPAN && is_baked {
+        let lanes = if span < WIDE_SPAN && is_baked {
             NARROW_LANES
         } else {
-            usize::MAX
+            WIDE_LANES
         };
-        let room = self
-            .limits
-            .workgroup_bytes
-            .saturating_sub(MAX_TEAMS * team_ballots * BALLOT_BYTES)
-            / LANE_BYTES;
-        let lanes = self.schedule.vector_length.min(most_lanes).min(room.max(MIN_TEAM));
 
         // One more lane than columns, as a border between teams.
-        let team = (span + 1).max(MIN_TEAM).max(lanes.div_ceil(MAX_TEAMS)).min(lanes);
+        let team = (span + 1).max(MIN_TEAM).max(lanes.div_ceil(MAX_TEAMS));
         let (teams, quads) = (lanes / team, (lead + span).div_ceil(4));
-        let passes = if span < team { 1 } else { span.div_ceil(team - 2) };
         let ballot_teams = if is_baked { teams } else { MAX_TEAMS };
         let teams_down = if teams.is_multiple_of(2) && teams > 2 { 2 } else { 1 };
         let block = [teams / teams_down, teams_down];
@@ -62,17 +59,16 @@ impl Planner {
         shader
             .sizes
             .extend([("team", team), ("teams_across", block[0]), ("teams_down", block[1])]);
-        shader.sizes.extend([("passes", passes), ("lead", lead)]);
+        shader.sizes.push(("lead", lead));
         let offsets = (span * span) as f64;
         Kernel {
             cover: Cover::tiles(block),
             legs: self.workload.legs,
             workgroup_bytes: LANE_BYTES * lanes + ballot_teams * team_ballots * BALLOT_BYTES,
-            iterations: (passes * (quads + 2) + 4) * (terms + 12 + 2 * team_ballots)
-                + (passes + 1) * team_ballots.pow(2),
+            iterations: (quads + 6) * (terms + 12 + 2 * team_ballots) + 2 * team_ballots.pow(2),
             operations: offsets * (3 * terms + 12) as f64,
             requested_bytes: offsets * (8 * terms + 4) as f64,
-            lanes_busy: (teams * span) as f64 / (lanes * passes) as f64,
+            lanes_busy: (teams * span) as f64 / lanes as f64,
             ..self.kernel("peaks", shader, reads, &[Store::Records])
         }
     }

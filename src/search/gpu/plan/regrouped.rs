@@ -9,12 +9,23 @@ pub const SHARE_OF_PRODUCTS: f64 = 9.0 / 16.0;
 /// Three sweeps' quads.
 const ENTRY_BYTES: usize = 48;
 /// Larger workgroups leave room for too few to cover each other's staging.
-const MAX_BYTES: usize = 40 << 10;
-const MAX_PIECES: usize = 8;
+const COMFORTABLE_BYTES: usize = 40 << 10;
+const COMFORTABLE_PIECES: usize = 8;
+
+/// How large a block of pieces may grow.
+#[derive(Clone, Copy)]
+pub enum Room {
+    /// As far as is fastest.
+    Comfortable,
+    /// Until it fills the lanes or the adapter's workgroup memory.
+    All,
+}
 
 #[derive(Clone, Copy)]
 pub struct Regrouping {
     pub tiling: Tiling,
+    /// Those that the block leaves over only help to stage it.
+    pub lanes: usize,
     /// Pieces across and down.
     pub block: [usize; 2],
     /// Lanes along one piece's dx, and in all for it.
@@ -38,7 +49,7 @@ fn pays(width: usize, span: usize) -> bool {
 
 impl Regrouping {
     /// `None` where it would not pay, or its staging does not fit.
-    pub(super) fn of(planner: &Planner, shape: &Shape, quads: usize) -> Option<Self> {
+    pub(super) fn of(planner: &Planner, shape: &Shape, quads: usize, room: Room) -> Option<Self> {
         let (spec, schedule, limits) = (planner.workload.spec, planner.schedule, planner.limits);
         if !pays(shape.size[0], spec.span()) {
             return None;
@@ -50,6 +61,7 @@ impl Regrouping {
         let (piece_lanes, piece_reach) = (lanes_across * tiles, [lanes_across + fours - 1, rows]);
         let for_block = |block: [usize; 2]| Self {
             tiling,
+            lanes: planner.vector_length,
             block,
             lanes_across,
             piece_lanes,
@@ -57,12 +69,17 @@ impl Regrouping {
             block_reach: [0, 1].map(|axis| (block[axis] - 1) * spec.step / 4 + piece_reach[axis]),
             piece_entries: block[0] * block[1] * tiling.quads_in(shape) / 4,
         };
-        let most = (schedule.vector_length / piece_lanes).min(MAX_PIECES);
-        let blocks = (1..=most).flat_map(|across| (1..=most / across).map(move |down| [across, down]));
-        let fits = |this: &Self| {
-            this.workgroup_bytes() <= limits.workgroup_bytes.min(MAX_BYTES)
-                && this.iterations(shape) <= limits.loop_iterations
+        let filling = planner.vector_length / piece_lanes;
+        let (most, most_bytes) = match room {
+            Room::Comfortable => (
+                filling.min(COMFORTABLE_PIECES),
+                limits.workgroup_bytes.min(COMFORTABLE_BYTES),
+            ),
+            Room::All => (filling, limits.workgroup_bytes),
         };
+        let blocks = (1..=most).flat_map(|across| (1..=most / across).map(move |down| [across, down]));
+        let fits =
+            |this: &Self| this.workgroup_bytes() <= most_bytes && this.iterations(shape) <= limits.loop_iterations;
         blocks
             .map(for_block)
             .filter(fits)
@@ -73,7 +90,7 @@ impl Regrouping {
         self.block[0] * self.block[1]
     }
 
-    pub fn lanes(&self) -> usize {
+    pub fn working_lanes(&self) -> usize {
         self.pieces() * self.piece_lanes
     }
 
@@ -91,7 +108,7 @@ impl Regrouping {
     }
 
     pub fn iterations(&self, shape: &Shape) -> usize {
-        let staging = 5 * (self.frame_entries().div_ceil(self.lanes()) + self.piece_entries.div_ceil(self.lanes()) + 1);
+        let staging = 5 * (self.frame_entries().div_ceil(self.lanes) + self.piece_entries.div_ceil(self.lanes) + 1);
         let sweep = self.tiling.iterations(shape.size[0] / 4, shape) + 2 * (self.tiling.tile + 1);
         3 * (staging + 3 * sweep + 2)
     }

@@ -197,7 +197,7 @@ impl SlidingPlanner<'_> {
     }
 
     fn slide(&self, plan: &Plan) -> Kernel {
-        let (spec, lanes) = (self.planner.workload.spec, self.planner.schedule.vector_length);
+        let (spec, lanes) = (self.planner.workload.spec, self.planner.vector_length);
         let mut shader = self.own_shader(plan, &[wgsl!("match/sliding/slide.wgsl")], lanes);
         shader.constants.push(("BATCH", batch(self.planner)));
         let (threads, offsets) = (self.quads * self.surface_width, spec.offsets() as f64);

@@ -55,4 +55,5 @@ stores! {
     Surfaces "surfaces" Element::FLOAT,
     Bests "bests" Element::of::<(f32, u32)>("Peak"),
     Copies "copies" Element::FLOAT,
+    Overrun "overrun" Element::WORD,
 }

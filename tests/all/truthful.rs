@@ -224,7 +224,9 @@ fn a_saved_benchmark_says_how_it_was_made_and_stands_beside_another_machines() {
     let words = format!("bench {SMALL} --sbox 8 --bbox 12 --schedule forum,cpu --seconds 1 --json here.json");
     folder.run(&words);
     let mut saved = folder.read_json("here.json");
-    assert!(saved["command"] == format!("nephoscope {words}") && saved["adapter"]["driver"].is_string());
+    let command = shlex::split(saved["command"].as_str().unwrap()).unwrap();
+    assert_eq!(command.join(" "), format!("nephoscope {words}"));
+    assert!(saved["adapter"]["driver"].is_string());
     assert!(saved["inputs"][2]["hash"].is_string() && saved["scene"].as_str().unwrap().contains("benchmark"));
     saved["adapter"]["name"] = "=Elsewhere".into();
     saved["schedules"][0]["samples_ms"] = vec![1e6; 5].into();

@@ -49,7 +49,7 @@ impl<'a> Comparing<'a> {
             .or(self.own_baseline.map(|row| row.name.clone()));
         [self.report.title()]
             .into_iter()
-            .chain(against.map(|against| format!("Ratios are against {against}")))
+            .chain(against.map(|against| format!("The ratios are against {against}")))
             .collect()
     }
 

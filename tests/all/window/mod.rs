@@ -1,6 +1,7 @@
 //! The real window, driven by the labels of its controls.
 
 mod care;
+mod laboratory;
 
 use crate::exports::{arrows_point_up, northward};
 use crate::support::{Folder, settings};

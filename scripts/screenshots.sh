@@ -4,5 +4,8 @@ source "$(dirname "$0")/setup.sh"
 install_packages xauth xvfb
 cargo build --release --locked
 program=${CARGO_TARGET_DIR:-target}/release/nephoscope
-xvfb-run -a -s '-screen 0 1440x900x24' "$program" --select 520,430 --screenshot assets/screenshot.png
+window() { xvfb-run -a -s '-screen 0 1440x900x24' "$program" "$@"; }
+window --select 520,430 --screenshot assets/screenshot.png
+window --workspace tune assets/bench-h100.json --screenshot assets/tune.png
+window --workspace code --theme light --screenshot assets/code.png
 "$program" track --scene cyclone --preset precise --glyph barbs --colour-by height --size 1000x780 --png assets/figure.png

@@ -68,7 +68,7 @@ pub mod unstable {
     pub use crate::formats::images::Sequence;
     pub use crate::geo::{Axis, Geostationary, LatLon, Navigation, Survey, travel};
     #[cfg(feature = "gui")]
-    pub use crate::gui::{App, Launch, Source};
+    pub use crate::gui::{App, Launch, Source, Workspace};
     pub use crate::image::raster::Raster;
     pub use crate::lab::bench::{Report, tune};
     pub use crate::lab::hooks::*;

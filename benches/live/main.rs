@@ -1,4 +1,4 @@
-//! What a user waits for, on the wall clock: a moved slider, a new geometry, a region map and a very large scene.
+//! What a user waits for, on the wall clock: a moved slider, a new geometry, a heatmap and a very large scene.
 //!
 //! `cargo bench --bench live` uses the engine that `auto` picks; add `-- cpu` for the CPU engine, and
 //! `-- sliders` to stop after the sliders.
@@ -7,7 +7,7 @@ mod slider;
 
 use nephoscope::unstable::statistics::median;
 use nephoscope::unstable::verify::Sample;
-use nephoscope::unstable::{self, BuiltIn, Grid, Progress, Search, SearchSpec, cpu, gpu};
+use nephoscope::unstable::{self, BuiltIn, Grid, Progress, Search, SearchSpec, cpu, gpu, reference};
 use nephoscope::{Error, Scene, Settings, Tracker};
 use std::time::{Duration, Instant};
 
@@ -25,15 +25,44 @@ const HEADLINE: SearchSpec = SearchSpec {
 const RUNS: usize = 9;
 
 /// The median of the wall times in milliseconds, after one run to warm up, and the last result.
-fn timed<T>(mut work: impl FnMut() -> Result<T, Error>) -> Result<(f64, T), Error> {
+fn timed<T>(runs: usize, mut work: impl FnMut() -> Result<T, Error>) -> Result<(f64, T), Error> {
     let (mut times, mut last) = (Vec::new(), work()?);
-    for _ in 0..RUNS {
+    for _ in 0..runs {
         drop(last);
         let started = Instant::now();
         last = work()?;
         times.push(started.elapsed().as_secs_f64() * 1e3);
     }
     Ok((median(&times), last))
+}
+
+fn worst_heatmap_error(scene: &Scene, target_box: usize, scores: &[f32]) -> Result<f64, Error> {
+    let (frames, mut random) = (unstable::rasters(scene), fastrand::Rng::with_seed(1));
+    let mut search = Search::of(
+        &frames,
+        SearchSpec {
+            target_box,
+            search_box: target_box + 30,
+            step: 1,
+        },
+    )?;
+    let error = |_| {
+        let origin @ [x, y] = [0; 2].map(|_| random.usize(..=frames[0].width() - target_box));
+        search.grid = Grid {
+            origin,
+            columns: 1,
+            rows: 1,
+            step: 1,
+        };
+        let best = |leg: usize| reference::surface(&search, 0, leg).into_iter().fold(f64::NAN, f64::max);
+        let found = f64::from(scores[(y + target_box / 2) * frames[0].width() + x + target_box / 2]);
+        if found.is_nan() == best(0).is_nan() {
+            (found - best(0).min(best(1))).abs()
+        } else {
+            f64::INFINITY
+        }
+    };
+    Ok((0..100).map(error).fold(0.0, f64::max))
 }
 
 struct Bench {
@@ -66,7 +95,7 @@ impl Bench {
             ),
             false => cpu::run(search, &Progress::default()),
         };
-        let (wall_ms, (matches, _)) = timed(|| run(&mut self.tracker))?;
+        let (wall_ms, (matches, _)) = timed(RUNS, || run(&mut self.tracker))?;
         assert!(
             Sample::seeded(search, 100).judge(&matches).passed(),
             "the search disagrees with the reference"
@@ -85,24 +114,18 @@ impl Bench {
         Ok(())
     }
 
-    fn regions(&mut self, scene: &Scene) -> Result<(), Error> {
-        for target_box in [12, 24, 48, 96, 128] {
-            let mut search = Search::of(
-                &unstable::rasters(scene),
-                SearchSpec {
-                    target_box,
-                    search_box: target_box + 30,
-                    step: 1,
-                },
-            )?;
-            search.grid = Grid {
-                origin: [1000, 1000],
-                columns: 512,
-                rows: 512,
-                step: 1,
-            };
-            let (wall_ms, search_ms) = self.search(&search)?;
-            println!("512 x 512 at step 1, box {target_box}: {wall_ms:.1} ms ({search_ms:.1} searching)");
+    /// Of the whole frame, with a sample of its pixels checked against float64.
+    fn heatmaps(&mut self, scene: &Scene) -> Result<(), Error> {
+        for target_box in [24, 12, 48, 96, 128] {
+            let mut settings = Settings::default();
+            settings.set("engine", if self.is_on_gpu { "gpu" } else { "cpu" })?;
+            settings.set("bbox", target_box + 30)?.set("sbox", target_box)?;
+            let tracking = self.tracker.track(scene, &settings)?;
+            let runs = if self.is_on_gpu { RUNS } else { 1 };
+            let (wall_ms, scores) = timed(runs, || unstable::heatmap(&mut self.tracker, &tracking))?;
+            let worst = worst_heatmap_error(scene, target_box, &scores)?;
+            assert!(worst < 1e-3, "the heatmap disagrees with the reference");
+            println!("The whole frame at every pixel, box {target_box}: {wall_ms:.0} ms (worst error {worst:.0e})");
         }
         Ok(())
     }
@@ -140,7 +163,7 @@ fn main() -> Result<(), Error> {
     if has_word("sliders") {
         return Ok(());
     }
-    bench.regions(&scene)?;
+    bench.heatmaps(&scene)?;
     bench.per_target("2748 px", &scene)?;
     drop((first, scene));
 

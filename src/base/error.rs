@@ -47,6 +47,15 @@ pub enum Error {
     #[error("{}: {cause}; choose another name, or replace it with --force", path.display())]
     #[doc(hidden)]
     NotOurs { path: PathBuf, cause: String },
+    /// The user's kernel does not compile.
+    #[error("{}:{line}:{column}: {cause}", path.display())]
+    #[doc(hidden)]
+    Kernel {
+        path: PathBuf,
+        line: usize,
+        column: usize,
+        cause: String,
+    },
     /// A schedule's answers are not the reference's.
     #[error("{schedule} disagrees with the reference")]
     #[doc(hidden)]

@@ -18,6 +18,7 @@ pub mod quantity;
 pub mod statistics;
 pub mod storage;
 pub mod text;
+pub mod units;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

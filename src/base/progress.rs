@@ -7,7 +7,9 @@ use std::sync::{Arc, Mutex};
 #[derive(Debug, Default)]
 pub struct Progress {
     cancelled: Arc<AtomicBool>,
-    fraction_bits: AtomicU32,
+    fraction_bits: Arc<AtomicU32>,
+    /// Which of how many equal shares of the bar it moves, if not all of it.
+    share: Option<[usize; 2]>,
     note: Mutex<String>,
     announcements: Mutex<Vec<String>>,
 }
@@ -18,6 +20,15 @@ impl Progress {
         Self {
             cancelled: self.cancelled.clone(),
             ..Self::default()
+        }
+    }
+
+    /// For the nth of some equal steps of this work: it is cancelled with it, and moves that share of its bar.
+    pub fn share(&self, nth: usize, count: usize) -> Self {
+        Self {
+            fraction_bits: self.fraction_bits.clone(),
+            share: Some([nth, count]),
+            ..self.part()
         }
     }
 
@@ -35,8 +46,9 @@ impl Progress {
     }
 
     pub fn advance(&self, done: usize, total: usize) -> Result<()> {
+        let [nth, count] = self.share.unwrap_or([0, 1]).map(|number| number as f32);
         self.fraction_bits
-            .store((done as f32 / total.max(1) as f32).to_bits(), Relaxed);
+            .store(((nth + done as f32 / total.max(1) as f32) / count).to_bits(), Relaxed);
         self.check()
     }
 

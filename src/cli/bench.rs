@@ -3,9 +3,10 @@ use super::outputs::{Replacing, Tables};
 use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::lab::bench::{self, Candidate, Comparing, Report, Variation, is_timed};
+use crate::lab::runs::Run;
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Tracker;
-use crate::render::bench_chart;
+use crate::render::chart;
 use crate::settings::{EngineKind, Settings};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -55,11 +56,11 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         None => measure(&mut arguments)?,
     };
     let comparing = Comparing::new(&report, baseline.as_ref());
+    let runs = Run::of_benchmark(&comparing, &Settings::default());
+    let charts = [chart::runs::medians, chart::runs::kernels].map(|chart| chart(&runs.iter().collect::<Vec<_>>()));
     arguments
         .outputs
-        .write(comparing.text(), &report, &comparing.cells(), || {
-            bench_chart::draw(&comparing)
-        })?;
+        .write(comparing.text(), &report, &comparing.cells(), charts.into())?;
     match report.schedules.iter().find(|row| row.is_wrong()) {
         _ if arguments.open.is_some() => Ok(()),
         Some(row) => Err(Error::WrongAnswer {

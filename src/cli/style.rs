@@ -1,8 +1,9 @@
-//! The flags that say how a map is drawn.
+//! The flags that say how a map is drawn, and on what sheet a figure is.
 
+use crate::render::sheet::{Palette, RESOLUTIONS, Sheet, Size};
 use crate::render::{ColourBy, ColourMap, Glyph, Layer, MapStyle};
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Map")]
 pub struct StyleFlags {
     /// How vectors are drawn. Barbs need winds in m/s
@@ -11,9 +12,9 @@ pub struct StyleFlags {
     /// What the colour of a vector shows
     #[arg(long, value_enum, default_value_t = MapStyle::default().colour_by)]
     colour_by: ColourBy,
-    /// A field drawn over the image
-    #[arg(long, value_enum, default_value_t = MapStyle::default().layer)]
-    layer: Layer,
+    /// Fields drawn over the image, with commas between them
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "none")]
+    layer: Vec<Layer>,
     /// The image's colours [default: infrared for kelvin, else grey]
     #[arg(long, value_enum)]
     colour_map: Option<ColourMap>,
@@ -30,23 +31,45 @@ pub struct StyleFlags {
 
 impl From<StyleFlags> for MapStyle {
     fn from(flags: StyleFlags) -> Self {
-        let StyleFlags {
-            glyph,
-            colour_by,
-            layer,
-            colour_map,
-            show_rejected,
-            no_coastlines,
-            no_graticule,
-        } = flags;
-        Self {
-            glyph,
-            colour_by,
-            layer,
-            colour_map,
-            show_rejected,
-            no_coastlines,
-            no_graticule,
+        let mut style = Self::default();
+        (style.glyph, style.colour_by, style.colour_map) = (flags.glyph, flags.colour_by, flags.colour_map);
+        flags
+            .layer
+            .into_iter()
+            .filter(|layer| layer.is_field())
+            .for_each(|layer| style.show(layer, true));
+        style.show(Layer::Rejected, flags.show_rejected);
+        style.show(Layer::Coastlines, !flags.no_coastlines);
+        style.show(Layer::Graticule, !flags.no_graticule);
+        style
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct SheetFlags {
+    /// The figure's size: in pixels, or on paper as in 180x120mm
+    #[arg(
+        long,
+        visible_alias = "png-size",
+        value_name = "WIDTHxHEIGHT",
+        default_value = "1600x1200"
+    )]
+    size: Size,
+    /// Its pixels an inch [default: 300 for a size in mm, else 96]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(i64::from(*RESOLUTIONS.start())..=i64::from(*RESOLUTIONS.end())))]
+    dpi: Option<u32>,
+    /// Its paper and ink
+    #[arg(long, value_enum, value_name = "STYLE", default_value_t = Palette::Light)]
+    figure_style: Palette,
+}
+
+impl SheetFlags {
+    pub fn sheet(&self) -> Sheet {
+        Sheet {
+            size: self.size,
+            dpi: self.dpi,
+            palette: self.figure_style,
         }
     }
 }

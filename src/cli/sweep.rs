@@ -3,10 +3,12 @@ use super::outputs::{Replacing, Tables};
 use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::base::storage;
+use crate::lab::runs::Run;
 use crate::lab::simulated::BuiltIn;
 use crate::lab::study::{self, Conduct, Lists, Spacing, Study};
 use crate::pipeline::Tracker;
-use crate::render::box_chart;
+use crate::render::chart::runs::{Quality, time_against};
+use crate::settings::Settings;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -58,9 +60,14 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         None => measure(&mut arguments)?,
     };
     study.advise(arguments.within.or(study.within_ms));
+    let runs = Run::of_study(&study, &Settings::default());
+    let mut charts =
+        [Quality::Yield, Quality::Error].map(|quality| time_against(&runs.iter().collect::<Vec<_>>(), quality));
+    charts[1].title.clear();
+    charts[1].caption = format!("{} {}", study.reason, study.unfinished().unwrap_or_default());
     arguments
         .outputs
-        .write(study.table(), &study, &study.cells(), || box_chart::draw(&study))?;
+        .write(study.table(), &study, &study.cells(), charts.into())?;
     match study.refused.first().filter(|_| study.trials.is_empty()) {
         Some(refusal) => Err(Error::Refused(format!("no trial could run: {}", refusal.why))),
         None => Ok(()),

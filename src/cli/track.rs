@@ -1,12 +1,15 @@
 use super::arguments::{Input, SettingFlags};
-use super::outputs::{Replacing, admit};
+use super::outputs::{Figures, Replacing, admit};
 use super::terminal;
 use crate::base::error::Result;
+use crate::base::units::speed_text;
+use crate::export::heatmap::heatmap_kind;
 use crate::export::{self, Format, Kind};
 use crate::formats::winds;
+use crate::jobs::heatmap;
 use crate::lab::collocation::Collocation;
-use crate::pipeline::Tracker;
-use crate::render::{MapStyle, figure};
+use crate::pipeline::{Measure, Tracker};
+use crate::render::{MapFigure, MapStyle};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -27,12 +30,14 @@ pub struct Arguments {
     /// Write CF NetCDF on the grid of targets
     #[arg(long, value_name = "FILE")]
     netcdf: Option<PathBuf>,
-    /// Draw a figure
+    /// Write a value for the box at every pixel, as an array of the frame's shape: .npy, .nc or .png
     #[arg(long, value_name = "FILE")]
-    png: Option<PathBuf>,
-    /// The figure's size in pixels
-    #[arg(long, visible_alias = "png-size", value_name = "WIDTHxHEIGHT", default_value = "1600x1200", value_parser = figure::parse_size)]
-    size: [usize; 2],
+    heatmap: Option<PathBuf>,
+    /// Which value
+    #[arg(long, value_enum, value_name = "MEASURE", default_value_t = Measure::Score, requires = "heatmap")]
+    heatmap_of: Measure,
+    #[command(flatten)]
+    figures: Figures,
     /// Compare with winds from a CSV file or an earlier export
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
@@ -56,7 +61,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let settings = arguments.settings.settings()?;
     settings.spec()?;
     let mut outputs = Vec::from(data.map(|(format, path)| (Kind::Data(format), path)));
-    outputs.push((Kind::Png, &arguments.png));
+    outputs.extend(arguments.figures.outputs()?);
+    if let Some(path) = &arguments.heatmap {
+        outputs.push((heatmap_kind(path)?, &arguments.heatmap));
+    }
     let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
     admit(
         &gate
@@ -68,13 +76,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let reference = arguments.reference.as_deref().map(winds::read).transpose()?;
     terminal::warn(reference.iter().flat_map(|reference| reference.notes.clone()));
     let scene = arguments.input.scene(None)?;
-    let tracking = terminal::with_progress(|progress| Tracker::new().track_with(&scene, &settings, progress))?;
+    let mut tracker = Tracker::new();
+    let tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
     let style = MapStyle::from(arguments.style);
     terminal::warn(tracking.warnings_naming(|key| arguments.settings.names(key)));
-    match arguments.png {
-        Some(_) => terminal::warn(style.unmet_by(&tracking)),
-        None => terminal::warn(
-            (style != MapStyle::default()).then(|| "the map's flags have no effect without --png".into()),
+    match arguments.figures.are_wanted() {
+        true => terminal::warn(style.unmet_by(&tracking)),
+        false => terminal::warn(
+            (style != MapStyle::default())
+                .then(|| "the map's flags have no effect without --png, --svg or --pdf".into()),
         ),
     }
 
@@ -83,18 +93,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
         .iter()
         .filter_map(|(format, path)| Some(export::save(&tracking, *format, path.as_ref()?)))
         .collect();
-    written.extend(
-        arguments
-            .png
-            .iter()
-            .map(|path| figure::save(&tracking, &style, arguments.size, path)),
-    );
+    if arguments.figures.are_wanted() {
+        let figure =
+            terminal::with_progress(|progress| MapFigure::new(&mut tracker, &tracking, None, &style, progress));
+        written.push(figure.and_then(|figure| arguments.figures.write(&figure, &export::command_line(&tracking))));
+    }
+    if let Some(path) = &arguments.heatmap {
+        let save = |progress: &_| heatmap::save(&mut tracker, &tracking, arguments.heatmap_of, path, progress);
+        written.push(terminal::with_progress(save).map(terminal::tell));
+    }
     written.into_iter().collect::<Result<()>>()?;
 
     let reach = tracking.reach();
     let speed = reach
         .speed
-        .map(|speed| format!(", {speed:.0} m/s at the centre"))
+        .map(|speed| format!(", {} at the centre", speed_text(speed)))
         .unwrap_or_default();
     let fastest = format!("{} px a frame{speed}", reach.pixels);
     let (engine, search_ms) = (tracking.run.engine_label(), tracking.run.timings.search_ms);

@@ -5,6 +5,8 @@ use crate::export::Format;
 use crate::formats::fetch::Sector;
 use crate::lab::emit::Language;
 use crate::lab::simulated::BuiltIn;
+use crate::pipeline::Measure;
+use crate::render::sheet::Palette;
 use crate::render::{ColourBy, ColourMap, Glyph, Layer};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
@@ -29,7 +31,9 @@ macro_rules! as_flag_values {
     )+};
 }
 
-as_flag_values!(BuiltIn, ColourBy, ColourMap, Format, Glyph, Language, Layer);
+as_flag_values!(
+    BuiltIn, ColourBy, ColourMap, Format, Glyph, Language, Layer, Measure, Palette
+);
 
 impl ValueEnum for Sector {
     fn value_variants<'a>() -> &'a [Self] {

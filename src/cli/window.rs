@@ -1,6 +1,7 @@
 use super::arguments::{Input, SettingFlags};
 use crate::base::error::Result;
-use crate::render::{MapStyle, figure};
+use crate::render::MapStyle;
+use crate::render::sheet::{Palette, parse_pixels};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -10,8 +11,14 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
     /// The window's size in points
-    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = figure::parse_size)]
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_pixels)]
     window_size: Option<[usize; 2]>,
+    /// Which workspace the window opens on [default: the last one used]
+    #[arg(long, value_parser = ["track", "tune", "code"])]
+    workspace: Option<String>,
+    /// The window's colours [default: the last ones used]
+    #[arg(long, value_enum)]
+    theme: Option<Palette>,
     /// Select the target nearest to this pixel
     #[arg(long, value_name = "X,Y", value_parser = super::info::parse_pixel)]
     select: Option<[usize; 2]>,
@@ -31,6 +38,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments {
         screenshot,
         window_size,
+        workspace,
+        theme,
         select,
         input,
         settings,
@@ -66,6 +75,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         triplet,
         settings: given,
         style,
+        workspace: workspace.map(|name| serde_json::from_value(name.into()).expect("the flag takes only their names")),
+        is_light: theme.map(|theme| theme == Palette::Light),
         select,
         screenshot,
         memory,

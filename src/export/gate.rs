@@ -44,13 +44,17 @@ const EXTENSIONS: [(&str, &[&str]); 21] = [
 pub enum Kind {
     Data(Format),
     Png,
+    Svg,
+    Pdf,
     Gif,
+    Npy,
     /// A file of an emitted program, or a kernel.
     Source,
 }
 
 impl Kind {
     pub const JSON: Self = Self::Data(Format::Json);
+    pub const NETCDF: Self = Self::Data(Format::Netcdf);
     pub const CSV: Self = Self::Data(Format::Csv);
 
     /// As in [`EXTENSIONS`].
@@ -61,7 +65,10 @@ impl Kind {
             Self::Data(Format::Csv) => "CSV",
             Self::Data(Format::Netcdf) => "NetCDF",
             Self::Png => "PNG",
+            Self::Svg => "SVG",
+            Self::Pdf => "PDF",
             Self::Gif => "GIF",
+            Self::Npy => "a NumPy array",
             Self::Source => "source code",
         }
     }
@@ -160,7 +167,8 @@ impl Gate {
                     .trim_end_matches('\u{fffd}')
                     .contains('\u{fffd}')
         };
-        let may_be_frame = images::looks_like_image(&head) || (self.reads_raw && !is_text());
+        let may_be_frame =
+            images::looks_like_image(&head) || (self.reads_raw && !is_text() && !head.starts_with(b"%PDF"));
         if may_be_frame && !ours::is_our_image(&head) && !self.is_forced {
             let cause = "it is an image that this program did not write, and may be a frame".into();
             return Err(Error::NotOurs {

@@ -6,23 +6,22 @@ use netcdf_writer::{NcAttrValue, NcFileBuilder, Result};
 
 const NAME: &str = "crs";
 
-/// Returns its name, which is empty if the targets are not evenly spaced on a map.
-pub fn add(file: &mut NcFileBuilder, tracking: &Tracking) -> Result<&'static str> {
-    let (targets, navigation) = (tracking.targets(), tracking.scene.navigation());
-    let (Some(navigation), Some(pixels), Some(grid)) =
-        (navigation, navigation.and_then(|it| it.grid()), targets.grid())
-    else {
+/// For cells `step` pixels apart, from the image position `first`. Returns its name, which is empty if they are not
+/// evenly spaced on a map.
+pub fn add(file: &mut NcFileBuilder, tracking: &Tracking, first: [f64; 2], step: usize) -> Result<&'static str> {
+    let navigation = tracking.scene.navigation();
+    let (Some(navigation), Some(pixels)) = (navigation, navigation.and_then(|it| it.grid())) else {
         return Ok("");
     };
-    let (crs, step) = (&navigation.crs, grid.step as f64);
+    let (crs, step) = (&navigation.crs, step as f64);
     let mut cells = Affine {
-        origin: targets.centre(0),
+        origin: first,
         steps: [[step, 0.0], [0.0, step]],
     }
     .then(&pixels);
     // The WKT counts longitudes from Greenwich, and the frames may not.
     if let Some(place) = navigation
-        .locate(targets.centre(0))
+        .locate(first)
         .filter(|_| crs.is_angular() && !crs.is_turned())
     {
         cells.origin[0] += (place.lon - cells.origin[0] + 180.0).rem_euclid(360.0) - 180.0;

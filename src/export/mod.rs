@@ -3,6 +3,7 @@
 mod columns;
 mod gate;
 mod grid_mapping;
+pub mod heatmap;
 mod json;
 mod netcdf;
 mod provenance;
@@ -86,16 +87,31 @@ pub fn save_vouching(tracking: &Tracking, exports: BTreeMap<String, String>, pat
     })
 }
 
-pub fn write_png(path: &Path, [width, height]: [usize; 2], rgba: &[u8], command: String) -> Result<()> {
-    write(path, |out| {
-        let mut encoder = png::Encoder::new(out, width as u32, height as u32);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
-        encoder.add_itxt_chunk("Comment".into(), command)?;
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(rgba)?;
-        Ok(writer.finish()?)
-    })
+pub fn write_png(path: &Path, size: [usize; 2], rgba: &[u8], dpi: Option<u32>, command: &str) -> Result<()> {
+    write(path, |out| encode_png(out, size, rgba, dpi, command))
+}
+
+pub fn encode_png(
+    out: &mut dyn std::io::Write,
+    size: [usize; 2],
+    rgba: &[u8],
+    dpi: Option<u32>,
+    command: &str,
+) -> std::io::Result<()> {
+    const METRES_PER_INCH: f64 = 0.0254;
+    let mut encoder = png::Encoder::new(out, size[0] as u32, size[1] as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    let density = dpi.map(|dpi| (f64::from(dpi) / METRES_PER_INCH).round() as u32);
+    encoder.set_pixel_dims(density.map(|density| png::PixelDimensions {
+        xppu: density,
+        yppu: density,
+        unit: png::Unit::Meter,
+    }));
+    encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
+    encoder.add_itxt_chunk("Comment".into(), command.into())?;
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(rgba)?;
+    Ok(writer.finish()?)
 }
 
 impl Tracking {

@@ -12,12 +12,12 @@ use rayon::prelude::*;
 use std::io::Write;
 
 /// NetCDF's own default.
-const FILL: f32 = 9.969_21e36;
+pub const FILL: f32 = 9.969_21e36;
 /// Each column is held twice while it is written.
 pub const BYTES_PER_TARGET: usize = 2 * COLUMNS.len() * size_of::<f32>();
 const ROWS_AT_ONCE: usize = 1 << 14;
 
-fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str, &str)]) -> Result<()> {
+pub fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str, &str)]) -> Result<()> {
     let mut present = attributes.iter().filter(|(_, text)| !text.is_empty());
     present.try_for_each(|&(name, text)| file.add_variable_attribute(variable, name, NcAttrValue::Chars(text.into())))
 }
@@ -83,9 +83,8 @@ fn flat_columns(rows: Rows) -> Vec<Vec<f32>> {
     columns
 }
 
-pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
-    let (rows, metadata) = (tracking.rows(), &tracking.scene.middle().metadata);
-    let (mut file, provenance) = (NcFileBuilder::new(), Provenance::of(tracking));
+pub fn describe_file(file: &mut NcFileBuilder, tracking: &Tracking, comment: &str) -> Result<()> {
+    let provenance = Provenance::of(tracking);
     file.add_attribute("format", NcAttrValue::Ints(vec![FORMAT as i32]))?;
     for (name, text) in [
         ("Conventions", "CF-1.8".to_owned()),
@@ -93,14 +92,21 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         ("source", format!("{SOFTWARE} {}", provenance.version)),
         ("history", provenance.command),
         ("settings", serde_json::Value::from(provenance.settings).to_string()),
-        (
-            "comment",
-            "Rejected targets keep what was measured. Select status 0 for accepted vectors.".to_owned(),
-        ),
+        ("comment", comment.to_owned()),
     ] {
         file.add_attribute(name, NcAttrValue::Chars(text))?;
     }
 
+    Ok(())
+}
+
+pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
+    let (rows, metadata, mut file) = (tracking.rows(), &tracking.scene.middle().metadata, NcFileBuilder::new());
+    describe_file(
+        &mut file,
+        tracking,
+        "Rejected targets keep what was measured. Select status 0 for accepted vectors.",
+    )?;
     let dimensions = add_positions(&mut file, rows.targets)?;
     let is_placed = rows.winds.places.iter().any(|place| place.lat_lon.get().is_some());
     let mut coordinates = if is_placed { vec!["lat", "lon"] } else { vec![] };
@@ -117,7 +123,9 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         file.write_variable(variable, &[time.as_duration().as_secs_f64()])?;
         coordinates.push("time");
     }
-    let (coordinates, mapping) = (coordinates.join(" "), super::grid_mapping::add(&mut file, tracking)?);
+    let placed =
+        |grid: &crate::search::Grid| super::grid_mapping::add(&mut file, tracking, rows.targets.centre(0), grid.step);
+    let (coordinates, mapping) = (coordinates.join(" "), rows.targets.grid().map_or(Ok(""), placed)?);
 
     let status = file.add_variable::<i8>("status", &dimensions)?;
     let meanings = Status::ALL.map(Status::name).join(" ");

@@ -8,6 +8,9 @@ const HEAD_BYTES: u64 = 4096;
 /// What the PNG and NetCDF outputs give as their maker.
 pub const SOFTWARE: &str = "Nephoscope";
 
+/// An `.npy` header has no room for a name, so its length stands for one. NumPy pads to 118 bytes.
+pub const NPY_HEADER_BYTES: u16 = 310;
+
 /// Empty for anything but a readable, plain file, since reading a pipe would use it up.
 pub fn head_of(path: &Path) -> Vec<u8> {
     let mut head = Vec::new();
@@ -27,7 +30,7 @@ fn is_our_command(text: &[u8]) -> bool {
     after(program, b"nephoscope").is_some()
 }
 
-/// A figure, a loop or a NetCDF result: an output that could be taken for a frame.
+/// A figure, a loop, a heatmap or a NetCDF result: an output that could be taken for a frame.
 pub fn is_our_image(head: &[u8]) -> bool {
     /// Between an attribute's name and its text stand its type and its length.
     const TYPE_AND_LENGTH: usize = 8;
@@ -36,6 +39,9 @@ pub fn is_our_image(head: &[u8]) -> bool {
         [0x89, b'P', b'N', b'G', ..] => {
             after(head, b"tEXtSoftware\0").is_some_and(is_our_name)
                 || after(head, b"iTXtComment\0\0\0\0\0").is_some_and(is_our_command)
+        }
+        [0x93, b'N', b'U', b'M', b'P', b'Y', 1, 0, low, high, rest @ ..] => {
+            u16::from_le_bytes([*low, *high]) == NPY_HEADER_BYTES && rest.starts_with(b"{'descr': '<f4'")
         }
         [b'G', b'I', b'F', ..] => after(head, b"\0\x21\xfe").is_some_and(is_our_command),
         [b'C', b'D', b'F', ..] => {

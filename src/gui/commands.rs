@@ -1,8 +1,13 @@
-//! Everything that a menu, a button or a key can ask for.
+//! Everything that a menu, a button, a key or the palette can ask for.
 
-use super::sketch::Tool;
-use crate::export::Format;
+use super::actions::{self, Action};
+use super::workspace::{Pane, Workspace};
+use crate::base::named::Named;
+use crate::export::{Format, Kind};
 use crate::lab::emit::Language;
+use crate::lab::simulated::BuiltIn;
+use crate::pipeline::Measure;
+use crate::render::Layer;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 /// What a file is being chosen for.
@@ -13,14 +18,16 @@ pub enum Purpose {
     LoadPreset,
     SavePreset,
     Export(Format),
-    Figure,
+    /// With the format that its offered name has.
+    Figure(Kind),
+    Heatmap(Measure),
     Screenshot,
     Animation,
+    RunTable,
     SaveBenchmark,
     LoadBenchmark,
     OpenBenchmark,
     BenchmarkTable,
-    BenchmarkChart,
     SaveStudy,
     StudyTable,
     Kernel,
@@ -31,13 +38,26 @@ pub enum Purpose {
     ReferenceWinds,
 }
 
+/// What a drag on the map draws.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tool {
+    Mask,
+    Region,
+    Lasso,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Command {
     Choose(Purpose),
     OpenByPath,
     Download,
+    Simulate(BuiltIn),
+    ReverseFrames,
+    MapFigure,
+    Preset(&'static str),
     Undo,
     Redo,
+    SearchAgain,
     EarlierFrame,
     LaterFrame,
     Blink,
@@ -48,23 +68,37 @@ pub enum Command {
     ActualSize,
     ZoomIn,
     ZoomOut,
-    ScoreMap,
+    Toggle(Layer),
     Draw(Tool),
+    Pin,
+    Unpin,
+    SideBySide,
+    Go(Workspace),
+    Collapse(Pane),
+    Fill(Pane),
+    ResetLayout,
+    Act(&'static Action),
     Theme,
+    Palette,
     Shortcuts,
     Cancel,
 }
 
 /// The ones with a modifier come before any that they would also match.
-pub const SHORTCUTS: [(Command, Modifiers, Key); 23] = {
+pub const SHORTCUTS: [(Command, Modifiers, Key); 34] = {
     use Command::*;
     const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
     [
+        (Palette, Modifiers::COMMAND, Key::K),
+        (Go(Workspace::Track), Modifiers::COMMAND, Key::Num1),
+        (Go(Workspace::Tune), Modifiers::COMMAND, Key::Num2),
+        (Go(Workspace::Code), Modifiers::COMMAND, Key::Num3),
         (Choose(Purpose::Folder), SHIFTED, Key::O),
         (Choose(Purpose::Frames), Modifiers::COMMAND, Key::O),
         (OpenByPath, Modifiers::COMMAND, Key::L),
         (Choose(Purpose::Screenshot), SHIFTED, Key::S),
         (Choose(Purpose::Export(Format::Json)), Modifiers::COMMAND, Key::S),
+        (MapFigure, Modifiers::COMMAND, Key::E),
         (Redo, SHIFTED, Key::Z),
         (Undo, Modifiers::COMMAND, Key::Z),
         (EarlierFrame, Modifiers::NONE, Key::Comma),
@@ -73,13 +107,19 @@ pub const SHORTCUTS: [(Command, Modifiers, Key); 23] = {
         (EarlierTriplet, Modifiers::NONE, Key::PageUp),
         (LaterTriplet, Modifiers::NONE, Key::PageDown),
         (Play, Modifiers::NONE, Key::P),
+        (Act(actions::FOCUS_MAP), Modifiers::NONE, Key::V),
         (Fit, Modifiers::NONE, Key::F),
         (ActualSize, Modifiers::NONE, Key::Num1),
         (ZoomIn, Modifiers::NONE, Key::Z),
         (ZoomOut, Modifiers::NONE, Key::X),
-        (ScoreMap, Modifiers::NONE, Key::R),
+        (Toggle(Layer::PixelScore), Modifiers::NONE, Key::R),
+        (Toggle(Layer::Residual), Modifiers::NONE, Key::D),
+        (Draw(Tool::Lasso), Modifiers::NONE, Key::L),
         (Draw(Tool::Mask), Modifiers::NONE, Key::M),
         (Draw(Tool::Region), Modifiers::NONE, Key::G),
+        (Pin, Modifiers::NONE, Key::N),
+        (SideBySide, Modifiers::NONE, Key::S),
+        (Fill(Pane::Map), Modifiers::NONE, Key::F11),
         (Theme, Modifiers::NONE, Key::T),
         (Shortcuts, Modifiers::NONE, Key::F1),
         (Cancel, Modifiers::NONE, Key::Escape),
@@ -98,19 +138,26 @@ impl Purpose {
             Self::Export(Format::Csv) => ("Export CSV…", Some("winds.csv")),
             Self::Export(Format::Geojson) => ("Export GeoJSON…", Some("winds.geojson")),
             Self::Export(Format::Netcdf) => ("Export NetCDF…", Some("winds.nc")),
-            Self::Figure => ("Export a figure…", Some("winds.png")),
+            Self::Figure(Kind::Svg) => ("Save the figure…", Some("figure.svg")),
+            Self::Figure(Kind::Pdf) => ("Save the figure…", Some("figure.pdf")),
+            Self::Figure(_) => ("Save the figure…", Some("figure.png")),
+            Self::Heatmap(Measure::Score) => ("Export the score at each pixel…", Some("score.nc")),
+            Self::Heatmap(Measure::Ratio) => ("Export the peak ratio at each pixel…", Some("ratio.nc")),
+            Self::Heatmap(Measure::Displacement) => ("Export the motion at each pixel…", Some("displacement.nc")),
             Self::Screenshot => ("Export a screenshot…", Some("screenshot.png")),
             Self::Animation => ("Export the loop as a GIF…", Some("winds.gif")),
+            Self::RunTable => ("Export the runs…", Some("runs.csv")),
             Self::SaveBenchmark => ("Save results…", Some("bench.json")),
             Self::LoadBenchmark => ("Load a baseline…", None),
             Self::OpenBenchmark => ("Open results…", None),
             Self::BenchmarkTable => ("Export the table…", Some("bench.csv")),
-            Self::BenchmarkChart => ("Export the chart…", Some("bench.png")),
             Self::SaveStudy => ("Save the study…", Some("study.json")),
             Self::StudyTable => ("Export the study as CSV…", Some("study.csv")),
             Self::Kernel => ("Load a kernel…", None),
             Self::NewKernel => ("New kernel…", Some("kernel.wgsl")),
-            Self::Program(_) => ("Write the program to a folder…", Some("program")),
+            Self::Program(Language::Fortran) => ("Write the Fortran program…", Some("program")),
+            Self::Program(Language::C) => ("Write the C program…", Some("program")),
+            Self::Program(Language::Cuda) => ("Write the CUDA program…", Some("program")),
             Self::Mask => ("Load a mask…", None),
             Self::Profile => ("Load a profile…", None),
             Self::ReferenceWinds => ("Load reference winds…", None),
@@ -120,13 +167,24 @@ impl Purpose {
 
 impl Command {
     /// Its label, and what it does if that needs saying.
-    pub fn describe(self) -> (&'static str, &'static str) {
-        match self {
+    pub fn describe(self) -> (String, &'static str) {
+        let (label, about) = match self {
+            Self::Preset(name) => return (format!("Use the {name} preset"), ""),
+            Self::Toggle(layer) => return (format!("Show or hide: {}", layer.title()), "A layer of the map"),
+            Self::Go(workspace) => return (format!("{workspace:?}"), Workspace::HELP[workspace as usize]),
+            Self::Collapse(pane) => return (format!("Collapse or expand {pane:?}"), ""),
+            Self::Fill(pane) => return (format!("Fill the window with {pane:?}"), "Again to put it back"),
+            Self::Act(action) => (action.label, action.about),
             Self::Choose(purpose) => (purpose.describe().0, ""),
             Self::OpenByPath => ("Open by path, or raw arrays…", ""),
             Self::Download => ("Open latest GOES…", ""),
+            Self::Simulate(BuiltIn::Cyclone) => ("Simulated cyclone", ""),
+            Self::Simulate(BuiltIn::Headline) => ("Simulated benchmark scene, 2748 px", ""),
+            Self::ReverseFrames => ("Reverse the order", "Of frames that have no times"),
+            Self::MapFigure => ("Export a figure…", "The map as PNG, SVG or PDF"),
             Self::Undo => ("Undo", "Take back the last change of settings"),
             Self::Redo => ("Redo", ""),
+            Self::SearchAgain => ("Search again", "Run every stage anew"),
             Self::EarlierFrame => ("Earlier frame", ""),
             Self::LaterFrame => ("Later frame", ""),
             Self::Blink => ("Blink", "Step through the frames, over and over"),
@@ -137,16 +195,28 @@ impl Command {
             Self::ActualSize => ("1:1", "One image pixel to a screen pixel"),
             Self::ZoomIn => ("Zoom in", ""),
             Self::ZoomOut => ("Zoom out", ""),
-            Self::ScoreMap => (
-                "Score map",
-                "Drag out a rectangle to map the score of every pixel in it. Again to clear it",
-            ),
             Self::Draw(Tool::Mask) => ("Draw a mask", "Drag round what is to be left out of the match"),
             Self::Draw(Tool::Region) => ("Draw a region", "Drag out the only rectangle to be tracked"),
+            Self::Draw(Tool::Lasso) => ("Lasso", "Drag round vectors for their statistics, or Shift+drag"),
+            Self::Pin => (
+                "Pin",
+                "Keep these settings, to compare the vectors and the time of later ones with",
+            ),
+            Self::Unpin => ("Unpin", ""),
+            Self::SideBySide => (
+                "Side by side",
+                "The pinned settings beside the present ones, with linked views",
+            ),
+            Self::ResetLayout => ("Reset the layout", "Of this workspace"),
             Self::Theme => ("Light or dark theme", ""),
+            Self::Palette => ("Find a command…", ""),
             Self::Shortcuts => ("Keyboard shortcuts", ""),
-            Self::Cancel => ("Cancel", "Stop the work in progress"),
-        }
+            Self::Cancel => (
+                "Cancel",
+                "Stop the work in progress, or else drop the tool and the selection",
+            ),
+        };
+        (label.into(), about)
     }
 
     pub fn shortcut_text(self, context: &egui::Context) -> String {
@@ -161,9 +231,10 @@ impl Command {
             context.input_mut(|input| input.consume_key(modifiers, key))
         };
         let is_free = !context.text_edit_focused() && !egui::Popup::is_any_open(context);
+        let may_act = |shortcut: &&(Self, _, _)| is_free || matches!(shortcut.0, Self::Palette | Self::Go(_));
         SHORTCUTS
             .iter()
-            .filter(|_| is_free)
+            .filter(may_act)
             .filter(is_pressed)
             .map(|shortcut| shortcut.0)
             .collect()
@@ -171,14 +242,27 @@ impl Command {
 
     /// Shows it in a menu, and returns it if it was picked.
     pub fn item(self, ui: &mut Ui, is_enabled: bool) -> Option<Self> {
-        let button = egui::Button::new(self.describe().0).shortcut_text(self.shortcut_text(ui.ctx()));
+        let (button, shortcut) = (egui::Button::new(self.describe().0), self.shortcut_text(ui.ctx()));
+        let button = if shortcut.is_empty() {
+            button
+        } else {
+            button.shortcut_text(shortcut)
+        };
         ui.add_enabled(is_enabled, button).clicked().then_some(self)
     }
 
     pub fn toggle(self, ui: &mut Ui, is_on: bool) -> Option<Self> {
         let (label, about) = self.describe();
-        ui.add(egui::Button::new(label).selected(is_on))
-            .on_hover_text(format!("{about} ({})", self.shortcut_text(ui.ctx())))
+        let explain = |ui: &mut Ui| {
+            let shortcut = Some(self.shortcut_text(ui.ctx())).filter(|keys| !keys.is_empty());
+            ui.label(format!(
+                "{}{}",
+                if about.is_empty() { &label } else { about },
+                shortcut.map(|keys| format!(" ({keys})")).unwrap_or_default()
+            ));
+        };
+        ui.add(egui::Button::new(&label).selected(is_on))
+            .on_hover_ui(explain)
             .clicked()
             .then_some(self)
     }

@@ -78,6 +78,16 @@ impl Loaded {
         Ok(Self::new(source, sequence.scene(nth)?, Some((sequence, nth))))
     }
 
+    /// Its files in order, how they are read and its place among them, if no times fix that order.
+    pub fn order(&self) -> Option<(Vec<PathBuf>, ReadOptions, usize)> {
+        let (Source::Files(_, options), Some((sequence, nth))) = (&self.source, &self.sequence) else {
+            return None;
+        };
+        let paths: Vec<_> = sequence.entries.iter().map(|entry| entry.paths[0].clone()).collect();
+        let is_free = self.scene.intervals().is_none() && paths.windows(2).all(|pair| pair[0] != pair[1]);
+        is_free.then(|| (paths, options.clone(), *nth))
+    }
+
     pub fn spans_gap(&self) -> bool {
         self.sequence
             .as_ref()

@@ -1,12 +1,16 @@
 //! What the window remembers between runs.
 
+use super::layout::Layout;
+use super::workspace::Workspace;
 use crate::base::json::FORMAT;
 use crate::formats::fetch::Request;
 use crate::image::reading::ReadOptions;
 use crate::render::MapStyle;
+use crate::render::sheet::Sheet;
 use crate::settings::{Settings, keys};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 const MAX_RECENT: usize = 8;
@@ -27,6 +31,9 @@ pub struct Memory {
     pub is_light: bool,
     pub recent: Vec<Recent>,
     pub download: Request,
+    pub workspace: Workspace,
+    pub layouts: BTreeMap<Workspace, Layout>,
+    pub sheet: Sheet,
 }
 
 impl Default for Memory {
@@ -38,6 +45,9 @@ impl Default for Memory {
             is_light: false,
             recent: Vec::new(),
             download: Request::default(),
+            workspace: Workspace::Track,
+            layouts: BTreeMap::new(),
+            sheet: Sheet::default(),
         }
     }
 }

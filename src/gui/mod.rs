@@ -1,31 +1,27 @@
-//! The window. It holds no algorithm: panels show [`Session`]'s state and ask it for work, which other threads do.
+//! The window. It holds no algorithm: panes show [`Session`]'s state and ask it for work, which other threads do.
 
+mod actions;
 mod app;
-mod bars;
+mod code;
 mod commands;
-mod controls;
-mod dialogs;
-mod inputs;
-mod inspector;
-mod kernel;
-mod layers;
+mod explained;
+mod layout;
 mod loading;
 mod map;
 mod memory;
-mod menu;
-mod outputs;
-mod painter;
+mod pinned;
 mod session;
-mod sketch;
-mod status;
-mod tabs;
-
-mod theme;
-mod tiles;
-mod toolbar;
+mod settings;
+mod shell;
+mod track;
+mod tune;
+mod watch;
+mod widgets;
+mod workspace;
 
 pub use app::{App, Launch};
 pub use loading::Source;
+pub use workspace::Workspace;
 
 use crate::base::error::{Error, Result};
 use session::Session;
@@ -35,7 +31,7 @@ pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
     let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")).unwrap_or_default();
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size(size.unwrap_or([1440, 900]).map(|side| side as f32))
-        .with_min_inner_size([960.0, 600.0])
+        .with_min_inner_size([640.0, 360.0])
         .with_app_id("nephoscope")
         .with_icon(icon);
     let (failure, options) = (
@@ -47,7 +43,7 @@ pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
     );
     let create = |creation: &eframe::CreationContext| {
         let mut app = App::new(&creation.egui_ctx, launch);
-        (app.failure, app.dialogs.uses_system) = (failure.clone(), true);
+        (app.screenshot.failure, app.dialogs.uses_system) = (failure.clone(), true);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     eframe::run_native("Nephoscope", options, Box::new(create)).map_err(|cause| match cause {

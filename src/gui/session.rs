@@ -1,14 +1,20 @@
 //! What is open and how it is to be tracked and shown. [`Live`] keeps the vectors up to date with it.
 
-use super::kernel::Watch;
+use super::actions::Asked;
 use super::loading::{self, Loaded, Measured, Opened, Source};
+use super::pinned::Pinned;
+use super::watch::Watch;
 use crate::base::error::{Error, Result};
+use crate::base::progress::Progress;
+use crate::gpu::{Limits, Rates};
 use crate::image::frame::Frame;
 use crate::image::scene::Scene;
 use crate::lab::emit::{Emitted, Language};
-use crate::pipeline::{Forecast, Live, Task, Tracker, Tracking, Wanted, Workers, finished};
+use crate::pipeline::{Derived, Forecast, Live, Same, Task, Tracker, Tracking, Wanted, Workers, finished};
+use crate::products::selection::Selection;
 use crate::render::MapStyle;
-use crate::search::gpu::Workload;
+use crate::render::chart::Chart;
+use crate::search::gpu::{Schedule, Workload};
 use crate::settings::{EngineKind, Settings};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +22,9 @@ use std::time::{Duration, Instant};
 
 /// Between repaints while work is under way, for its progress bar and for what [`Live`] does after a pause.
 const BUSY_REPAINT: Duration = Duration::from_millis(50);
+
+/// A result that is replaced sooner than this is not dimmed, which would only flicker.
+const NOTICEABLY_STALE: Duration = Duration::from_millis(150);
 
 #[derive(Clone)]
 pub enum Notice {
@@ -37,9 +46,13 @@ pub struct Marks {
     pub selected: Option<[f64; 2]>,
     /// Image positions to ring: targets that a schedule got wrong.
     pub flagged: Vec<[f64; 2]>,
-    /// A result to show differences from.
-    pub pinned: Option<Arc<Tracking>>,
+    /// The targets that are lit, while the others are dimmed.
+    pub selection: Option<Selection>,
+    pub pinned: Option<Pinned>,
 }
+
+/// The middle frame, the settings, the schedule that they stand for, and whether a GPU is in use.
+type Planned = (Same<Frame>, Settings, Schedule, bool);
 
 pub struct Session {
     pub live: Live,
@@ -54,6 +67,15 @@ pub struct Session {
     pub openings: usize,
     /// Saved times that have just been opened, until the panel that shows them takes them.
     pub measured: Option<Measured>,
+    pub asked: Asked,
+    /// Charts that a pane has just asked to export.
+    pub figure: Option<Vec<Chart>>,
+    forecast: Derived<Planned, Result<Arc<Forecast>>>,
+    rates: Option<Rates>,
+    /// It stays `Some` once they have been asked for, so that a failure is not repeated.
+    measuring_rates: Option<Option<Task<Rates>>>,
+    /// When the result was last new, or up to date.
+    fresh_at: Instant,
     loading: Loading,
     chores: Vec<Option<Task<Notice>>>,
     watch: Watch,
@@ -68,6 +90,13 @@ fn wanted<'a>(loaded: &'a Option<Loaded>, settings: &'a Settings) -> Option<Want
             scene: &loaded.scene,
             settings,
         })
+}
+
+fn saved(path: &Path) -> Notice {
+    Notice::Done(format!(
+        "Saved {}",
+        std::path::absolute(path).unwrap_or(path.into()).display()
+    ))
 }
 
 impl Session {
@@ -87,6 +116,12 @@ impl Session {
                 is_new: false,
             },
             measured: None,
+            asked: Asked::default(),
+            figure: None,
+            forecast: Derived::default(),
+            rates: None,
+            measuring_rates: None,
+            fresh_at: Instant::now(),
             chores: Vec::new(),
             watch: Watch::default(),
         }
@@ -139,12 +174,54 @@ impl Session {
 
     /// Writes a file off the window's thread, and then says where it went.
     pub fn save(&mut self, path: PathBuf, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
-        let said = format!("Saved {}", std::path::absolute(&path).unwrap_or(path.clone()).display());
         let chore = self
             .live
             .workers
-            .spawn("", move |_| write(&path).map(|()| Notice::Done(said)));
+            .spawn("", move |_| write(&path).map(|()| saved(&path)));
         self.keep(chore);
+    }
+
+    /// For a file that takes a search.
+    pub fn save_on_engine(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&mut Tracker, &Path, &Progress) -> Result<()> + Send + 'static,
+    ) {
+        let chore = self.live.workers.on_engine("Exporting", move |tracker, progress| {
+            write(tracker, &path, progress).map(|()| saved(&path))
+        });
+        self.keep(chore);
+    }
+
+    pub fn result_to_export(&self) -> Result<Arc<Tracking>> {
+        self.tracking()
+            .cloned()
+            .ok_or(Error::Frames("there is no result to export yet".into()))
+    }
+
+    pub fn export_charts(&mut self, charts: Vec<Chart>) {
+        match charts.is_empty() {
+            true => self.notice = Some(Notice::Warning("There is no chart to export yet".into())),
+            false => self.figure = Some(charts),
+        }
+    }
+
+    pub fn failure(&self) -> Option<&Error> {
+        if let Some(Notice::Failed(error)) = &self.notice {
+            Some(error)
+        } else {
+            None
+        }
+    }
+
+    /// Opens the files again in another order. Returns whether they are of a kind that can be.
+    pub fn reorder(&mut self, change: impl FnOnce(&mut [PathBuf])) -> bool {
+        let Some((mut paths, options, nth)) = self.loaded.as_ref().and_then(Loaded::order) else {
+            return false;
+        };
+        change(&mut paths);
+        self.open(Source::Files(paths, options), nth);
+        true
     }
 
     /// The value, or else a notice of the failure.
@@ -174,6 +251,10 @@ impl Session {
         wanted(&self.loaded, &self.settings).is_some_and(|wanted| self.live.is_up_to_date(wanted))
     }
 
+    pub fn has_long_been_stale(&self) -> bool {
+        !self.is_up_to_date() && self.fresh_at.elapsed() > NOTICEABLY_STALE
+    }
+
     /// Whether the result is final: nothing is running or waiting to.
     pub fn is_settled(&self) -> bool {
         self.live.is_settled(wanted(&self.loaded, &self.settings))
@@ -181,9 +262,51 @@ impl Session {
             && self.chores.is_empty()
     }
 
-    /// `None` unless the last result came from a GPU.
+    /// The result of the settings as they stand, by the kernels that they ask for.
+    pub fn final_result(&self) -> Option<&Arc<Tracking>> {
+        self.tracking()
+            .filter(|tracking| self.is_up_to_date() && tracking.run.uncompiled.is_empty())
+    }
+
+    pub fn pinned(&self) -> Option<&Arc<Tracking>> {
+        self.marks.pinned.as_ref()?.result()
+    }
+
+    /// Of the GPU that gave the last result, if one did.
+    pub fn limits(&self) -> Option<Limits> {
+        Some(self.tracking()?.run.gpu.as_ref()?.limits)
+    }
+
+    /// With no GPU in use, it is for the least that WebGPU promises.
     pub fn forecast(&mut self) -> Option<Result<Arc<Forecast>>> {
-        self.live.forecast(wanted(&self.loaded, &self.settings)?)
+        let (scene, limits) = (self.scene()?.clone(), self.limits());
+        let middle = Same(scene.frames[scene.middle_index()].clone());
+        let planned = (
+            middle,
+            self.settings.clone(),
+            self.live.schedule(&self.settings),
+            limits.is_some(),
+        );
+        let foresee = move |(_, settings, schedule, _): Planned| {
+            Forecast::of(&scene, &settings, schedule, &limits.unwrap_or_else(Limits::portable)).map(Arc::new)
+        };
+        self.forecast.follow(&mut self.live.workers, planned, foresee).cloned()
+    }
+
+    /// The GPU's peak rates, which are measured when they are first asked for.
+    pub fn rates(&mut self) -> Option<Rates> {
+        self.limits()?;
+        let measure = || {
+            Some(
+                self.live
+                    .workers
+                    .on_engine("Measuring the device's peak rates", |tracker, _| {
+                        tracker.engines.gpu()?.rates()
+                    }),
+            )
+        };
+        self.measuring_rates.get_or_insert_with(measure);
+        self.rates
     }
 
     /// The schedule in use, for these frames and boxes, in another language.
@@ -218,10 +341,25 @@ impl Session {
             self.adopt(opened);
         }
         let updated = self.live.update(wanted(&self.loaded, &self.settings), Instant::now());
-        if self.checked(updated) == Some(true) {
+        let is_new = self.checked(updated) == Some(true);
+        if is_new || self.is_up_to_date() {
+            self.fresh_at = Instant::now();
+        }
+        if is_new {
             // A refusal of earlier settings no longer holds.
-            self.notice
-                .take_if(|notice| matches!(notice, Notice::Failed(Error::Refused(_) | Error::Settings(_))));
+            self.notice.take_if(|notice| {
+                matches!(
+                    notice,
+                    Notice::Failed(Error::Refused(_) | Error::Settings(_) | Error::Kernel { .. })
+                )
+            });
+        }
+        if let Some((pinned, current)) = self.marks.pinned.as_mut().zip(self.live.result().cloned()) {
+            let followed = pinned.follow(&current, &mut self.live.workers);
+            self.checked(followed);
+        }
+        if let Some(rates) = self.measuring_rates.as_mut().and_then(finished) {
+            self.rates = self.checked(rates);
         }
         for outcome in self.chores.iter_mut().filter_map(finished) {
             self.notice = Some(outcome.unwrap_or_else(Notice::Failed));
@@ -280,6 +418,7 @@ impl Session {
                 selected: self.marks.selected.filter(|_| self.openings == 0),
                 ..Marks::default()
             };
+            self.style.ranges.clear();
             self.openings += 1;
         }
         self.loaded = Some(loaded);

@@ -79,6 +79,12 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// To follow a label. It is empty if the values have none.
+    pub(crate) fn units_after_comma(&self) -> String {
+        let units = self.metadata.units.as_ref().filter(|units| *units != "1");
+        units.map(|units| format!(", {units}")).unwrap_or_default()
+    }
+
     pub fn in_memory(name: String, raster: Raster, metadata: Metadata) -> Self {
         let hash = blake3::hash(bytemuck::cast_slice(raster.values())).to_string();
         Self {

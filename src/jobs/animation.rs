@@ -6,7 +6,8 @@ use crate::base::progress::Progress;
 use crate::export;
 use crate::formats::images::Sequence;
 use crate::pipeline::Tracker;
-use crate::render::{Glyphs, MapStyle, figure};
+use crate::render::sheet::Sheet;
+use crate::render::{MapFigure, MapStyle};
 use crate::settings::Settings;
 use std::path::Path;
 
@@ -31,7 +32,7 @@ pub fn save(
     path: &Path,
     progress: &Progress,
 ) -> Result<Saved> {
-    let (mut bytes, mut scales) = (Vec::new(), None);
+    let (mut bytes, mut scales, mut field_scales) = (Vec::new(), None, Vec::new());
     let mut saved = Saved {
         triplets: 0,
         left_out: Vec::new(),
@@ -45,15 +46,11 @@ pub fn save(
             continue;
         };
         let tracking = tracker.track_with(&scene, settings, &progress.part())?;
-        let (glyphs, image_scale) =
-            scales.get_or_insert_with(|| (Glyphs::of(&tracking, style), style.image_scale(scene.middle())));
-        let mut picture = figure::draw(&tracking, style, glyphs, image_scale, SIZE);
-        let frame = gif::Frame::from_rgba_speed(
-            SIZE[0] as u16,
-            SIZE[1] as u16,
-            picture.pixels_mut().as_flattened_mut(),
-            QUANTISING_SPEED,
-        );
+        let mut figure = MapFigure::new(tracker, &tracking, None, style, &progress.part())?;
+        (figure.glyphs, figure.image_scale) = scales.get_or_insert((figure.glyphs, figure.image_scale)).clone();
+        figure.share_ranges(&mut field_scales);
+        let mut picture = Sheet::of_pixels(SIZE).picture(&figure)?;
+        let frame = gif::Frame::from_rgba_speed(SIZE[0] as u16, SIZE[1] as u16, picture.rgba_mut(), QUANTISING_SPEED);
         let comment = export::command_line(&tracking);
         encoder
             .write_raw_extension(gif::Extension::Comment.into(), &[comment.as_bytes()])

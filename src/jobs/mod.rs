@@ -2,4 +2,5 @@
 
 pub mod animation;
 pub mod batch;
+pub mod heatmap;
 mod results;

@@ -1,7 +1,7 @@
 //! Sets a result against reference winds.
 
 use crate::base::plane::{distance, length};
-use crate::base::statistics::three_figures;
+use crate::base::units::Unit;
 use crate::formats::winds::ReferenceWind;
 use crate::pipeline::Tracking;
 
@@ -10,7 +10,7 @@ pub struct Collocation {
     pub offered: usize,
     /// Ours, then the reference's.
     pub pairs: Vec<[[f32; 2]; 2]>,
-    pub units: &'static str,
+    pub unit: Unit,
 }
 
 impl Collocation {
@@ -35,7 +35,11 @@ impl Collocation {
         Self {
             offered: references.len(),
             pairs: references.iter().filter_map(pair).collect(),
-            units: if in_winds { "m/s" } else { "px" },
+            unit: if in_winds {
+                tracking.speed_unit()
+            } else {
+                Unit::plain("px")
+            },
         }
     }
 
@@ -49,7 +53,7 @@ impl Collocation {
         };
         let with_units = |value: f64| {
             if value.is_finite() {
-                format!("{} {}", three_figures(value), self.units)
+                self.unit.text(value)
             } else {
                 "-".into()
             }

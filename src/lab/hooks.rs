@@ -49,6 +49,13 @@ pub fn gpu_of(tracker: &mut Tracker) -> Result<&mut Gpu> {
     tracker.engines.gpu()
 }
 
+/// The peak score at every pixel, in row order.
+pub fn heatmap(tracker: &mut Tracker, like: &Tracking) -> Result<Vec<f32>> {
+    Ok(tracker
+        .heatmap(like, crate::pipeline::Measure::Score, &Progress::default())?
+        .values)
+}
+
 /// The next result runs every stage.
 pub fn forget(tracker: &mut Tracker) {
     tracker.forget();

@@ -7,5 +7,6 @@ pub mod explain;
 pub mod hooks;
 pub mod known_motion;
 pub mod origin;
+pub mod runs;
 pub mod simulated;
 pub mod study;

@@ -51,6 +51,10 @@ impl Origin {
         format!("{}, {} x {} px", self.scene, self.width, self.height)
     }
 
+    pub fn title(&self) -> String {
+        format!("{}, on {}", self.frames(), self.machine())
+    }
+
     /// Older files name their frames only by title and size.
     pub fn is_of(&self, scene: &Scene) -> bool {
         match self.inputs.is_empty() {

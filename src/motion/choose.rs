@@ -65,14 +65,11 @@ impl Choose {
     fn best_of(&self, candidates: &Candidates, target: usize, direction: Direction, area: usize) -> Option<Found> {
         let (best, around) = (candidates.best(target)?, candidates.around(target));
         let ([x, y], [within_x, within_y]) = (best.offset(), self.subpixel.offset(around));
-        let rival = candidates
-            .rivals(target)
-            .next()
-            .filter(|rival| rival.score > LEAST_RIVAL_SCORE);
+
         Some(Found {
             motion: direction.turn([x + within_x, y + within_y]),
             score: best.score,
-            peak_ratio: rival.map(|rival| best.score / rival.score).into(),
+            peak_ratio: peak_ratio(candidates, target).into(),
             covariance: match self.subpixel {
                 Subpixel::None => Covariance::UNKNOWN,
                 _ => Covariance::of_peak(subpixel::bends(around), best.score, area),
@@ -81,6 +78,16 @@ impl Choose {
             is_at_edge: is_at_edge(around),
         })
     }
+}
+
+/// The best score over the runner-up's, if there is one that counts.
+#[inline(always)]
+pub fn peak_ratio(candidates: &Candidates, target: usize) -> Option<f32> {
+    let rival = candidates
+        .rivals(target)
+        .next()
+        .filter(|rival| rival.score > LEAST_RIVAL_SCORE)?;
+    Some(candidates.best(target)?.score / rival.score)
 }
 
 /// Whether any pixel of the frame that the target could have gone to is missing.

@@ -13,7 +13,7 @@ mod subpixel;
 mod uncertainty;
 
 pub use boxes::Boxes;
-pub use choose::Choose;
+pub use choose::{Choose, peak_ratio};
 pub use evidence::Survey;
 pub use legs::{Found, Legs, Placed};
 pub use matching::Matching;

@@ -2,12 +2,12 @@
 //!
 //! It has no window and no clock of its own: whoever holds it says what is wanted, and what time it is.
 
+use super::Tracking;
 use super::tasks::{Task, Workers, finished};
-use super::{Forecast, Tracking};
 use crate::base::error::Result;
 use crate::image::scene::Scene;
+use crate::search::Compiling;
 use crate::search::gpu::Schedule;
-use crate::search::{Compiling, Matches, Targets};
 use crate::settings::Settings;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -37,13 +37,6 @@ struct Asked {
     has_begun_compiling: bool,
 }
 
-struct Foreseen {
-    scene: Scene,
-    settings: Settings,
-    schedule: Schedule,
-    forecast: Result<Arc<Forecast>>,
-}
-
 pub struct Live {
     pub workers: Workers,
     result: Option<Arc<Tracking>>,
@@ -52,7 +45,6 @@ pub struct Live {
     compiling: Option<Task<()>>,
     /// Whether the next search is to keep nothing of the last.
     starts_afresh: bool,
-    foreseen: Option<Foreseen>,
 }
 
 impl Live {
@@ -64,7 +56,6 @@ impl Live {
             searching: None,
             compiling: None,
             starts_afresh: false,
-            foreseen: None,
         }
     }
 
@@ -92,7 +83,7 @@ impl Live {
 
     /// For a scene on which the old vectors would mean nothing.
     pub fn clear(&mut self) {
-        (self.result, self.searching, self.asked, self.foreseen) = (None, None, None, None);
+        (self.result, self.searching, self.asked) = (None, None, None);
     }
 
     /// Collects what has finished, and starts what is due. Returns whether there is a new result.
@@ -179,35 +170,5 @@ impl Live {
             .and_then(|result| result.run.gpu.as_ref())
             .filter(|gpu| gpu.is_tuned);
         settings.execution.resolve(gpu.map(|gpu| gpu.schedule))
-    }
-
-    /// What is wanted, as the GPU last used would do it. It is worked out only when that changes.
-    pub fn forecast(&mut self, wanted: Wanted) -> Option<Result<Arc<Forecast>>> {
-        let (limits, schedule) = (
-            self.result.as_ref()?.run.gpu.as_ref()?.limits,
-            self.schedule(wanted.settings),
-        );
-        self.foreseen
-            .take_if(|known| !wanted.is(&known.scene, &known.settings) || known.schedule != schedule);
-        let foreseen = self.foreseen.get_or_insert_with(|| Foreseen {
-            scene: wanted.scene.clone(),
-            settings: wanted.settings.clone(),
-            schedule,
-            forecast: Forecast::of(wanted.scene, wanted.settings, schedule, &limits).map(Arc::new),
-        });
-        Some(foreseen.forecast.clone())
-    }
-
-    /// Matches a result's box at every pixel between two corners, and makes something of that off this thread.
-    pub fn map_region<T: Send + 'static>(
-        &mut self,
-        like: Arc<Tracking>,
-        corners: [[f64; 2]; 2],
-        make: impl FnOnce(&Targets, &Matches) -> T + Send + 'static,
-    ) -> Task<T> {
-        self.workers.on_engine("Mapping the region", move |tracker, progress| {
-            let (targets, matches) = tracker.match_region(&like, corners, progress)?;
-            Ok(make(&targets, &matches))
-        })
     }
 }

@@ -1,8 +1,10 @@
 //! From a scene and settings to a finished result: which engine runs, which stages need to, and when.
 
 mod cache;
+mod derived;
 mod engines;
 mod forecast;
+mod heatmap;
 mod idle;
 mod live;
 mod run;
@@ -12,8 +14,10 @@ mod tracker;
 mod tracking;
 mod warnings;
 
+pub use derived::{Derived, Same};
 pub use engines::Engines;
 pub use forecast::Forecast;
+pub use heatmap::{Heatmap, Measure, tile_corners};
 pub use idle::idle_warnings;
 pub use live::{Live, Wanted};
 pub use run::Run;

@@ -6,6 +6,7 @@ use crate::search::{Timings, cpu};
 use crate::settings::EngineKind;
 use crate::stage::Stage;
 use crate::winds::Navigate;
+use crate::winds::temperature::Temperature;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -57,6 +58,16 @@ impl Run {
                 self.warnings.push(warning.clone());
             }
         }
+    }
+
+    /// Those of the search and of refinement, each with its time.
+    pub fn search_kernels(&self) -> Vec<(String, f64)> {
+        let kernels = self
+            .timings
+            .kernels
+            .iter()
+            .filter(|kernel| kernel.name != Temperature::NAME);
+        kernels.map(|kernel| (kernel.name.into(), kernel.ms)).collect()
     }
 
     pub fn is_tuned(&self) -> bool {

@@ -135,6 +135,12 @@ impl Workers {
         alive.filter(|(progress, _)| progress.check().is_ok()).collect()
     }
 
+    /// Whether any task, shown or not, has still to finish.
+    pub fn is_busy(&self) -> bool {
+        // Each holds the waker until it ends.
+        Arc::strong_count(&self.wake) > 1
+    }
+
     pub fn cancel_all(&self) {
         self.running().iter().for_each(|(progress, _)| progress.cancel());
     }

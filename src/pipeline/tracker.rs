@@ -10,9 +10,9 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::image::scene::Scene;
 use crate::motion::{Matching, Refinement};
+use crate::search::Compiling;
 use crate::search::gpu::{Plan, SELF_CHECK, Workload};
 use crate::search::verify::{Sample, Verdict};
-use crate::search::{Compiling, Grid, Matches, Search, SearchSpec, Targets};
 use crate::settings::Settings;
 use crate::stage::Stage;
 
@@ -108,33 +108,5 @@ impl Tracker {
     /// The next result runs every stage.
     pub(crate) fn forget(&mut self) {
         self.cache = StageCache::default();
-    }
-
-    /// Matches a result's box at every pixel between two corners. It waits for no compiler.
-    pub(crate) fn match_region(
-        &mut self,
-        like: &Tracking,
-        corners: [[f64; 2]; 2],
-        progress: &Progress,
-    ) -> Result<(Targets, Matches)> {
-        let spec = SearchSpec {
-            step: 1,
-            ..like.targets().spec
-        };
-        let grid = Grid::centred_in(&spec, corners, like.scene.middle().size());
-        let search = Search {
-            spec,
-            grid,
-            ..like.search()
-        };
-        let workload = Workload::of(&search);
-        let order = Order {
-            execution: &like.settings.execution,
-            workload,
-            compiling: Compiling::Later,
-            progress,
-        };
-        let (matches, _) = self.engines.run(&order, SELF_CHECK, |engine| engine.search(&search))?;
-        Ok((Targets::on_grid(spec, grid), matches))
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Run;
 use crate::base::plane::distance;
+use crate::base::units::Unit;
 use crate::image::scene::Scene;
-use crate::motion::{Legs, Screened, search_of};
+use crate::motion::{Screened, search_of};
 use crate::search::{Search, Targets};
 use crate::settings::Settings;
 use crate::stage::{Exported, Inputs, Table};
@@ -79,11 +80,6 @@ impl Tracking {
         self.table.all().flat_map(|columns| columns.exported()).collect()
     }
 
-    /// Whether the two differ at most in what comes after the motion in pixels.
-    pub(crate) fn has_motion_of(&self, other: &Self) -> bool {
-        self.table.shares::<Legs>(&other.table)
-    }
-
     /// How far an accepted vector of a simulated scene is from the true motion, in pixels.
     pub(crate) fn error(&self, rows: &Rows, target: usize) -> Option<f32> {
         let found = rows.displacement(target).filter(|_| rows.is_ok(target))?;
@@ -93,6 +89,38 @@ impl Tracking {
 
     pub(crate) fn count_of(&self, status: Status) -> usize {
         self.table.get::<Verdicts>().counts[status as usize]
+    }
+
+    /// Of the targets that have data.
+    pub(crate) fn share_of(&self, status: Status) -> f64 {
+        self.count_of(status) as f64 / (self.targets().count() - self.count_of(Status::MissingData)).max(1) as f64
+    }
+
+    /// The one that suits its faster vectors.
+    pub(crate) fn speed_unit(&self) -> Unit {
+        match self.scales().has_winds() {
+            true => Unit::for_speed(self.table.get::<Verdicts>().high_speed.unwrap_or(0.0).into()),
+            false => Unit::plain("px/frame"),
+        }
+    }
+
+    /// Whether a search at every pixel would give the same for both.
+    pub(crate) fn has_heatmaps_of(&self, other: &Self) -> bool {
+        let searched = |of: &Self| {
+            let (stages, spec) = (&of.settings.stages, of.targets().spec);
+            (
+                spec.target_box,
+                spec.reach(),
+                stages.targets.min_valid,
+                stages.targets.region,
+                stages.choose.subpixel,
+                of.run.engine,
+            )
+        };
+        self.scene.is_same_as(&other.scene)
+            && self.settings.stages.screen == other.settings.stages.screen
+            && self.scales().intervals_s == other.scales().intervals_s
+            && searched(self) == searched(other)
     }
 
     pub(crate) fn reach(&self) -> Reach {

@@ -13,7 +13,18 @@ named! {
         Turbo = "turbo",
     }
     unlisted {
+        /// Each of these belongs to one layer or chart, so that no two ranges on a screen share colours.
         Diverging = "diverging",
+        PurpleOrange = "purple-orange",
+        BrownGreen = "brown-green",
+        Cividis = "cividis",
+        Plasma = "plasma",
+        Magma = "magma",
+        Heat = "heat",
+        Rose = "rose",
+        Ocean = "ocean",
+        Steel = "steel",
+        Spectral = "spectral",
         /// For marks over imagery: never so dark or pale that it is lost on grey.
         Vivid = "vivid",
     }
@@ -23,14 +34,25 @@ impl ColourMap {
     pub fn at(self, share: f32) -> Rgba {
         let share = f64::from(share.clamp(0.0, 1.0));
         let grey = |share: f64| [(255.0 * share).round() as u8; 3];
+        let of = |gradient: colorous::Gradient, share: f64| gradient.eval_continuous(share).as_array();
         let [red, green, blue] = match self {
             Self::Grey => grey(share),
             Self::Infrared => grey(1.0 - share),
-            Self::Viridis => colorous::VIRIDIS.eval_continuous(share).as_array(),
-            Self::Inferno => colorous::INFERNO.eval_continuous(share).as_array(),
-            Self::Turbo => colorous::TURBO.eval_continuous(share).as_array(),
-            Self::Diverging => colorous::RED_BLUE.eval_continuous(1.0 - share).as_array(),
-            Self::Vivid => colorous::TURBO.eval_continuous(0.16 + 0.72 * share).as_array(),
+            Self::Viridis => of(colorous::VIRIDIS, share),
+            Self::Inferno => of(colorous::INFERNO, share),
+            Self::Turbo => of(colorous::TURBO, share),
+            Self::Diverging => of(colorous::RED_BLUE, 1.0 - share),
+            Self::PurpleOrange => of(colorous::PURPLE_ORANGE, share),
+            Self::BrownGreen => of(colorous::BROWN_GREEN, share),
+            Self::Cividis => of(colorous::CIVIDIS, share),
+            Self::Plasma => of(colorous::PLASMA, share),
+            Self::Magma => of(colorous::MAGMA, share),
+            Self::Heat => of(colorous::YELLOW_ORANGE_RED, share),
+            Self::Rose => of(colorous::RED_PURPLE, share),
+            Self::Ocean => of(colorous::YELLOW_GREEN_BLUE, 1.0 - share),
+            Self::Steel => of(colorous::BLUES, 1.0 - share),
+            Self::Spectral => of(colorous::SPECTRAL, share),
+            Self::Vivid => of(colorous::TURBO, 0.16 + 0.72 * share),
         };
         [red, green, blue, 255]
     }

@@ -1,11 +1,17 @@
-//! A number for each target, drawn as a heatmap over the image.
+//! A number for each target or pixel, drawn as a heatmap over the image.
 
-use super::{ColourMap, ColourScale, Layer, Rgba, scale_end};
+use super::{ColourMap, ColourScale, Layer, Rgba, round_end, scale_end};
 use crate::base::plane::distance;
-use crate::pipeline::Tracking;
+use crate::pipeline::{Heatmap, Tracking};
 use crate::products::kinematics::divergence_and_vorticity;
-use crate::search::{Matches, Targets};
+use crate::products::residual::residual;
+use crate::search::Targets;
 use rayon::prelude::*;
+
+/// Rates of turning and spreading as large as the atmosphere's are given in this unit, as meteorologists do.
+const SYNOPTIC_RATE: f32 = 1e-5;
+/// Enough to set the end of a scale.
+const TARGETS_SAMPLED: usize = 4096;
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -25,103 +31,138 @@ fn by_cell(targets: &Targets, value: &(dyn Fn(usize) -> Option<f32> + Sync)) -> 
         .collect()
 }
 
-fn score_scale(scores: &[f32], title: &str) -> ColourScale {
-    let low = (1.0 - scale_end(scores.iter().map(|score| 1.0 - score))).max(-1.0);
+fn scale(title: impl Into<String>, map: ColourMap, range: [f32; 2]) -> ColourScale {
     ColourScale {
         title: title.into(),
-        map: ColourMap::Viridis,
-        range: [low, 1.0],
+        map,
+        range,
     }
 }
 
-impl Field {
-    /// The image shows through.
-    pub const OPACITY: u8 = 200;
+fn about_zero(values: &[f32]) -> [f32; 2] {
+    [-1.0, 1.0].map(|sign| sign * scale_end(values.iter().step_by((values.len() >> 20) | 1).copied()))
+}
 
-    pub fn of(tracking: &Tracking, layer: Layer) -> Option<Self> {
+impl Field {
+    /// `None` for a layer that needs a search of its own, or that this result cannot give.
+    pub fn of(tracking: &Tracking, layer: Layer, pinned: Option<&Tracking>) -> Option<Self> {
         let rows = tracking.rows();
         let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| by_cell(rows.targets, value);
-        Some(match layer {
-            Layer::None => return None,
-            Layer::Score => {
-                let values = each(&|target| rows.legs.score(target));
-                let scale = score_scale(&values, "Peak score");
-                Self::over(tracking, values, scale)
-            }
+        let distances = |values: Vec<f32>, map: ColourMap| {
+            let range = [0.0, scale_end(values.iter().copied())];
+            (values, scale(format!("{}, px", layer.title()), map, range))
+        };
+        let (values, scale) = match layer {
+            Layer::Score => (
+                each(&|target| rows.legs.score(target)),
+                Self::scale_of_peaks(tracking, layer),
+            ),
             Layer::Error => {
                 tracking.scene.truth.as_ref()?;
-                Self::of_distances(
-                    tracking,
-                    each(&|target| tracking.error(&rows, target)),
-                    "True error, px",
-                )
+                distances(each(&|target| tracking.error(&rows, target)), ColourMap::Heat)
+            }
+            Layer::FromPinned => {
+                let theirs = pinned?.rows();
+                let apart = |target: usize| {
+                    let nearest = theirs.targets.nearest(rows.targets.centre(target));
+                    let difference = distance(rows.displacement(target)?, theirs.displacement(nearest)?);
+                    (rows.is_ok(target) && theirs.is_ok(nearest)).then_some(difference)
+                };
+                distances(each(&apart), ColourMap::Rose)
             }
             Layer::Divergence | Layer::Vorticity => {
-                let (factor, units) = if tracking.scales().has_winds() {
-                    (1e5, "1e-5 /s")
+                let (which, map) = if layer == Layer::Vorticity {
+                    (1, ColourMap::PurpleOrange)
                 } else {
-                    (1.0, "/frame")
+                    (0, ColourMap::Diverging)
                 };
-                let which = usize::from(layer == Layer::Vorticity);
-                let values = each(&|target| Some((factor * divergence_and_vorticity(tracking, target)?[which]) as f32));
-                let end = scale_end(values.iter().copied());
-                Self::over(
-                    tracking,
-                    values,
-                    ColourScale {
-                        title: format!("{layer:?}, {units}"),
-                        map: ColourMap::Diverging,
-                        range: [-end, end],
+                let mut values = each(&|target| Some(divergence_and_vorticity(tracking, target)?[which] as f32));
+                let is_synoptic = tracking.scales().has_winds() && about_zero(&values)[1] < 1e3 * SYNOPTIC_RATE;
+                values
+                    .iter_mut()
+                    .filter(|_| is_synoptic)
+                    .for_each(|rate| *rate /= SYNOPTIC_RATE);
+                let units = match tracking.scales().has_winds() {
+                    _ if is_synoptic => "1e-5 /s",
+                    true => "/s",
+                    false => "/frame",
+                };
+                let range = about_zero(&values);
+                (values, scale(format!("{}, {units}", layer.title()), map, range))
+            }
+            Layer::Residual => {
+                let (size, values) = (tracking.scene.middle().size(), residual(tracking));
+                let title = format!("Residual{}", tracking.scene.middle().units_after_comma());
+                let scale = scale(title, ColourMap::BrownGreen, about_zero(&values));
+                return Some(Self::of_pixels(
+                    Heatmap {
+                        corner: [0, 0],
+                        size,
+                        values,
                     },
+                    scale,
+                ));
+            }
+            _ => return None,
+        };
+        Some(Self::on_lattice(rows.targets, values, scale))
+    }
+
+    /// For the layers of peaks. It comes from the result's targets, so it holds still while a heatmap fills in.
+    pub fn scale_of_peaks(tracking: &Tracking, layer: Layer) -> ColourScale {
+        let rows = tracking.rows();
+        let sampled = (0..rows.count()).step_by((rows.count() / TARGETS_SAMPLED) | 1);
+        match layer {
+            Layer::PixelRatio => {
+                let above_one = sampled.filter_map(|target| Some(rows.legs.peak_ratio(target)? - 1.0));
+                scale(layer.title(), ColourMap::Cividis, [1.0, 1.0 + scale_end(above_one)])
+            }
+            Layer::PixelDisplacement => {
+                let accepted = sampled
+                    .filter(|&target| rows.is_ok(target))
+                    .filter_map(|target| rows.winds.pixels(target));
+                let high = crate::base::statistics::high_magnitude(accepted.collect());
+                let end = round_end(
+                    high.map(|pixels| 1.2 * pixels)
+                        .or(Some(rows.targets.spec.reach() as f32)),
+                );
+                scale(format!("{}, px", layer.title()), ColourMap::Plasma, [0.0, end])
+            }
+            _ => {
+                let below_one = sampled.filter_map(|target| Some(1.0 - rows.legs.score(target)?));
+                scale(
+                    layer.title(),
+                    ColourMap::Viridis,
+                    [(1.0 - scale_end(below_one)).max(-1.0), 1.0],
                 )
             }
-        })
+        }
     }
 
-    /// The lower of the legs' best scores.
-    pub fn of_scores(targets: &Targets, matches: &Matches) -> Self {
-        let values = by_cell(targets, &|target| matches.score(target));
-        let scale = score_scale(&values, "Score at each pixel");
-        Self::on_lattice(targets, values, scale)
-    }
-
-    /// How far each accepted vector is from the nearest of another result's.
-    pub fn of_difference(tracking: &Tracking, other: &Tracking) -> Self {
-        let (ours, theirs) = (tracking.rows(), other.rows());
-        let values = by_cell(ours.targets, &|target| {
-            let nearest = theirs.targets.nearest(ours.targets.centre(target));
-            let difference = distance(ours.displacement(target)?, theirs.displacement(nearest)?);
-            (ours.is_ok(target) && theirs.is_ok(nearest)).then_some(difference)
-        });
-        Self::of_distances(tracking, values, "From the pinned, px")
-    }
-
-    fn of_distances(tracking: &Tracking, values: Vec<f32>, title: &str) -> Self {
-        let range = [0.0, scale_end(values.iter().copied())];
-        Self::over(
-            tracking,
+    pub fn of_pixels(Heatmap { corner, size, values }: Heatmap, scale: ColourScale) -> Self {
+        let extent = [[0, 0], size].map(|beyond| [0, 1].map(|axis| (corner[axis] + beyond[axis]) as f64 - 0.5));
+        Self {
+            size,
+            extent,
             values,
-            ColourScale {
-                title: title.into(),
-                map: ColourMap::Inferno,
-                range,
-            },
-        )
+            scale,
+        }
     }
 
-    fn over(tracking: &Tracking, values: Vec<f32>, scale: ColourScale) -> Self {
-        Self::on_lattice(tracking.targets(), values, scale)
-    }
-
-    fn on_lattice(targets: &Targets, values: Vec<f32>, scale: ColourScale) -> Self {
+    /// The rectangle of the image that a cell for each place of the targets' lattice covers.
+    pub fn extent_of(targets: &Targets) -> [[f64; 2]; 2] {
         let (spec, grid) = (targets.spec, targets.lattice);
         let edge = |target: usize, way: f64| {
             grid.start(target)
                 .map(|start| start as f64 + spec.half_box() + way * grid.step as f64)
         };
+        [edge(0, -0.5), edge(grid.count() - 1, 0.5)]
+    }
+
+    fn on_lattice(targets: &Targets, values: Vec<f32>, scale: ColourScale) -> Self {
         Self {
-            size: [grid.columns, grid.rows],
-            extent: [edge(0, -0.5), edge(grid.count() - 1, 0.5)],
+            size: [targets.lattice.columns, targets.lattice.rows],
+            extent: Self::extent_of(targets),
             values,
             scale,
         }
@@ -137,18 +178,13 @@ impl Field {
         Some(self.values[cell(1)? * self.size[0] + cell(0)?]).filter(|value| !value.is_nan())
     }
 
-    /// The cells' colours, with every nth cell if a side would pass `max_side`.
-    pub fn colours(&self, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
-        let (size, colour) = (self.size.map(|side| side.min(max_side)), self.scale.table());
-        let cell = |n: usize| {
-            self.values[n / size[0] * self.size[1] / size[1] * self.size[0] + n % size[0] * self.size[0] / size[0]]
+    /// The cells' colours, with every nth cell if a side would pass `max_side`. A hole is clear.
+    pub fn colours(&self, scale: &ColourScale, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
+        let (size, colour) = (self.size.map(|side| side.min(max_side)), scale.table());
+        let line = |y: usize| {
+            let (row, colour) = (&self.values[y * self.size[1] / size[1] * self.size[0]..], &colour);
+            (0..size[0]).map(move |x| colour(row[x * self.size[0] / size[0]]).unwrap_or_default())
         };
-        let translucent = |[red, green, blue, _]: Rgba| [red, green, blue, Self::OPACITY];
-        (
-            size,
-            (0..size[0] * size[1])
-                .map(|n| colour(cell(n)).map_or([0; 4], translucent))
-                .collect(),
-        )
+        (size, (0..size[1]).flat_map(line).collect())
     }
 }

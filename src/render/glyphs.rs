@@ -1,7 +1,11 @@
 //! Vectors as arrows or wind barbs, thinned so that they never crowd.
 
-use super::{Canvas, ColourBy, ColourMap, ColourScale, Glyph, MapStyle, Point, Rgba, View, round_end, round_up, short};
+use super::{
+    ColourBy, ColourMap, ColourScale, Glyph, Layer, MapStyle, Point, Rgba, Strokes, View, faded, round_end, round_up,
+    short,
+};
 use crate::base::plane::length;
+use crate::base::units::Unit;
 use crate::pipeline::Tracking;
 use crate::winds::Rows;
 
@@ -22,11 +26,16 @@ type Measure = fn(&Rows, usize) -> Option<f32>;
 pub struct Glyphs {
     pub glyph: Glyph,
     pub scale: ColourScale,
-    pub show_rejected: bool,
+    /// Whether an arrow's length leaves out how far apart the targets are, so that two results can share a key.
+    pub has_one_length: bool,
+    opacity: f32,
+    pub rejected_opacity: f32,
     colour_of: Measure,
-    /// The speed of a full-length arrow.
+    /// From what `colour_of` gives to the scale's units.
+    colour_factor: f32,
+    /// The speed of a full-length arrow, in `speed_unit`.
     top_speed: f32,
-    speed_units: &'static str,
+    speed_unit: Unit,
 }
 
 fn along(from: Point, [x, y]: Point, ahead: f32, right: f32) -> Point {
@@ -37,21 +46,23 @@ impl Glyphs {
     /// What the result cannot show (barbs without m/s, height without kelvin) falls back to arrows and speed.
     pub fn of(tracking: &Tracking, style: &MapStyle) -> Self {
         let (rows, has_winds) = (tracking.rows(), tracking.scales().has_winds());
-        let (top_speed, speed_units) = (
-            round_end(rows.verdicts.high_speed),
-            if has_winds { "m/s" } else { "px/frame" },
-        );
+        let speed_unit = tracking.speed_unit();
+        let top_speed = round_end(rows.verdicts.high_speed.map(|speed| speed * speed_unit.per_base as f32));
+        let mut colour_factor = 1.0;
         let is_known = |measure: Measure| rows.accepted().any(|target| measure(&rows, target).is_some());
         let (pressure, quality): (Measure, Measure) = (|rows, at| rows.pressure(at), |rows, at| rows.quality_index(at));
         let (colour_of, title, range): (Measure, String, _) = match style.colour_by {
             ColourBy::Height if is_known(pressure) => (pressure, "Approximate pressure, hPa".into(), PRESSURES_HPA),
             ColourBy::Quality if is_known(quality) => (quality, "Quality index".into(), GOOD_HALF),
             ColourBy::Score => (|rows, at| rows.legs.score(at), "Vector's score".into(), GOOD_HALF),
-            _ => (
-                |rows, at| rows.winds.speed_or_pixels(at),
-                format!("Speed, {speed_units}"),
-                [0.0, top_speed],
-            ),
+            _ => {
+                colour_factor = speed_unit.per_base as f32;
+                (
+                    |rows, at| rows.winds.speed_or_pixels(at),
+                    format!("Speed, {}", speed_unit.name),
+                    [0.0, top_speed],
+                )
+            }
         };
         let glyph = if style.glyph == Glyph::Barbs && !has_winds {
             Glyph::Arrows
@@ -65,11 +76,14 @@ impl Glyphs {
         };
         Self {
             glyph,
-            scale,
-            show_rejected: style.show_rejected,
+            scale: style.ranged(Layer::Vectors, scale),
+            has_one_length: false,
+            opacity: style.opacity(Layer::Vectors),
+            rejected_opacity: style.opacity(Layer::Rejected),
             colour_of,
+            colour_factor,
             top_speed,
-            speed_units,
+            speed_unit,
         }
     }
 
@@ -78,10 +92,18 @@ impl Glyphs {
         let least = unit * if self.glyph == Glyph::Barbs { 30.0 } else { 16.0 };
         let between = (tracking.targets().lattice.step as f64 * view.zoom) as f32;
         let every = (least / between).ceil().max(1.0);
-        (every as usize, (1.45 * every * between).min(64.0 * unit))
+        let apart = if self.has_one_length { least } else { every * between };
+        (every as usize, (1.45 * apart).min(64.0 * unit))
     }
 
-    pub fn draw(&self, canvas: &mut dyn Canvas, tracking: &Tracking, view: &View, unit: f32) {
+    /// Says so, if only some of the vectors are drawn.
+    pub fn thinning(&self, tracking: &Tracking, view: &View, unit: f32) -> Option<String> {
+        let (every, _) = self.spacing(tracking, view, unit);
+        (every > 1 && self.glyph != Glyph::None)
+            .then(|| format!("Vectors are thinned to one in {every} along each axis."))
+    }
+
+    pub fn draw(&self, canvas: &mut dyn Strokes, tracking: &Tracking, view: &View, unit: f32) {
         let (rows, (every, longest)) = (tracking.rows(), self.spacing(tracking, view, unit));
         let grid = rows.targets.lattice;
         let first = grid.origin.map(|start| start as f64 + rows.targets.spec.half_box());
@@ -94,12 +116,14 @@ impl Glyphs {
         let shown = in_sight(1, grid.rows)
             .flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
         let shown = shown.filter_map(|cell| rows.targets.in_cell(cell));
-        for target in shown.filter(|&target| rows.is_ok(target) || self.show_rejected) {
+        let colour_of = self.scale.table();
+        for target in shown.filter(|&target| if rows.is_ok(target) { self.opacity } else { self.rejected_opacity } > 0.0) {
             let at = view.screen_from_image(rows.targets.centre(target));
             let colour = if rows.is_ok(target) {
-                (self.colour_of)(&rows, target).map_or(UNKNOWN, |value| self.scale.colour(value))
+                let known = (self.colour_of)(&rows, target).and_then(|value| colour_of(value * self.colour_factor));
+                faded(known.unwrap_or(UNKNOWN), self.opacity)
             } else {
-                REJECTED
+                faded(REJECTED, self.rejected_opacity)
             };
             let is_southern = rows.winds.places[target]
                 .lat_lon
@@ -123,12 +147,12 @@ impl Glyphs {
                     canvas,
                     at,
                     heading,
-                    longest * (speed / self.top_speed).min(1.5),
+                    longest * (speed * self.speed_unit.per_base as f32 / self.top_speed).min(1.5),
                     unit,
                     colour,
                 ),
                 Glyph::Barbs => barb(canvas, at, heading, speed, is_southern, unit, colour),
-                Glyph::None => {}
+                Glyph::None => cross(canvas, at, unit, colour),
             }
         }
     }
@@ -136,7 +160,7 @@ impl Glyphs {
     /// Draws a sample glyph from `at`, and returns its caption.
     pub fn draw_key(
         &self,
-        canvas: &mut dyn Canvas,
+        canvas: &mut dyn Strokes,
         tracking: &Tracking,
         view: &View,
         at: Point,
@@ -158,11 +182,16 @@ impl Glyphs {
         let speed = round_up(self.top_speed / 2.5);
         let length = self.spacing(tracking, view, unit).1 * speed / self.top_speed;
         arrow(canvas, [at[0] + length / 2.0, at[1]], [1.0, 0.0], length, unit, colour);
-        format!("{} {}", short(speed), self.speed_units)
+        format!("{} {}", short(speed), self.speed_unit.name)
     }
 }
 
-fn cross(canvas: &mut dyn Canvas, at: Point, unit: f32, colour: Rgba) {
+/// As faint as the mark that it lies under.
+fn halo(colour: Rgba) -> Rgba {
+    faded(HALO, f32::from(colour[3]) / 255.0)
+}
+
+fn cross(canvas: &mut dyn Strokes, at: Point, unit: f32, colour: Rgba) {
     for heading in [[1.0, 1.0], [1.0, -1.0]] {
         canvas.line(
             &[
@@ -176,9 +205,9 @@ fn cross(canvas: &mut dyn Canvas, at: Point, unit: f32, colour: Rgba) {
 }
 
 /// Centred on its target. One too short to have a direction is a dot.
-fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: f32, colour: Rgba) {
+fn arrow(canvas: &mut dyn Strokes, at: Point, heading: Point, length: f32, unit: f32, colour: Rgba) {
     let head = (0.45 * length + unit).min(6.0 * unit);
-    for (grown, colour) in [(0.7 * unit, HALO), (0.0, colour)] {
+    for (grown, colour) in [(0.7 * unit, halo(colour)), (0.0, colour)] {
         let point = |ahead: f32, right: f32| along(at, heading, ahead, right);
         if length < 1.5 * unit {
             canvas.line(
@@ -206,11 +235,11 @@ fn arrow(canvas: &mut dyn Canvas, at: Point, heading: Point, length: f32, unit: 
 }
 
 /// The staff points upwind, and the feathers towards low pressure: a pennant is 50 knots, a feather 10, a half 5.
-fn barb(canvas: &mut dyn Canvas, at: Point, heading: Point, speed: f32, is_southern: bool, unit: f32, colour: Rgba) {
+fn barb(canvas: &mut dyn Strokes, at: Point, heading: Point, speed: f32, is_southern: bool, unit: f32, colour: Rgba) {
     let fives = ((speed * METRES_PER_SECOND_TO_KNOTS / 5.0).round() as usize).min(59);
     let side = if is_southern { -1.0 } else { 1.0 };
     let point = |upwind: f32, out: f32| along(at, heading.map(|part| -part), upwind * unit, side * out * unit);
-    for (width, colour) in [(2.6 * unit, HALO), (1.2 * unit, colour)] {
+    for (width, colour) in [(2.6 * unit, halo(colour)), (1.2 * unit, colour)] {
         if fives == 0 {
             let ring: Vec<Point> = (0..=12)
                 .map(|n| (n as f32 * std::f32::consts::TAU / 12.0).sin_cos())

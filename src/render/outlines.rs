@@ -1,6 +1,6 @@
 //! Coastlines and the graticule, projected once into an image's pixels.
 
-use super::{Anchor, Canvas, MapStyle, Point, Rgba, View};
+use super::{Anchor, Canvas, Layer, MapStyle, Point, Rgba, View, faded};
 use crate::geo::coastlines::COASTLINES;
 use crate::geo::{LatLon, Navigation};
 use crate::image::frame::Frame;
@@ -10,6 +10,8 @@ const COAST: Rgba = [255, 214, 130, 230];
 const GRATICULE: Rgba = [150, 200, 230, 110];
 const LABEL: Rgba = [215, 235, 250, 255];
 const SPACINGS_DEGREES: [f64; 10] = [0.05, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 30.0];
+
+const FINEST_DEGREES: f64 = 0.002;
 
 type Line = Vec<[f64; 2]>;
 
@@ -34,21 +36,12 @@ impl Outlines {
             return Self::default();
         };
         let size = frame.size().map(|side| side as f64);
-        let coast = COASTLINES
-            .par_iter()
-            .flat_map_iter(|line| project(navigation, size, line.iter().copied()))
-            .collect();
-
         let probes = (0..33 * 33).filter_map(|n| {
             navigation.locate([f64::from(n % 33) / 32.0 * size[0], f64::from(n / 33) / 32.0 * size[1]])
         });
         let places: Vec<LatLon> = probes.collect();
         let Some(middle) = places.get(places.len() / 2) else {
-            return Self {
-                size,
-                coast,
-                graticule: Vec::new(),
-            };
+            return Self::default();
         };
         let range = |of: &dyn Fn(&LatLon) -> f64| {
             places
@@ -60,6 +53,34 @@ impl Outlines {
             range(&|place| place.lat),
             range(&|place| middle.lon + (place.lon - middle.lon + 180.0).rem_euclid(360.0) - 180.0),
         ];
+        // A small image may hold neither end of a stretch of coast that crosses it.
+        let finest = ((ranges[0][1] - ranges[0][0]) / 300.0).max(FINEST_DEGREES);
+        let margin = 0.1 * (ranges[0][1] - ranges[0][0]);
+        let divided = |pair: &[LatLon]| {
+            let (from, to) = (pair[0], pair[1]);
+            let is_near = from.lat.max(to.lat) > ranges[0][0] - margin && from.lat.min(to.lat) < ranges[0][1] + margin;
+            let (north, east) = (to.lat - from.lat, (to.lon - from.lon + 180.0).rem_euclid(360.0) - 180.0);
+            let parts = if is_near {
+                (north.hypot(east) / finest).ceil().max(1.0)
+            } else {
+                1.0
+            };
+            (0..parts as u32).map(move |n| LatLon {
+                lat: from.lat + north * f64::from(n) / parts,
+                lon: from.lon + east * f64::from(n) / parts,
+            })
+        };
+        let coast = COASTLINES
+            .par_iter()
+            .flat_map_iter(|line| {
+                project(
+                    navigation,
+                    size,
+                    line.windows(2).flat_map(divided).chain(line.last().copied()),
+                )
+            })
+            .collect();
+
         let mut graticule = Vec::new();
         for (is_meridian, [low, high], across) in [(false, ranges[0], ranges[1]), (true, ranges[1], ranges[0])] {
             let spacing = SPACINGS_DEGREES
@@ -89,6 +110,7 @@ impl Outlines {
     }
 
     pub fn draw(&self, canvas: &mut dyn Canvas, view: &View, style: &MapStyle, unit: f32) {
+        let [grid_opacity, coast_opacity] = [Layer::Graticule, Layer::Coastlines].map(|layer| style.opacity(layer));
         let mut labelled: Vec<Point> = Vec::new();
         let corners = view.corners([[0.0; 2], self.size]);
         let left = corners[0][0].min(corners[2][0]).max(view.bounds[0][0]);
@@ -97,11 +119,11 @@ impl Outlines {
             label,
             is_meridian,
             lines,
-        } in self.graticule.iter().filter(|_| !style.no_graticule)
+        } in self.graticule.iter().filter(|_| grid_opacity > 0.0)
         {
             let points: Vec<Point> = lines
                 .iter()
-                .flat_map(|line| draw_line(canvas, view, line, 0.8 * unit, GRATICULE))
+                .flat_map(|line| draw_line(canvas, view, line, 0.8 * unit, faded(GRATICULE, grid_opacity)))
                 .collect();
             // Meridians are named at the bottom, and parallels at the left.
             let inside = points.into_iter().filter(|&point| view.shows(point, -8.0 * unit));
@@ -128,13 +150,13 @@ impl Outlines {
                         [x, at[1] - 7.0 * unit],
                         [x + (6.2 * label.chars().count() as f32 + 5.0) * unit, y],
                     ],
-                    [0, 0, 0, 140],
+                    faded([0, 0, 0, 140], grid_opacity),
                 );
-                canvas.text(at, Anchor::Left, 11.0 * unit, label, LABEL);
+                canvas.text(at, Anchor::Left, 11.0 * unit, label, faded(LABEL, grid_opacity));
             }
         }
-        for line in self.coast.iter().filter(|_| !style.no_coastlines) {
-            draw_line(canvas, view, line, unit, COAST);
+        for line in self.coast.iter().filter(|_| coast_opacity > 0.0) {
+            draw_line(canvas, view, line, unit, faded(COAST, coast_opacity));
         }
     }
 }

@@ -1,10 +1,11 @@
 //! How the map looks. Nothing here changes a vector.
 
 use super::{ColourMap, ColourScale};
-use crate::base::named::named;
+use crate::base::named::{Named, named};
 use crate::image::frame::Frame;
-use crate::pipeline::Tracking;
+use crate::pipeline::{Measure, Tracking};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 named! {
     pub enum Glyph {
@@ -24,13 +25,117 @@ named! {
 }
 
 named! {
+    /// In the order in which they are drawn.
+    #[derive(PartialOrd, Ord)]
     pub enum Layer {
         None = "none",
+        /// The middle frame less the next one, moved back by the accepted vectors
+        Residual = "residual",
         Score = "score",
         Divergence = "divergence",
         Vorticity = "vorticity",
         /// The distance from the true motion, in a simulated scene
         Error = "error",
+        /// The peak score of the box at every pixel
+        PixelScore = "pixel-score",
+        /// Its peak over its runner-up
+        PixelRatio = "pixel-ratio",
+        /// How far it moved
+        PixelDisplacement = "pixel-displacement",
+    }
+    unlisted {
+        /// The distance from another result's vectors.
+        FromPinned = "from-pinned",
+        /// These have switches of their own in the style, and are here for their looks.
+        Image = "image",
+        LeftOut = "left-out",
+        Graticule = "graticule",
+        Coastlines = "coastlines",
+        Rejected = "rejected",
+        Vectors = "vectors",
+    }
+}
+
+impl Layer {
+    pub const FROM_THE_TOP: [Self; 15] = [
+        Self::Vectors,
+        Self::Rejected,
+        Self::Coastlines,
+        Self::Graticule,
+        Self::LeftOut,
+        Self::FromPinned,
+        Self::PixelDisplacement,
+        Self::PixelRatio,
+        Self::PixelScore,
+        Self::Error,
+        Self::Vorticity,
+        Self::Divergence,
+        Self::Score,
+        Self::Residual,
+        Self::Image,
+    ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::None => "None",
+            Self::Residual => "Residual",
+            Self::Score => "Peak score",
+            Self::Divergence => "Divergence",
+            Self::Vorticity => "Vorticity",
+            Self::Error => "True error",
+            Self::PixelScore => "Score at each pixel",
+            Self::PixelRatio => "Peak ratio at each pixel",
+            Self::PixelDisplacement => "Motion at each pixel",
+            Self::FromPinned => "From the pinned",
+            Self::Image => "Image",
+            Self::LeftOut => "Left out",
+            Self::Graticule => "Latitude and longitude",
+            Self::Coastlines => "Coastlines",
+            Self::Rejected => "Rejected targets",
+            Self::Vectors => "Vectors",
+        }
+    }
+
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::Score => "Each target's correlation, the lower of its legs'",
+            Self::Divergence => "How fast the accepted vectors spread apart",
+            Self::Vorticity => "How fast the accepted vectors turn",
+            Self::PixelRatio => "The peak over its runner-up, of the box at every pixel",
+            Self::PixelDisplacement => "How far the box at every pixel moved",
+            Self::FromPinned => "How far each vector is from the one that the pinned settings give",
+            Self::LeftOut => "Pixels that are masked, or that belong to marks which do not move",
+            Self::Coastlines => "From Natural Earth",
+            _ => Self::OFFERED
+                .iter()
+                .position(|&layer| layer == self)
+                .map_or(self.title(), |place| Self::HELP[place]),
+        }
+    }
+
+    /// What it needs at every pixel.
+    pub fn measure(self) -> Option<Measure> {
+        match self {
+            Self::PixelScore => Some(Measure::Score),
+            Self::PixelRatio => Some(Measure::Ratio),
+            Self::PixelDisplacement => Some(Measure::Displacement),
+            _ => None,
+        }
+    }
+
+    pub fn of_measure(measure: Measure) -> Self {
+        let layer = Self::OFFERED.iter().find(|layer| layer.measure() == Some(measure));
+        *layer.expect("every measure has a layer")
+    }
+
+    /// Whether it is a number over the image.
+    pub fn is_field(self) -> bool {
+        (Self::Residual..=Self::FromPinned).contains(&self)
+    }
+
+    /// The two layers of scores have one colour map, and so one range.
+    fn owner_of_range(self) -> Self {
+        if self == Self::PixelScore { Self::Score } else { self }
     }
 }
 
@@ -39,12 +144,23 @@ named! {
 pub struct MapStyle {
     pub glyph: Glyph,
     pub colour_by: ColourBy,
-    pub layer: Layer,
+    /// One of the fields that are shown, and the rest.
+    layer: Layer,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    more_layers: Vec<Layer>,
     /// Of the image. `None` chooses by its units.
     pub colour_map: Option<ColourMap>,
-    pub show_rejected: bool,
-    pub no_coastlines: bool,
-    pub no_graticule: bool,
+    show_rejected: bool,
+    no_coastlines: bool,
+    no_graticule: bool,
+    /// Of the image and the tint of what is left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hidden: Vec<Layer>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub opacities: BTreeMap<Layer, f32>,
+    /// Those that the user has set. They hold only for these frames.
+    #[serde(skip)]
+    pub ranges: BTreeMap<Layer, [f32; 2]>,
 }
 
 impl Default for MapStyle {
@@ -53,15 +169,88 @@ impl Default for MapStyle {
             glyph: Glyph::Arrows,
             colour_by: ColourBy::Speed,
             layer: Layer::None,
+            more_layers: Vec::new(),
             colour_map: None,
             show_rejected: false,
             no_coastlines: false,
             no_graticule: false,
+            hidden: Vec::new(),
+            opacities: BTreeMap::new(),
+            ranges: BTreeMap::new(),
         }
     }
 }
 
 impl MapStyle {
+    /// The fields that are shown, the lowest first.
+    pub fn fields(&self) -> Vec<Layer> {
+        let mut fields: Vec<Layer> = self
+            .more_layers
+            .iter()
+            .copied()
+            .chain([self.layer])
+            .filter(|layer| layer.is_field())
+            .collect();
+        fields.sort();
+        fields.dedup();
+        fields
+    }
+
+    pub fn shows(&self, layer: Layer) -> bool {
+        match layer {
+            Layer::Vectors => self.glyph != Glyph::None,
+            Layer::Rejected => self.show_rejected,
+            Layer::Coastlines => !self.no_coastlines,
+            Layer::Graticule => !self.no_graticule,
+            Layer::Image | Layer::LeftOut => !self.hidden.contains(&layer),
+            field => self.layer == field || self.more_layers.contains(&field),
+        }
+    }
+
+    pub fn show(&mut self, layer: Layer, is_shown: bool) {
+        match layer {
+            _ if self.shows(layer) == is_shown => {}
+            Layer::Vectors => self.glyph = if is_shown { Glyph::Arrows } else { Glyph::None },
+            Layer::Rejected => self.show_rejected = is_shown,
+            Layer::Coastlines => self.no_coastlines = !is_shown,
+            Layer::Graticule => self.no_graticule = !is_shown,
+            Layer::Image | Layer::LeftOut if is_shown => self.hidden.retain(|&other| other != layer),
+            Layer::Image | Layer::LeftOut => self.hidden.push(layer),
+            field => {
+                let mut fields = self.fields();
+                fields.retain(|&other| other != field);
+                fields.extend(is_shown.then_some(field));
+                (self.layer, self.more_layers) = (fields.pop().unwrap_or(Layer::None), fields);
+            }
+        }
+    }
+
+    /// Zero if it is not shown. The image shows through a field.
+    pub fn opacity(&self, layer: Layer) -> f32 {
+        let usual = if layer.is_field() { 0.8 } else { 1.0 };
+        let set = self.opacities.get(&layer).map(|opacity| opacity.clamp(0.0, 1.0));
+        if self.shows(layer) { set.unwrap_or(usual) } else { 0.0 }
+    }
+
+    pub fn range(&self, layer: Layer) -> Option<[f32; 2]> {
+        self.ranges.get(&layer.owner_of_range()).copied()
+    }
+
+    pub fn set_range(&mut self, layer: Layer, range: Option<[f32; 2]>) {
+        match range {
+            Some(range) => self.ranges.insert(layer.owner_of_range(), range),
+            None => self.ranges.remove(&layer.owner_of_range()),
+        };
+    }
+
+    /// A layer's own scale, with the user's range if there is one.
+    pub fn ranged(&self, layer: Layer, scale: ColourScale) -> ColourScale {
+        ColourScale {
+            range: self.range(layer).unwrap_or(scale.range),
+            ..scale
+        }
+    }
+
     /// What it asks for that a result cannot show.
     pub fn unmet_by(&self, tracking: &Tracking) -> Vec<String> {
         let (scene, has_winds) = (&tracking.scene, tracking.scales().has_winds());
@@ -80,7 +269,7 @@ impl MapStyle {
                 "--colour-by quality has no effect: the quality index needs three frames and winds in m/s",
             ),
             (
-                self.layer == Layer::Error && scene.truth.is_none(),
+                self.shows(Layer::Error) && scene.truth.is_none(),
                 "--layer error has no effect: it needs a simulated scene",
             ),
         ];
@@ -90,6 +279,7 @@ impl MapStyle {
             .map(|unmet| unmet.1.into())
             .collect()
     }
+
     /// Stretched over nearly all of the frame's values, so that a faint image shows.
     pub fn image_scale(&self, frame: &Frame) -> ColourScale {
         let most = frame.raster.usual_range().filter(|[low, high]| low < high);
@@ -101,12 +291,14 @@ impl MapStyle {
         } else {
             ColourMap::Grey
         };
-        let units = frame.metadata.units.as_ref().filter(|units| *units != "1");
-        let title = units.map_or("Image value".into(), |units| format!("Image, {units}"));
-        ColourScale {
-            title,
-            map: self.colour_map.unwrap_or(usual),
-            range,
-        }
+        let title = format!("Image{}", frame.units_after_comma());
+        self.ranged(
+            Layer::Image,
+            ColourScale {
+                title,
+                map: self.colour_map.unwrap_or(usual),
+                range,
+            },
+        )
     }
 }

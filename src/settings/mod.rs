@@ -89,9 +89,16 @@ impl Settings {
 
     /// Without the keys that hold only for the frames that they were set for.
     pub(crate) fn for_other_frames(&self) -> Self {
+        self.for_frames_of(&Self::default())
+    }
+
+    /// With another's values of those keys.
+    pub(crate) fn for_frames_of(&self, other: &Self) -> Self {
         let mut settings = self.clone();
         for field in FIELDS.iter().filter(|field| field.key.belongs_to_frames) {
-            field.set(&mut settings, Value::Null).expect("such keys can be off");
+            field
+                .set(&mut settings, field.get(other))
+                .expect("they were checked when they were set");
         }
         settings
     }

@@ -12,7 +12,7 @@ mod vector;
 pub use height::{Height, Profile};
 pub use navigate::{Navigate, Winds};
 pub use quality::{Bound, Thresholds, Verdicts};
-pub use rows::Rows;
+pub use rows::{Rows, blows_from};
 pub use scales::Scales;
 pub use status::Status;
 pub use temperature::Temperature;

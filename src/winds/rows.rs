@@ -141,7 +141,7 @@ impl<'a> Rows<'a> {
 }
 
 /// In degrees clockwise from north. Calm is 0.
-fn blows_from(wind @ [u, v]: [f32; 2]) -> f32 {
+pub fn blows_from(wind @ [u, v]: [f32; 2]) -> f32 {
     if length(wind) > 0.0 {
         (u.atan2(v).to_degrees() + 180.0) % 360.0
     } else {

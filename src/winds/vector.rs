@@ -31,12 +31,6 @@ pub struct RunnerUp {
     pub score: f32,
 }
 
-impl Leg {
-    pub(crate) fn motion(&self) -> [f32; 2] {
-        [self.dx, self.dy]
-    }
-}
-
 /// The motion of one target. A rejected target keeps whatever was measured, so check [`Self::status`] first.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]

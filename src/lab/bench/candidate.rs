@@ -26,7 +26,7 @@ pub struct Candidate {
 }
 
 /// A setting, or a constant of the user's kernel, and the values to give it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Variation {
     /// As the user spelt it.
     pub key: String,
@@ -46,6 +46,10 @@ impl Variation {
         let malformed = || Error::Settings(format!("--vary {text} is not of the form KEY=A,B"));
         let (key, values) = text.split_once('=').ok_or_else(malformed)?;
         Ok(Self::new(key.trim(), &values.split(',').collect::<Vec<_>>()))
+    }
+
+    pub fn label(&self) -> String {
+        settings::field(&self.key).map_or(self.key.clone(), |field| field.key.label.into())
     }
 
     pub fn is_of(&self, key: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod candidate;
 mod report;
+mod swept;
 mod table;
 mod trial;
 pub mod tune;
@@ -9,6 +10,7 @@ pub mod whole;
 
 pub use candidate::{Candidate, Variation, is_timed};
 pub use report::{KernelMedian, Report, Row};
+pub use swept::Swept;
 pub use table::Comparing;
 
 use crate::base::error::{Error, Result};
@@ -99,6 +101,11 @@ fn require_variety(trials: &[Trial]) -> Result<()> {
 pub(super) fn is_refusal(error: &Error) -> bool {
     matches!(
         error,
-        Error::Refused(_) | Error::Settings(_) | Error::Frames(_) | Error::Gpu(_) | Error::File { .. }
+        Error::Refused(_)
+            | Error::Settings(_)
+            | Error::Frames(_)
+            | Error::Gpu(_)
+            | Error::File { .. }
+            | Error::Kernel { .. }
     )
 }

@@ -1,7 +1,10 @@
 //! What a plan will do, in the spirit of a compiler's feedback.
 
+mod lanes;
 mod loops;
 mod openacc;
+
+pub use lanes::Lanes;
 
 use crate::base::statistics::three_figures;
 use crate::base::text::format_bytes;

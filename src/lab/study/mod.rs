@@ -8,8 +8,7 @@ mod table;
 mod trial;
 
 pub use lists::{Combinations, Lists, Spacing};
-pub use table::METRICS;
-pub use trial::Trial;
+pub use trial::{Trial, known_motion, label};
 
 use super::bench::is_refusal;
 use super::origin::Origin;

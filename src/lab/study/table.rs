@@ -7,9 +7,9 @@ use crate::base::text::aligned;
 use crate::export::Cells;
 use serde_json::json;
 
-pub type Metric = (&'static str, fn(&Trial) -> Option<f64>);
+type Metric = (&'static str, fn(&Trial) -> Option<f64>);
 
-pub const METRICS: [Metric; 5] = [
+const METRICS: [Metric; 5] = [
     ("Yield, %", |trial| Some(100.0 * trial.yield_share)),
     ("Leg difference, px", |trial| trial.leg_difference_px),
     ("Peaks at the edge, %", |trial| Some(100.0 * trial.edge_share)),
@@ -33,10 +33,6 @@ impl Study {
         }
     }
 
-    pub fn title(&self) -> String {
-        format!("{}, on {}", self.origin.frames(), self.origin.machine())
-    }
-
     /// Of a study that was stopped.
     pub fn unfinished(&self) -> Option<String> {
         (self.remaining > 0).then(|| format!("Unfinished: {} trials remain. Run it again to go on.", self.remaining))
@@ -58,7 +54,7 @@ impl Study {
                 .iter()
                 .map(|refusal| vec![refusal.trial.clone(), format!("refused: {}", refusal.why)]),
         );
-        let mut lines = [vec![self.title()], aligned(&rows), vec![self.reason.clone()]].concat();
+        let mut lines = [vec![self.origin.title()], aligned(&rows), vec![self.reason.clone()]].concat();
         lines.extend(self.unfinished());
         lines.join("\n")
     }

@@ -41,6 +41,9 @@ pub struct Trial {
     pub time_interval_ms: Option<[f64; 2]>,
     #[serde(default)]
     pub samples_ms: Vec<f64>,
+    /// Of the run nearest that median.
+    #[serde(default)]
+    pub kernels_ms: Vec<(String, f64)>,
     /// No other trial is at least as good in yield, error, time and density.
     pub is_best_trade_off: bool,
 }
@@ -59,10 +62,14 @@ impl Trial {
         progress: &Progress,
     ) -> Result<Self> {
         let timed = whole::time(tracker, &[(scene, settings)], progress)?.remove(0);
-        let (tracking, samples_ms) = (&timed.tracking, timed.times_ms());
+        Self::of(&timed, known, progress)
+    }
+
+    /// `known` is from [`known_motion`].
+    pub fn of(timed: &whole::Timed, known: &Scene, progress: &Progress) -> Result<Self> {
+        let (tracking, settings, samples_ms) = (&timed.tracking, &timed.tracking.settings, timed.times_ms());
         let (rows, spec) = (tracking.rows(), tracking.targets().spec);
-        let with_data = (rows.count() - tracking.count_of(Status::MissingData)).max(1);
-        let share = |status: Status| tracking.count_of(status) as f64 / with_data as f64;
+
         let consistencies = rows.winds.consistencies.iter();
         let differences: Vec<f64> = consistencies
             .filter_map(|legs| Some(legs.leg_difference.get()?.into()))
@@ -79,15 +86,16 @@ impl Trial {
             step: Some(spec.step),
             vector_length: tracking.run.gpu.as_ref().and_then(|gpu| gpu.ran.vector_length),
             targets: rows.count(),
-            yield_share: share(Status::Ok),
+            yield_share: tracking.share_of(Status::Ok),
             leg_difference_px: Some(median(&differences)).filter(|value| value.is_finite()),
-            edge_share: share(Status::SearchEdge),
+            edge_share: tracking.share_of(Status::SearchEdge),
             known_motion_error_px: errors
                 .map(|errors| errors.accepted_p90_px)
                 .filter(|value| value.is_finite()),
             time_ms: median(&samples_ms),
             time_interval_ms: median_interval(&samples_ms),
             samples_ms,
+            kernels_ms: timed.median_run().search_kernels(),
             is_best_trade_off: false,
         })
     }
@@ -119,14 +127,6 @@ impl Trial {
             self.step(),
             lanes.unwrap_or_default()
         )
-    }
-
-    pub fn is_used_by(&self, settings: &Settings) -> bool {
-        let lanes = settings.execution.resolve(None).vector_length;
-        let has_boxes = |spec: crate::search::SearchSpec| {
-            [spec.target_box, spec.search_box, spec.step] == [self.sbox, self.bbox, self.step()]
-        };
-        settings.spec().is_ok_and(has_boxes) && (self.vector_length.is_none() || lanes == self.vector_length)
     }
 
     /// The overlap is set, so that it follows the target box, unless only the step itself gives this step.

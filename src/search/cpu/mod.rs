@@ -1,4 +1,4 @@
-//! The CPU engine: shared cells, in blocks of targets spread over the cores.
+//! The CPU engine: shared cells or, at a step of one pixel, running sums, in blocks of targets spread over the cores.
 //!
 //! Everything under `with_simd` is inlined into it, so that it is compiled once for each instruction set.
 
@@ -6,16 +6,17 @@ mod block;
 mod correlate;
 pub(crate) mod lanes;
 mod peaks;
-
+mod sliding;
 mod windows;
 
 use super::cells::Cells;
 use super::rounding::{self, TargetLeg};
-use super::{Block, Matches, Search, Timings};
+use super::{Block, Grid, Matches, Search, Timings};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use block::{BlockSearch, Found, Scratch};
 use rayon::prelude::*;
+use sliding::SlidingSearch;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -59,23 +60,37 @@ pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) 
     let started = Instant::now();
     let room = PRODUCT_BYTES / (4 * search.spec.offsets());
     let cells = Cells::cheapest(&search.spec, &search.grid, room, ACCESS_COST);
-    let blocks = blocks(search, &cells, room);
+    let is_sliding = search.spec.step == 1;
+    let largest = if is_sliding {
+        sliding::block_size(&search.spec)
+    } else {
+        block_size(search, &cells, room)
+    };
+    let blocks = blocks(&search.grid, largest);
     let gathered = Mutex::new((Matches::blank(search), Vec::new()));
     let next = AtomicUsize::new(0);
     // One task a thread, so that each allocates its scratch once.
     (0..rayon::current_num_threads()).into_par_iter().try_for_each(|_| {
-        let mut scratch = Scratch::default();
+        let (mut scratch, mut sliding_scratch) = (Scratch::default(), sliding::Scratch::default());
         loop {
             let taken = next.fetch_add(1, Ordering::Relaxed);
             let Some(&block) = blocks.get(taken) else { return Ok(()) };
             progress.advance(taken, blocks.len())?;
-            let found = instructions.dispatch(BlockSearch {
-                search,
-                cells,
-                block,
-                scratch: &mut scratch,
-                progress,
-            })?;
+            let found = match is_sliding {
+                true => instructions.dispatch(SlidingSearch {
+                    search,
+                    block,
+                    scratch: &mut sliding_scratch,
+                    progress,
+                }),
+                false => instructions.dispatch(BlockSearch {
+                    search,
+                    cells,
+                    block,
+                    scratch: &mut scratch,
+                    progress,
+                }),
+            }?;
             let (matches, doubtful) = &mut *gathered.lock().expect("no thread panics while gathering");
             gather(search, &block, found, matches, doubtful);
         }
@@ -101,12 +116,17 @@ fn gather(search: &Search, block: &Block, found: Found, matches: &mut Matches, d
     }
 }
 
-fn blocks(search: &Search, cells: &Cells, room: usize) -> Vec<Block> {
+/// The most targets across and down in a block of shared cells.
+fn block_size(search: &Search, cells: &Cells, room: usize) -> [usize; 2] {
     let (grid, halo) = (search.grid, cells.halo());
     let side = (BLOCK_PIXELS / grid.step).clamp(1, MAX_BLOCK_TARGETS);
     let widest = (room / cells.shapes().len() / (halo + 1))
         .saturating_sub(halo)
         .clamp(1, side);
+    [widest, side]
+}
+
+fn blocks(grid: &Grid, [widest, side]: [usize; 2]) -> Vec<Block> {
     let across = grid.columns.div_ceil(widest);
     // A small image is cut finer, to give every thread work.
     let down = grid

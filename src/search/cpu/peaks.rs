@@ -49,6 +49,28 @@ impl Surface {
     #[inline(always)]
     pub fn search<S: Simd>(&mut self, simd: S, target: &Target, candidates: usize) -> (Option<Match>, bool) {
         let highest_possible = self.score(simd, target) + target.own_error;
+        let Some(found) = self.best(simd, candidates) else {
+            return (None, false);
+        };
+        let error = |peak: Peak| {
+            let [x, y] = [peak.dx, peak.dy].map(|offset| (offset + self.span as i16 / 2) as usize);
+            let at = y * STRIDE + x;
+            target.error_scale * target.terms[0].means[at].abs() * target.inverse_norms[at] + target.own_error
+        };
+        let is_doubtful =
+            highest_possible - found.around[4] > MAX_DOUBT || found.rivals().any(|rival| error(rival) > MAX_DOUBT);
+        (Some(found), is_doubtful)
+    }
+
+    /// For scores that are formed elsewhere. Whatever lies past the span must be left unscored.
+    #[inline(always)]
+    pub fn row_mut(&mut self, dy: usize, length: usize) -> &mut [f32] {
+        &mut self.scores.values[(dy + 1) * STRIDE + 1..][..length]
+    }
+
+    /// Of the scores as they stand.
+    #[inline(always)]
+    pub fn best<S: Simd>(&self, simd: S, candidates: usize) -> Option<Match> {
         let (two, more);
         let maxima: &[Maximum] = if candidates == USUAL_CANDIDATES {
             two = self.two_maxima(simd);
@@ -57,22 +79,16 @@ impl Surface {
             more = self.maxima(candidates);
             &more
         };
-        let Some((&best, rivals)) = maxima.split_first().filter(|(best, _)| best.0 > UNSCORED) else {
-            return (None, false);
-        };
+        let (&best, rivals) = maxima.split_first().filter(|(best, _)| best.0 > UNSCORED)?;
         let span = self.span;
         let around = std::array::from_fn(|n| {
             let score = self.scores.from([best.1 % span + n % 3, best.1 / span + n / 3])[0];
             if score == UNSCORED { f32::NAN } else { score }
         });
         let rivals = rivals.iter().copied().take_while(|&(score, _)| score > UNSCORED);
-        let error = |(_, index): Maximum| {
-            let at = index / span * STRIDE + index % span;
-            target.error_scale * target.terms[0].means[at].abs() * target.inverse_norms[at] + target.own_error
-        };
-        let is_doubtful = highest_possible - best.0 > MAX_DOUBT || rivals.clone().any(|rival| error(rival) > MAX_DOUBT);
+
         let peak = |(score, index): Maximum| Peak::at([index % span, index / span], span, score);
-        (Some(Match::new(peak(best), around, rivals.map(peak))), is_doubtful)
+        Some(Match::new(peak(best), around, rivals.map(peak)))
     }
 
     /// Any number of the highest, an offset at a time. Of equal scores, the first in row order wins.

@@ -7,12 +7,12 @@ use egui::{Key, Modifiers};
 use nephoscope::Status;
 
 impl Window<'_> {
-    /// Through places given as shares of the map's height from its centre.
-    fn drag_through(&mut self, places: &[[f32; 2]]) {
+    /// Through places given as shares of the frames' height from its centre.
+    pub(super) fn drag_through(&mut self, places: &[[f32; 2]]) {
         let map = self.map();
         let points: Vec<_> = places
             .iter()
-            .map(|&place| map.center() + map.height() * egui::Vec2::from(place))
+            .map(|&place| map.center() + map.height().min(map.width() * 84.0 / 96.0) * egui::Vec2::from(place))
             .collect();
         self.0.drag_at(points[0]);
         points.iter().for_each(|&point| self.0.hover_at(point));
@@ -20,7 +20,7 @@ impl Window<'_> {
         self.settle();
     }
 
-    fn count_of(&self, status: Status) -> usize {
+    pub(super) fn count_of(&self, status: Status) -> usize {
         self.vectors().iter().filter(|vector| vector.status == status).count()
     }
 }
@@ -74,7 +74,7 @@ fn an_export_never_replaces_a_frame_and_asks_before_another_picture() {
     assert_eq!(std::fs::read(folder.path("1.npy")).unwrap(), frame);
 
     let path = folder.write("photo.png", &photo);
-    window.click(&["Export", "Export a figure"]);
+    window.click(&["Export", "Export a figure", "Save as"]);
     window.answer("photo.png", "Replace");
     window.shows("may be a frame");
     assert_eq!(std::fs::read(&path).unwrap(), photo);

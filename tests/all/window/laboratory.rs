@@ -2,6 +2,7 @@
 
 use super::Window;
 use crate::support::Folder;
+use egui_kittest::kittest::Queryable;
 use std::time::Duration;
 
 impl Window<'_> {
@@ -23,7 +24,7 @@ fn a_kernel_is_reloaded_when_it_is_saved_and_a_wrong_one_gives_no_vectors() {
         vectors.iter().map(|found| [found.dx, found.dy].map(whole)).collect()
     };
     let built_in = motions(&window);
-    window.click(&["New kernel"]);
+    window.click(&["Code", "New kernel"]);
     window.answer(".mine.wgsl", "Save");
     window.shows("Up to date");
     let kernels = nephoscope::unstable::run_of(&window.tracking()).timings.kernels.clone();
@@ -32,6 +33,11 @@ fn a_kernel_is_reloaded_when_it_is_saved_and_a_wrong_one_gives_no_vectors() {
     let template = folder.read(".mine.wgsl");
     window.save_in_an_editor(".mine.wgsl", &format!("\n  oops {template}"));
     window.shows("mine.wgsl:2:3");
+    let [faulty, caret] = ["oops", "  ^"].map(|text| window.0.query_all_by_label_contains(text).next().unwrap().rect());
+    assert!(
+        caret.top() > faulty.top() && caret.top() - faulty.top() < 20.0,
+        "the fault is not under its line"
+    );
     window.save_in_an_editor(
         ".mine.wgsl",
         &template.replace("covariance * scale", "0.5 * covariance * scale"),

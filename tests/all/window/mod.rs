@@ -1,7 +1,12 @@
 //! The real window, driven by the labels of its controls.
 
 mod care;
+mod code;
+mod feel;
 mod laboratory;
+mod snapshots;
+mod track;
+mod tune;
 
 use crate::exports::{arrows_point_up, northward};
 use crate::support::{Folder, settings};
@@ -19,22 +24,18 @@ struct Window<'a>(Harness<'a, App>, &'a Folder);
 
 impl<'a> Window<'a> {
     fn on(folder: &'a Folder, source: Source, words: Option<&str>) -> Self {
-        let (memory, tracker) = (
-            Some(folder.path(".config/window.json")),
-            unstable::tracker_with_cache(folder.path(".cache/tuning.json")),
-        );
+        Self::sized(folder, source, words, [1440.0, 1100.0], 1.0)
+    }
+
+    fn sized(folder: &'a Folder, source: Source, words: Option<&str>, size: [f32; 2], scale: f32) -> Self {
         let launch = Launch {
-            source,
-            triplet: 0,
             settings: words.map(settings),
-            style: None,
-            select: None,
-            screenshot: None,
-            memory,
-            tracker,
+            memory: Some(folder.path(".config/window.json")),
+            ..Launch::new(source, unstable::tracker_with_cache(folder.path(".cache/tuning.json")))
         };
         let builder = Harness::builder()
-            .with_size([1440.0, 1000.0])
+            .with_size(size)
+            .with_pixels_per_point(scale)
             .with_step_dt(0.05)
             .with_max_steps(100_000)
             .wgpu();
@@ -56,7 +57,7 @@ impl<'a> Window<'a> {
             assert!(started.elapsed() < Duration::from_secs(200), "the window never settled");
             self.0.step();
             quiet = if self.0.state().is_settled() { quiet + 1 } else { 0 };
-            std::thread::sleep(Duration::from_millis(if quiet == 0 { 20 } else { 0 }));
+            std::thread::sleep(Duration::from_millis(if quiet == 0 { 5 } else { 0 }));
         }
     }
 
@@ -90,12 +91,51 @@ impl<'a> Window<'a> {
         self.settle();
     }
 
+    /// By the palette.
+    fn command(&mut self, words: &str) {
+        self.press(Modifiers::COMMAND, Key::K);
+        self.0.event(egui::Event::Text(words.into()));
+        self.settle();
+        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    fn click_at(&mut self, point: egui::Pos2) {
+        self.0.hover_at(point);
+        self.0.drag_at(point);
+        self.0.drop_at(point);
+        self.settle();
+    }
+
+    fn point_at(&mut self, point: egui::Pos2) {
+        self.0.hover_at(point);
+        self.settle();
+    }
+
+    /// The names of the controls and the texts that hold these words, from the top down.
+    fn texts_with(&self, words: &str) -> Vec<String> {
+        let mut nodes: Vec<_> = self.0.query_all_by_label_contains(words).collect();
+        nodes.sort_by(|a, b| a.rect().top().total_cmp(&b.rect().top()));
+        nodes
+            .iter()
+            .filter_map(|node| node.accesskit_node().label().or(node.accesskit_node().value()))
+            .collect()
+    }
+
+    fn picture_of(&mut self, rect: egui::Rect) -> image::RgbaImage {
+        let [left, top, width, height] = [rect.left(), rect.top(), rect.width(), rect.height()].map(|at| at as u32);
+        image::imageops::crop_imm(&self.0.render().unwrap(), left, top, width, height).to_image()
+    }
+
+    fn type_into(&mut self, field: &str, text: &str) {
+        self.0
+            .get_by_role_and_label(Role::TextInput, field)
+            .set_text_value_accesskit(text);
+        self.settle();
+    }
+
     /// Answers the dialog that asks for a path.
     fn answer(&mut self, name: &str, button: &str) {
-        self.0
-            .get_by_role_and_label(Role::TextInput, "Path")
-            .set_text_value_accesskit(self.1.path(name).to_str().unwrap());
-        self.settle();
+        self.type_into("Path", self.1.path(name).to_str().unwrap());
         self.click(&[button]);
     }
 
@@ -171,7 +211,7 @@ impl<'a> Window<'a> {
     }
 
     fn map(&self) -> egui::Rect {
-        self.0.get_by_label("Map").rect()
+        self.0.get_by_label("Map of the frames").rect()
     }
 }
 
@@ -182,22 +222,19 @@ fn it_opens_on_the_cyclone_and_inspects_a_clicked_target() {
     ["Simulated cyclone", "Up to date"]
         .into_iter()
         .for_each(|text| window.shows(text));
-    window.0.get_by_label("Map").click();
-    window.settle();
-    ["m/s from", "Backward, 0.9", "Median residual", "95 % ellipse", "°N"]
-        .into_iter()
-        .for_each(|text| window.shows(text));
-
-    let centre = window.map().center();
-    window.click(&["Score map"]);
-    window.0.drag_at(centre);
-    window.0.hover_at(centre + egui::vec2(15.0, 15.0));
-    window.0.hover_at(centre + egui::vec2(30.0, 30.0));
-    window.0.drop_at(centre + egui::vec2(30.0, 30.0));
-    window.settle();
-    window.0.hover_at(centre + egui::vec2(12.0, 12.0));
-    window.settle();
-    window.shows("Score at each pixel: ");
+    window.click_at(window.map().center());
+    for text in [
+        "m/s from",
+        "Backward, 0.9",
+        "Forward, 0.9",
+        "Median residual",
+        "95 % ellipse",
+        "°N",
+    ] {
+        window.shows(text);
+    }
+    window.click(&["Close the inspector"]);
+    assert!(window.texts_with("Backward, 0.9").is_empty());
 }
 
 #[test]
@@ -234,7 +271,7 @@ fn boxes_change_the_vectors_and_vector_length_only_the_time() {
     assert!(window.has_compiled_kernels_of(64));
     assert_eq!(motions(&window), before);
     window.shows("the pinned run's time");
-    window.click(&["Explain"]);
+    window.click(&["Code"]);
     window.shows("2 x 2 cells of 12 px");
 }
 
@@ -260,19 +297,8 @@ fn northward_arrows_point_up_however_the_file_is_stored() {
     for is_south_up in [false, true] {
         let folder = northward(is_south_up);
         let mut window = Window::open(&folder, Some("forum step=36"));
-        window.click(&["Display", "Coastlines", "Latitude and"]);
-        window.press(Modifiers::NONE, Key::Escape);
-        let (map, picture) = (window.map(), window.0.render().unwrap());
-        assert!(arrows_point_up(
-            &image::imageops::crop_imm(
-                &picture,
-                map.left() as u32,
-                map.top() as u32,
-                map.width() as u32,
-                map.height() as u32
-            )
-            .to_image()
-        ));
+        window.click(&["Show Coastlines", "Show Latitude and"]);
+        assert!(arrows_point_up(&window.picture_of(window.map())));
     }
 }
 
@@ -362,7 +388,7 @@ fn settings_are_remembered_and_a_damaged_file_is_set_aside() {
 }
 
 #[test]
-fn the_study_tabs_measure_recommend_and_compare() {
+fn the_studies_measure_recommend_and_compare() {
     let folder = Folder::with_frames(3);
     let mut window = Window::open(&folder, None);
     window.tracking().save_json(folder.path("own.json")).unwrap();
@@ -373,7 +399,7 @@ fn the_study_tabs_measure_recommend_and_compare() {
     ["Simulated vortex on 1.npy", "Median error"]
         .into_iter()
         .for_each(|text| window.shows(text));
-    window.click(&["Back to my frames", "Boxes", "Which boxes?", "Apply"]);
+    window.click(&["Back to my frames", "Tune", "Which boxes?", "Apply"]);
     window.shows("Use a 16 px target box");
     assert_eq!(window.vectors().len(), 11 * 9);
 }

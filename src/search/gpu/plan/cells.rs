@@ -59,6 +59,9 @@ pub(super) fn plan(planner: &Planner) -> Result<Plan> {
         cells: this.cells,
         is_regrouped: this.regroupings.iter().any(Option::is_some),
         can_regroup: this.can_regroup,
+        tile: this.regroupings[0].map_or([1, 4 * this.shapes[0].1.tile], |regrouping| {
+            [4, 4 * regrouping.tiling.tile]
+        }),
     };
     Ok(plan)
 }

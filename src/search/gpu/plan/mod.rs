@@ -97,6 +97,8 @@ pub enum Method {
         is_regrouped: bool,
         /// Whether it would be, if the schedule asked.
         can_regroup: bool,
+        /// The offsets, across and down, whose sums one lane keeps for a cell.
+        tile: [usize; 2],
     },
     Sliding,
 }

@@ -128,9 +128,12 @@ impl UserKernel {
     pub fn complete(&self, interface: &str) -> Result<Checked> {
         let reflect = |own: &str| {
             reflect::check(own, interface).map_err(|fault| match fault.line_and_column {
-                Some([line, column]) => {
-                    Error::Refused(format!("{}:{line}:{column}: {}", self.path.display(), fault.message))
-                }
+                Some([line, column]) => Error::Kernel {
+                    path: self.path.clone(),
+                    line,
+                    column,
+                    cause: fault.message,
+                },
                 None => self.refusal(fault.message),
             })
         };

@@ -1,0 +1,120 @@
+//! A result's arrows or barbs as one mesh. Another thread makes it, and meanwhile the last one moves with the map.
+
+use crate::gui::Session;
+use crate::gui::widgets::painter::Meshed;
+use crate::pipeline::{Derived, Same, Tracking};
+use crate::render::{Glyphs, MapStyle, View};
+use egui::emath::TSTransform;
+use egui::{Mesh, Painter, Pos2, Shape};
+use std::sync::Arc;
+
+/// Points beyond the map's edges that are drawn too, so that a pan finds them ready.
+const MARGIN: f32 = 48.0;
+/// Of vectors that are no longer up to date.
+const DIMMED: f32 = 0.55;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Look {
+    pub is_stale: bool,
+    /// Whether another result is drawn beside it, under the same key.
+    pub is_compared: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct Wanted {
+    tracking: Same<Tracking>,
+    /// The result that sets the scales.
+    present: Same<Tracking>,
+    style: MapStyle,
+    view: View,
+    pixels_per_point: f32,
+    look: Look,
+}
+
+struct Drawn {
+    present: Same<Tracking>,
+    glyphs: Glyphs,
+    view: View,
+    mesh: Arc<Mesh>,
+}
+
+#[derive(Default)]
+pub struct Arrows(Derived<Wanted, Drawn>);
+
+fn draw(
+    Wanted {
+        tracking,
+        present,
+        style,
+        view,
+        pixels_per_point,
+        look,
+    }: Wanted,
+) -> Drawn {
+    let mut glyphs = Glyphs::of(&present, &style);
+    glyphs.has_one_length = look.is_compared;
+    let [from, to] = view.bounds;
+    let wider = View {
+        bounds: [from.map(|at| at - MARGIN), to.map(|at| at + MARGIN)],
+        ..view
+    };
+    let mut meshed = Meshed::new(pixels_per_point);
+    glyphs.draw(&mut meshed, &tracking, &wider, 1.0);
+    if look.is_stale {
+        meshed
+            .mesh
+            .vertices
+            .iter_mut()
+            .for_each(|vertex| vertex.color = vertex.color.gamma_multiply(DIMMED));
+    }
+    Drawn {
+        present,
+        glyphs,
+        view,
+        mesh: meshed.mesh.into(),
+    }
+}
+
+impl Arrows {
+    /// What the key is of.
+    pub fn drawn(&self) -> Option<(&Tracking, &Glyphs)> {
+        self.0.value().map(|drawn| (&*drawn.present, &drawn.glyphs))
+    }
+
+    pub fn show(
+        &mut self,
+        painter: &Painter,
+        session: &mut Session,
+        tracking: Option<&Arc<Tracking>>,
+        view: &View,
+        look: Look,
+    ) {
+        let Some((tracking, present)) = tracking.zip(session.tracking()) else {
+            *self = Self::default();
+            return;
+        };
+        let wanted = Wanted {
+            tracking: Same(tracking.clone()),
+            present: Same(present.clone()),
+            style: session.style.clone(),
+            view: *view,
+            pixels_per_point: painter.pixels_per_point(),
+            // A slider that is answered at once should not make the arrows flicker.
+            look: Look {
+                is_stale: look.is_stale && session.has_long_been_stale(),
+                ..look
+            },
+        };
+        let Some(drawn) = self.0.follow(&mut session.live.workers, wanted, draw) else {
+            return;
+        };
+
+        let mut shape = Shape::Mesh(drawn.mesh.clone());
+        if drawn.view != *view {
+            let scaling = (view.zoom / drawn.view.zoom) as f32;
+            let [then, now] = [&drawn.view, view].map(|each| Pos2::from(each.screen_from_image(view.centre)).to_vec2());
+            shape.transform(TSTransform::new(now - scaling * then, scaling));
+        }
+        painter.add(shape);
+    }
+}

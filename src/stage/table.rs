@@ -99,11 +99,6 @@ impl Table {
             .unwrap_or_else(|| panic!("no earlier stage gave {}", type_name::<C>()))
     }
 
-    /// Whether both tables have these columns from one run.
-    pub fn shares<C: Columns>(&self, other: &Self) -> bool {
-        self.revision(TypeId::of::<C>()) == other.revision(TypeId::of::<C>())
-    }
-
     pub fn all(&self) -> impl Iterator<Item = &dyn Columns> {
         self.entries.iter().map(|entry| &*entry.columns)
     }

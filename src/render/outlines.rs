@@ -114,6 +114,7 @@ impl Outlines {
         let mut labelled: Vec<Point> = Vec::new();
         let corners = view.corners([[0.0; 2], self.size]);
         let left = corners[0][0].min(corners[2][0]).max(view.bounds[0][0]);
+        let top = corners[0][1].min(corners[2][1]).max(view.bounds[0][1]);
         let right = corners[0][0].max(corners[2][0]).min(view.bounds[1][0]);
         for GridLine {
             label,
@@ -126,7 +127,11 @@ impl Outlines {
                 .flat_map(|line| draw_line(canvas, view, line, 0.8 * unit, faded(GRATICULE, grid_opacity)))
                 .collect();
             // Meridians are named at the bottom, and parallels at the left.
-            let inside = points.into_iter().filter(|&point| view.shows(point, -8.0 * unit));
+            let has_room_above = |point: &Point| point[1] > top + 14.0 * unit;
+            let inside = points
+                .into_iter()
+                .filter(|&point| view.shows(point, -8.0 * unit))
+                .filter(has_room_above);
             let end = inside.min_by(|a, b| {
                 if *is_meridian {
                     b[1].total_cmp(&a[1])

@@ -112,10 +112,10 @@ fn it_is_written_in_each_format_over_itself_and_never_over_a_frame() {
         .filter(|score| score.is_finite())
         .count();
     assert_eq!(folder.json("info map.nc")["valid"], valid);
-    folder.fails(2, &format!("{track} 1.npy"), &["one of the inputs"]);
+    folder.fails(1, &format!("{track} 1.npy"), &["one of the inputs"]);
     folder.fails(2, &format!("{track} map.csv"), &[".npy, .nc or .png"]);
     folder.write("later.npy", npy(SIZE, &frames[2]));
-    folder.fails(2, &format!("{track} later.npy"), &["--force"]);
+    folder.fails(1, &format!("{track} later.npy"), &["--force"]);
 }
 
 #[test]

@@ -108,12 +108,12 @@ fn choose(ui: &mut Ui, label: &str, axis: &mut Option<Axis>, offered: &[Axis], n
         if key.as_ref() != axis.as_ref().map(|axis| &axis.key) {
             *axis = offered.iter().find(|axis| Some(&axis.key) == key.as_ref()).cloned();
         }
-        if let Some(axis) = axis {
-            let name = format!("Values of {}", axis.variation().label());
-            ui.add(egui::TextEdit::singleline(&mut axis.values).desired_width(f32::INFINITY))
-                .accessible_name(name);
-        }
     });
+    if let Some(axis) = axis {
+        let name = format!("Values of {}", axis.variation().label());
+        ui.add(egui::TextEdit::singleline(&mut axis.values).desired_width(f32::INFINITY))
+            .accessible_name(name);
+    }
 }
 
 impl Sweep {

@@ -113,7 +113,11 @@ fn cell(column: Column, run: &Run, is_of_others: bool) -> String {
 fn places(row: Rect) -> impl Iterator<Item = Rect> {
     let (spare, mut left) = (row.width() - least_width(), row.left() + TICK_WIDTH);
     COLUMNS.into_iter().map(move |(column, _, least, _)| {
-        let width = least + if is_text(column) { spare / 2.0 } else { 0.0 };
+        let width = match column {
+            Column::Name => least + 0.3 * spare,
+            Column::Remarks => least + 0.7 * spare,
+            _ => least,
+        };
         left += width;
         Rect::from_x_y_ranges(left - width..=left, row.y_range())
     })

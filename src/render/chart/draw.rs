@@ -10,7 +10,7 @@ const COLOUR_BAR: f32 = 46.0;
 /// A few rows of names are not spread over a tall sheet.
 const MOST_ROW: f32 = 40.0;
 /// The most of the width that names and remarks may each take.
-const NAMES_SHARE: f32 = 0.3;
+const NAMES_SHARE: f32 = 0.38;
 /// How near the pointer must come to a dot, in points.
 const REACH: f32 = 9.0;
 
@@ -60,7 +60,7 @@ impl<'a> Plotted<'a> {
     fn draw_axes(&self, canvas: &mut dyn Canvas, [[outer_left, _], [outer_right, _]]: Bounds, pen: Pen) {
         let (chart, unit, [[left, top], [right, bottom]]) = (self.chart, pen.unit, self.area);
         let (size, mut last_end) = (TEXT * unit, f32::MIN);
-        let mut ticks = chart.x.ticks(((right - left) / (60.0 * unit)) as usize);
+        let mut ticks = chart.x.ticks(((right - left) / (44.0 * unit)) as usize);
         ticks.sort_by(|a, b| chart.x.share(a.0).total_cmp(&chart.x.share(b.0)));
         for (value, label) in ticks {
             let (x, half) = (self.point([value, 0.0])[0], text_width(size, &label) / 2.0);

@@ -44,11 +44,12 @@ fn placed([[left, top], [right, bottom]]: Bounds) -> String {
 }
 
 impl Svg {
-    pub fn finish(mut self, [width, height]: [usize; 2], [across_mm, down_mm]: [f64; 2], command: &str) -> String {
+    pub fn finish(mut self, [width, height]: [usize; 2], millimetres: [f64; 2], command: &str) -> String {
+        let [across_mm, down_mm] = millimetres.map(|side| (100.0 * side).round() / 100.0);
         self.clip(None);
         format!(
             r#"<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{across_mm:.2}mm" height="{down_mm:.2}mm" viewBox="0 0 {width} {height}" font-family="Ubuntu, Helvetica, Arial, sans-serif" stroke-linejoin="bevel">
+<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{across_mm}mm" height="{down_mm}mm" viewBox="0 0 {width} {height}" font-family="Ubuntu, Helvetica, Arial, sans-serif" stroke-linejoin="bevel">
 <desc>{SOFTWARE}: {}</desc>
 {}</svg>
 "#,

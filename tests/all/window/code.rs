@@ -8,7 +8,7 @@ use egui_kittest::kittest::Queryable;
 #[test]
 fn the_code_follows_the_knobs_in_every_language_with_no_gpu_in_use() {
     let folder = Folder::with_frames(3);
-    let mut window = Window::open(&folder, Some("forum engine=cpu"));
+    let mut window = Window::open(&folder, Some("forum engine=cpu schedule=forum"));
     window.click(&["Code"]);
     ["const LANES = 128u;", "128 lanes take an offset each"]
         .into_iter()

@@ -33,9 +33,16 @@ fn a_kernel_is_reloaded_when_it_is_saved_and_a_wrong_one_gives_no_vectors() {
     let template = folder.read(".mine.wgsl");
     window.save_in_an_editor(".mine.wgsl", &format!("\n  oops {template}"));
     window.shows("mine.wgsl:2:3");
-    let [faulty, caret] = ["oops", "  ^"].map(|text| window.0.query_all_by_label_contains(text).next().unwrap().rect());
+    let highest = |text| {
+        window
+            .0
+            .query_all_by_label_contains(text)
+            .map(|node| node.rect().top())
+            .fold(f32::MAX, f32::min)
+    };
+    let [faulty, caret] = ["oops", "  ^"].map(highest);
     assert!(
-        caret.top() > faulty.top() && caret.top() - faulty.top() < 20.0,
+        caret > faulty && caret - faulty < 20.0,
         "the fault is not under its line"
     );
     window.save_in_an_editor(

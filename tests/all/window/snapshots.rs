@@ -21,7 +21,7 @@ impl Window<'_> {
             .query_all_by_label_contains("Kernel times in ms")
             .map(|bar| bar.rect());
         let bars = [
-            Rect::from_x_y_ranges(560.0..=1200.0, 0.0..=28.0),
+            Rect::from_x_y_ranges(480.0..=1210.0, 0.0..=28.0),
             Rect::from_x_y_ranges(0.0..=SIZE[0], SIZE[1] - 24.0..=SIZE[1]),
         ];
         times

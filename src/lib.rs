@@ -40,6 +40,7 @@ mod products;
 mod render;
 mod search;
 mod settings;
+mod sky;
 mod stage;
 mod winds;
 
@@ -73,7 +74,7 @@ pub mod unstable {
     pub use crate::lab::bench::{Report, tune};
     pub use crate::lab::hooks::*;
     pub use crate::lab::known_motion::Errors;
-    pub use crate::lab::simulated::{BuiltIn, FlowKind};
+    pub use crate::lab::simulated::{BuiltIn, FlowKind, LayeredSky};
     pub use crate::motion::refine;
     pub use crate::pipeline::{Forecast, Job, Live, Wanted, Workers};
     pub use crate::products::kinematics::divergence_and_vorticity;

@@ -4,6 +4,7 @@ pub mod atomic;
 pub mod batch;
 pub mod clock;
 pub mod csv_table;
+pub mod eight;
 pub mod elementary;
 pub mod error;
 pub mod few;

@@ -21,7 +21,7 @@ pub struct Input {
     /// A built-in simulated scene, in place of files
     #[arg(long, value_enum, conflicts_with = "paths", help_heading = "Reading")]
     pub scene: Option<BuiltIn>,
-    /// Side of the headline scene, in pixels
+    /// Side of the headline scene, in pixels. Any other than the default is also that of the layers scene
     #[arg(long, value_name = "N", default_value_t = HEADLINE_SIDE as u16, value_parser = clap::value_parser!(u16).range(32..=22_000), help_heading = "Reading")]
     pub scene_size: u16,
     /// Seed of anything simulated
@@ -80,7 +80,12 @@ impl SettingFlags {
             .given
             .iter()
             .filter(|(name, _)| keys().any(|key| key.name == *name && is_file(key)));
-        named.map(|(_, path)| path.into()).chain(self.preset.clone()).collect()
+        let of_sky = self.settings().map(|settings| settings.files()).unwrap_or_default();
+        named
+            .map(|(_, path)| path.into())
+            .chain(self.preset.clone())
+            .chain(of_sky)
+            .collect()
     }
 
     /// Whether the user asked for a setting by its flag.
@@ -143,6 +148,10 @@ pub fn with_switches_joined(words: impl Iterator<Item = OsString>) -> Vec<OsStri
     joined
 }
 
+fn takes_several(key: &Key) -> bool {
+    matches!(key.values, Values::Other { placeholder, .. } if placeholder.ends_with("..."))
+}
+
 fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>) -> Arg {
     let default = defaults
         .get(key.name)
@@ -172,6 +181,10 @@ fn flag(key: &'static Key, defaults: &serde_json::Map<String, serde_json::Value>
             .num_args(0..=1)
             .require_equals(true)
             .default_missing_value("true"),
+        Values::Other { placeholder, .. } if takes_several(key) => flag
+            .value_name(placeholder.trim_end_matches('.'))
+            .num_args(1..)
+            .action(clap::ArgAction::Append),
         Values::Other { placeholder, .. } => flag.value_name(placeholder).allow_negative_numbers(true),
     }
 }
@@ -208,8 +221,15 @@ impl clap::Args for SettingFlags {
 
 impl clap::FromArgMatches for SettingFlags {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let texts = |key: &Key| matches.get_many::<String>(key.name).into_iter().flatten();
-        let given = keys().flat_map(|key| texts(key).map(|text| (key.name, text.clone())));
+        let texts = |key: &Key| {
+            let words: Vec<String> = matches.get_many(key.name).into_iter().flatten().cloned().collect();
+            if takes_several(key) && words.len() > 1 {
+                vec![serde_json::Value::from(words).to_string()]
+            } else {
+                words
+            }
+        };
+        let given = keys().flat_map(|key| texts(key).into_iter().map(|text| (key.name, text)));
         Ok(Self {
             preset: matches.get_one("preset").cloned(),
             given: given.collect(),

@@ -28,6 +28,9 @@ pub struct Arguments {
     /// Formats to write beside the JSON
     #[arg(long, value_enum, value_delimiter = ',', value_name = "FORMAT,...")]
     also: Vec<Format>,
+    /// Compare each result with soundings, a model or other winds, and gather that in validation.json
+    #[arg(long, value_name = "FILE", action = clap::ArgAction::Append)]
+    reference: Vec<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
     #[command(flatten)]
@@ -59,10 +62,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
     terminal::warn(sequence.notes.clone());
     let frames: Vec<_> = sequence.entries.iter().flat_map(|entry| entry.paths.clone()).collect();
     let gate = arguments.replacing.gate_for_files(&frames, &arguments.reading);
+    let references = super::track::read_references(&arguments.reference)?;
     let batch = Batch {
+        references: references.as_ref(),
         gate: gate
             .guarding(arguments.settings.files())
-            .guarding(&settings.stages.screen.mask),
+            .guarding(settings.files())
+            .guarding(crate::formats::images::files_among(&arguments.reference)),
         sequence: &sequence,
         settings: &settings,
         folder: &arguments.out,
@@ -92,6 +98,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
         "{written} written to {}, {done} skipped as already done, {failed} failed",
         arguments.out.display()
     ));
+    if let Some(summary) = &outcome.validation {
+        terminal::tell(format!("Collocated: {}", summary.overall.count));
+        summary
+            .plain_rows()
+            .iter()
+            .for_each(|(label, value)| terminal::tell(format!("{label}: {value}")));
+    }
     if failed > 0 {
         Err(Error::Frames(format!("{failed} of the triplets could not be tracked")))
     } else {

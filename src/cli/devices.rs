@@ -41,7 +41,7 @@ fn describe(adapter: &wgpu::Adapter) -> Result<String> {
     let (mut gpu, mut solved) = (Gpu::open(adapter)?, Vec::new());
     for check in Stages::default().in_order().filter_map(|stage| stage.self_check()) {
         gpu.require(check)?;
-        solved.push(check.name);
+        solved.extend(Some(check.name).filter(|name| !solved.contains(name)));
     }
     let limits = gpu.limits;
     let facts = [

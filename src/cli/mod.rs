@@ -8,6 +8,7 @@ mod explain;
 mod fetch;
 mod info;
 mod outputs;
+mod profile;
 mod reading;
 mod style;
 mod sweep;
@@ -60,6 +61,8 @@ enum Command {
     Explain(explain::Arguments),
     /// Describe an image file
     Info(info::Arguments),
+    /// Print a weather model's column at a place
+    Profile(profile::Arguments),
     /// List the adapters and the CPU engine
     Devices,
     /// Print a completion script for a shell
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Some(Command::Sweep(arguments)) => sweep::run(arguments),
         Some(Command::Fetch(arguments)) => fetch::run(arguments),
         Some(Command::Info(arguments)) => info::run(arguments),
+        Some(Command::Profile(arguments)) => profile::run(arguments),
         Some(Command::Devices) => devices::run(),
         Some(Command::Completions { shell }) => completions(shell),
     };

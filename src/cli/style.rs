@@ -18,6 +18,9 @@ pub struct StyleFlags {
     /// The image's colours [default: infrared for kelvin, else grey]
     #[arg(long, value_enum)]
     colour_map: Option<ColourMap>,
+    /// Draw only the winds between two pressures, in hPa
+    #[arg(long, value_name = "FROM,TO", value_parser = parse_pressures)]
+    pressure_range: Option<[f32; 2]>,
     /// Draw rejected targets too
     #[arg(long)]
     show_rejected: bool,
@@ -29,6 +32,18 @@ pub struct StyleFlags {
     no_graticule: bool,
 }
 
+fn parse_pressures(text: &str) -> Result<[f32; 2], String> {
+    let hpa = |text: &str| {
+        text.trim()
+            .parse::<f32>()
+            .ok()
+            .filter(|hpa| (0.0..=1200.0).contains(hpa))
+    };
+    let ends = text.split_once(',').and_then(|(from, to)| hpa(from).zip(hpa(to)));
+    ends.map(|(from, to)| [from.min(to), from.max(to)])
+        .ok_or("give two pressures in hPa, as in 100,400".into())
+}
+
 impl From<StyleFlags> for MapStyle {
     fn from(flags: StyleFlags) -> Self {
         let mut style = Self::default();
@@ -38,6 +53,7 @@ impl From<StyleFlags> for MapStyle {
             .into_iter()
             .filter(|layer| layer.is_field())
             .for_each(|layer| style.show(layer, true));
+        style.band = crate::render::Band(flags.pressure_range);
         style.show(Layer::Rejected, flags.show_rejected);
         style.show(Layer::Coastlines, !flags.no_coastlines);
         style.show(Layer::Graticule, !flags.no_graticule);

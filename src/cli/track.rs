@@ -7,7 +7,7 @@ use crate::export::heatmap::heatmap_kind;
 use crate::export::{self, Format, Kind};
 use crate::formats::winds;
 use crate::jobs::heatmap;
-use crate::lab::collocation::Collocation;
+
 use crate::pipeline::{Measure, Tracker};
 use crate::render::{MapFigure, MapStyle};
 use std::path::PathBuf;
@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Write CF NetCDF on the grid of targets
     #[arg(long, value_name = "FILE")]
     netcdf: Option<PathBuf>,
+    /// Write the accepted winds that have a pressure as BUFR, sequence 3-10-077
+    #[arg(long, value_name = "FILE")]
+    bufr: Option<PathBuf>,
     /// Write a value for the box at every pixel, as an array of the frame's shape: .npy, .nc or .png
     #[arg(long, value_name = "FILE")]
     heatmap: Option<PathBuf>,
@@ -38,9 +41,9 @@ pub struct Arguments {
     heatmap_of: Measure,
     #[command(flatten)]
     figures: Figures,
-    /// Compare with winds from a CSV file or an earlier export
-    #[arg(long, value_name = "FILE")]
-    reference: Option<PathBuf>,
+    /// Compare with IGRA2 or Wyoming soundings, a model, a CSV file or an earlier export. It may be a folder, or be repeated
+    #[arg(long, value_name = "FILE", action = clap::ArgAction::Append)]
+    reference: Vec<PathBuf>,
     #[command(flatten)]
     replacing: Replacing,
     #[command(flatten)]
@@ -51,12 +54,21 @@ pub struct Arguments {
     style: super::style::StyleFlags,
 }
 
+pub fn read_references(paths: &[PathBuf]) -> Result<Option<winds::References>> {
+    let references = (!paths.is_empty())
+        .then(|| winds::References::read(paths))
+        .transpose()?;
+    terminal::warn(references.iter().flat_map(|references| references.notes.clone()));
+    Ok(references)
+}
+
 pub fn run(arguments: Arguments) -> Result<()> {
     let data = [
         (Format::Json, &arguments.json),
         (Format::Csv, &arguments.csv),
         (Format::Netcdf, &arguments.netcdf),
         (Format::Geojson, &arguments.geojson),
+        (Format::Bufr, &arguments.bufr),
     ];
     let settings = arguments.settings.settings()?;
     settings.spec()?;
@@ -68,16 +80,21 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
     admit(
         &gate
-            .guarding(&arguments.reference)
-            .guarding(&settings.stages.screen.mask),
+            .guarding(crate::formats::images::files_among(&arguments.reference))
+            .guarding(settings.files()),
         &outputs,
     )?;
 
-    let reference = arguments.reference.as_deref().map(winds::read).transpose()?;
-    terminal::warn(reference.iter().flat_map(|reference| reference.notes.clone()));
+    let references = read_references(&arguments.reference)?;
     let scene = arguments.input.scene(None)?;
     let mut tracker = Tracker::new();
-    let tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
+    let mut tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
+    let validation = references.map(|references| tracking.validate(&references)).transpose();
+    terminal::warn(
+        data.iter()
+            .filter(|(_, path)| path.is_some())
+            .filter_map(|(format, _)| export::warning_about(&tracking, *format)),
+    );
     let style = MapStyle::from(arguments.style);
     terminal::warn(tracking.warnings_naming(|key| arguments.settings.names(key)));
     match arguments.figures.are_wanted() {
@@ -120,10 +137,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .why_in_pixels()
             .map(|why| format!("\nMotion is in pixels: {why}")),
     );
-    for (label, value) in reference
-        .iter()
-        .flat_map(|reference| Collocation::of(&tracking, &reference.winds).rows())
-    {
+    for (label, value) in validation?.iter().flat_map(|validation| validation.rows()) {
         summary += &format!("\n{label}: {value}");
     }
     if outputs.iter().all(|(_, path)| path.is_none()) {

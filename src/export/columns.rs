@@ -1,7 +1,8 @@
 //! A vector as a flat row of numbers, for the formats that cannot nest.
 
+use crate::base::named::Named;
 use crate::motion::Placed;
-use crate::winds::Vector;
+use crate::winds::{HeightMethod, Tracer, Vector};
 
 pub struct Column {
     pub name: &'static str,
@@ -119,4 +120,54 @@ pub const COLUMNS: &[Column] = &[
         "1 if the motion is under the stationary threshold",
         |v| v.stationary.map(f32::from),
     ),
+    column("pressure_error", "hPa", "standard deviation of the pressure", |v| {
+        v.pressure_error
+    }),
+    column(
+        "height_at_limit",
+        "1",
+        "1 if the pressure is that of the tropopause or of the last level",
+        |v| v.height_at_limit.map(f32::from),
+    ),
+    column("qi_with_forecast", "1", "quality index with the forecast test", |v| {
+        v.qi_with_forecast
+    }),
+    column("model_u", "m s-1", "the model's eastward wind at that pressure", |v| {
+        v.model_u
+    }),
+    column("model_v", "m s-1", "the model's northward wind at that pressure", |v| {
+        v.model_v
+    }),
+    column("cloud_amount", "1", "share of the box that is cloud", |v| {
+        v.cloud_amount
+    }),
+];
+
+/// A column of names, which NetCDF holds as flags.
+pub struct Label {
+    pub name: &'static str,
+    pub long_name: &'static str,
+    pub names: &'static [&'static str],
+    pub place: fn(&Vector) -> Option<usize>,
+}
+
+impl Label {
+    pub fn of(&self, vector: &Vector) -> Option<&'static str> {
+        (self.place)(vector).map(|place| self.names[place])
+    }
+}
+
+pub const LABELS: [Label; 2] = [
+    Label {
+        name: "height_method",
+        long_name: "how the pressure was found",
+        names: HeightMethod::NAMES,
+        place: |v| v.height_method.map(|it| it as usize),
+    },
+    Label {
+        name: "tracer",
+        long_name: "what was tracked",
+        names: Tracer::NAMES,
+        place: |v| v.tracer.map(|it| it as usize),
+    },
 ];

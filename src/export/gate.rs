@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Extensions that promise a format, by the format's name. Any other promises nothing.
-const EXTENSIONS: [(&str, &[&str]); 21] = [
+const EXTENSIONS: [(&str, &[&str]); 22] = [
     ("source code", &["wgsl", "f90", "cu", "c", "h"]),
     ("JSON", &["json"]),
     ("GeoJSON", &["geojson"]),
@@ -29,7 +29,8 @@ const EXTENSIONS: [(&str, &[&str]); 21] = [
     ("PostScript", &["ps", "eps"]),
     ("HDF", &["h5", "hdf", "hdf5", "he5", "mat"]),
     ("a NumPy array", &["npy", "npz"]),
-    ("GRIB or BUFR", &["grib", "grib2", "grb", "grb2", "bufr"]),
+    ("GRIB", &["grib", "grib1", "grib2", "grb", "grb2"]),
+    ("BUFR", &["bufr"]),
     ("a packed file", &["gz", "bz2", "xz", "zst", "zip", "tar"]),
     ("another kind of table", &["tsv", "xls", "xlsx", "ods", "parquet"]),
     ("markup", &["xml", "html", "yaml", "yml", "toml"]),
@@ -64,6 +65,7 @@ impl Kind {
             Self::Data(Format::Geojson) => "GeoJSON",
             Self::Data(Format::Csv) => "CSV",
             Self::Data(Format::Netcdf) => "NetCDF",
+            Self::Data(Format::Bufr) => "BUFR",
             Self::Png => "PNG",
             Self::Svg => "SVG",
             Self::Pdf => "PDF",

@@ -28,7 +28,7 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
     header.extend(to_map(&provenance));
     header.extend(to_map(&json!({
         "title": tracking.scene.title(),
-        "simulated": tracking.scene.truth.is_some(),
+        "simulated": tracking.scene.is_simulated(),
         "width": middle.size()[0],
         "height": middle.size()[1],
         "units": middle.metadata.units,
@@ -44,21 +44,42 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
         "left_out": { "masked": tracking.screened().masked.unwrap_or(0), "marks": tracking.screened().marked },
         "warnings": tracking.warnings(),
     })));
+    let seconds = tracking
+        .second_layers()
+        .map(|[ok, all]| json!({ "ok": ok, "all": all }));
+    let optional = [("second_layers", seconds), ("validation", tracking.validation.clone())];
+    header.extend(
+        optional
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?))),
+    );
     header
 }
 
 pub fn write(tracking: &Tracking, provenance: Provenance, out: &mut dyn Write) -> io::Result<()> {
     let (rows, more) = (tracking.rows(), tracking.more_columns());
+    let only_ok = tracking.settings.stages.quality.exporting.only_ok;
+    let is_kept = |&row: &usize| !only_ok || rows.is_ok(row);
+    // A second layer whose first is left out stands in its place.
+    let firsts: Vec<usize> = (0..rows.count())
+        .filter_map(|target| rows.legs.rows_of(target).find(is_kept))
+        .collect();
     write_with_list(
         &header(tracking, provenance),
         "vectors",
-        rows.count(),
+        firsts.len(),
         out,
-        |target, text| {
+        |nth, text| {
+            let target = firsts[nth];
+            let second = rows.legs.rows_of(rows.legs.target_of(target)).filter(is_kept).nth(1);
+            let vector = Vector {
+                second_layer: second.map(|row| rows.row(row).into()),
+                ..rows.row(target)
+            };
             serde_json::to_writer(
                 text,
                 &Line {
-                    vector: rows.vector(target),
+                    vector,
                     more: More { columns: &more, target },
                 },
             )

@@ -1,5 +1,6 @@
 //! Results as files. Each is written whole or not at all.
 
+mod bufr;
 mod columns;
 mod gate;
 mod grid_mapping;
@@ -31,6 +32,7 @@ named! {
         Csv = "csv",
         Geojson = "geojson",
         Netcdf = "netcdf",
+        Bufr = "bufr",
     }
 }
 
@@ -41,6 +43,7 @@ impl Format {
             Self::Csv => "csv",
             Self::Geojson => "geojson",
             Self::Netcdf => "nc",
+            Self::Bufr => "bufr",
         }
     }
 }
@@ -54,6 +57,13 @@ impl Format {
                 "GeoJSON needs latitude and longitude, and these frames have no projection",
             ));
         }
+        let metadata = &scene.middle().metadata;
+        if self == Self::Bufr && (scene.navigation().is_none() || metadata.time.is_none() || !metadata.is_kelvin()) {
+            return Err(Error::file(
+                path,
+                "BUFR needs each wind's place, time and pressure, and so frames in kelvin with a projection and times",
+            ));
+        }
         Ok(())
     }
 }
@@ -62,15 +72,30 @@ impl Format {
 pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
     format.check_suits(&tracking.scene, path)?;
     if format == Format::Netcdf {
-        let bytes = tracking.targets().count() * netcdf::BYTES_PER_TARGET;
+        let bytes = tracking.rows().all().len() * netcdf::BYTES_PER_TARGET;
         drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
     }
     write(path, |out| match format {
         Format::Json => json::write(tracking, Provenance::of(tracking), out),
         Format::Csv => text::write_csv(tracking, out),
+        Format::Bufr => bufr::write(tracking, out),
         Format::Geojson => text::write_geojson(tracking, out),
         Format::Netcdf => netcdf::write(tracking, out).map_err(std::io::Error::other),
     })
+}
+
+/// What a user should know of an export.
+pub fn warning_about(tracking: &Tracking, format: Format) -> Option<String> {
+    (format == Format::Bufr && bufr::rows(tracking).is_empty())
+        .then(|| "no accepted wind has a pressure, so the BUFR file is empty".into())
+}
+
+/// The rows that a flat export holds: every target's first layer, and then the second layers.
+fn flat_rows(tracking: &Tracking) -> Vec<usize> {
+    let rows = tracking.rows();
+    rows.all()
+        .filter(|&row| !tracking.settings.stages.quality.exporting.only_ok || rows.is_ok(row))
+        .collect()
 }
 
 /// Writes the JSON result with the hashes of the other exports of it.

@@ -1,11 +1,11 @@
 //! CF NetCDF on the grid of targets, or along a list of them, in the classic format that every reader opens.
 
 use super::Provenance;
-use super::columns::COLUMNS;
+use super::columns::{COLUMNS, LABELS};
 use crate::base::json::FORMAT;
 use crate::formats::ours::SOFTWARE;
 use crate::pipeline::Tracking;
-use crate::search::Targets;
+use crate::search::Grid;
 use crate::winds::{Rows, Status};
 use netcdf_writer::{DimensionId, NcAttrValue, NcFileBuilder, NcWriteOptions, Result, VariableId};
 use rayon::prelude::*;
@@ -14,7 +14,10 @@ use std::io::Write;
 /// NetCDF's own default.
 pub const FILL: f32 = 9.969_21e36;
 /// Each column is held twice while it is written.
-pub const BYTES_PER_TARGET: usize = 2 * COLUMNS.len() * size_of::<f32>();
+pub const BYTES_PER_TARGET: usize = 2 * WIDTH * size_of::<f32>();
+/// The numbers, and then the labels' places.
+const WIDTH: usize = COLUMNS.len() + LABELS.len();
+const NO_LABEL: i8 = -1;
 const ROWS_AT_ONCE: usize = 1 << 14;
 
 pub fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&str, &str)]) -> Result<()> {
@@ -22,9 +25,14 @@ pub fn describe(file: &mut NcFileBuilder, variable: VariableId, attributes: &[(&
     present.try_for_each(|&(name, text)| file.add_variable_attribute(variable, name, NcAttrValue::Chars(text.into())))
 }
 
-/// Adds the targets' dimensions, and their `x` and `y`.
-fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<DimensionId>> {
-    let (dimensions, along) = match targets.grid() {
+/// Adds the dimensions of the grid or, if there is none, of a list of the rows, and their `x` and `y`.
+fn add_positions(
+    file: &mut NcFileBuilder,
+    rows: Rows,
+    kept: &[usize],
+    grid: Option<&Grid>,
+) -> Result<Vec<DimensionId>> {
+    let (dimensions, along) = match grid {
         Some(grid) => {
             let (y, x) = (
                 file.add_dimension("y", grid.rows as u64)?,
@@ -39,8 +47,13 @@ fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<Dime
             )
         }
         None => {
-            let list = file.add_dimension("target", targets.count() as u64)?;
-            (vec![list], [(); 2].map(|()| (list, (0..targets.count()).step_by(1))))
+            // The classic format's only empty dimension is the unlimited one.
+            let list = if kept.is_empty() {
+                file.add_unlimited_dimension("target")?
+            } else {
+                file.add_dimension("target", kept.len() as u64)?
+            };
+            (vec![list], [(); 2].map(|()| (list, (0..kept.len()).step_by(1))))
         }
     };
     for ((dimension, along), (name, what, axis)) in along.into_iter().zip([("y", "row", 1), ("x", "column", 0)]) {
@@ -56,25 +69,28 @@ fn add_positions(file: &mut NcFileBuilder, targets: &Targets) -> Result<Vec<Dime
         file.write_variable(
             variable,
             &along
-                .map(|target| targets.centre(target)[axis] as f32)
+                .map(|nth| rows.position(kept[nth])[axis] as f32)
                 .collect::<Vec<_>>(),
         )?;
     }
     Ok(dimensions)
 }
 
-/// The values of each of [`COLUMNS`], from one pass over the table.
-fn flat_columns(rows: Rows) -> Vec<Vec<f32>> {
-    let mut columns = vec![Vec::with_capacity(rows.count()); COLUMNS.len()];
-    let flat = |target: usize| -> [f32; COLUMNS.len()] {
-        let vector = rows.vector(target);
-        std::array::from_fn(|nth| (COLUMNS[nth].value)(&vector).unwrap_or(FILL))
+/// The values of each of [`COLUMNS`] and [`LABELS`], from one pass over the table.
+fn flat_columns(rows: Rows, kept: &[usize]) -> Vec<Vec<f32>> {
+    let mut columns: Vec<_> = (0..WIDTH).map(|_| Vec::with_capacity(kept.len())).collect();
+    let flat = |&row: &usize| -> [f32; WIDTH] {
+        let vector = rows.row(row);
+        let of_label = |nth: usize| (LABELS[nth - COLUMNS.len()].place)(&vector).map(|place| place as f32);
+        std::array::from_fn(|nth| {
+            COLUMNS
+                .get(nth)
+                .map_or_else(|| of_label(nth), |column| (column.value)(&vector))
+                .unwrap_or(FILL)
+        })
     };
-    for first in (0..rows.count()).step_by(ROWS_AT_ONCE) {
-        let batch: Vec<_> = (first..rows.count().min(first + ROWS_AT_ONCE))
-            .into_par_iter()
-            .map(flat)
-            .collect();
+    for some in kept.chunks(ROWS_AT_ONCE) {
+        let batch: Vec<_> = some.par_iter().map(flat).collect();
         columns
             .iter_mut()
             .enumerate()
@@ -107,7 +123,12 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         tracking,
         "Rejected targets keep what was measured. Select status 0 for accepted vectors.",
     )?;
-    let dimensions = add_positions(&mut file, rows.targets)?;
+    let (kept, is_split) = (super::flat_rows(tracking), rows.legs.layers.is_some());
+    let grid = rows
+        .targets
+        .grid()
+        .filter(|_| !is_split && !tracking.settings.stages.quality.exporting.only_ok);
+    let dimensions = add_positions(&mut file, rows, &kept, grid)?;
     let is_placed = rows.winds.places.iter().any(|place| place.lat_lon.get().is_some());
     let mut coordinates = if is_placed { vec!["lat", "lon"] } else { vec![] };
     if let Some(time) = metadata.time {
@@ -123,36 +144,56 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         file.write_variable(variable, &[time.as_duration().as_secs_f64()])?;
         coordinates.push("time");
     }
-    let placed =
-        |grid: &crate::search::Grid| super::grid_mapping::add(&mut file, tracking, rows.targets.centre(0), grid.step);
-    let (coordinates, mapping) = (coordinates.join(" "), rows.targets.grid().map_or(Ok(""), placed)?);
-
-    let status = file.add_variable::<i8>("status", &dimensions)?;
-    let meanings = Status::ALL.map(Status::name).join(" ");
-    describe(
-        &mut file,
-        status,
-        &[
-            ("long_name", "first test failed"),
-            ("flag_meanings", &meanings),
+    let placed = |grid: &Grid| super::grid_mapping::add(&mut file, tracking, rows.targets.centre(0), grid.step);
+    let (coordinates, mapping) = (coordinates.join(" "), grid.map_or(Ok(""), placed)?);
+    let mut add_flags = |name: &str, long_name: &str, meanings: &[&str], first: i8, values: Vec<i8>| {
+        let variable = file.add_variable::<i8>(name, &dimensions)?;
+        if values.contains(&NO_LABEL) {
+            file.set_variable_fill_value(variable, NO_LABEL)?;
+        }
+        let about = [
+            ("long_name", long_name),
+            ("flag_meanings", &meanings.join(" ")),
             ("coordinates", &coordinates),
             ("grid_mapping", mapping),
-        ],
+        ];
+        describe(&mut file, variable, &about)?;
+        file.add_variable_attribute(
+            variable,
+            "flag_values",
+            NcAttrValue::Bytes((first..).take(meanings.len()).collect()),
+        )?;
+        file.write_variable(variable, &values)
+    };
+    let statuses = kept.iter().map(|&row| rows.verdicts.statuses[row] as i8).collect();
+    add_flags(
+        "status",
+        "first test failed",
+        &Status::ALL.map(Status::name),
+        0,
+        statuses,
     )?;
-    file.add_variable_attribute(
-        status,
-        "flag_values",
-        NcAttrValue::Bytes(Status::ALL.map(|status| status as i8).into()),
-    )?;
-    file.write_variable(
-        status,
-        &rows
-            .verdicts
-            .statuses
-            .iter()
-            .map(|&status| status as i8)
-            .collect::<Vec<_>>(),
-    )?;
+    if is_split {
+        let layers = kept.iter().map(|&row| 1 + i8::from(row >= rows.count())).collect();
+        add_flags(
+            "layer",
+            "which of its box's motions it is",
+            &["first", "second"],
+            1,
+            layers,
+        )?;
+    }
+    let mut columns = flat_columns(rows, &kept);
+    for (label, places) in LABELS
+        .iter()
+        .zip(columns.split_off(COLUMNS.len()))
+        .filter(|(_, places)| places.iter().any(|&place| place != FILL))
+    {
+        let places = places
+            .into_iter()
+            .map(|place| if place == FILL { NO_LABEL } else { place as i8 });
+        add_flags(label.name, label.long_name, label.names, 0, places.collect())?;
+    }
 
     let mut add = |name: &str, attributes: &[(&str, &str)], values: Vec<f32>| {
         if values.iter().all(|&value| value == FILL) {
@@ -170,7 +211,7 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         }
         file.write_variable(variable, &values)
     };
-    for (column, values) in COLUMNS.iter().zip(flat_columns(rows)) {
+    for (column, values) in COLUMNS.iter().zip(columns) {
         let attributes = [
             ("standard_name", column.standard_name.unwrap_or_default()),
             ("long_name", &column.long_name.replace('_', " ")),
@@ -179,7 +220,10 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> Result<()> {
         add(column.name, &attributes, values)?;
     }
     for column in tracking.more_columns() {
-        let values = column.values.iter().map(|value| value.get().unwrap_or(FILL)).collect();
+        let values = kept
+            .iter()
+            .map(|&row| column.values[row].get().unwrap_or(FILL))
+            .collect();
         add(
             column.name,
             &[("long_name", column.long_name), ("units", column.units)],

@@ -30,6 +30,9 @@ pub struct Provenance {
     /// Of the mask's file, which the settings only name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask_hash: Option<String>,
+    /// Likewise of the files of a model, another channel or a cloud mask.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ancillary_stamp: Option<String>,
     /// The hashes of the files that a batch wrote beside this one, by format.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub exports: BTreeMap<String, String>,
@@ -70,6 +73,7 @@ impl Provenance {
             reading: tracking.scene.options.clone(),
             settings: tracking.settings.to_map(),
             mask_hash: tracking.settings.stages.screen.mask_hash.clone(),
+            ancillary_stamp: tracking.settings.stages.sky.stamp.clone(),
             exports: BTreeMap::new(),
         }
     }

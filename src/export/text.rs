@@ -1,6 +1,6 @@
-//! CSV and GeoJSON: a row or a point for every target.
+//! CSV and GeoJSON: a row or a point for every target, and for every second layer.
 
-use super::columns::COLUMNS;
+use super::columns::{COLUMNS, LABELS};
 use super::json::More;
 use super::{command_line, json};
 use crate::pipeline::Tracking;
@@ -18,10 +18,16 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .map(|column| column.name)
         .chain(more.iter().map(|column| column.name));
-    let names = ["x", "y", "status"].into_iter().chain(numbers).chain(["command"]);
+    let names = ["x", "y", "status"]
+        .into_iter()
+        .chain(numbers)
+        .chain(LABELS.map(|label| label.name))
+        .chain(["layer", "command"]);
     writer.write_record(names)?;
     let mut command = Some(command_line(tracking));
-    for (target, vector) in tracking.rows().vectors().enumerate() {
+    let rows = tracking.rows();
+    for target in super::flat_rows(tracking) {
+        let vector = rows.row(target);
         let mut values: Vec<_> = COLUMNS.iter().map(|column| (column.value)(&vector)).collect();
         values.extend(more.iter().map(|column| column.values[target].get()));
         writer.serialize((
@@ -29,6 +35,8 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
             vector.y,
             vector.status,
             values,
+            LABELS.map(|label| label.of(&vector)),
+            vector.layer.unwrap_or(1),
             command.take().as_deref().unwrap_or("-"),
         ))?;
     }
@@ -52,6 +60,12 @@ impl Serialize for Properties<'_> {
         self.more
             .present()
             .try_for_each(|(name, value)| map.serialize_entry(name, &value))?;
+        for label in LABELS {
+            label
+                .of(vector)
+                .map_or(Ok(()), |name| map.serialize_entry(label.name, name))?;
+        }
+        map.serialize_entry("layer", &vector.layer.unwrap_or(1))?;
         map.end()
     }
 }
@@ -74,8 +88,9 @@ pub fn write_geojson(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()>
     let mut header = serde_json::Map::from_iter([("type".into(), "FeatureCollection".into())]);
     header.extend(json::header(tracking, super::Provenance::of(tracking)));
     let (rows, more) = (tracking.rows(), tracking.more_columns());
-    json::write_with_list(&header, "features", rows.count(), out, |target, text| {
-        let vector = &rows.vector(target);
+    let kept = super::flat_rows(tracking);
+    json::write_with_list(&header, "features", kept.len(), out, |nth, text| {
+        let (target, vector) = (kept[nth], &rows.row(kept[nth]));
         let geometry = vector.lon.zip(vector.lat).map(|(lon, lat)| Point {
             coordinates: [lon, lat],
         });

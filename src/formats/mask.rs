@@ -43,17 +43,7 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
         ));
     }
     let image = sequence.frame(0)?;
-    if image.size() != like.size() {
-        let ([width, height], [wanted_width, wanted_height]) = (image.size(), like.size());
-        let sizes =
-            format!("the mask is {width} x {height} px, but the frames are {wanted_width} x {wanted_height} px");
-        return Err(Error::file(path, sizes));
-    }
-    if let (Some(own), Some(wanted)) = (&image.metadata.navigation, &like.metadata.navigation)
-        && own.distance_from(wanted, like.size()) > MAX_GRID_SHIFT_PX
-    {
-        return Err(Error::file(path, "the mask is on another grid than the frames"));
-    }
+    check_is_on_grid(&image, like, "the mask")?;
     // A mask that was saved with zero as its fill value has missing pixels in place of zeros.
     let has_zeros = image.raster.values().contains(&0.0);
     let is_black_or_clear = image.raster.range() == Some((0.0, 0.0)) && image.raster.gaps().is_some();
@@ -72,6 +62,23 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
         size: like.size(),
         pixels: pixels.collect(),
     })
+}
+
+/// `what` names the image in the message.
+pub fn check_is_on_grid(image: &Frame, like: &Frame, what: &str) -> Result<()> {
+    let refusal = |why: String| Err(Error::file(&image.paths[0], why));
+    if image.size() != like.size() {
+        let ([width, height], [wanted_width, wanted_height]) = (image.size(), like.size());
+        return refusal(format!(
+            "{what} is {width} x {height} px, but the frames are {wanted_width} x {wanted_height} px"
+        ));
+    }
+    match (&image.metadata.navigation, &like.metadata.navigation) {
+        (Some(own), Some(wanted)) if own.distance_from(wanted, like.size()) > MAX_GRID_SHIFT_PX => {
+            refusal(format!("{what} is on another grid than the frames"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn of_geojson(file: &Value, like: &Frame) -> Result<Mask, String> {

@@ -1,7 +1,9 @@
 //! Other people's files, and where they come from.
 
 pub mod fetch;
+mod igra;
 pub mod images;
 pub mod mask;
+pub mod models;
 pub mod ours;
 pub mod winds;

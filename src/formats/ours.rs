@@ -52,13 +52,16 @@ pub fn is_our_image(head: &[u8]) -> bool {
     }
 }
 
-/// A JSON, GeoJSON or CSV result, or what is left of one that was cut short.
+/// A JSON, GeoJSON, CSV or BUFR result, or what is left of one that was cut short.
 pub fn is_our_text(head: &[u8]) -> bool {
     const OPENINGS: [&[u8]; 3] = [
         br#"{"format":1,"version":"#,
         br#"{"type":"FeatureCollection","format":1,"version":"#,
         b"x,y,status,dx,dy,lat,lon,u,v,speed,direction,qi,",
     ];
+    if head.starts_with(b"BUFR") {
+        return after(head, SOFTWARE.as_bytes()).is_some();
+    }
     let letters: Vec<u8> = head
         .iter()
         .copied()

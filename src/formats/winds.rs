@@ -1,4 +1,4 @@
-//! Other winds to compare with: a CSV file, or any of our own exports.
+//! Other winds to compare with: soundings, a model, a CSV file, or any of our own exports.
 
 use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
@@ -15,7 +15,7 @@ const WIDEST: f64 = MAX_SIDE as f64;
 const FARTHEST_PX: f64 = 900.0;
 const WIND_FILLS: &[f64] = &[-99.0, -99.9, -99.99, 99.9, 99.99];
 
-const COLUMNS: [Quantity; 10] = [
+const COLUMNS: [Quantity; 11] = [
     Quantity::new(&["lat", "latitude"], LATITUDES, -90.0..=90.0),
     Quantity::new(&["lon", "longitude", "long"], LONGITUDES, -360.0..=360.0),
     Quantity::new(&["x"], PIXELS, -1.0..=WIDEST),
@@ -35,6 +35,7 @@ const COLUMNS: [Quantity; 10] = [
     Quantity::new(&["direction", "wind_direction", "dir"], BEARINGS, -360.0..=360.0),
     Quantity::new(&["dx"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(&["dy"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
+    Quantity::new(&["pressure", "pres"], crate::base::quantity::PRESSURES, 0.1..=1200.0),
 ];
 const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or speed and direction, or dx and dy)";
 
@@ -42,8 +43,13 @@ const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or spee
 type Row = [f64; COLUMNS.len()];
 
 /// It has a place or a pixel, and a wind or a displacement.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct ReferenceWind {
+    /// In hPa.
+    pub pressure: Option<f64>,
+    pub time: Option<jiff::Timestamp>,
+    /// Whether it is one of this program's results, which is paired by target whatever its pressure.
+    pub is_of_target: bool,
     pub place: Option<LatLon>,
     pub pixel: Option<[f64; 2]>,
     /// Eastward and northward, in m/s.
@@ -52,49 +58,121 @@ pub struct ReferenceWind {
     pub displacement: Option<[f64; 2]>,
 }
 
+/// From where it blows, in degrees clockwise from north.
+pub(super) fn from_bearing(speed: f64, direction: f64) -> [f64; 2] {
+    let (sin, cos) = direction.to_radians().sin_cos();
+    [-speed * sin, -speed * cos]
+}
+
+/// Runs of winds that rise, or fall, from level to level near one place. A lone wind is a run of its own.
+pub fn ascents(winds: &[ReferenceWind]) -> impl Iterator<Item = &[ReferenceWind]> {
+    const DRIFT_DEGREES: f64 = 0.3;
+    const PAUSE: jiff::SignedDuration = jiff::SignedDuration::from_mins(30);
+    winds.chunk_by(|a, b| {
+        let is_near = a
+            .place
+            .zip(b.place)
+            .is_some_and(|(a, b)| (a.lat - b.lat).abs().max((a.lon - b.lon).abs()) < DRIFT_DEGREES);
+        let is_soon = a
+            .time
+            .zip(b.time)
+            .is_none_or(|(a, b)| a.duration_since(b).abs() <= PAUSE);
+        is_near && is_soon && (b.pressure < a.pressure || (a.place == b.place && a.time == b.time))
+    })
+}
+
 impl ReferenceWind {
-    fn of([lat, lon, x, y, u, v, speed, direction, dx, dy]: Row) -> Option<Self> {
+    fn of([lat, lon, x, y, u, v, speed, direction, dx, dy, pressure]: Row) -> Option<Self> {
         let known = |a: f64, b: f64| (a.is_finite() && b.is_finite()).then_some([a, b]);
-        let (sin, cos) = direction.to_radians().sin_cos();
+        let [east, north] = from_bearing(speed, direction);
         let (place, pixel) = (known(lat, lon).map(|[lat, lon]| LatLon { lat, lon }), known(x, y));
-        let (wind, displacement) = (known(u, v).or(known(-speed * sin, -speed * cos)), known(dx, dy));
+        let (wind, displacement) = (known(u, v).or(known(east, north)), known(dx, dy));
         let is_whole = (place.is_some() || pixel.is_some()) && (wind.is_some() || displacement.is_some());
         is_whole.then_some(Self {
             place,
             pixel,
             wind,
             displacement,
+            pressure: pressure.is_finite().then_some(pressure),
+            time: None,
+            is_of_target: pixel.is_some() && displacement.is_some(),
         })
     }
 }
 
+#[derive(Default)]
 pub struct References {
     pub winds: Vec<ReferenceWind>,
+    pub model: Option<super::models::Model>,
     /// About the rows of a table that were left out.
     pub notes: Vec<String>,
+    pub stamp: String,
+}
+
+impl References {
+    /// The files are all of one model, or all lists of winds.
+    pub fn read(paths: &[std::path::PathBuf]) -> Result<Self> {
+        let (files, mut all) = (super::images::files_among(paths), Self::default());
+        let is_model = |path: &std::path::PathBuf| {
+            let head = super::ours::head_of(path);
+            super::models::may_be_model(&head) && !super::ours::is_our_image(&head)
+        };
+        if files.iter().any(is_model) {
+            all.model = Some(super::models::Model::open(paths)?);
+            all.notes.extend(all.model.iter().flat_map(|model| model.notes.clone()));
+        } else {
+            for path in &files {
+                all.winds.extend(read(path, &mut all.notes)?);
+            }
+        }
+        Ok(Self {
+            stamp: super::images::stamp(paths).unwrap_or_default(),
+            ..all
+        })
+    }
+
+    /// Whether they are observations at known places and pressures.
+    pub fn is_aloft(&self) -> bool {
+        let is_aloft = |wind: &ReferenceWind| wind.place.is_some() && wind.wind.is_some() && wind.pressure.is_some();
+        self.winds.iter().any(is_aloft) && !self.winds.iter().any(|wind| wind.is_of_target)
+    }
+
+    /// Whether one place has winds at several pressures, so that it cannot be paired with a wind that has none.
+    pub fn has_ascents(&self) -> bool {
+        self.winds
+            .windows(2)
+            .any(|pair| pair[0].place == pair[1].place && pair[0].pressure != pair[1].pressure)
+    }
 }
 
 /// Rows with a status other than ok are left out.
-pub fn read(path: &Path) -> Result<References> {
-    let (bytes, mut notes) = (read_small(path)?, Vec::new());
-    let rows = if let [b'C', b'D', b'F', 1 | 2 | 5, ..] = bytes[..] {
-        from_netcdf(&bytes).map_err(|cause| Error::file(path, cause))?
-    } else {
-        let text = to_text(path, &bytes)?;
-        match text.trim_start().starts_with('{') {
-            true => from_json(&text).map_err(|cause| Error::file(path, cause))?,
-            false => from_csv(path, &text, &mut notes)?,
-        }
+fn read(path: &Path, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
+    let (bytes, failed) = (read_small(path)?, |cause: &dyn std::fmt::Display| {
+        Error::file(path, cause)
+    });
+    let whole = |rows: Vec<Row>| rows.into_iter().filter_map(ReferenceWind::of).collect();
+    let winds: Vec<_> = match bytes[..] {
+        [b'C', b'D', b'F', 1 | 2 | 5, ..] => whole(from_netcdf(&bytes).map_err(|cause| failed(&cause))?),
+        [b'B', b'U', b'F', b'R', ..] => return Err(failed(&"BUFR is written, but not read; give the winds as CSV")),
+        _ => match to_text(path, &bytes)? {
+            text if text.trim_start().starts_with('{') => whole(from_json(&text).map_err(|cause| failed(&cause))?),
+            text if super::igra::sniff(&text) => {
+                let mut said = Vec::new();
+                let winds = super::igra::read(&text, &mut said).map_err(|cause| failed(&cause))?;
+                notes.extend(said.iter().map(|note| format!("{}: {note}", path.display())));
+                winds
+            }
+            text => from_csv(path, &text, notes)?,
+        },
     };
-    let winds: Vec<_> = rows.into_iter().filter_map(ReferenceWind::of).collect();
     if winds.is_empty() {
         let notes: String = notes.iter().map(|note| format!("\n{note}")).collect();
         return Err(Error::file(path, format!("it holds no wind: {NEEDED}{notes}")));
     }
-    Ok(References { winds, notes })
+    Ok(winds)
 }
 
-fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>> {
+fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
     let [lat, _, x, ..] = &COLUMNS;
     let mut table = Table::parse(path, text, &[lat, x], &COLUMNS.each_ref())?;
     // Beside latitudes, an `x` may well be a map's metres, and is not needed.
@@ -105,6 +183,15 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>
     };
     let mut rows = gather(&COLUMNS.iter().map(column).collect::<Result<Vec<_>>>()?, |_| true);
     let statuses = table.texts("status");
+    let times: Vec<_> = table
+        .texts("time")
+        .into_iter()
+        .flatten()
+        .map(super::images::parse_time)
+        .collect();
+    let untimed: Vec<_> = (0..times.len())
+        .filter(|&row| times[row].is_none() && !rows[row][COLUMNS.len() - 1].is_nan())
+        .collect();
     let (mut rejected, mut impossible, mut incomplete) = (Vec::new(), Vec::new(), Vec::new());
     for (nth, row) in rows.iter_mut().enumerate() {
         let was_whole = ReferenceWind::of(*row).is_some();
@@ -128,8 +215,16 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Row>
     table.note_left_out(&rejected, "the status is not ok");
     table.note_left_out(&impossible, "a value is impossible");
     table.note_left_out(&incomplete, "a value is missing, or is a fill value");
-    *notes = table.notes;
-    Ok(rows)
+    notes.extend(table.notes);
+    let doubt = "times are not dates, as 2024-10-09T18:00 is, and those rows are taken to be of the frames' time";
+    notes.extend((!untimed.is_empty()).then(|| format!("{}: {} {doubt}", path.display(), untimed.len())));
+    let timed = |(nth, row): (usize, Row)| {
+        Some(ReferenceWind {
+            time: times.get(nth).copied().flatten(),
+            ..ReferenceWind::of(row)?
+        })
+    };
+    Ok(rows.into_iter().enumerate().filter_map(timed).collect())
 }
 
 fn gather(columns: &[Option<Vec<f64>>], is_wanted: impl Fn(&usize) -> bool) -> Vec<Row> {
@@ -147,7 +242,10 @@ fn from_json(text: &str) -> serde_json::Result<Vec<Row>> {
         .into_iter()
         .flatten()
         .map(|feature| &feature["properties"]);
-    let vectors = file["vectors"].as_array().into_iter().flatten().chain(features);
+    let vectors = file["vectors"].as_array().into_iter().flatten();
+    let vectors = vectors
+        .flat_map(|vector| [vector, &vector["second_layer"]])
+        .chain(features);
     let row = |vector: &Value| COLUMNS.map(|column| vector[column.names[0]].as_f64().unwrap_or(f64::NAN));
     Ok(vectors.filter(|vector| vector["status"] == "ok").map(row).collect())
 }
@@ -160,7 +258,9 @@ fn from_netcdf(bytes: &[u8]) -> netcdf_reader::Result<Vec<Row>> {
     };
     let (status, x, y) = (values("status")?, values("x")?, values("y")?);
     let mut columns = COLUMNS.map(|column| values(column.names[0]).ok());
-    columns[2] = Some(y.iter().flat_map(|_| &x).copied().collect());
-    columns[3] = Some(y.iter().flat_map(|&y| x.iter().map(move |_| y)).collect());
+    if status.len() == x.len() * y.len() {
+        columns[2] = Some(y.iter().flat_map(|_| &x).copied().collect());
+        columns[3] = Some(y.iter().flat_map(|&y| x.iter().map(move |_| y)).collect());
+    }
     Ok(gather(&columns, |&row| status.get(row) == Some(&0.0)))
 }

@@ -8,6 +8,7 @@ mod geostationary;
 mod grid;
 mod navigation;
 mod projection;
+mod sun;
 mod survey;
 
 pub use crs::{Crs, Figure, Method, Parameters, metres_in};
@@ -17,4 +18,5 @@ pub use geostationary::Geostationary;
 pub use grid::{Affine, Axis, Orientation, Plane};
 pub use navigation::Navigation;
 
+pub use sun::Sun;
 pub use survey::Survey;

@@ -34,6 +34,9 @@ pub enum Purpose {
     NewKernel,
     Program(Language),
     Profile,
+    Model,
+    WaterVapour,
+    CloudMask,
     Mask,
     ReferenceWinds,
 }
@@ -127,6 +130,16 @@ pub const SHORTCUTS: [(Command, Modifiers, Key); 34] = {
 };
 
 impl Purpose {
+    /// The key of the setting that holds its files, if there may be several.
+    pub fn setting(self) -> Option<&'static str> {
+        match self {
+            Self::Model => Some("model"),
+            Self::WaterVapour => Some("water_vapour"),
+            Self::CloudMask => Some("cloud_mask"),
+            _ => None,
+        }
+    }
+
     /// Its label, and the name to offer for a file that is to be written.
     pub fn describe(self) -> (&'static str, Option<&'static str>) {
         match self {
@@ -138,6 +151,7 @@ impl Purpose {
             Self::Export(Format::Csv) => ("Export CSV…", Some("winds.csv")),
             Self::Export(Format::Geojson) => ("Export GeoJSON…", Some("winds.geojson")),
             Self::Export(Format::Netcdf) => ("Export NetCDF…", Some("winds.nc")),
+            Self::Export(Format::Bufr) => ("Export BUFR…", Some("winds.bufr")),
             Self::Figure(Kind::Svg) => ("Save the figure…", Some("figure.svg")),
             Self::Figure(Kind::Pdf) => ("Save the figure…", Some("figure.pdf")),
             Self::Figure(_) => ("Save the figure…", Some("figure.png")),
@@ -159,6 +173,9 @@ impl Purpose {
             Self::Program(Language::C) => ("Write the C program…", Some("program")),
             Self::Program(Language::Cuda) => ("Write the CUDA program…", Some("program")),
             Self::Mask => ("Load a mask…", None),
+            Self::Model => ("Load a model…", None),
+            Self::WaterVapour => ("Load water vapour…", None),
+            Self::CloudMask => ("Load a cloud mask…", None),
             Self::Profile => ("Load a profile…", None),
             Self::ReferenceWinds => ("Load reference winds…", None),
         }
@@ -180,6 +197,7 @@ impl Command {
             Self::Download => ("Open latest GOES…", ""),
             Self::Simulate(BuiltIn::Cyclone) => ("Simulated cyclone", ""),
             Self::Simulate(BuiltIn::Headline) => ("Simulated benchmark scene, 2748 px", ""),
+            Self::Simulate(BuiltIn::Layers) => ("Simulated layers of cloud", "With the winds preset"),
             Self::ReverseFrames => ("Reverse the order", "Of frames that have no times"),
             Self::MapFigure => ("Export a figure…", "The map as PNG, SVG or PDF"),
             Self::Undo => ("Undo", "Take back the last change of settings"),

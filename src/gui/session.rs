@@ -376,7 +376,7 @@ impl Session {
         let cleared = self.settings.for_other_frames();
         if cleared != self.settings && self.scene().is_some_and(|old| !old.frames.iter().any(is_among_new)) {
             self.settings = cleared;
-            let said = "The interval, pixel size, profile, mask and region were the last frames', and are cleared. Undo restores them";
+            let said = "The interval, pixel size, model, masks and region were the last frames', and are cleared. Undo restores them";
             self.notice = Some(Notice::Warning(said.into()));
         }
     }
@@ -419,6 +419,7 @@ impl Session {
                 ..Marks::default()
             };
             self.style.ranges.clear();
+            self.style.band.0.take_if(|_| self.openings > 0);
             self.openings += 1;
         }
         self.loaded = Some(loaded);

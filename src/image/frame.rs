@@ -32,6 +32,8 @@ pub struct Metadata {
     pub platform: Option<String>,
     /// What is measured. Frames tracked together must agree on it.
     pub channel: Option<String>,
+    /// In micrometres, where the channel's name may not give it.
+    pub stated_wavelength: Option<f64>,
     /// The images that the file offers, if it has several.
     pub variables: Vec<String>,
     pub warnings: Vec<String>,

@@ -1,5 +1,7 @@
 //! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
 
+pub mod blur;
+pub mod channel;
 pub mod conditioning;
 pub mod frame;
 pub mod gaps;

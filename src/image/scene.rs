@@ -22,6 +22,8 @@ pub trait KnownMotion: std::fmt::Debug + Send + Sync + RefUnwindSafe {
 pub struct Scene {
     pub(crate) frames: Vec<Arc<Frame>>,
     pub(crate) truth: Option<Arc<dyn KnownMotion>>,
+    /// A simulated scene's second channel, frame by frame.
+    pub(crate) water_vapour: Vec<Arc<Frame>>,
     /// How the files were read.
     pub(crate) options: ReadOptions,
     /// What a command line needs, beside the files and options, to get these frames.
@@ -69,6 +71,7 @@ impl Scene {
         Ok(Self {
             frames,
             truth: None,
+            water_vapour: Vec::new(),
             options,
             arguments: Vec::new(),
             notes: Vec::new(),
@@ -79,6 +82,10 @@ impl Scene {
     /// The place among the frames of the one that targets come from.
     pub(crate) fn middle_index(&self) -> usize {
         self.frames.len() - 2
+    }
+
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.truth.is_some() || !self.water_vapour.is_empty()
     }
 
     pub(crate) fn middle(&self) -> &Frame {

@@ -37,6 +37,7 @@ pub struct Batch<'a> {
     pub extra_formats: &'a [Format],
     pub shard: Shard,
     pub gate: Gate,
+    pub references: Option<&'a crate::formats::winds::References>,
 }
 
 #[derive(Debug, Default)]
@@ -50,6 +51,7 @@ pub struct Outcome {
     pub set_aside: Vec<String>,
     /// Results in the folder that are of no triplet of this sequence, and were made in another way.
     pub strays: Vec<String>,
+    pub validation: Option<crate::products::validation::Summary>,
 }
 
 /// How a triplet's existing result compares with what this run would make.
@@ -83,7 +85,11 @@ impl Batch<'_> {
         let standings: Vec<_> = scenes.clone().into_par_iter().map(stand).collect();
         let standings = standings.into_iter().collect::<Result<Vec<_>>>()?;
         let (mut outcome, mut wanted, mut outdated) = (Outcome::default(), Vec::new(), Vec::new());
-        for (scene, standing) in scenes.zip(standings) {
+        let gathered = self
+            .references
+            .map(|_| super::validation::Gathered::admitted(self.folder, self.shard, &self.gate))
+            .transpose()?;
+        for (scene, standing) in scenes.clone().zip(standings) {
             if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
                 outdated.extend((standing == Standing::OtherRecipe).then_some(scene));
@@ -113,6 +119,13 @@ impl Batch<'_> {
                 .extend(results[nth].set_aside()?.then(|| self.name(nth).into()));
         }
         outcome.strays = self.strays(&results);
+        let of_results = || {
+            scenes
+                .filter(|&nth| !self.sequence.spans_gap(nth))
+                .filter_map(|nth| results[nth].validation())
+                .collect()
+        };
+        outcome.validation = gathered.map(|gathered| gathered.write(of_results())).transpose()?;
         Ok(outcome)
     }
 
@@ -143,6 +156,7 @@ impl Batch<'_> {
         made.version == env!("CARGO_PKG_VERSION")
             && made.reading == self.sequence.options
             && made.mask_hash == self.settings.stages.screen.mask_hash
+            && made.ancillary_stamp == self.settings.stages.sky.stamp
             && Settings::default()
                 .with_keys(&made.settings)
                 .is_ok_and(|settings| settings == *self.settings)
@@ -184,7 +198,13 @@ impl Batch<'_> {
                     .try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok())
             });
             scope.spawn(move || {
-                let mut track = |scene: Result<_>| tracker.track_with(&scene?, self.settings, &progress.part());
+                let mut track = |scene: Result<_>| {
+                    let mut tracking = tracker.track_with(&scene?, self.settings, &progress.part())?;
+                    self.references
+                        .map(|references| tracking.validate(references))
+                        .transpose()
+                        .map(|_| tracking)
+                };
                 scenes
                     .into_iter()
                     .try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
@@ -262,6 +282,11 @@ impl Batch<'_> {
                 && self.sequence.hash(index).is_ok_and(|hash| hash == input.hash)
         };
         let is_done = made.inputs.len() == frames.len()
+            && self.references.is_none_or(|references| {
+                results
+                    .validation()
+                    .is_some_and(|own| own.reference == references.stamp)
+            })
             && frames.zip(&made.inputs).all(is_unchanged)
             && results
                 .hashes(self.extra_formats)

@@ -4,3 +4,4 @@ pub mod animation;
 pub mod batch;
 pub mod heatmap;
 mod results;
+mod validation;

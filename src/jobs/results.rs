@@ -83,8 +83,16 @@ impl Results {
         Ok(!made.is_empty())
     }
 
-    /// From a complete result, without parsing its vectors.
     pub fn provenance(&self) -> Option<Provenance> {
+        serde_json::from_value(self.header()?).ok()
+    }
+
+    pub fn validation(&self) -> Option<crate::products::validation::Summary> {
+        serde_json::from_value(self.header()?["validation"].take()).ok()
+    }
+
+    /// Of a complete result, without parsing its vectors.
+    fn header(&self) -> Option<serde_json::Value> {
         let path = Some(self.path(Format::Json)).filter(|path| path.is_file())?;
         let (mut file, mut ending) = (std::fs::File::open(path).ok()?, [0; 4]);
         file.seek(SeekFrom::End(-4))

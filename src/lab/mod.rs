@@ -1,7 +1,7 @@
 //! Questions about the tracker itself: how fast and how accurate is it, which boxes suit, and do other winds agree?
 
 pub mod bench;
-pub mod collocation;
+
 pub mod emit;
 pub mod explain;
 pub mod hooks;

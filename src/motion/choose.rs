@@ -56,6 +56,7 @@ impl Stage for Choose {
             count,
             found,
             contrasts: contrasts.into(),
+            layers: None,
         })
     }
 }

@@ -40,19 +40,54 @@ impl Found {
 pub struct Legs {
     /// One for a pair of frames, and two for a triplet.
     pub count: usize,
-    /// By target, then by leg in time order.
+    /// By row, then by leg in time order. A target's own number is that of its first row.
     pub found: Vec<[Option<Found>; 2]>,
     /// The box's standard deviation: zero if it is flat, and none if missing pixels kept a leg from being found.
     pub contrasts: Arc<Vec<Maybe>>,
+    /// Only if the boxes have been split.
+    pub layers: Option<super::layers::Layers>,
 }
 
 impl Columns for Legs {
     fn bytes(&self) -> usize {
-        bytes_of(&self.found) + bytes_of(&self.contrasts)
+        bytes_of(&self.found) + bytes_of(&self.contrasts) + self.layers.as_ref().map_or(0, |layers| layers.bytes())
     }
 }
 
 impl Legs {
+    pub fn rows(&self) -> usize {
+        self.found.len()
+    }
+
+    #[inline]
+    pub fn target_of(&self, row: usize) -> usize {
+        self.layers
+            .as_ref()
+            .map_or(row, |layers| layers.rows[row].target as usize)
+    }
+
+    /// Its first layer's, and its second's if it has one.
+    #[inline]
+    pub fn rows_of(&self, target: usize) -> impl Iterator<Item = usize> + use<> {
+        std::iter::once(target).chain(self.layers.as_ref().and_then(|layers| layers.second(target)))
+    }
+
+    /// The centre of what was tracked.
+    #[inline]
+    pub fn position(&self, targets: &crate::search::Targets, row: usize) -> [f64; 2] {
+        match &self.layers {
+            Some(layers) => layers.rows[row].position.map(f64::from),
+            None => targets.centre(row),
+        }
+    }
+
+    /// Whether a row is of part of its box, and so has no peaks in the plain search.
+    pub fn is_split(&self, row: usize) -> bool {
+        self.layers
+            .as_ref()
+            .is_some_and(|layers| !layers.rows[row].is_whole_box)
+    }
+
     #[inline]
     pub fn of(&self, target: usize) -> impl Iterator<Item = &Found> {
         self.found[target].iter().flatten()

@@ -12,6 +12,8 @@ parameters! {
     pub struct Matching in Search {
         /// Each level beyond the first searches frames of half the size, and doubles the fastest motion found
         levels: usize = 1 => Key::whole("Pyramid levels", 1..=5);
+        /// Search round the model's wind as well as round zero, which finds motion beyond the search box
+        centre_on_model: bool = false => Key::switch("Centre on the model").listed_under(crate::base::keys::Group::Winds);
     }
     unlisted {
         /// Peaks to keep for each target and leg, up to `MAX_CANDIDATES`.
@@ -57,6 +59,18 @@ impl Stage for Matching {
             && let Some(guide) = pyramid::guide(engine, &search, &levels, found, inputs.get())?
         {
             guide.follow(engine, &search, targets, &mut matches, pyramid::RECENTRED)?;
+        }
+        if let Some(model) = self.centre_on_model.then(|| crate::sky::model_of(inputs)).flatten() {
+            let guess = super::first_guess::FirstGuess {
+                scene: inputs.scene,
+                model,
+                intervals: inputs.get(),
+            };
+            // Every target heeds the guesses all round it, and so gets both kinds.
+            let guide = pyramid::Guide::of_guesses(&search, |nth, position| guess.offsets(position, nth % 2 == 0));
+            guide.map_or(Ok(()), |guide| {
+                guide.follow(engine, &search, targets, &mut matches, pyramid::RECENTRED)
+            })?;
         }
         Ok(matches)
     }

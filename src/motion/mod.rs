@@ -1,8 +1,10 @@
-//! The stages that find each target's motion in pixels: prepare, screen, targets, match, choose, refine and evidence.
+//! The stages that find each target's motion in pixels, from `prepare` to `split`.
 
 mod boxes;
 mod choose;
 pub mod evidence;
+mod first_guess;
+mod layers;
 mod legs;
 mod matching;
 mod prepare;
@@ -15,6 +17,7 @@ mod uncertainty;
 pub use boxes::Boxes;
 pub use choose::{Choose, peak_ratio};
 pub use evidence::Survey;
+pub use layers::{Detail, Footprint, Split, Surroundings};
 pub use legs::{Found, Legs, Placed};
 pub use matching::Matching;
 pub use prepare::{Intervals, Prepare};

@@ -203,6 +203,22 @@ impl Guide {
         }
     }
 
+    /// From each leg's expected offset, given a guess's number and its position in the full frames.
+    pub fn of_guesses(full: &Search, guess: impl Fn(usize, [f64; 2]) -> Option<[[f32; 2]; 2]> + Sync) -> Option<Self> {
+        let (spec, centre_for) = (coarse_spec(&full.spec), centre_rule(full.spec.reach()));
+        let (_, _, grid) = coarse_levels(spec, [full.middle.width(), full.middle.height()], 2).next()?;
+        let both = |nth: usize| {
+            let offsets = guess(nth, grid.start(nth).map(|start| 2.0 * (start as f64 + spec.half_box())));
+            [0, 1].map(|leg| centre_for(offsets?[leg].map(|pixels| (pixels / 2.0).round() as i16)))
+        };
+        let centres = (0..grid.count())
+            .into_par_iter()
+            .with_min_len(TARGETS_AT_ONCE)
+            .map(both)
+            .collect();
+        Some(Self { spec, grid, centres })
+    }
+
     /// Searches the next finer level again around these centres, and keeps the best of all.
     pub fn follow(
         &self,

@@ -64,7 +64,7 @@ impl StageCache {
                 .kept
                 .remove(stage.name())
                 .filter(|kept| kept.stands_for(stage, &table, order));
-            if stage.is_idle_for(scene) {
+            if stage.is_idle_for(scene) || stage.is_needless_after(&table) {
                 continue;
             }
             let was_kept = kept.is_some();

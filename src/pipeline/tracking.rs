@@ -19,6 +19,8 @@ pub struct Tracking {
     pub(crate) settings: Settings,
     pub(crate) table: Table,
     pub(crate) run: Run,
+    /// How it compares with other winds, as the exports give that.
+    pub(crate) validation: Option<serde_json::Value>,
     /// Only callers of the library ask for these. The window and the exports read the table.
     vectors: OnceLock<Vec<Vector>>,
 }
@@ -37,6 +39,7 @@ impl Tracking {
             settings,
             table,
             run,
+            validation: None,
             vectors: OnceLock::new(),
         }
     }
@@ -64,7 +67,7 @@ impl Tracking {
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {
-        Rows::of(&self.table)
+        Rows::of(&self.scene, &self.table)
     }
 
     pub(crate) fn targets(&self) -> &Targets {
@@ -83,12 +86,22 @@ impl Tracking {
     /// How far an accepted vector of a simulated scene is from the true motion, in pixels.
     pub(crate) fn error(&self, rows: &Rows, target: usize) -> Option<f32> {
         let found = rows.displacement(target).filter(|_| rows.is_ok(target))?;
-        let truth = self.scene.truth.as_ref()?.at(rows.targets.centre(target));
+        let truth = self.scene.truth.as_ref()?.at(rows.position(target));
         Some(distance(found, truth.map(|pixels| pixels as f32)))
     }
 
     pub(crate) fn count_of(&self, status: Status) -> usize {
         self.table.get::<Verdicts>().counts[status as usize]
+    }
+
+    /// Of the second layers: those that are accepted, and all. `None` unless boxes are split.
+    pub(crate) fn second_layers(&self) -> Option<[usize; 2]> {
+        let counts = &self.table.get::<Verdicts>().second_counts;
+        self.rows()
+            .legs
+            .layers
+            .as_ref()
+            .map(|_| [counts[Status::Ok as usize], counts.iter().sum()])
     }
 
     /// Of the targets that have data.
@@ -144,8 +157,12 @@ impl Tracking {
         } else {
             format!(" ({})", reasons.join(", "))
         };
+        let seconds = self
+            .second_layers()
+            .map(|[ok, all]| format!(", and {ok} of {all} second layers"))
+            .unwrap_or_default();
         format!(
-            "{} of {} targets ok{reasons}",
+            "{} of {} targets ok{reasons}{seconds}",
             self.count_of(Status::Ok),
             self.targets().count()
         )

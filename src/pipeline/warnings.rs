@@ -1,8 +1,10 @@
 //! What a user should know about a result: above all, why it has few vectors, and which settings could not act.
 
 use super::Tracking;
+use crate::image::channel::Channel;
 use crate::motion::evidence::{Evidence, Pattern};
 use crate::settings::Settings;
+use crate::sky::Sky;
 use crate::winds::Status;
 
 /// Of the targets that have something to follow. Chance alone stays under it.
@@ -12,6 +14,7 @@ const IMPLAUSIBLE_SPEED: f32 = 200.0;
 
 const TOO_FEW_PIXELS: &str =
     "too few of each box's pixels are present in both frames; see --min-valid, and check any mask or fill value";
+const NO_MODEL_WINDS: &str = "it needs a --model that has winds";
 const AT_THE_EDGE: &str = "the peaks lie at the edge of the search or of the image. The motion may pass the search's \
      reach (see --bbox and --levels), or the frames may be unrelated, or hold stripes or straight edges";
 const AMBIGUOUS: &str =
@@ -133,7 +136,9 @@ impl Tracking {
             }
             Status::MissingData => TOO_FEW_PIXELS,
             Status::HighZenith => "the satellite sees the place too obliquely; see --max-zenith",
+            Status::ClearSky => "little in the frames moves, or the cloud mask shows little cloud; see --min-cloud",
             Status::NoTexture | Status::Stationary => return None,
+            later if later > Status::ClearSky => return None,
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
             Status::SearchEdge if !is_unrelated => AT_THE_EDGE,
             _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance) => {
@@ -220,7 +225,76 @@ impl Tracking {
         let idle = lacks
             .into_iter()
             .filter(|&(name, is_lacking, _)| is_lacking && is_asked(name));
-        idle.map(|(name, _, why)| format!("{name} (--{}) has no effect: {why}", name.replace('_', "-")))
+        // The `winds` preset sets tests that only some frames can take.
+        let of_centres = self
+            .lacks_for_centres()
+            .into_iter()
+            .filter(|&(name, is_lacking, _)| is_lacking && was_named(name));
+        let (sky, stages) = (self.table.find::<Sky>(), &self.settings.stages);
+        let has_model = sky.is_some_and(|sky| sky.model.is_some());
+        let of_model = [
+            (
+                "centre_on_model",
+                stages.matching.centre_on_model && !sky.is_some_and(|sky| sky.has_model_winds),
+                NO_MODEL_WINDS,
+            ),
+            (
+                "profile",
+                has_model && stages.height.profile.is_some(),
+                "the model gives the heights",
+            ),
+            (
+                "model",
+                has_model && !scene.middle().metadata.is_kelvin() && !stages.matching.centre_on_model,
+                "heights need an image in kelvin",
+            ),
+            (
+                "cloud_mask",
+                stages.sky.cloud_mask.is_some() && !stages.detail.split_layers && !is_asked("min_cloud"),
+                "it needs --min-cloud or --split-layers",
+            ),
+        ];
+        let all = idle.chain(of_centres).chain(of_model.into_iter().filter(|idle| idle.1));
+        all.map(|(name, _, why)| format!("{name} (--{}) has no effect: {why}", name.replace('_', "-")))
             .collect()
+    }
+
+    fn lacks_for_centres(&self) -> [(&'static str, bool, &'static str); 9] {
+        let (sky, rows) = (self.table.find::<Sky>(), self.rows());
+        let (is_split, has_winds, is_kelvin) = (
+            rows.legs.layers.is_some(),
+            self.scales().has_winds(),
+            self.scene.middle().metadata.is_kelvin(),
+        );
+        let has_tops = is_kelvin && (is_split || sky.is_some_and(|sky| sky.radiances.is_some()));
+        let channel = crate::sky::channel_of(&crate::stage::Inputs::new(&self.scene, &self.table));
+        let needs_tops = "it needs an image in kelvin, and --split-layers or --water-vapour";
+        [
+            (
+                "min_cloud",
+                !is_split && sky.is_none_or(|sky| sky.cloud.is_none() && sky.model.is_none()),
+                "it needs --split-layers or --cloud-mask",
+            ),
+            ("min_gradient", !has_tops, needs_tops),
+            ("max_layers", !is_split, "it needs --split-layers"),
+            (
+                "max_acceleration",
+                !has_winds || rows.legs.count < 2,
+                "it needs three frames and winds in m/s",
+            ),
+            ("min_speed", !has_winds, "it needs winds in m/s"),
+            (
+                "min_from_terminator",
+                !has_winds || matches!(channel, Channel::Window | Channel::WaterVapour),
+                "it needs a wavelength under 5 µm, times and a projection",
+            ),
+            ("max_pressure_change", !has_tops, needs_tops),
+            ("max_pressure_error", !is_kelvin, "heights need an image in kelvin"),
+            (
+                "max_forecast_difference",
+                !sky.is_some_and(|sky| sky.has_model_winds),
+                NO_MODEL_WINDS,
+            ),
+        ]
     }
 }

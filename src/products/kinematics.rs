@@ -1,6 +1,6 @@
 //! Divergence and vorticity, from differences between accepted vectors. A hole stays a hole.
 
-use crate::geo::{EQUATORIAL_RADIUS_M, LatLon, travel};
+use crate::geo::{EQUATORIAL_RADIUS_M, travel};
 use crate::pipeline::Tracking;
 
 /// Neighbours this nearly in a line, as a share of the best case, cannot fix a plane.
@@ -19,17 +19,11 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
         true => rows.wind(target).map(|wind| wind.map(f64::from)),
         false => rows.displacement(target).map(|pixels| upright(pixels.map(f64::from))),
     };
-    let place = |target: usize| {
-        let [lat, lon] = rows.winds.places[target].lat_lon.get().filter(|_| has_winds)?;
-        Some(LatLon {
-            lat: lat.into(),
-            lon: lon.into(),
-        })
-    };
+    let place = |row: usize| rows.winds.place(row).filter(|_| has_winds);
     let offset = |other: usize| match place(target).zip(place(other)) {
         Some((from, to)) => travel(from, to),
         None => {
-            let (from, to) = (rows.targets.centre(target), rows.targets.centre(other));
+            let (from, to) = (rows.position(target), rows.position(other));
             let by = [to[0] - from[0], to[1] - from[1]];
             if has_winds { scales.flat_travel(by) } else { upright(by) }
         }
@@ -38,12 +32,7 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
     // A least-squares plane through this vector and its neighbours.
     let own = velocity(target).filter(|_| rows.is_ok(target))?;
     let (mut normal, mut moments) = ([0.0; 3], [[0.0; 2]; 2]);
-    for other in rows
-        .targets
-        .neighbours(target, 1)
-        .iter()
-        .filter(|&other| rows.is_ok(other))
-    {
+    for other in rows.neighbours(target).into_iter().filter(|&other| rows.is_ok(other)) {
         let ([east, north], theirs) = (offset(other), velocity(other)?);
         normal = [
             normal[0] + east * east,

@@ -4,3 +4,4 @@ pub mod kinematics;
 pub mod residual;
 pub mod selection;
 pub mod surface;
+pub mod validation;

@@ -45,9 +45,11 @@ fn about_zero(values: &[f32]) -> [f32; 2] {
 
 impl Field {
     /// `None` for a layer that needs a search of its own, or that this result cannot give.
-    pub fn of(tracking: &Tracking, layer: Layer, pinned: Option<&Tracking>) -> Option<Self> {
+    pub fn of(tracking: &Tracking, layer: Layer, pinned: Option<&Tracking>, band: super::Band) -> Option<Self> {
         let rows = tracking.rows();
-        let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| by_cell(rows.targets, value);
+        let each = |value: &(dyn Fn(usize) -> Option<f32> + Sync)| {
+            by_cell(rows.targets, &|target| band.rows_of(&rows, target).find_map(value))
+        };
         let distances = |values: Vec<f32>, map: ColourMap| {
             let range = [0.0, scale_end(values.iter().copied())];
             (values, scale(format!("{}, px", layer.title()), map, range))
@@ -64,7 +66,7 @@ impl Field {
             Layer::FromPinned => {
                 let theirs = pinned?.rows();
                 let apart = |target: usize| {
-                    let nearest = theirs.targets.nearest(rows.targets.centre(target));
+                    let nearest = theirs.targets.nearest(rows.targets.centre(rows.legs.target_of(target)));
                     let difference = distance(rows.displacement(target)?, theirs.displacement(nearest)?);
                     (rows.is_ok(target) && theirs.is_ok(nearest)).then_some(difference)
                 };

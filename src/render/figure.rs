@@ -41,7 +41,7 @@ impl<'a> MapFigure<'a> {
                     let heatmap = tracker.heatmap(tracking, measure, progress)?;
                     Some(Field::of_pixels(heatmap, Field::scale_of_peaks(tracking, layer)))
                 }
-                None => Field::of(tracking, layer, pinned),
+                None => Field::of(tracking, layer, pinned, style.band),
             };
             fields.extend(field.map(|field| {
                 (
@@ -93,6 +93,10 @@ impl<'a> MapFigure<'a> {
                 tracking.count_of(Status::Ok),
                 tracking.targets().count()
             )),
+            tracking
+                .second_layers()
+                .map(|[ok, _]| format!("So are {ok} second layers.")),
+            self.style.band.caption(),
             self.glyphs.thinning(tracking, view, unit),
             self.has_left_out().then(|| "Red pixels are left out.".into()),
             has_coast.then(|| "Coastlines: Natural Earth.".into()),

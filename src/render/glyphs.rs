@@ -36,6 +36,7 @@ pub struct Glyphs {
     /// The speed of a full-length arrow, in `speed_unit`.
     top_speed: f32,
     speed_unit: Unit,
+    band: super::Band,
 }
 
 fn along(from: Point, [x, y]: Point, ahead: f32, right: f32) -> Point {
@@ -52,7 +53,7 @@ impl Glyphs {
         let is_known = |measure: Measure| rows.accepted().any(|target| measure(&rows, target).is_some());
         let (pressure, quality): (Measure, Measure) = (|rows, at| rows.pressure(at), |rows, at| rows.quality_index(at));
         let (colour_of, title, range): (Measure, String, _) = match style.colour_by {
-            ColourBy::Height if is_known(pressure) => (pressure, "Approximate pressure, hPa".into(), PRESSURES_HPA),
+            ColourBy::Height if is_known(pressure) => (pressure, "Pressure, hPa".into(), PRESSURES_HPA),
             ColourBy::Quality if is_known(quality) => (quality, "Quality index".into(), GOOD_HALF),
             ColourBy::Score => (|rows, at| rows.legs.score(at), "Vector's score".into(), GOOD_HALF),
             _ => {
@@ -84,6 +85,7 @@ impl Glyphs {
             colour_factor,
             top_speed,
             speed_unit,
+            band: style.band,
         }
     }
 
@@ -115,10 +117,12 @@ impl Glyphs {
         };
         let shown = in_sight(1, grid.rows)
             .flat_map(|row| in_sight(0, grid.columns).map(move |column| row * grid.columns + column));
-        let shown = shown.filter_map(|cell| rows.targets.in_cell(cell));
+        let shown = shown
+            .filter_map(|cell| rows.targets.in_cell(cell))
+            .flat_map(|target| self.band.rows_of(&rows, target));
         let colour_of = self.scale.table();
         for target in shown.filter(|&target| if rows.is_ok(target) { self.opacity } else { self.rejected_opacity } > 0.0) {
-            let at = view.screen_from_image(rows.targets.centre(target));
+            let at = view.screen_from_image(rows.position(target));
             let colour = if rows.is_ok(target) {
                 let known = (self.colour_of)(&rows, target).and_then(|value| colour_of(value * self.colour_factor));
                 faded(known.unwrap_or(UNKNOWN), self.opacity)

@@ -25,5 +25,5 @@ pub use legend::{Legend, draw_bar};
 pub use mipmap::Mipmap;
 pub use outlines::Outlines;
 pub use parts::part_colour;
-pub use style::{ColourBy, Glyph, Layer, MapStyle};
+pub use style::{Band, ColourBy, Glyph, Layer, MapStyle};
 pub use view::View;

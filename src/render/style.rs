@@ -161,6 +161,28 @@ pub struct MapStyle {
     /// Those that the user has set. They hold only for these frames.
     #[serde(skip)]
     pub ranges: BTreeMap<Layer, [f32; 2]>,
+    #[serde(skip)]
+    pub band: Band,
+}
+
+/// The pressures that winds must lie between to be drawn, in hPa.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Band(pub Option<[f32; 2]>);
+
+impl Band {
+    /// Those of a target's layers that lie in it.
+    pub fn rows_of(self, rows: &crate::winds::Rows, target: usize) -> impl Iterator<Item = usize> {
+        let holds = move |&row: &usize| {
+            self.0
+                .is_none_or(|[from, to]| rows.pressure(row).is_some_and(|hpa| (from..=to).contains(&hpa)))
+        };
+        rows.legs.rows_of(target).filter(holds)
+    }
+
+    pub fn caption(self) -> Option<String> {
+        self.0
+            .map(|[from, to]| format!("Only winds from {from} to {to} hPa are drawn."))
+    }
 }
 
 impl Default for MapStyle {
@@ -177,6 +199,7 @@ impl Default for MapStyle {
             hidden: Vec::new(),
             opacities: BTreeMap::new(),
             ranges: BTreeMap::new(),
+            band: Band::default(),
         }
     }
 }
@@ -267,6 +290,10 @@ impl MapStyle {
             (
                 self.colour_by == ColourBy::Quality && !has_index,
                 "--colour-by quality has no effect: the quality index needs three frames and winds in m/s",
+            ),
+            (
+                self.band.0.is_some() && !scene.middle().metadata.is_kelvin(),
+                "--pressure-range leaves no wind: heights need an image in kelvin",
             ),
             (
                 self.shows(Layer::Error) && scene.truth.is_none(),

@@ -128,6 +128,13 @@ impl Settings {
         set.map(|(key, value)| (key.name.to_owned(), value)).collect()
     }
 
+    /// The mask, the model and the other channels, which no output may replace.
+    pub(crate) fn files(&self) -> Vec<std::path::PathBuf> {
+        let mut named = self.stages.sky.files();
+        named.extend(self.stages.screen.mask.clone());
+        crate::formats::images::files_among(&named)
+    }
+
     pub(crate) fn spec(&self) -> Result<SearchSpec> {
         self.stages.targets.spec()
     }
@@ -151,6 +158,7 @@ pub fn as_text(value: &Value) -> String {
     match value {
         Value::Null => "off".into(),
         Value::String(text) => text.clone(),
+        Value::Array(list) if matches!(list[..], [Value::String(_)]) => as_text(&list[0]),
         Value::Array(list) if list.iter().all(Value::is_number) => {
             list.iter().map(Value::to_string).collect::<Vec<_>>().join(",")
         }

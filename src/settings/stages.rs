@@ -35,13 +35,18 @@ macro_rules! stages {
 stages! {
     prepare: motion::Prepare,
     screen: motion::Screen,
+    sky: crate::sky::Ancillary,
+    detail: motion::Detail,
     targets: motion::Boxes,
     matching: motion::Matching,
     choose: motion::Choose,
     refine: motion::Refinement,
     evidence: motion::Survey,
+    surroundings: motion::Surroundings,
+    split: motion::Split,
     winds: winds::Navigate,
     temperature: winds::Temperature,
+    tops: winds::CloudTops,
     height: winds::Height,
     quality: winds::Thresholds,
 }

@@ -45,6 +45,11 @@ pub trait Stage: Parameters + Clone + PartialEq + Send + Sync {
         false
     }
 
+    /// So is one that the earlier stages leave nothing to do.
+    fn is_needless(&self, _table: &Table) -> bool {
+        false
+    }
+
     /// What it would ask of a GPU.
     fn outline(&self, _sketch: &Sketch) -> Result<Vec<Outline>> {
         Ok(Vec::new())
@@ -56,6 +61,7 @@ pub trait AnyStage: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn self_check(&self) -> Option<SelfCheck>;
     fn is_idle_for(&self, scene: &Scene) -> bool;
+    fn is_needless_after(&self, table: &Table) -> bool;
     fn outlines(&self, sketch: &Sketch) -> Result<Vec<Outline>>;
     fn run_to_entry(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Entry>;
     fn has_parameters_of(&self, other: &dyn AnyStage) -> bool;
@@ -73,6 +79,10 @@ impl<S: Stage> AnyStage for S {
 
     fn is_idle_for(&self, scene: &Scene) -> bool {
         self.is_idle(scene)
+    }
+
+    fn is_needless_after(&self, table: &Table) -> bool {
+        self.is_needless(table)
     }
 
     fn outlines(&self, sketch: &Sketch) -> Result<Vec<Outline>> {

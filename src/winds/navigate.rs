@@ -37,6 +37,8 @@ pub struct Place {
 pub struct Consistency {
     /// In pixels, over the mean interval.
     pub leg_difference: Maybe,
+    /// The greater of the differences in u and in v, in m/s.
+    pub acceleration: Maybe,
     /// In speed, in direction and as vectors, each from 0 to 1.
     pub agreement: Maybe<[f32; 3]>,
     pub has_leg_into_space: bool,
@@ -57,6 +59,11 @@ impl Winds {
     /// A target on a map that cannot place it is in space, whatever its pixels hold.
     pub fn is_off_earth(&self, target: usize) -> bool {
         self.scales.navigation.is_some() && self.places[target].lat_lon.get().is_none()
+    }
+
+    pub fn place(&self, row: usize) -> Option<crate::geo::LatLon> {
+        let [lat, lon] = self.places[row].lat_lon.get()?.map(f64::from);
+        Some(crate::geo::LatLon { lat, lon })
     }
 
     pub fn pixels(&self, target: usize) -> Option<f32> {
@@ -112,21 +119,21 @@ impl Stage for Navigate {
             let motions = [0, 1].map(|leg| batch.columns(|target| legs.motion(target, leg).or_nan()));
             let (places, metres) = survey(
                 &scales,
-                &batch.columns(|target| targets.centre(target)),
+                &batch.columns(|row| legs.position(targets, row)),
                 &motions,
                 legs.count,
             );
             let (displacements, winds, consistencies) = combine(&scales, intervals, &motions, &metres);
             ((places, displacements), (winds, consistencies))
         };
-        let ((places, displacements), (winds, consistencies)) = batches(targets.count()).map(navigate).unzip();
+        let ((places, displacements), (winds, consistencies)) = batches(legs.rows()).map(navigate).unzip();
         Ok(Winds {
             scales,
             doubt,
-            places: flattened(places, targets.count()),
-            displacements: flattened(displacements, targets.count()),
-            winds: flattened(winds, targets.count()),
-            consistencies: flattened(consistencies, targets.count()),
+            places: flattened(places, legs.rows()),
+            displacements: flattened(displacements, legs.rows()),
+            winds: flattened(winds, legs.rows()),
+            consistencies: flattened(consistencies, legs.rows()),
         })
     }
 }
@@ -188,7 +195,7 @@ fn combine(
             .unwrap_or(f64::NAN)
     });
     let to_mean = [0, 1].map(|leg| intervals.to_mean.get(leg).copied().unwrap_or(f32::NAN));
-    let [dx, dy, u, v, leg_difference, agreement @ ..] = each_lane(
+    let [dx, dy, u, v, leg_difference, acceleration, agreement @ ..] = each_lane(
         #[inline(always)]
         |lane| {
             let pixels = |leg: usize| {
@@ -202,7 +209,18 @@ fn combine(
             let (first, second) = ([part(0, 0), part(0, 1)], [part(1, 0), part(1, 1)]);
             let ([dx, dy], [u, v]) = (mean(pixels(0), pixels(1)), mean(first, second));
             let [speed, direction, vector] = leg_agreement(first, second);
-            [dx, dy, u, v, distance(pixels(0), pixels(1)), speed, direction, vector]
+            let acceleration = (first[0] - second[0]).abs().max((first[1] - second[1]).abs());
+            [
+                dx,
+                dy,
+                u,
+                v,
+                distance(pixels(0), pixels(1)),
+                acceleration,
+                speed,
+                direction,
+                vector,
+            ]
         },
     );
     let has_winds = scales.has_winds();
@@ -210,6 +228,7 @@ fn combine(
         |leg: usize, lane: usize| has_winds && !motions[leg][0][lane].is_nan() && metres[leg][0][lane].is_nan();
     let consistency = |lane: usize| Consistency {
         leg_difference: Maybe::unless_nan(leg_difference[lane]),
+        acceleration: Maybe::unless_nan(acceleration[lane]),
         agreement: Maybe::unless_nan(row(&agreement, lane)),
         has_leg_into_space: is_into_space(0, lane) || is_into_space(1, lane),
     };

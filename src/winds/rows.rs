@@ -18,12 +18,16 @@ pub struct Rows<'a> {
     intervals: &'a Intervals,
     matches: &'a Matches,
     temperatures: Option<&'a Temperatures>,
+    tops: Option<&'a super::tops::Tops>,
     pressures: Option<&'a Pressures>,
+    tracers: super::tracer::Tracers<'a>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn of(table: &'a Table) -> Self {
+    pub fn of(scene: &'a crate::image::scene::Scene, table: &'a Table) -> Self {
         Self {
+            tracers: super::tracer::Tracers::of(&crate::stage::Inputs::new(scene, table)),
+            tops: table.find(),
             targets: table.get(),
             legs: table.get(),
             winds: table.get(),
@@ -35,6 +39,7 @@ impl<'a> Rows<'a> {
         }
     }
 
+    /// Of the targets, whose numbers are those of their first layers' rows.
     pub fn count(&self) -> usize {
         self.targets.count()
     }
@@ -43,8 +48,39 @@ impl<'a> Rows<'a> {
         self.verdicts.statuses[target] == Status::Ok
     }
 
+    /// The rows of both layers.
+    pub fn all(&self) -> std::ops::Range<usize> {
+        0..self.legs.rows()
+    }
+
     pub fn accepted(self) -> impl Iterator<Item = usize> {
-        (0..self.count()).filter(move |&target| self.is_ok(target))
+        self.all().filter(move |&row| self.is_ok(row))
+    }
+
+    pub fn position(&self, row: usize) -> [f64; 2] {
+        self.legs.position(self.targets, row)
+    }
+
+    /// The rows of the targets round it that are in its layer.
+    pub fn neighbours(&self, row: usize) -> Vec<usize> {
+        let (
+            Self {
+                targets,
+                legs,
+                winds,
+                pressures,
+                ..
+            },
+            mut found,
+        ) = (*self, Vec::new());
+        super::neighbourhood::Neighbourhood {
+            targets,
+            legs,
+            winds,
+            pressures,
+        }
+        .visit(row, 1, |other| found.push(other));
+        found
     }
 
     /// Each is made as it is asked for, and none is kept.
@@ -61,7 +97,7 @@ impl<'a> Rows<'a> {
     }
 
     pub fn pressure(&self, target: usize) -> Option<f32> {
-        self.pressures?.0[target].get()
+        Some(self.pressures?.rows[target]?.hpa)
     }
 
     pub fn quality_index(&self, target: usize) -> Option<f32> {
@@ -76,8 +112,24 @@ impl<'a> Rows<'a> {
             .map(|pixels| pixels < self.verdicts.stillness.stationary_below as f32)
     }
 
+    /// A target with both of its layers.
     pub fn vector(&self, target: usize) -> Vector {
-        let ([x, y], place) = (self.targets.centre(target), self.winds.places[target]);
+        let second_layer = self.legs.rows_of(target).nth(1).map(|row| Box::new(self.row(row)));
+        Vector {
+            second_layer,
+            ..self.row(target)
+        }
+    }
+
+    /// One layer alone.
+    pub fn row(&self, target: usize) -> Vector {
+        let ([x, y], place) = (self.position(target), self.winds.places[target]);
+        let pressure = self.pressures.and_then(|pressures| pressures.rows[target]);
+        let model = self
+            .pressures
+            .and_then(|pressures| (*pressures.backgrounds.get(target)?)?.wind.get());
+        let qi_parts = self.verdicts.quality_parts(self.winds, target);
+        let of_whole_box = || self.temperatures?.0[target].get();
         let apart = |pair: Option<[f32; 2]>| pair.map(<(f32, f32)>::from).unzip();
         let ((dx, dy), (u, v)) = (apart(self.displacement(target)), apart(self.wind(target)));
         let (lat, lon) = apart(place.lat_lon.get());
@@ -96,8 +148,18 @@ impl<'a> Rows<'a> {
             speed: self.wind(target).map(length),
             direction: self.wind(target).map(blows_from),
             qi: self.quality_index(target),
-            qi_parts: self.verdicts.quality_parts(self.winds, target),
-            temperature: self.temperatures.and_then(|temperatures| temperatures.0[target].get()),
+            qi_parts,
+            qi_with_forecast: qi_parts.and_then(|parts| Some(parts.index_against(self.wind(target)?, model?))),
+            model_u: model.map(|wind| wind[0]),
+            model_v: model.map(|wind| wind[1]),
+            temperature: self.tops.map_or_else(of_whole_box, |tops| Some(tops.0[target]?.kelvin)),
+            pressure_error: pressure.map(|pressure| pressure.error),
+            height_method: pressure.map(|pressure| pressure.method),
+            height_at_limit: pressure.map(|pressure| pressure.is_at_limit),
+            tracer: self.tracers.tracer(target),
+            cloud_amount: self.tracers.cloud_amount(target).filter(|_| self.tracers.knows_cloud()),
+            layer: self.legs.layers.as_ref().map(|_| 1 + u8::from(target >= self.count())),
+            second_layer: None,
             pressure: self.pressure(target),
             uncertainty: self.uncertainty(target),
             contrast: self.legs.contrasts[target].get(),
@@ -111,7 +173,8 @@ impl<'a> Rows<'a> {
 
     fn leg(&self, target: usize, leg: usize) -> Option<Leg> {
         let found = self.legs.found[target][leg]?;
-        let runner_up = self.matches.legs[leg].rivals(target).next().map(|peak| {
+        let rival = (!self.legs.is_split(target)).then(|| self.matches.legs[leg].rivals(target).next());
+        let runner_up = rival.flatten().map(|peak| {
             let [dx, dy] = Direction::of(leg, self.legs.count)
                 .turn(peak.offset())
                 .map(|pixels| pixels as i16);

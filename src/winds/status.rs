@@ -1,6 +1,7 @@
 //! Why a target was rejected. A status is one row here, which names the test that gives it.
 
 use super::quality::Test;
+use super::quality::centres::*;
 use super::quality::checks::*;
 use serde::{Deserialize, Serialize};
 
@@ -58,6 +59,24 @@ statuses! {
     Chance = "chance" by EVIDENCE,
     /// Two of the frames are the same image.
     RepeatedFrame = "repeated_frame" by REPEATED_FRAMES,
+    /// Too little of the box is cloud.
+    ClearSky = "clear_sky" by CLOUD_AMOUNT,
+    /// The pixels that drove it are too smooth.
+    WeakGradient = "weak_gradient" by GRADIENT,
+    /// The box holds too many moving layers.
+    SeveralLayers = "several_layers" by LAYER_COUNT,
+    /// The legs' winds differ too much.
+    Acceleration = "acceleration" by ACCELERATION,
+    /// It is too slow to be told from the ground.
+    TooSlow = "too_slow" by SPEED,
+    /// The Sun is near the horizon, in a channel that sunlight reaches.
+    Terminator = "terminator" by TERMINATOR,
+    /// Its pixels' height differs too much from the first frame to the last.
+    HeightsDisagree = "heights_disagree" by PRESSURE_CHANGE,
+    /// Its pressure is too uncertain.
+    UncertainHeight = "uncertain_height" by PRESSURE_ERROR,
+    /// It differs too much from the model's wind.
+    ForecastDeparture = "forecast_departure" by FORECAST_DIFFERENCE,
 }
 
 impl Status {

@@ -36,7 +36,7 @@ pub struct RunnerUp {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Vector {
-    /// The column of the target's centre, in the array as stored.
+    /// The column of the target's centre, in the array as stored. A layer's is that of the pixels that drove it.
     pub x: f32,
     /// The row of the target's centre.
     pub y: f32,
@@ -67,8 +67,17 @@ pub struct Vector {
     pub(crate) qi_parts: Option<QualityParts>,
     /// Of the pixels that drove the match, in kelvin.
     pub temperature: Option<f32>,
-    /// An approximate pressure from that temperature, in hPa.
+    /// In hPa, from that temperature.
     pub pressure: Option<f32>,
+    /// Its standard deviation.
+    pub pressure_error: Option<f32>,
+    pub(crate) height_method: Option<super::HeightMethod>,
+    pub(crate) height_at_limit: Option<bool>,
+    pub(crate) qi_with_forecast: Option<f32>,
+    pub(crate) model_u: Option<f32>,
+    pub(crate) model_v: Option<f32>,
+    pub(crate) tracer: Option<super::Tracer>,
+    pub(crate) cloud_amount: Option<f32>,
     pub(crate) uncertainty: Option<Uncertainty>,
     pub(crate) contrast: Option<f32>,
     pub(crate) leg_difference: Option<f32>,
@@ -76,6 +85,10 @@ pub struct Vector {
     pub(crate) peak_ratio: Option<f32>,
     pub(crate) median_residual: Option<f32>,
     pub(crate) stationary: Option<bool>,
+    /// 1 or 2, where boxes are split.
+    pub(crate) layer: Option<u8>,
+    /// Another motion in the same box, with its own place, height and status.
+    pub second_layer: Option<Box<Vector>>,
 }
 
 impl Vector {

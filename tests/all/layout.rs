@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 /// A folder may use only those before it.
-const LAYERS: [&str; 18] = [
-    "base", "geo", "image", "formats", "gpu", "search", "stage", "motion", "winds", "settings", "pipeline", "products",
-    "export", "lab", "render", "jobs", "gui", "cli",
+const LAYERS: [&str; 19] = [
+    "base", "geo", "image", "formats", "gpu", "search", "stage", "sky", "motion", "winds", "settings", "pipeline",
+    "products", "export", "lab", "render", "jobs", "gui", "cli",
 ];
 
 pub fn files_under(folder: &str) -> Vec<PathBuf> {
@@ -97,6 +97,9 @@ fn the_folders_of_shaders_are_the_stages_that_use_the_gpu() {
     let on_gpu = nephoscope::unstable::stages_of(&mut settings)
         .in_order()
         .filter(|stage| stage.self_check().is_some());
+    // A stage that runs an earlier one's shaders has that one's known problem.
+    let mut problems = std::collections::HashSet::new();
+    let on_gpu = on_gpu.filter(|stage| problems.insert(stage.self_check().unwrap().name));
     let mut expected: Vec<_> = on_gpu.map(|stage| stage.name()).chain(["common", "probes"]).collect();
     expected.sort();
     assert_eq!(names_in("shaders"), expected);

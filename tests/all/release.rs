@@ -243,8 +243,12 @@ fn every_export_keeps_its_fields_and_numbers() {
     // New statuses come after the released ones.
     let mut released = netcdf_variables(&pinned("winds.nc"));
     let meanings = &mut released["status"][1]["flag_meanings"];
-    *meanings = format!("{} aperture chance repeated_frame", meanings.as_str().unwrap()).into();
-    assert_same_values(&released, &netcdf_variables(&folder.path("w.nc")));
+    let today = netcdf_variables(&folder.path("w.nc"));
+    let now = &today["status"][1]["flag_meanings"];
+    let before = format!("{} aperture chance repeated_frame ", meanings.as_str().unwrap());
+    assert!(now.as_str().unwrap().starts_with(&before));
+    *meanings = now.clone();
+    assert_same_values(&released, &today);
 
     let ((old_names, old_rows), (names, rows)) = (csv_rows(&pinned("winds.csv")), csv_rows(&folder.path("w.csv")));
     assert!(names.starts_with(&old_names[..old_names.len() - 1]) && names.last() == old_names.last());
@@ -292,7 +296,12 @@ fn a_released_benchmark_opens_whole() {
     let (table, _) = with_record().run(&format!(
         "bench {SMALL} --schedule cpu --seconds 1 --baseline bench.json"
     ));
-    assert!(table.contains("ratios are against llvmpipe"), "{table}");
+    assert!(
+        table
+            .lines()
+            .any(|line| line.starts_with("The ratios are against") && line.contains("llvmpipe")),
+        "{table}"
+    );
 }
 
 #[test]

@@ -77,3 +77,10 @@ pub fn passed_over(mut names: impl ExactSizeIterator<Item = impl std::fmt::Displ
     };
     Some(format!("{first} is not taken for a frame, since {why}{others}"))
 }
+
+/// Changes when one of the files does. It is of their lengths and times, since a model is too large to hash often.
+pub fn stamp(inputs: &[PathBuf]) -> Option<String> {
+    let about = |path: &PathBuf| path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+    let all: Vec<_> = files_among(inputs).iter().map(about).collect();
+    (!inputs.is_empty()).then(|| blake3::hash(format!("{all:?}").as_bytes()).to_string())
+}

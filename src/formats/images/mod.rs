@@ -7,7 +7,7 @@ mod files;
 mod gif;
 mod hsd;
 mod listing;
-mod netcdf;
+pub(super) mod netcdf;
 mod npy;
 mod order;
 mod picture;
@@ -19,14 +19,15 @@ mod sidecars;
 mod tiff;
 mod time;
 
-pub use listing::{files_among, sort_by_name};
+pub use listing::{files_among, sort_by_name, stamp};
 pub use samples::SampleType;
 pub use sequence::Sequence;
+pub use time::parse as parse_time;
 
 use crate::image::reading::ReadOptions;
-use bytes::Bytes;
+pub(super) use bytes::Bytes;
 use container::{Container, Image};
-use fault::Fault;
+pub(super) use fault::{Fault, guarded};
 
 struct Format {
     /// For the message about a file that is none of them.

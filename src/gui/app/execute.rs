@@ -47,7 +47,12 @@ impl App {
             Command::Shortcuts => self.open_dialog(Dialog::Shortcuts),
             Command::Palette => self.open_dialog(Dialog::Palette(Default::default())),
             Command::MapFigure => self.dialogs.ask_about_figure(None),
-            Command::Simulate(scene) => session.open(Source::BuiltIn(scene, HEADLINE_SIDE, 1), 0),
+            Command::Simulate(scene) => {
+                session.open(Source::BuiltIn(scene, HEADLINE_SIDE, 1), 0);
+                if scene == crate::lab::simulated::BuiltIn::Layers {
+                    self.execute(Command::Preset("winds"), context);
+                }
+            }
             Command::ReverseFrames if session.reorder(|paths| paths.reverse()) => {}
             Command::ReverseFrames => {
                 session.notice = Some(Notice::Warning(

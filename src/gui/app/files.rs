@@ -51,7 +51,7 @@ impl App {
             purpose,
             Purpose::Profile | Purpose::ReferenceWinds | Purpose::LoadBenchmark
         ) {
-            self.tables.push(path.clone());
+            self.tables.extend(paths.iter().cloned());
         }
         match purpose {
             Purpose::Program(_) => {}
@@ -70,7 +70,16 @@ impl App {
             }
             Purpose::Export(format) => {
                 let tracking = session.result_to_export()?;
-                session.save(path, move |path| export::save(&tracking, format, path))
+                if let Some(why) = export::warning_about(&tracking, format) {
+                    return Err(Error::file(&path, why.replace("is empty", "would be empty")));
+                }
+                let references = self.analysis.reference.loaded();
+                session.save(path, move |path| {
+                    let mut tracking = (*tracking).clone();
+                    // The Reference tab has shown why a reference does not suit, and that must not cost the export.
+                    _ = references.map(|references| tracking.validate(&references));
+                    export::save(&tracking, format, path)
+                })
             }
             Purpose::Figure(_) => self.save_figure(path)?,
             Purpose::Heatmap(measure) => {
@@ -89,8 +98,12 @@ impl App {
                 session.settings.set("mask", path.to_string_lossy())?;
             }
             Purpose::Profile => session.settings.stages.height.profile = Some(crate::winds::Profile::read(&path)?),
+            Purpose::Model | Purpose::WaterVapour | Purpose::CloudMask => {
+                let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+                session.settings.set(purpose.setting().unwrap_or_default(), names)?;
+            }
             Purpose::ReferenceWinds => {
-                self.analysis.reference.load(path, session);
+                self.analysis.reference.load(paths, session);
                 self.commands
                     .push(crate::gui::commands::Command::Act(actions::REFERENCE));
             }

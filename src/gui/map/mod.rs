@@ -297,6 +297,7 @@ impl Map {
                 .filter(|_| self.is_split)
                 .map(|tracking| side_label(side, &tracking)),
             (is_stale && session.has_long_been_stale()).then(|| "Vectors of earlier settings or frames".into()),
+            session.style.band.caption(),
             lit.map(|lit| format!("{}: {} targets. Esc shows all", lit.name, lit.count)),
         ];
         draw_labels(&painter, rect, labels.into_iter().flatten());

@@ -14,7 +14,7 @@ use std::sync::Arc;
 const MAX_TINT_SIDE: usize = 2048;
 
 /// A result, and the pinned one if the layer is of their difference.
-type Subject = (Same<Tracking>, Option<Same<Tracking>>);
+type Subject = (Same<Tracking>, Option<Same<Tracking>>, crate::render::Band);
 
 /// With the part of the image that it covers.
 type Tint = (TextureHandle, [[f64; 2]; 2]);
@@ -65,11 +65,15 @@ impl Numbers {
                     .filter(|_| layer == Layer::FromPinned)
                     .cloned()
                     .map(Same);
-                let work = move |(tracking, pinned): Subject| {
-                    Field::of(&tracking, layer, pinned.as_deref()).map(|field| Same(field.into()))
+                let work = move |(tracking, pinned, band): Subject| {
+                    Field::of(&tracking, layer, pinned.as_deref(), band).map(|field| Same(field.into()))
                 };
                 let field = derived
-                    .follow(&mut session.live.workers, (Same(tracking.clone()), pinned), work)?
+                    .follow(
+                        &mut session.live.workers,
+                        (Same(tracking.clone()), pinned, session.style.band),
+                        work,
+                    )?
                     .clone()?;
                 let scale = field.scale.clone();
                 Some((

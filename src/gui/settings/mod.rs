@@ -1,6 +1,7 @@
 //! The settings pane: a section for each group of keys.
 
 mod kernel;
+mod sky;
 
 use super::Session;
 use super::commands::{Command, Purpose, Tool};
@@ -241,9 +242,15 @@ fn quality(ui: &mut Ui, session: &mut Session) {
         "min_qi" => has_winds && !is_pair,
         _ => true,
     };
-    fields(Group::Quality)
+    let (of_centres, usual): (Vec<_>, Vec<_>) = fields(Group::Quality)
         .filter(applies)
-        .for_each(|field| setting(ui, session, field, &shown));
+        .partition(|field| field.get(&Settings::default()).is_null());
+    usual.into_iter().for_each(|field| setting(ui, session, field, &shown));
+    egui::CollapsingHeader::new("Tests for forecasting").show_unindented(ui, |ui| {
+        of_centres
+            .into_iter()
+            .for_each(|field| setting(ui, session, field, &shown));
+    });
     if let Some(tracking) = session.tracking() {
         note(
             ui,
@@ -261,8 +268,18 @@ fn winds(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     let (Some(scene), shown) = (session.scene().cloned(), session.settings.clone()) else {
         return;
     };
+    let metadata = &scene.middle().metadata;
+    let is_on_earth = scene.navigation().is_some() && metadata.time.is_some();
     for field in fields(Group::Winds) {
+        let is_set = field.get(&shown) != field.get(&Settings::default());
         match field.key.name {
+            "model" if is_on_earth || is_set => sky::files(ui, session, Purpose::Model, commands),
+            "cloud_mask" if is_on_earth || is_set => sky::files(ui, session, Purpose::CloudMask, commands),
+            "water_vapour" if metadata.is_kelvin() || is_set => sky::water_vapour(ui, session, &scene, commands),
+            "wavelength" if !is_set && (metadata.wavelength().is_some() || !metadata.is_kelvin()) => {}
+            "vapour_wavelength" if !is_set && shown.stages.sky.water_vapour.is_none() => {}
+            "centre_on_model" if !is_set && shown.stages.sky.model.is_none() => {}
+            "profile" if !is_set && shown.stages.sky.model.is_some() => {}
             "dt" => intervals(ui, session, &scene, &field.key),
             "pixel_size" if scene.navigation().is_some() => {}
             "profile" if scene.middle().metadata.is_kelvin() => profile(ui, session, commands),
@@ -310,7 +327,7 @@ fn profile(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     } else {
         "the standard atmosphere"
     };
-    note(ui, format!("Approximate pressure from {source}"));
+    note(ui, format!("Pressures are from {source}"));
     ui.horizontal(|ui| {
         commands.extend(Command::Choose(Purpose::Profile).item(ui, true));
         profile.take_if(|_| ui.button("Clear").clicked());

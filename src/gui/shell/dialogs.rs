@@ -83,7 +83,10 @@ fn ask_system(purpose: Purpose) -> Option<Vec<PathBuf>> {
     let dialog = rfd::AsyncFileDialog::new().set_title(title.trim_end_matches('…'));
     let chosen = pollster::block_on(async {
         match (purpose, name) {
-            (Purpose::Frames, _) => dialog.pick_files().await,
+            (
+                Purpose::Frames | Purpose::Model | Purpose::WaterVapour | Purpose::CloudMask | Purpose::ReferenceWinds,
+                _,
+            ) => dialog.pick_files().await,
             (Purpose::Folder | Purpose::Program(_), _) => dialog.pick_folder().await.map(|folder| vec![folder]),
             (_, Some(name)) => dialog.set_file_name(name).save_file().await.map(|file| vec![file]),
             (_, None) => dialog.pick_file().await.map(|file| vec![file]),

@@ -109,7 +109,7 @@ fn open(ui: &mut Ui, session: &mut Session, memory: &Memory, commands: &mut Vec<
         ui,
         commands,
         true,
-        &[BuiltIn::Cyclone, BuiltIn::Headline].map(Command::Simulate),
+        &[BuiltIn::Cyclone, BuiltIn::Layers, BuiltIn::Headline].map(Command::Simulate),
     );
     if !memory.recent.is_empty() {
         ui.separator();
@@ -201,7 +201,7 @@ fn export(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         ui,
         commands,
         has_result && session.scene().is_some_and(|scene| scene.navigation().is_some()),
-        &[choose(Purpose::Export(Format::Geojson))],
+        &[Format::Geojson, Format::Bufr].map(Purpose::Export).map(choose),
     );
     ui.separator();
     items(

@@ -28,6 +28,9 @@ impl Purpose {
             | Self::Kernel
             | Self::Program(_)
             | Self::Profile
+            | Self::Model
+            | Self::WaterVapour
+            | Self::CloudMask
             | Self::Mask
             | Self::ReferenceWinds => None,
         })
@@ -42,8 +45,9 @@ pub fn gate(session: &Session, tables: &[PathBuf], is_forced: bool) -> Gate {
         .flat_map(|(sequence, _)| &sequence.entries)
         .flat_map(|entry| &entry.paths);
     let gate = session.scene().map_or_else(Gate::default, Gate::of_scene);
-    let named = [&session.settings.stages.screen.mask, &session.settings.execution.kernel];
-    let mut gate = gate.guarding(listed.chain(tables).chain(named.into_iter().flatten()));
+    let mut gate = gate
+        .guarding(listed.chain(tables).chain(&session.settings.execution.kernel))
+        .guarding(session.settings.files());
     gate.is_forced = is_forced;
     gate
 }

@@ -47,6 +47,9 @@ fn commands() -> Vec<Command> {
         Kernel,
         NewKernel,
         Profile,
+        Model,
+        WaterVapour,
+        CloudMask,
         Mask,
         ReferenceWinds,
     ];

@@ -76,7 +76,14 @@ fn heading(ui: &mut Ui, layer: Layer, style: &mut MapStyle) {
 
 fn details(ui: &mut Ui, layer: Layer, session: &mut Session, map: &mut Map) {
     match layer {
-        Layer::Vectors => _ = ui.horizontal(|ui| vectors(ui, session)),
+        Layer::Vectors => {
+            ui.horizontal(|ui| vectors(ui, session));
+            if session.style.band.0.is_some()
+                || session.scene().is_some_and(|scene| scene.middle().metadata.is_kelvin())
+            {
+                ui.horizontal(|ui| pressures(ui, &mut session.style.band.0));
+            }
+        }
         Layer::Image => {
             let maps = theme::variants::<ColourMap>().map(|(map, name)| (Some(map), name));
             let maps = [(None, "auto".into())].into_iter().chain(maps);
@@ -94,6 +101,27 @@ fn details(ui: &mut Ui, layer: Layer, session: &mut Session, map: &mut Map) {
 }
 
 /// What these frames cannot give is not offered.
+fn pressures(ui: &mut Ui, band: &mut Option<[f32; 2]>) {
+    const HIGH_CLOUD_HPA: [f32; 2] = [100.0, 400.0];
+    let (mut is_on, mut ends) = (band.is_some(), band.unwrap_or(HIGH_CLOUD_HPA));
+    ui.checkbox(&mut is_on, "Only")
+        .accessible_name("Filter by pressure")
+        .on_hover_text("Draw only the winds between two pressures");
+    ui.add_enabled_ui(is_on, |ui| {
+        for (end, name, range) in [
+            (0, "Least pressure", 0.0..=ends[1].into()),
+            (1, "Greatest pressure", ends[0].into()..=1100.0),
+        ] {
+            ends[end] = Number::new(range, 2.0)
+                .whole()
+                .show(ui, name, ends[end].into())
+                .map_or(ends[end], |hpa| hpa as f32);
+            ui.label(["to", "hPa"][end]);
+        }
+    });
+    *band = is_on.then_some(ends);
+}
+
 fn vectors(ui: &mut Ui, session: &mut Session) {
     let Some(tracking) = session.tracking().cloned() else {
         return;

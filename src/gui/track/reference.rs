@@ -1,11 +1,11 @@
 //! The present vectors against reference winds.
 
-use crate::formats::winds::{self, References};
+use crate::formats::winds::References;
 use crate::gui::Session;
 use crate::gui::commands::{Command, Purpose};
 use crate::gui::widgets::{chart, theme};
-use crate::lab::collocation::Collocation;
 use crate::pipeline::{Derived, Same, Task, Tracking};
+use crate::products::validation::Validation;
 use crate::render::chart::{Chart, targets};
 use egui::Ui;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 const CHART_HEIGHT: f32 = 220.0;
 
-type Compared = (Vec<(&'static str, String)>, Chart);
+type Compared = crate::base::error::Result<(Vec<(String, String)>, Chart)>;
 
 #[derive(Default)]
 pub struct Reference {
@@ -23,8 +23,12 @@ pub struct Reference {
 }
 
 impl Reference {
-    pub fn load(&mut self, path: PathBuf, session: &mut Session) {
-        let read = move |_: &_| winds::read(&path).map(|winds| (path, Same(winds.into())));
+    pub fn loaded(&self) -> Option<Same<References>> {
+        self.winds.as_ref().map(|(_, winds)| winds.clone())
+    }
+
+    pub fn load(&mut self, paths: Vec<PathBuf>, session: &mut Session) {
+        let read = move |_: &_| References::read(&paths).map(|winds| (paths[0].clone(), Same(winds.into())));
         self.loading = Some(session.live.workers.spawn("Reading winds", read));
     }
 
@@ -44,7 +48,7 @@ impl Reference {
         let Some((path, winds)) = &self.winds else {
             theme::note(
                 ui,
-                "A CSV with lat, lon and u, v or speed, direction; or any export from here.",
+                "IGRA2 or Wyoming soundings; a model; a CSV with lat, lon and u, v or speed, direction; or any export from here.",
             );
             return None;
         };
@@ -53,14 +57,17 @@ impl Reference {
         for note in &winds.notes {
             ui.colored_label(ui.visuals().warn_fg_color, note);
         }
-        let (rows, scatter) = self.compared.follow(
+        let compared = self.compared.follow(
             &mut session.live.workers,
             (Same(tracking.clone()), winds.clone()),
             |(tracking, winds)| {
-                let collocation = Collocation::of(&tracking, &winds.winds);
-                (collocation.rows(), targets::scatter(&collocation))
+                Validation::of(&tracking, &winds).map(|validation| (validation.rows(), targets::scatter(&validation)))
             },
         )?;
+        let (rows, scatter) = compared
+            .as_ref()
+            .map_err(|why| ui.colored_label(theme::bad(ui), why.to_string()))
+            .ok()?;
         theme::facts(ui, "collocation", rows);
         chart::show(ui, scatter, egui::vec2(ui.available_width(), CHART_HEIGHT));
         Some(scatter.clone())

@@ -21,6 +21,8 @@ named! {
         Cyclone = "cyclone",
         /// The benchmark's workload
         Headline = "headline",
+        /// Thin cirrus over low cloud over land, with water vapour. The seed sets their levels, winds and amounts
+        Layers = "layers",
     }
 }
 
@@ -30,6 +32,11 @@ impl BuiltIn {
         match self {
             Self::Cyclone => cyclone(seed),
             Self::Headline => headline(side, seed),
+            Self::Layers => super::LayeredSky::new(seed).scene(if side == HEADLINE_SIDE {
+                super::layers::USUAL_SIDE
+            } else {
+                side
+            }),
         }
     }
 }

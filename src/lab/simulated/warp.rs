@@ -78,6 +78,7 @@ pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: i
         ))
     };
     Scene {
+        water_vapour: Vec::new(),
         notes: Vec::new(),
         has_uneven_names: None,
         frames: [-1, 0, 1].map(frame).into(),

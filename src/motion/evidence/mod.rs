@@ -113,9 +113,21 @@ impl<'a> Judge<'a> {
         Self { case, pattern, needed }
     }
 
+    /// Of a motion in a target's surroundings, which will have no second source.
+    pub fn needed_of_a_layer(&self) -> f32 {
+        if self.pattern == Pattern::Moving {
+            NEEDED
+        } else {
+            CERTAIN
+        }
+    }
+
     /// A weak match within two boxes of a certain one has enough: the frames are related there.
     #[inline]
     pub fn weigh(&self, target: usize) -> Weight {
+        if let Some(layers) = &self.case.legs.layers {
+            return layers.rows[target].weight;
+        }
         let Some(own) = self.gather(target, self.needed) else {
             return Weight {
                 evidence: 0.0,

@@ -71,6 +71,7 @@ impl Stage for Refinement {
             count: chosen.count,
             found: answers.found,
             contrasts: chosen.contrasts.clone(),
+            layers: None,
         })
     }
 

@@ -3,11 +3,11 @@
 use super::{Axis, Chart, Mark, Shape, series_colour};
 use crate::base::plane::length;
 use crate::geo::Orientation;
-use crate::lab::collocation::Collocation;
 use crate::lab::known_motion::{Errors, PHASE_BINS};
 use crate::pipeline::Tracking;
 use crate::products::selection::Histogram;
 use crate::products::surface::Surface;
+use crate::products::validation::{Pair, Validation};
 use crate::render::{ColourScale, REJECTED, Rgba, missing_colour, short};
 use crate::winds::Status;
 
@@ -113,15 +113,15 @@ pub fn phases(errors: &Errors) -> Chart {
     }
 }
 
-pub fn scatter(collocation: &Collocation) -> Chart {
-    let every = collocation.pairs.len() / MAX_DOTS + 1;
-    let speed = |&[ours, theirs]: &[[f32; 2]; 2]| {
-        [length(theirs), length(ours)].map(|speed| f64::from(speed) * collocation.unit.per_base)
+pub fn scatter(validation: &Validation) -> Chart {
+    let every = validation.pairs.len() / MAX_DOTS + 1;
+    let speed = |&Pair { ours, theirs, .. }: &Pair| {
+        [length(theirs), length(ours)].map(|speed| f64::from(speed) * validation.unit.per_base)
     };
-    let speeds: Vec<[f64; 2]> = collocation.pairs.iter().step_by(every).map(speed).collect();
+    let speeds: Vec<[f64; 2]> = validation.pairs.iter().step_by(every).map(speed).collect();
     let axis = |whose: &str| {
         Axis::from_zero(
-            format!("{whose} speed, {}", collocation.unit.name),
+            format!("{whose} speed, {}", validation.unit.name),
             speeds.iter().flatten().copied(),
         )
     };

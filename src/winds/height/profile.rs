@@ -101,18 +101,21 @@ impl Profile {
     }
 
     /// The lowest level that is this cold: the ground if it is colder still, and the coldest level if none is.
-    pub(super) fn pressure(&self, kelvin: f64) -> f64 {
-        match self.levels.iter().position(|level| level[1] <= kelvin) {
-            Some(0) => self.levels[0][0],
+    pub(super) fn place(&self, kelvin: f64) -> super::column::Place {
+        let (hpa, is_at_limit) = match self.levels.iter().position(|level| level[1] <= kelvin) {
+            Some(0) => (self.levels[0][0], true),
             Some(n) => {
                 let ([below_hpa, below], [above_hpa, above]) = (self.levels[n - 1], self.levels[n]);
-                below_hpa * (above_hpa / below_hpa).powf((below - kelvin) / (below - above))
+                (
+                    below_hpa * (above_hpa / below_hpa).powf((below - kelvin) / (below - above)),
+                    false,
+                )
             }
-            None => self
-                .levels
-                .iter()
-                .min_by(|a, b| a[1].total_cmp(&b[1]))
-                .map_or(HIGHEST_HPA, |coldest| coldest[0]),
-        }
+            None => {
+                let coldest = self.levels.iter().min_by(|a, b| a[1].total_cmp(&b[1]));
+                (coldest.map_or(HIGHEST_HPA, |coldest| coldest[0]), true)
+            }
+        };
+        super::column::Place::at(hpa as f32, is_at_limit)
     }
 }

@@ -1,4 +1,4 @@
-//! The consistency tests of the IWWG Common QI (after Holmlund 1998), without its forecast or pressure test.
+//! The consistency tests of the IWWG Common QI (after Holmlund 1998), and its forecast test.
 //! Winds are in m/s, and the numbers are that index's own.
 
 use crate::base::batch::{Batch, each_lane, row};
@@ -19,6 +19,9 @@ const LIGHT_WIND: f32 = 10.0;
 const SHARPNESS: i32 = 3;
 const TURN_SHARPNESS: i32 = 4;
 const SPATIAL_WEIGHT: f32 = 2.0;
+/// A wind may differ from a model's by this share of that one's speed.
+const FORECAST_SHARE: f32 = 0.4;
+const FORECAST_SHARPNESS: i32 = 2;
 
 /// The four parts of the quality index, each from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -41,6 +44,12 @@ impl QualityParts {
 
     pub fn index(&self) -> f32 {
         (self.speed + self.direction + self.vector + SPATIAL_WEIGHT * self.spatial) / (3.0 + SPATIAL_WEIGHT)
+    }
+
+    /// With the forecast test as one more part.
+    pub fn index_against(&self, wind: [f32; 2], model: [f32; 2]) -> f32 {
+        let excess = distance(wind, model) / (FORECAST_SHARE * length(model) + SPEED_FLOOR);
+        (self.index() * (3.0 + SPATIAL_WEIGHT) + agreement(excess, FORECAST_SHARPNESS)) / (4.0 + SPATIAL_WEIGHT)
     }
 }
 

@@ -4,7 +4,7 @@ use crate::base::batch::{BATCH, Batch, Items, each_lane, row};
 use crate::base::few::{FewPoints, MOST};
 use crate::base::maybe::Maybe;
 use crate::base::plane::length;
-use crate::search::Targets;
+use crate::winds::neighbourhood::Neighbourhood;
 
 /// The noise that the test allows for, in pixels, so that a uniform flow has no outliers.
 const NOISE_PX: f32 = 0.2;
@@ -27,13 +27,13 @@ pub struct Witnesses<'a> {
 }
 
 impl Median {
-    pub fn of(batch: &Items, targets: &Targets, witnesses: &Witnesses) -> Batch<Self> {
+    pub fn of(batch: &Items, neighbours: &Neighbourhood, witnesses: &Witnesses) -> Batch<Self> {
         let own = batch.columns(|target| witnesses.all[target].or_nan());
-        let mut medians = test(&own, &targets.around::<MOST>(batch, witnesses.trusted));
+        let mut medians = test(&own, &neighbours.around::<MOST>(batch, witnesses.trusted));
         // Among rejected neighbours a vector must still agree with them, or a lone chance match would pass untested.
         let is_untested = |lane: usize, median: &Self| !own[0][lane].is_nan() && median.residual.get().is_none();
         if (0..BATCH).any(|lane| is_untested(lane, &medians[lane])) {
-            let among_all = test(&own, &targets.around::<MOST>(batch, witnesses.all));
+            let among_all = test(&own, &neighbours.around::<MOST>(batch, witnesses.all));
             medians = batch.map(|lane, _| {
                 if is_untested(lane, &medians[lane]) {
                     among_all[lane]

@@ -1,5 +1,6 @@
 //! The `quality` stage: the tests that give each target its status. They read no pixels, so thresholds change live.
 
+pub mod centres;
 pub mod checks;
 pub mod index;
 mod median;
@@ -28,8 +29,9 @@ pub struct Verdicts {
     /// The spatial part of the quality index.
     spatial: Vec<f32>,
     pub stillness: Stillness,
-    /// By status.
+    /// By status: of the targets, and of their second layers.
     pub counts: [usize; Status::ALL.len()],
+    pub second_counts: [usize; Status::ALL.len()],
     /// The speed that nearly all accepted vectors are under, in m/s or else in pixels. The map's scale comes from it.
     pub high_speed: Option<f32>,
 }
@@ -68,7 +70,17 @@ impl Stage for Thresholds {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Verdicts> {
         let (targets, winds): (&Targets, &Winds) = (inputs.get(), inputs.get());
-        let count = targets.count();
+        let legs: &Legs = inputs.get();
+        let pressures = legs.layers.as_ref().and_then(|_| inputs.find());
+        let (count, neighbours) = (
+            legs.rows(),
+            super::neighbourhood::Neighbourhood {
+                targets,
+                legs,
+                winds,
+                pressures,
+            },
+        );
         let if_trusted = |status: Status, value| {
             if matches!(status, Status::Ok | Status::Stationary) {
                 value
@@ -94,7 +106,7 @@ impl Stage for Thresholds {
         };
         let judge_median = self.judge_by(|measure| matches!(measure, Measure::MedianResidual));
         let by_median = |batch: Items| {
-            let medians = Median::of(&batch, targets, &witnesses);
+            let medians = Median::of(&batch, &neighbours, &witnesses);
             let statuses =
                 batch.map(|lane, target| statuses[target].or_earlier(judge_median(medians[lane].residual.get())));
             (
@@ -115,7 +127,7 @@ impl Stage for Thresholds {
         let judge_index = self.judge_by(|measure| matches!(measure, Measure::QualityIndex));
         let by_index = |batch: Items| {
             let own = batch.columns(|target| winds.winds[target].or_nan());
-            let spatial = index::spatial_agreement(&own, &targets.around::<{ index::NEIGHBOURS }>(&batch, &trusted));
+            let spatial = index::spatial_agreement(&own, &neighbours.around::<{ index::NEIGHBOURS }>(&batch, &trusted));
             let statuses = batch.map(|lane, target| {
                 let agreement = winds.consistencies[target].agreement.get();
                 statuses[target].or_earlier(judge_index(
@@ -134,10 +146,8 @@ impl Stage for Thresholds {
         let (spatial, (statuses, accepted_speeds)) = batches(count).map(by_index).unzip();
         let (spatial, statuses) = (flattened(spatial, count), flattened(statuses, count));
 
-        let mut counts = [0; Status::ALL.len()];
-        for run in statuses.chunk_by(|a, b| a == b) {
-            counts[run[0] as usize] += run.len();
-        }
+        let (firsts, seconds) = statuses.split_at(targets.count());
+        let (counts, second_counts) = (tally(firsts), tally(seconds));
         let high_speed = high_magnitude(flattened(accepted_speeds, count));
         Ok(Verdicts {
             statuses,
@@ -145,9 +155,18 @@ impl Stage for Thresholds {
             spatial,
             stillness: self.stillness.clone(),
             counts,
+            second_counts,
             high_speed,
         })
     }
+}
+
+fn tally(statuses: &[Status]) -> [usize; Status::ALL.len()] {
+    let mut counts = [0; Status::ALL.len()];
+    for run in statuses.chunk_by(|a, b| a == b) {
+        counts[run[0] as usize] += run.len();
+    }
+    counts
 }
 
 impl Thresholds {
@@ -215,6 +234,9 @@ impl Thresholds {
                     .is_some_and(|(reading, limit)| test.bound.is_broken_by(reading, limit)),
             }
         };
-        Status::TESTS.iter().map(check).collect()
+        let is_in_use = |(status, test): &&(Status, Test)| {
+            !matches!(test.limit, test::Limit::Setting { default: None, .. }) || self.limit(*status, test).is_some()
+        };
+        Status::TESTS.iter().filter(is_in_use).map(check).collect()
     }
 }

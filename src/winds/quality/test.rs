@@ -16,7 +16,7 @@ pub enum Limit {
     /// One that the user can change or turn off.
     Setting {
         key: Key,
-        default: f64,
+        default: Option<f64>,
     },
     /// A fixed one, which holds for as long as the test of this status is on.
     Beside(Status, f64),
@@ -28,7 +28,15 @@ impl Limit {
     pub const fn setting(name: &'static str, default: f64, key: Key, help: &'static str) -> Self {
         Self::Setting {
             key: key.named(name, Group::Quality, help),
-            default,
+            default: Some(default),
+        }
+    }
+
+    /// A setting that starts off.
+    pub const fn optional(name: &'static str, key: Key, help: &'static str) -> Self {
+        Self::Setting {
+            key: key.named(name, Group::Quality, help),
+            default: None,
         }
     }
 }

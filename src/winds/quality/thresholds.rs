@@ -13,8 +13,16 @@ parameters! {
     }
 }
 
+parameters! {
+    pub struct Exporting in Quality {
+        /// Leave rejected targets and layers out of the exports
+        only_ok: bool = false => Key::switch("Export only what is ok");
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Thresholds {
+    pub exporting: Exporting,
     /// By status, for the tests that have a setting. `None` turns one off.
     settings: [Option<f64>; Status::ALL.len()],
     pub stillness: Stillness,
@@ -25,12 +33,13 @@ impl Default for Thresholds {
         let mut settings = [None; Status::ALL.len()];
         for (status, test) in Status::TESTS {
             if let Limit::Setting { default, .. } = test.limit {
-                settings[*status as usize] = Some(default);
+                settings[*status as usize] = default;
             }
         }
         Self {
             settings,
             stillness: Stillness::default(),
+            exporting: Exporting::default(),
         }
     }
 }
@@ -48,10 +57,13 @@ impl Parameters for Thresholds {
         };
         let of_stillness =
             |field: Field<Stillness>| field.within(|all: &Self| &all.stillness, |all| &mut all.stillness);
+        let of_exporting =
+            |field: Field<Exporting>| field.within(|all: &Self| &all.exporting, |all| &mut all.exporting);
         Status::TESTS
             .iter()
             .filter_map(of_test)
             .chain(Stillness::fields().into_iter().map(of_stillness))
+            .chain(Exporting::fields().into_iter().map(of_exporting))
             .collect()
     }
 }

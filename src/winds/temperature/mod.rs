@@ -67,6 +67,10 @@ impl Stage for Temperature {
         !scene.middle().metadata.is_kelvin()
     }
 
+    fn is_needless(&self, table: &crate::stage::Table) -> bool {
+        super::tops::are_measured(table)
+    }
+
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Temperatures> {
         let (targets, legs): (&Targets, &Legs) = (inputs.get(), inputs.get());
         let (scene, side) = (inputs.scene, targets.spec.target_box);

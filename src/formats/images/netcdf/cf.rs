@@ -46,6 +46,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     let mut metadata = Metadata {
         units: variable.text("units"),
         channel: Some(name),
+        stated_wavelength: wavelength(&variable),
         platform: ["platform_ID", "platform_name", "satellite_identifier"]
             .iter()
             .find_map(|name| dataset.root.text(name)),
@@ -108,6 +109,16 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         blanks
     };
     Ok(Container::new(each, decode).doubting(times.doubt))
+}
+
+/// satpy writes the least, the central and the greatest, or a text that begins with the central one.
+fn wavelength(variable: &netcdf_reader::NcVariable) -> Option<f64> {
+    let from_text = || variable.text("wavelength")?.split_whitespace().next()?.parse().ok();
+    let stated = match variable.numbers("wavelength")[..] {
+        [central] | [_, central, _] => Some(central),
+        _ => from_text(),
+    };
+    stated.filter(|micrometres| (0.3..=20.0).contains(micrometres))
 }
 
 fn present(values: &[f32]) -> usize {

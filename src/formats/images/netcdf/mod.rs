@@ -11,15 +11,18 @@ mod knmi;
 mod layers;
 mod odim;
 mod packing;
-mod times;
+pub mod times;
+
+pub use coordinate::Coordinate;
+pub use dataset::{Attributes, Dataset};
+pub use packing::readings;
 
 use super::{Bytes, Container, Fault, ReadOptions};
-use dataset::Dataset;
 
 /// Where HDF5's signature may be. It follows a user block in MATLAB's files.
 const HDF5_STARTS: [usize; 4] = [0, 512, 1024, 2048];
 
-pub(super) fn sniff(head: &[u8]) -> bool {
+pub fn sniff(head: &[u8]) -> bool {
     let is_hdf5_at = |start: usize| {
         head.get(start..)
             .is_some_and(|rest| rest.starts_with(b"\x89HDF\r\n\x1a\n"))

@@ -1,5 +1,6 @@
 //! The selected target: its wind, its correlation surfaces, its patches, and each test that it met.
 
+mod drivers;
 mod pictures;
 mod readings;
 
@@ -19,6 +20,8 @@ const AXIS_WIDTH: f32 = 26.0;
 #[derive(Default)]
 pub struct Inspector {
     pictures: Derived<(Same<Tracking>, usize), Arc<Pictures>>,
+    /// Which of a box's layers the readings are of.
+    layer: usize,
 }
 
 impl Inspector {
@@ -38,10 +41,13 @@ impl Inspector {
 
         // The numbers are of the same result as the pictures, which may be a moment behind.
         let (tracking, target) = (&pictures.tracking, pictures.target);
-        let (vector, room) = (&tracking.rows().vector(target), ui.available_height());
+        let layers: Vec<usize> = tracking.rows().legs.rows_of(target).collect();
+        self.layer = self.layer.min(layers.len() - 1);
+        let (row, room) = (layers[self.layer], ui.available_height());
+        let (vector, [x, y]) = (&tracking.rows().row(row), tracking.targets().centre(target));
         theme::scrolled(ui, |ui| {
             ui.horizontal(|ui| {
-                ui.strong(format!("Target {}, {}", vector.x, vector.y));
+                ui.strong(format!("Target {x}, {y}"));
                 ui.weak(
                     vector
                         .lat
@@ -52,6 +58,14 @@ impl Inspector {
             });
             readings::facts(ui, vector, tracking.speed_unit());
             ui.separator();
+            if let Some(drivers) = &pictures.drivers {
+                drivers.show(ui, tracking, &mut self.layer);
+                theme::note(
+                    ui,
+                    "The surfaces below are of the whole box, with the first layer's answer.",
+                );
+                ui.separator();
+            }
             surfaces(ui, &pictures, room);
             if session.asked.button(ui, actions::EXPORT_SURFACES, true) {
                 session.export_charts(pictures.figure());
@@ -60,7 +74,7 @@ impl Inspector {
             pictures.show_cuts(ui);
             pictures.show_patches(ui);
             ui.separator();
-            readings::checks(ui, tracking, target, vector);
+            readings::checks(ui, tracking, row, vector);
         });
     }
 }

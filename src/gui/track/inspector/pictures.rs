@@ -20,6 +20,7 @@ pub struct Pictures {
     pub target: usize,
     /// A surface for each leg.
     pub charts: Vec<Chart>,
+    pub drivers: Option<super::drivers::Drivers>,
     surfaces: Vec<Surface>,
     /// Of each frame, with where the box lies from its middle.
     patches: Vec<(TextureHandle, Option<[f64; 2]>)>,
@@ -83,6 +84,7 @@ impl Pictures {
         };
         let patches = (0..frames.len()).map(cut).collect();
         Self {
+            drivers: super::drivers::Drivers::of(context, &tracking, target),
             tracking,
             target,
             charts,

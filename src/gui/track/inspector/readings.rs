@@ -67,11 +67,19 @@ pub fn facts(ui: &mut Ui, vector: &Vector, speeds: Unit) {
                 .map(|wind| format!("{}, {}", speeds.number(wind[0].into()), speeds.text(wind[1].into()))),
         ),
         (
-            "Cloud",
+            if vector.tracer == Some(crate::winds::Tracer::ClearAir) {
+                "Clear air"
+            } else {
+                "Cloud"
+            },
+            height(vector),
+        ),
+        (
+            "Model",
             vector
-                .temperature
-                .zip(vector.pressure)
-                .map(|(kelvin, hpa)| format!("{kelvin:.0} K, about {hpa:.0} hPa")),
+                .model_u
+                .zip(vector.model_v)
+                .map(|(u, v)| format!("{}, {}", speeds.number(u.into()), speeds.text(v.into()))),
         ),
         (
             "Legs",
@@ -178,4 +186,18 @@ pub fn checks(ui: &mut Ui, tracking: &Tracking, target: usize, vector: &Vector) 
         .uncertainty
         .into_iter()
         .for_each(|uncertainty| ellipse(ui, tracking, uncertainty));
+}
+
+fn height(vector: &Vector) -> Option<String> {
+    let kelvin = vector.temperature?;
+    let Some(((hpa, error), method)) = vector.pressure.zip(vector.pressure_error).zip(vector.height_method) else {
+        return Some(format!("{kelvin:.0} K, with no height"));
+    };
+    let limit = if vector.height_at_limit == Some(true) {
+        ", at a limit"
+    } else {
+        ""
+    };
+    let method = crate::base::named::Named::name(method).replace('_', " ");
+    Some(format!("{kelvin:.0} K, {hpa:.0} ± {error:.0} hPa by {method}{limit}"))
 }

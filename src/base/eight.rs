@@ -1,0 +1,111 @@
+//! Eight floats that are worked on as one, which the compiler turns into a vector.
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+pub const LANES: usize = 8;
+
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct Eight(pub [f32; LANES]);
+
+impl Eight {
+    pub const ZERO: Self = Self([0.0; LANES]);
+
+    #[inline(always)]
+    pub fn all(value: f32) -> Self {
+        Self([value; LANES])
+    }
+
+    /// Zeros stand for what lies past the end.
+    #[inline(always)]
+    pub fn load(values: &[f32], at: usize) -> Self {
+        match values.get(at..at + LANES) {
+            Some(run) => Self(run.try_into().expect("the run is as long as the lanes")),
+            None => Self::load_tail(values, at),
+        }
+    }
+
+    #[cold]
+    fn load_tail(values: &[f32], at: usize) -> Self {
+        Self(std::array::from_fn(|lane| {
+            values.get(at + lane).copied().unwrap_or(0.0)
+        }))
+    }
+
+    /// 1 in each lane whose bit is set.
+    #[inline(always)]
+    pub fn of_bits(bits: u8) -> Self {
+        let mut out = Self::ZERO;
+        for lane in 0..LANES {
+            out.0[lane] = if u32::from(bits) & (1 << lane) != 0 { 1.0 } else { 0.0 };
+        }
+        out
+    }
+
+    /// Those of the lanes above zero.
+    #[inline(always)]
+    pub fn bits(self) -> u8 {
+        let mut bits = 0u32;
+        for lane in 0..LANES {
+            bits |= if self.0[lane] > 0.0 { 1 << lane } else { 0 };
+        }
+        bits as u8
+    }
+
+    #[inline(always)]
+    pub fn with(self, other: Self, join: impl Fn(f32, f32) -> f32) -> Self {
+        let mut out = self;
+        for lane in 0..LANES {
+            out.0[lane] = join(self.0[lane], other.0[lane]);
+        }
+        out
+    }
+
+    /// Zero where the mask is, even in place of NaN.
+    #[inline(always)]
+    pub fn only(self, mask: Self) -> Self {
+        self.with(mask, |value, mask| if mask > 0.0 { value } else { 0.0 })
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        self.0.iter().sum()
+    }
+}
+
+macro_rules! by_lane {
+    ($($trait:ident $method:ident $sign:tt),+) => {$(
+        impl $trait for Eight {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.with(other, |own, other| own $sign other)
+            }
+        }
+    )+};
+}
+by_lane!(Add add +, Sub sub -, Mul mul *);
+
+impl AddAssign for Eight {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+/// Runs work in the widest vectors that the processor has. Mark it, and all that it calls, `#[inline(always)]`.
+#[inline]
+pub fn widely<T>(work: impl FnOnce() -> T) -> T {
+    struct Widely<Work>(Work);
+
+    impl<T, Work: FnOnce() -> T> pulp::WithSimd for Widely<Work> {
+        type Output = T;
+
+        #[inline(always)]
+        fn with_simd<S: pulp::Simd>(self, _: S) -> T {
+            self.0()
+        }
+    }
+    pulp::Arch::new().dispatch(Widely(work))
+}

@@ -1,0 +1,114 @@
+//! A target box as runs of eight pixels, row by row. Each row's last run may reach past the box.
+
+use crate::base::eight::{Eight, LANES};
+
+pub struct Footprint {
+    pub side: usize,
+    pub runs_a_row: usize,
+    /// Of each run, from the box's first pixel, among the frame's.
+    pub offsets: Vec<usize>,
+    /// 1 for each of a run's pixels that lies in the box.
+    pub inside: Vec<Eight>,
+    image: [usize; 2],
+}
+
+/// Reads a box that starts between pixels.
+pub struct Between {
+    start: usize,
+    width: usize,
+    weights: [Eight; 4],
+}
+
+impl Between {
+    #[inline(always)]
+    pub fn run(&self, values: &[f32], offset: usize) -> Eight {
+        let (above, below) = (self.start + offset, self.start + offset + self.width);
+        self.weights[0] * Eight::load(values, above)
+            + self.weights[1] * Eight::load(values, above + 1)
+            + (self.weights[2] * Eight::load(values, below) + self.weights[3] * Eight::load(values, below + 1))
+    }
+}
+
+impl Footprint {
+    pub fn new(side: usize, image: [usize; 2]) -> Self {
+        let runs_a_row = side.div_ceil(LANES);
+        let starts = || (0..side * runs_a_row).map(|run| [run % runs_a_row * LANES, run / runs_a_row]);
+        Self {
+            side,
+            runs_a_row,
+            offsets: starts().map(|[x, y]| y * image[0] + x).collect(),
+            inside: starts()
+                .map(|[x, _]| Eight(std::array::from_fn(|lane| f32::from(x + lane < side))))
+                .collect(),
+            image,
+        }
+    }
+
+    pub fn runs(&self) -> usize {
+        self.offsets.len()
+    }
+
+    pub fn area(&self) -> f32 {
+        (self.side * self.side) as f32
+    }
+
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.image[0]
+    }
+
+    /// A pixel's place among the frame's.
+    #[inline(always)]
+    pub fn start(&self, [x, y]: [usize; 2]) -> usize {
+        y * self.image[0] + x
+    }
+
+    /// The box at `corner`, moved. `None` if that leaves the frame.
+    #[inline(always)]
+    pub fn moved(&self, corner: [usize; 2], by: [f32; 2]) -> Option<Between> {
+        let [x, y] = [corner[0] as f32 + by[0], corner[1] as f32 + by[1]];
+        let fits = |at: f32, size: usize| at >= 0.0 && at <= (size - self.side) as f32;
+        let (right, down) = (x.fract(), y.fract());
+        (fits(x, self.image[0]) && fits(y, self.image[1])).then_some(Between {
+            start: self.start([x as usize, y as usize]),
+            width: self.image[0],
+            weights: [
+                Eight::all((1.0 - right) * (1.0 - down)),
+                Eight::all(right * (1.0 - down)),
+                Eight::all((1.0 - right) * down),
+                Eight::all(right * down),
+            ],
+        })
+    }
+
+    /// Calls `visit` with the column and row in the box of each pixel whose bit is set.
+    #[inline(always)]
+    pub fn visit(&self, bits: &[u8], mut visit: impl FnMut([usize; 2])) {
+        for (y, row) in bits.chunks_exact(self.runs_a_row).enumerate() {
+            for (run, &set) in row.iter().enumerate() {
+                let mut left = set;
+                while left != 0 {
+                    visit([run * LANES + left.trailing_zeros() as usize, y]);
+                    left &= left - 1;
+                }
+            }
+        }
+    }
+
+    /// Sets the bits of the pixels that are no higher than the box's mean.
+    #[inline(always)]
+    pub fn colder_pixels(&self, values: &[f32], corner: [usize; 2], bits: &mut [u8]) {
+        let (start, mut sum, mut count) = (self.start(corner), Eight::ZERO, Eight::ZERO);
+        for (offset, &inside) in self.offsets.iter().zip(&self.inside) {
+            let run = Eight::load(values, start + offset);
+            let present = run.with(inside, |value, inside| if value.is_nan() { 0.0 } else { inside });
+            (sum, count) = (sum + run.only(present), count + present);
+        }
+        let mean = sum.sum() / count.sum();
+        for ((offset, &inside), bits) in self.offsets.iter().zip(&self.inside).zip(bits) {
+            *bits = Eight::load(values, start + offset)
+                .with(inside, |value, inside| if value <= mean { inside } else { 0.0 })
+                .bits();
+        }
+    }
+}

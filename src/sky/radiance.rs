@@ -1,0 +1,88 @@
+//! The window and water-vapour channels as radiances, in which thin cloud mixes linearly with what lies under it.
+
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::image::blur::detail;
+use crate::image::frame::Frame;
+use crate::image::scene::Scene;
+
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// The second radiation constant, in micrometre kelvins.
+const C2: f64 = 14_387.77;
+/// Radiances are multiples of that at this temperature, which keeps their products well inside float32.
+const REFERENCE_K: f32 = 250.0;
+const PIXELS_AT_ONCE: usize = 1 << 14;
+
+/// Planck's law at one wavelength.
+#[derive(Debug, Clone, Copy)]
+pub struct Planck {
+    /// The second radiation constant over the wavelength.
+    pub kelvins: f32,
+    scale: f32,
+}
+
+impl Planck {
+    pub fn at(micrometres: f64) -> Self {
+        let kelvins = (C2 / micrometres) as f32;
+        Self {
+            kelvins,
+            scale: (kelvins / REFERENCE_K).exp_m1(),
+        }
+    }
+
+    #[inline]
+    pub fn radiance(self, kelvin: f32) -> f32 {
+        self.scale / ((self.kelvins / kelvin).exp() - 1.0)
+    }
+
+    #[inline]
+    pub fn temperature(self, radiance: f32) -> f32 {
+        self.kelvins / (1.0 + self.scale / radiance).ln()
+    }
+}
+
+pub struct Radiances {
+    /// Each pair is of the window, and then of water vapour.
+    pub channels: [Planck; 2],
+    /// Of the middle frame. NaN where a pixel is missing.
+    pub levels: [Vec<f32>; 2],
+    pub details: [Vec<f32>; 2],
+    /// The water-vapour detail of the frame that each leg searches.
+    pub others: Vec<Vec<f32>>,
+}
+
+impl Radiances {
+    pub fn of(scene: &Scene, vapour: &[Arc<Frame>], channels: [Planck; 2]) -> Result<Self> {
+        const PLANES: usize = 7;
+        let (middle, width) = (scene.middle_index(), scene.middle().size()[0]);
+        let bytes = PLANES * size_of_val(scene.middle().raster.values());
+        let _room = memory::claim(bytes as u64, "the heights of thin cloud").map_err(Error::Frames)?;
+        let radiances = |frame: &Frame, channel: Planck| -> Vec<f32> {
+            let pixels = frame.raster.values().par_iter().with_min_len(PIXELS_AT_ONCE);
+            pixels
+                .map(|&kelvin| {
+                    if kelvin > 0.0 {
+                        channel.radiance(kelvin)
+                    } else {
+                        f32::NAN
+                    }
+                })
+                .collect()
+        };
+        let levels = [
+            radiances(scene.middle(), channels[0]),
+            radiances(&vapour[middle], channels[1]),
+        ];
+        let others = (0..vapour.len()).filter(|&nth| nth != middle);
+        Ok(Self {
+            channels,
+            details: [0, 1].map(|channel| detail(&levels[channel], width)),
+            others: others
+                .map(|nth| detail(&radiances(&vapour[nth], channels[1]), width))
+                .collect(),
+            levels,
+        })
+    }
+}

@@ -1,0 +1,253 @@
+//! The `tops` stage: each layer's temperature from the pixels that drove it, with thin cloud corrected by water vapour.
+//! It takes the place of the `temperature` stage wherever boxes are split or there is such a channel.
+
+mod intercept;
+mod pooling;
+
+use crate::base::eight::{Eight, widely};
+use crate::base::error::Result;
+use crate::base::keys::Parameters;
+use crate::base::named::named;
+use crate::base::plane::length;
+use crate::image::channel::Channel;
+use crate::image::scene::Scene;
+use crate::motion::{Footprint, Legs, Screened};
+use crate::search::{Direction, Engine, Targets};
+use crate::sky::{Radiances, Sky, channel_of};
+use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, Table, bytes_of};
+
+use rayon::prelude::*;
+
+/// Quantiles of the drivers' temperatures. The warmer ones are the cloud's edges and the gaps beside them, and the
+/// very coldest may lie under another cloud.
+const SHARES: [f32; 4] = [0.02, 0.1, 0.25, 0.4];
+/// An opaque cloud's pixels gather at one temperature. Past this spread they do not, and the coldest are the truest.
+const PLATEAU_K: [f32; 2] = [2.0, 6.0];
+const LEAST_ERROR_K: f32 = 0.3;
+/// The quantiles are of about so many of the drivers.
+const PIXELS_SORTED: usize = 96;
+
+named! {
+    pub enum HeightMethod {
+        /// The brightness temperature of an infrared window, as if the cloud were opaque
+        Window = "window",
+        /// That of a water-vapour channel
+        WaterVapour = "water_vapour",
+        /// Where the line of the two channels' radiances meets that of opaque cloud
+        Intercept = "intercept",
+        /// Under a low inversion of the model's
+        Inversion = "inversion",
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Top {
+    pub kelvin: f32,
+    /// A standard deviation.
+    pub error: f32,
+    pub method: HeightMethod,
+    /// How much warmer the drivers are in the last frame than in the first. NaN if that is not known.
+    pub change: f32,
+    /// The root mean square of the difference between a driver and the pixels beside and below it.
+    pub gradient: f32,
+}
+
+/// By row.
+pub struct Tops(pub Vec<Option<Top>>);
+
+impl Columns for Tops {
+    fn bytes(&self) -> usize {
+        bytes_of(&self.0)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct CloudTops;
+
+impl Parameters for CloudTops {}
+
+pub fn are_measured(table: &Table) -> bool {
+    table.get::<Legs>().layers.is_some() || table.find::<Sky>().is_some_and(|sky| sky.radiances.is_some())
+}
+
+impl Stage for CloudTops {
+    const NAME: &'static str = "tops";
+    type Output = Tops;
+
+    fn is_idle(&self, scene: &Scene) -> bool {
+        !scene.middle().metadata.is_kelvin()
+    }
+
+    fn is_needless(&self, table: &Table) -> bool {
+        !are_measured(table)
+    }
+
+    fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Tops> {
+        let (targets, legs): (&Targets, &Legs) = (inputs.get(), inputs.get());
+        let gauge = Gauge {
+            targets,
+            legs,
+            footprint: Footprint::new(targets.spec.target_box, inputs.scene.middle().size()),
+            frames: inputs
+                .get::<Screened>()
+                .frames(inputs.scene)
+                .iter()
+                .map(|frame| frame.values())
+                .collect(),
+            radiances: inputs.find::<Sky>().and_then(|sky| sky.radiances.as_ref()),
+            own_method: if channel_of(inputs) == Channel::WaterVapour {
+                HeightMethod::WaterVapour
+            } else {
+                HeightMethod::Window
+            },
+        };
+        let rows = (0..legs.rows()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
+        let alone: Vec<_> = rows
+            .map_init(Room::default, |room, row| {
+                widely(
+                    #[inline(always)]
+                    || gauge.measure(row, room),
+                )
+            })
+            .collect();
+        Ok(Tops(pooling::pooled(&alone, targets, legs)))
+    }
+}
+
+struct Gauge<'a> {
+    targets: &'a Targets,
+    legs: &'a Legs,
+    footprint: Footprint,
+    frames: Vec<&'a [f32]>,
+    radiances: Option<&'a Radiances>,
+    own_method: HeightMethod,
+}
+
+#[derive(Default)]
+struct Room {
+    drivers: Vec<u8>,
+    kelvins: Vec<u32>,
+}
+
+/// One row's drivers, and where they went.
+struct Pixels<'a> {
+    footprint: &'a Footprint,
+    corner: [usize; 2],
+    drivers: &'a [u8],
+    /// Into the frames that the first and the last leg search.
+    offsets: [[f32; 2]; 2],
+}
+
+impl Gauge<'_> {
+    #[inline(always)]
+    fn measure(&self, row: usize, room: &mut Room) -> Option<Top> {
+        let (legs, middle) = (self.legs.count, self.frames[self.frames.len() - 2]);
+        let offset = |leg: usize| Some(Direction::of(leg, legs).turn(self.legs.motion(row, leg).get()?));
+        let (corner, offsets) = (
+            self.targets.corner(self.legs.target_of(row)),
+            [offset(0)?, offset(legs - 1)?],
+        );
+        let drivers = match &self.legs.layers {
+            Some(layers) => layers.drivers(row),
+            None => {
+                room.drivers.resize(self.footprint.runs(), 0);
+                self.footprint.colder_pixels(middle, corner, &mut room.drivers);
+                &room.drivers
+            }
+        };
+        let pixels = Pixels {
+            footprint: &self.footprint,
+            corner,
+            drivers,
+            offsets,
+        };
+        let [coldest, low, usual, high] = pixels.quantiles(middle, &mut room.kelvins)?;
+        let opaque = Top {
+            kelvin: usual,
+            error: length([(high - low) / 2.0, LEAST_ERROR_K]),
+            method: self.own_method,
+            change: pixels.change(&self.frames).unwrap_or(f32::NAN),
+            gradient: pixels.gradient(middle),
+        };
+        Some(match self.radiances {
+            Some(radiances) => intercept::corrected(opaque, &pixels, radiances),
+            None => {
+                let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
+                Top {
+                    kelvin: usual + thinness * (coldest - usual),
+                    error: opaque.error * (1.0 + thinness),
+                    ..opaque
+                }
+            }
+        })
+    }
+}
+
+impl Pixels<'_> {
+    /// At each of [`SHARES`].
+    #[inline(always)]
+    fn quantiles(&self, frame: &[f32], kelvins: &mut Vec<u32>) -> Option<[f32; 4]> {
+        let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
+        let every = self
+            .drivers
+            .iter()
+            .map(|bits| bits.count_ones() as usize)
+            .sum::<usize>()
+            / PIXELS_SORTED
+            + 1;
+        kelvins.clear();
+        // Floats that are not negative are in the order of their bits.
+        self.footprint.visit(self.drivers, |[x, y]| {
+            kelvins.push(frame[start + y * width + x].to_bits())
+        });
+        let count = kelvins.len().div_ceil(every);
+        (0..count).for_each(|nth| kelvins[nth] = kelvins[nth * every]);
+        kelvins.truncate(count);
+        kelvins.sort_unstable();
+        (count > 0).then(|| SHARES.map(|share| f32::from_bits(kelvins[(share * count as f32) as usize])))
+    }
+
+    #[inline(always)]
+    fn change(&self, frames: &[&[f32]]) -> Option<f32> {
+        let earlier = if frames.len() == 3 { self.offsets[0] } else { [0.0; 2] };
+        let (first, last) = (
+            self.footprint.moved(self.corner, earlier)?,
+            self.footprint.moved(self.corner, self.offsets[1])?,
+        );
+        let (mut sum, mut count) = (Eight::ZERO, Eight::ZERO);
+        for (&offset, &bits) in self.footprint.offsets.iter().zip(self.drivers) {
+            let weight = Eight::of_bits(bits);
+            sum += (last.run(frames[frames.len() - 1], offset) - first.run(frames[0], offset)).only(weight);
+            count += weight;
+        }
+        Some(sum.sum() / count.sum())
+    }
+
+    #[inline(always)]
+    fn gradient(&self, frame: &[f32]) -> f32 {
+        let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
+        let (mut sum, mut count) = (Eight::ZERO, Eight::ZERO);
+        // The box's last row may be the frame's.
+        for (&offset, &bits) in self
+            .footprint
+            .offsets
+            .iter()
+            .zip(self.drivers)
+            .rev()
+            .skip(self.footprint.runs_a_row)
+        {
+            let own = Eight::load(frame, start + offset);
+            let (across, down) = (
+                Eight::load(frame, start + offset + 1) - own,
+                Eight::load(frame, start + offset + width) - own,
+            );
+            let squares = across * across + down * down;
+            let weight = squares.with(
+                Eight::of_bits(bits),
+                |squares, weight| if squares.is_nan() { 0.0 } else { weight },
+            );
+            (sum, count) = (sum + squares.only(weight), count + weight);
+        }
+        (sum.sum() / count.sum() / 2.0).sqrt()
+    }
+}

@@ -7,6 +7,7 @@ mod laboratory;
 mod snapshots;
 mod track;
 mod tune;
+mod winds;
 
 use crate::exports::{arrows_point_up, northward};
 use crate::support::{Folder, settings};

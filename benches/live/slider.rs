@@ -129,7 +129,11 @@ pub fn report(scene: &Scene, engine: &str) -> Result<(), Error> {
     let winds = with(&Settings::preset("winds")?, "engine", engine)?;
     window.report("winds", &with(&winds, "bbox", 60)?, &winds)?;
     let layers = unstable::LayeredSky::new(1).scene(unstable::rasters(scene)[0].width());
-    Window::on(&layers).report("winds, on two layers with water vapour", &with(&winds, "bbox", 60)?, &winds)?;
+    Window::on(&layers).report(
+        "winds, on two layers with water vapour",
+        &with(&winds, "bbox", 60)?,
+        &winds,
+    )?;
     let headline = with(&Settings::default(), "engine", engine)?;
     window.report("a threshold", &with(&headline, "min_score", 0.7)?, &headline)?;
     for (sbox, bbox) in [(22, 52), (27, 61), (32, 72)] {

@@ -49,3 +49,9 @@ pub fn detail(pixels: &[f32], width: usize) -> Vec<f32> {
     let rest = |own: f32, mean: f32| if (own - mean).is_finite() { own - mean } else { 0.0 };
     with_local_mean(pixels, width, DETAIL_RADIUS, |pixel| pixel, rest)
 }
+
+/// Of some mean squares of detail, that of the smoothest tenth. Flat areas do not count.
+pub fn smoothest(strengths: impl Iterator<Item = f32>) -> f32 {
+    let strengths: Vec<f64> = strengths.filter(|&strength| strength > 0.0).map(f64::from).collect();
+    (crate::base::statistics::quantile(&strengths, 0.1) as f32).max(f32::MIN_POSITIVE)
+}

@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 /// The channels and products of one scan begin within this share of the time between scans.
 const SAME_SCAN_SHARE: f64 = 0.1;
+/// One file may give a short scan's start, and another its middle.
+const SAME_SCAN_S: f64 = 10.0;
 /// ABI's binary mask, and NWC SAF's.
 const MASK_VARIABLES: [&str; 3] = ["BCM", "cma", "cloud_mask"];
 
@@ -66,7 +68,9 @@ pub fn water_vapour(words: &[String], scene: &Scene) -> Result<Vec<Arc<Frame>>> 
             .iter()
             .position(|entry| paths.is_empty() && entry.name == like.name && entry.paths == like.paths);
         let place = by_name.or(match nearest(&sequence, like.metadata.time) {
-            Some((place, seconds)) => (seconds <= SAME_SCAN_SHARE * shortest_interval(scene)).then_some(place),
+            Some((place, seconds)) => {
+                (seconds <= SAME_SCAN_S.max(SAME_SCAN_SHARE * shortest_interval(scene))).then_some(place)
+            }
             None => (is_sound && sequence.entries.len() == scene.frames.len()).then_some(nth),
         });
         let Some(place) = place else {
@@ -116,7 +120,7 @@ pub fn cloud_mask(paths: &[PathBuf], scene: &Scene, notes: &mut Vec<String>) -> 
     }
     let (middle, interval) = (scene.middle(), shortest_interval(scene));
     let place = match nearest(&sequence, middle.metadata.time) {
-        Some((place, seconds)) if seconds <= SAME_SCAN_SHARE * interval => place,
+        Some((place, seconds)) if seconds <= SAME_SCAN_S.max(SAME_SCAN_SHARE * interval) => place,
         Some((place, seconds)) => {
             let (entry, apart) = (
                 &sequence.entries[place],

@@ -84,9 +84,10 @@ impl Status {
         self.name().replace('_', " ")
     }
 
-    /// Whichever of the two comes first among the tests, if either is a rejection.
+    /// Whichever of the two comes first among the tests, if either is a rejection. The centres' tests stand,
+    /// since what fails one has neighbours that fail it too, and so would be taken for lacking their support.
     pub(crate) fn or_earlier(self, other: Self) -> Self {
-        if self == Self::Ok || (other != Self::Ok && other < self) {
+        if self == Self::Ok || (other != Self::Ok && other < self && self < Self::ClearSky) {
             other
         } else {
             self

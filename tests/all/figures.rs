@@ -26,7 +26,13 @@ fn a_map_has_its_text_as_text_and_its_arrows_as_lines_at_the_size_asked_for() {
         ["width", "height"].map(|side| document.root_element().attribute(side).unwrap()),
         ["180mm", "120mm"]
     );
-    assert!(document.descendants().filter(|node| node.has_tag_name("path")).count() > 4 * 20);
+    assert!(
+        document
+            .descendants()
+            .filter(|node| node.has_tag_name("polyline"))
+            .count()
+            > 2 * 20
+    );
     let (described, complaints) = folder.exits(0, "pdfinfo map.pdf && pdftoppm -r 20 map.pdf page");
     assert!(
         described.contains("510.2") && described.contains("340.1") && complaints.is_empty(),

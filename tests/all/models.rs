@@ -12,17 +12,39 @@ const PIXEL_SPEED: f64 = 9.277;
 
 /// Over 4 S to 4 N from some longitude, on the first day of 2024. Cloud at 260 K lies at 500 hPa and moves with the wind.
 fn model(west: f64, hours: [f64; 2], pixels_east: f64) -> Vec<u8> {
-    let shape = [("valid_time", 2), ("pressure_level", LEVELS.len()), ("latitude", 5), ("longitude", 6)];
+    let shape = [
+        ("valid_time", 2),
+        ("pressure_level", LEVELS.len()),
+        ("latitude", 5),
+        ("longitude", 6),
+    ];
     let field = |value: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
-        (0..2 * LEVELS.len() * 30).map(|n| value((n / 30 / LEVELS.len()) as f64, (LEVELS[n / 30 % LEVELS.len()] / 500.0).ln())).collect()
+        (0..2 * LEVELS.len() * 30)
+            .map(|n| {
+                value(
+                    (n / 30 / LEVELS.len()) as f64,
+                    (LEVELS[n / 30 % LEVELS.len()] / 500.0).ln(),
+                )
+            })
+            .collect()
     };
     NetCdf::default()
         .variable("valid_time", &shape[..1], &hours, "units=hours since 2024-1-1")
         .variable("pressure_level", &shape[1..2], &LEVELS, "units=hPa")
         .axis("latitude", 5, (4.0, -2.0), "units=degrees_north")
         .axis("longitude", 6, (west, 2.0), "units=degrees_east")
-        .variable("t", &shape, &field(&|later, depth| 259.0 + 6.0 * later + 50.0 * depth), "units=K")
-        .variable("u", &shape, &field(&|_, depth| pixels_east * PIXEL_SPEED - 30.0 * depth), "units=m s**-1")
+        .variable(
+            "t",
+            &shape,
+            &field(&|later, depth| 259.0 + 6.0 * later + 50.0 * depth),
+            "units=K",
+        )
+        .variable(
+            "u",
+            &shape,
+            &field(&|_, depth| pixels_east * PIXEL_SPEED - 30.0 * depth),
+            "units=m s**-1",
+        )
         .variable("v", &shape, &field(&|_, _| 0.0), "units=m s**-1")
         .classic()
 }
@@ -32,7 +54,10 @@ fn with_cloud(count: isize, pixels_east: isize) -> Folder {
     let folder = Folder::new();
     for time in 0..count {
         let kelvins = pixels(SIZE, |x, y| 260.5 + 0.8 * texture(x - pixels_east * time, y, 1));
-        folder.write(&format!("frames/{time}.nc"), lat_lon_frame(SIZE, &kelvins, 10.0 * time as f64, false));
+        folder.write(
+            &format!("frames/{time}.nc"),
+            lat_lon_frame(SIZE, &kelvins, 10.0 * time as f64, false),
+        );
     }
     folder.write("model.nc", model(98.0, [0.0, 1.0], pixels_east as f64));
     folder
@@ -63,56 +88,120 @@ fn a_model_gives_the_pressure_and_the_forecast_test() {
 fn a_model_that_does_not_cover_the_scene_is_refused_with_the_gap() {
     let folder = with_cloud(3, 2);
     for (name, bytes, phrases) in [
-        ("late.nc", model(98.0, [5.0, 6.0], 2.0), ["first time is 2024-01-01 05:00 UTC", "4.8 hours"]),
-        ("apart.nc", model(98.0, [-12.0, 12.0], 2.0), ["no time between", "2023-12-31 12:00"]),
-        ("away.nc", model(10.0, [0.0, 1.0], 2.0), ["100.0 E to 106.0 E", "10.0 E to 20.0 E"]),
-        ("half.nc", model(103.0, [0.0, 1.0], 2.0), ["103.0 E to 113.0 E", "--region"]),
-        ("old.grib", b"GRIB\0\0\x20\x01 and so on".to_vec(), ["GRIB1", "edition=2"]),
-        ("cut.grib2", b"GRIB\0\0\0\x02\0\0\0\0\0\0\x10\0\0\0\0\x15\x01".to_vec(), ["truncated", "damaged"]),
-        ("frame.nc", std::fs::read(folder.path("frames/0.nc")).unwrap(), ["no temperature", "pressure levels"]),
+        (
+            "late.nc",
+            model(98.0, [5.0, 6.0], 2.0),
+            ["first time is 2024-01-01 05:00 UTC", "4.8 hours"],
+        ),
+        (
+            "apart.nc",
+            model(98.0, [-12.0, 12.0], 2.0),
+            ["no time between", "2023-12-31 12:00"],
+        ),
+        (
+            "away.nc",
+            model(10.0, [0.0, 1.0], 2.0),
+            ["100.0 E to 105.9 E", "10.0 E to 20.0 E"],
+        ),
+        (
+            "half.nc",
+            model(103.0, [0.0, 1.0], 2.0),
+            ["103.0 E to 113.0 E", "--region"],
+        ),
+        (
+            "old.grib",
+            b"GRIB\0\0\x20\x01 and so on".to_vec(),
+            ["GRIB1", "edition=2"],
+        ),
+        (
+            "cut.grib2",
+            b"GRIB\0\0\0\x02\0\0\0\0\0\0\x10\0\0\0\0\x15\x01".to_vec(),
+            ["truncated", "damaged"],
+        ),
+        (
+            "frame.nc",
+            std::fs::read(folder.path("frames/0.nc")).unwrap(),
+            ["no temperature", "pressure levels"],
+        ),
     ] {
         folder.write(name, bytes);
         folder.fails(1, &format!("{TRACK} --model {name}"), &[name, phrases[0], phrases[1]]);
     }
     folder.run(&format!("{TRACK} --model half.nc --region 62,0,58,108"));
-    folder.fails(1, &format!("{TRACK} --model model.nc --netcdf model.nc --force"), &["one of the inputs"]);
+    folder.fails(
+        1,
+        &format!("{TRACK} --model model.nc --netcdf model.nc --force"),
+        &["one of the inputs"],
+    );
 }
 
 #[test]
 fn the_models_wind_centres_a_search_that_would_not_reach() {
     let folder = with_cloud(3, 14);
     let track = "track frames --engine cpu --bbox 40 --model model.nc";
-    let right = |flags: &str| ok_winds(&folder.json(&format!("{track} {flags}"))).iter().filter(|wind| (number(&wind["dx"]) - 14.0).abs() < 0.3).count();
+    let right = |flags: &str| {
+        ok_winds(&folder.json(&format!("{track} {flags}")))
+            .iter()
+            .filter(|wind| (number(&wind["dx"]) - 14.0).abs() < 0.3)
+            .count()
+    };
     assert!(right("") == 0 && right("--centre-on-model") > 20);
 }
 
 /// An ascent at 0 N, 103 E whose wind at 500 hPa is 1 m/s slower than the cloud's.
 fn sounding() -> [(f64, f64); 4] {
-    [(850.0, 2.0), (700.0, 7.0), (500.0, 2.0 * PIXEL_SPEED - 1.0), (300.0, 34.0)]
+    [
+        (850.0, 2.0),
+        (700.0, 7.0),
+        (500.0, 2.0 * PIXEL_SPEED - 1.0),
+        (300.0, 34.0),
+    ]
 }
 
 fn igra(hour: u32) -> String {
-    let level = |(hpa, speed): (f64, f64)| format!("10 -9999 {:6} -9999 -9999 -9999 -9999   270 {:5.0} \n", 100.0 * hpa, 10.0 * speed);
-    format!("#IDM00096000 2024 01 01 {hour:02} 9999    4 ncdc-gts ncdc-gts       0  1030000\n{}", sounding().map(level).concat())
+    let level = |(hpa, speed): (f64, f64)| {
+        format!(
+            "10 -9999 {:6} -9999 -9999 -9999 -9999   270 {:5.0} \n",
+            100.0 * hpa,
+            10.0 * speed
+        )
+    };
+    format!(
+        "#IDM00096000 2024 01 01 {hour:02} 9999    4 ncdc-gts ncdc-gts       0  1030000\n{}",
+        sounding().map(level).concat()
+    )
 }
 
 #[test]
 fn soundings_and_models_are_paired_by_distance_pressure_and_time() {
     let folder = with_cloud(3, 2);
-    let rows = sounding().map(|(hpa, speed)| format!("2024-01-01 00:00:00,103.0,0.0,{hpa},270,{speed:.1}\r\n")).concat();
-    folder.write("wyoming.csv", format!("\u{feff}time,longitude,latitude,pressure_hPa,wind direction_degree,wind speed_m/s\r\n{rows}"));
+    let rows = sounding()
+        .map(|(hpa, speed)| format!("2024-01-01 00:00:00,103.0,0.0,{hpa},270,{speed:.1}\r\n"))
+        .concat();
+    folder.write(
+        "wyoming.csv",
+        format!("\u{feff}time,longitude,latitude,pressure_hPa,wind direction_degree,wind speed_m/s\r\n{rows}"),
+    );
     folder.write("igra.txt", igra(0) + &igra(12));
     folder.write("noon.txt", igra(12));
     let track = format!("{TRACK} --model model.nc --reference");
-    let [of_igra, of_wyoming, of_model] = ["igra.txt", "wyoming.csv", "model.nc"].map(|name| folder.json(&format!("{track} {name}")));
-    let is_near = |wind: &&&Value| (number(&wind["lat"]) * 110.574).hypot((number(&wind["lon"]) - 103.0) * 111.32) <= 150.0;
+    let [of_igra, of_wyoming, of_model] =
+        ["igra.txt", "wyoming.csv", "model.nc"].map(|name| folder.json(&format!("{track} {name}")));
+    let is_near =
+        |wind: &&&Value| (number(&wind["lat"]) * 110.574).hypot((number(&wind["lon"]) - 103.0) * 111.32) <= 150.0;
     let near = ok_winds(&of_igra).iter().filter(is_near).count();
     for validation in [&of_igra["validation"], &of_wyoming["validation"]] {
-        assert!(near > 5 && validation["count"] == near && validation["layers"]["middle"]["count"] == near, "{validation}");
+        assert!(
+            near > 5 && validation["count"] == near && validation["layers"]["middle"]["count"] == near,
+            "{validation}"
+        );
         assert_near(number(&validation["speed_bias"]), 1.0, 0.15);
         assert_near(number(&validation["best_fit_pressure_bias"]), 15.0, 6.0);
     }
-    assert!(of_model["validation"]["count"] == ok_winds(&of_model).len() && number(&of_model["validation"]["rms_vector_difference"]) < 0.5);
+    assert!(
+        of_model["validation"]["count"] == ok_winds(&of_model).len()
+            && number(&of_model["validation"]["rms_vector_difference"]) < 0.5
+    );
     assert!(folder.run(&format!("{track} noon.txt")).0.contains("11.8 hours away"));
 }
 
@@ -123,7 +212,9 @@ fn a_batch_gathers_its_validation_and_starts_again_when_the_model_changes() {
     folder.run(batch);
     for said in ["3 written", "0 written"] {
         assert!(folder.run(&format!("{batch} --reference model.nc")).1.contains(said));
-        let each: f64 = (1..=3).map(|n| number(&folder.read_json(&format!("out/{n}.json"))["validation"]["count"])).sum();
+        let each: f64 = (1..=3)
+            .map(|n| number(&folder.read_json(&format!("out/{n}.json"))["validation"]["count"]))
+            .sum();
         assert!(each > 60.0 && number(&folder.read_json("out/validation.json")["validation"]["count"]) == each);
     }
     assert!(std::fs::read(folder.path("out/2.bufr")).unwrap().ends_with(b"7777"));

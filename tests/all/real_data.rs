@@ -294,11 +294,18 @@ fn real_imagery_has_no_marks() {
 #[ignore = "needs NEPHOSCOPE_DATA"]
 fn thin_cirrus_lies_where_water_vapour_puts_it() {
     let folder = with_data();
-    let infrared = first_three(&folder, "seviri-rss", "--variable IR_108 --preset winds --water-vapour WV_062");
+    let infrared = first_three(
+        &folder,
+        "seviri-rss",
+        "--variable IR_108 --preset winds --water-vapour WV_062",
+    );
     let vapour = first_three(&folder, "seviri-rss", "--variable WV_062 --preset precise");
-    let apart = |a: &Value, b: &Value, [x, y]: [&str; 2]| (number(&a[x]) - number(&b[x])).hypot(number(&a[y]) - number(&b[y]));
+    let apart =
+        |a: &Value, b: &Value, [x, y]: [&str; 2]| (number(&a[x]) - number(&b[x])).hypot(number(&a[y]) - number(&b[y]));
     let difference = |own: &Value| {
-        let nearest = ok_winds(&vapour).into_iter().find(|other| apart(own, other, ["x", "y"]) <= 6.0)?;
+        let nearest = ok_winds(&vapour)
+            .into_iter()
+            .find(|other| apart(own, other, ["x", "y"]) <= 6.0)?;
         let agrees = number(&own["speed"]) > 35.0 && apart(own, nearest, ["u", "v"]) <= 5.0;
         agrees.then(|| (number(&own["pressure"]) - number(&nearest["pressure"])).abs())
     };
@@ -311,7 +318,12 @@ fn thin_cirrus_lies_where_water_vapour_puts_it() {
 fn bare_ground_gives_no_wind_and_sunlit_cirrus_no_height() {
     let result = first_three(&with_data(), "goes17-meso-c07-pair", "--preset winds");
     let winds = ok_winds(&result);
-    let count = |speeds: std::ops::Range<f64>| winds.iter().filter(|wind| speeds.contains(&number(&wind["speed"]))).count();
+    let count = |speeds: std::ops::Range<f64>| {
+        winds
+            .iter()
+            .filter(|wind| speeds.contains(&number(&wind["speed"])))
+            .count()
+    };
     assert!(count(0.0..1.5) <= 10 && count(15.0..200.0) >= 150);
     assert!(winds.iter().all(|wind| wind["pressure"].is_null()));
 }
@@ -325,7 +337,14 @@ fn real_soundings_and_a_real_cloud_mask_are_read() {
         assert!(summary.contains("hours away") && warnings.contains("cut short") == (name == "igra2.txt"));
     }
     let twice = "data/abi-cloud-mask/*L1b* data/abi-cloud-mask/*L1b* --dt 60";
-    let result = folder.json(&format!("track {twice} --preset winds --cloud-mask data/abi-cloud-mask/*ACM*"));
-    let amounts: Vec<f64> = result["vectors"].as_array().unwrap().iter().map(|vector| number(&vector["cloud_amount"])).collect();
+    let result = folder.json(&format!(
+        "track {twice} --preset winds --cloud-mask data/abi-cloud-mask/*ACM*"
+    ));
+    let amounts: Vec<f64> = result["vectors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|vector| number(&vector["cloud_amount"]))
+        .collect();
     assert!(amounts.contains(&0.0) && amounts.contains(&1.0));
 }

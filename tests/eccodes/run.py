@@ -65,7 +65,7 @@ def check_grib(path):
                 return 0
             lats, lons = (eccodes.codes_get_array(message, key) for key in ("latitudes", "longitudes"))
             time = "{validityDate}T{validityTime:04}".format_map({key: eccodes.codes_get(message, key) for key in ("validityDate", "validityTime")})
-            is_on_map = eccodes.codes_get(message, "uvRelativeToGrid") and eccodes.codes_get(message, "gridType") != "regular_ll"
+            is_on_map = eccodes.codes_get(message, "resolutionAndComponentFlags") & 8 and eccodes.codes_get(message, "gridType") != "regular_ll"
             definition = eccodes.codes_get(message, "projString") if is_on_map else None
         name, factor = NAMES[eccodes.codes_get(message, "shortName")]
         fields[eccodes.codes_get(message, "level"), name] = eccodes.codes_get_values(message) * factor
@@ -111,7 +111,7 @@ def written_grids(folder):
     last = ["latitudeOfLastGridPointInDegrees", "longitudeOfLastGridPointInDegrees"]
     steps = {"iDirectionIncrementInDegrees": 2.0, "jDirectionIncrementInDegrees": 2.0}
     across_greenwich = {"Ni": 30, "Nj": 20, "jScansPositively": 1, **dict(zip(first + last, (-18.0, 310.0, 20.0, 8.0))), **steps}
-    on_map = {"shapeOfTheEarth": 6, "Nx": 30, "Ny": 20, "Dx": 50_000_000, "Dy": 50_000_000, "jScansPositively": 1, "uvRelativeToGrid": 1}
+    on_map = {"shapeOfTheEarth": 6, "Nx": 30, "Ny": 20, "Dx": 50_000_000, "Dy": 50_000_000, "jScansPositively": 1, "resolutionAndComponentFlags": 56}
     lambert = {"LoVInDegrees": 140.0, "LaDInDegrees": -30.0, "Latin1InDegrees": -30.0, "Latin2InDegrees": -60.0, "projectionCentreFlag": 128}
     polar = {"orientationOfTheGridInDegrees": 255.0, "LaDInDegrees": 60.0, "projectionCentreFlag": 0}
     grids = {
@@ -139,8 +139,8 @@ def check_bufr(folder, flags):
         "#1#v": ("v", 1, 0.051),
         "#1#airTemperature": ("temperature", 1, 0.051),
         "#1#satelliteZenithAngle": ("zenith", 1, 0.0051),
-        "#1#modelWindVectorU": ("model_u", 1, 0.051),
-        "#1#modelWindVectorV": ("model_v", 1, 0.051),
+        "#2#u": ("model_u", 1, 0.051),
+        "#2#v": ("model_v", 1, 0.051),
         "#1#percentConfidence": ("qi_with_forecast", 100, 0.501),
         "#2#percentConfidence": ("qi", 100, 0.501),
         "#3#percentConfidence": ("qi", 100, 0.501),

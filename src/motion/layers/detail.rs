@@ -3,8 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::keys::{Key, parameters};
 use crate::base::memory;
-use crate::base::statistics::quantile;
-use crate::image::blur::{DETAIL_RADIUS, detail, with_local_mean};
+use crate::image::blur::{DETAIL_RADIUS, detail, smoothest, with_local_mean};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
@@ -12,12 +11,18 @@ use crate::motion::Screened;
 use crate::search::Engine;
 use crate::sky::Sky;
 use crate::stage::{Columns, Inputs, Stage};
+use rayon::prelude::*;
 
 /// Strength is the mean square of the detail this near.
 const STRENGTH_RADIUS: usize = 1;
 /// Detail fades out where it is weaker than this share of that in the smoothest tenth of the frame.
-const FLOOR_SHARE: f64 = 0.3;
-const SMOOTHEST: f64 = 0.1;
+const FLOOR_SHARE: f32 = 0.3;
+/// This share of the detail that water vapour shows too is taken out, so that low cloud shows through thin cirrus.
+/// With much more gone the cirrus itself is lost.
+const VEIL_LIFTED: f32 = 0.4;
+const VEIL_RADIUS: usize = 3;
+/// Keeps that fit from following water vapour's noise, as a multiple of it.
+const VEIL_DAMPING: f32 = 3.0;
 /// Under this share of a pixel's value, detail is only the rounding of a flat area's mean.
 const ROUNDING_SHARE: f32 = 1e-6;
 const PIXELS_SAMPLED: usize = 20_000;
@@ -50,11 +55,32 @@ impl Stage for Detail {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Details> {
         let frames = inputs.get::<Screened>().frames(inputs.scene);
-        let bytes = (frames.len() + 1) * size_of_val(frames[0].values());
+        let bytes = (frames.len() + 4) * size_of_val(frames[0].values());
         let _room = memory::claim(bytes as u64, "splitting these frames into layers").map_err(Error::Frames)?;
-        let cloud = inputs.find::<Sky>().and_then(|sky| sky.cloud.as_ref());
+        let sky = inputs.find::<Sky>();
+        let (cloud, radiances) = (
+            sky.and_then(|sky| sky.cloud.as_ref()),
+            sky.and_then(|sky| sky.radiances.as_ref()),
+        );
         let even = |(nth, frame): (usize, &Raster)| {
-            let mut values = evened(frame);
+            let mut values = detail(frame.values(), frame.width());
+            let pixels = values.par_iter_mut().zip(frame.values()).with_min_len(PIXELS_SAMPLED);
+            pixels.for_each(|(rest, pixel)| {
+                *rest = if rest.abs() > ROUNDING_SHARE * pixel.abs() {
+                    *rest
+                } else {
+                    0.0
+                }
+            });
+            if let Some(radiances) = radiances {
+                lift_veil(
+                    &mut values,
+                    radiances.vapour_detail(nth),
+                    radiances.noise,
+                    frame.width(),
+                );
+            }
+            values = evened(&values, frame.width());
             if let Some(cloud) = cloud.filter(|_| nth == inputs.scene.middle_index()) {
                 keep_to_cloud(&mut values, cloud);
             }
@@ -66,23 +92,43 @@ impl Stage for Detail {
     }
 }
 
-fn evened(frame: &Raster) -> Vec<f32> {
-    let (width, mut rest) = (frame.width(), detail(frame.values(), frame.width()));
-    for (rest, pixel) in rest.iter_mut().zip(frame.values()) {
-        *rest = if rest.abs() > ROUNDING_SHARE * pixel.abs() {
-            *rest
-        } else {
-            0.0
-        };
-    }
-    let runs = rest
-        .chunks_exact(width.min(8))
-        .step_by((rest.len() / 8 / PIXELS_SAMPLED) | 1);
-    let strengths = runs.map(|run| run.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() / run.len() as f64);
-    let strengths: Vec<f64> = strengths.filter(|&strength| strength > 0.0).collect();
-    let floor = ((FLOOR_SHARE * quantile(&strengths, SMOOTHEST)) as f32).max(f32::MIN_POSITIVE);
+/// By a least-squares fit of the detail to water vapour's, round each pixel.
+fn lift_veil(rest: &mut [f32], vapour: &[f32], noise: f32, width: usize) {
+    let products: Vec<f32> = rest
+        .par_iter()
+        .zip(vapour)
+        .with_min_len(PIXELS_SAMPLED)
+        .map(|(own, other)| own * other)
+        .collect();
+
+    let shared = with_local_mean(
+        &products,
+        width,
+        VEIL_RADIUS,
+        |product| product,
+        |_, mean| VEIL_LIFTED * mean.max(0.0),
+    );
+    let damping = VEIL_DAMPING * noise;
+    let scaled = with_local_mean(
+        vapour,
+        width,
+        VEIL_RADIUS,
+        |value| value * value,
+        |own, mean| own / (mean + damping),
+    );
+    let pixels = rest.par_iter_mut().zip(shared).zip(scaled).with_min_len(PIXELS_SAMPLED);
+    pixels
+        .filter(|((rest, _), _)| **rest != 0.0)
+        .for_each(|((rest, shared), scaled)| *rest -= shared * scaled);
+}
+
+fn evened(rest: &[f32], width: usize) -> Vec<f32> {
+    const RUN: usize = 8;
+    let runs = rest.chunks_exact(RUN).step_by((rest.len() / RUN / PIXELS_SAMPLED) | 1);
+    let floor =
+        FLOOR_SHARE * smoothest(runs.map(|run| run.iter().map(|value| value * value).sum::<f32>() / RUN as f32));
     with_local_mean(
-        &rest,
+        rest,
         width,
         STRENGTH_RADIUS,
         |value| value * value,

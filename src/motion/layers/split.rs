@@ -27,7 +27,7 @@ const SAME_FIT_PX: f32 = 0.7;
 /// its pixels. One that only the plain match gives needs more.
 const LEAST_WHOLE_SCORE: f32 = 0.08;
 const LEAST_LONE_SCORE: f32 = 0.2;
-const LEAST_SHARE: f32 = 0.06;
+const LEAST_SHARE: f32 = 0.08;
 /// What moves less is the ground. In pixels it is kept between what can be measured and what navigation may be off by.
 const STILL_SPEED: f64 = 2.0;
 const STILL_PX: [f32; 2] = [0.1, 0.5];

@@ -22,7 +22,7 @@ const LEAST_DEPTH_K: f32 = 2.0;
 const NEWTON_STEPS: usize = 4;
 
 /// Through the drivers' radiances.
-struct Line {
+pub struct Line {
     /// In the window, and in water vapour.
     through: [f32; 2],
     /// The window's change for each of water vapour's, and its standard deviation.
@@ -34,7 +34,7 @@ impl Line {
     /// The slope is of the detail, in which what lies under the cloud counts least. Each channel's is set against the
     /// water vapour of the other frames where the cloud went, so that noise and anything that moves otherwise drop out.
     #[inline(always)]
-    fn of(pixels: &Pixels, radiances: &Radiances) -> Option<Self> {
+    pub fn of(pixels: &Pixels, radiances: &Radiances) -> Option<Self> {
         let (footprint, start) = (pixels.footprint, pixels.footprint.start(pixels.corner));
         let (first, last) = (
             footprint.moved(pixels.corner, pixels.offsets[0])?,
@@ -104,35 +104,31 @@ impl Line {
         let error = (self.through[1] - radiance) * self.error / closing / radiance * kelvin * kelvin / vapour.kelvins;
         (closing > 0.0 && kelvin >= COLDEST_K && error <= MOST_ERROR_K).then_some((kelvin, error))
     }
-}
 
-/// `opaque` is what the window alone gives.
-#[inline(always)]
-pub fn corrected(opaque: Top, pixels: &Pixels, radiances: &Radiances) -> Top {
-    let Some(line) = Line::of(pixels, radiances) else {
-        return opaque;
-    };
-    let in_vapour = radiances.channels[1].temperature(line.through[1]);
-    let (kelvin, error, method) = match line.end(radiances.channels) {
-        Some((kelvin, _)) if opaque.kelvin - kelvin > FAR_COLDER_K && in_vapour - kelvin < LEAST_DEPTH_K => {
-            return opaque;
+    /// `opaque` is what the window alone gives.
+    pub fn corrected(&self, opaque: Top, radiances: &Radiances) -> Top {
+        let in_vapour = radiances.channels[1].temperature(self.through[1]);
+        let (kelvin, error, method) = match self.end(radiances.channels) {
+            Some((kelvin, _)) if opaque.kelvin - kelvin > FAR_COLDER_K && in_vapour - kelvin < LEAST_DEPTH_K => {
+                return opaque;
+            }
+            Some((kelvin, error)) => (kelvin, length([error, LEAST_ERROR_K]), HeightMethod::Intercept),
+            // Cloud that water vapour sees is at least as cold as it looks there.
+            None => (
+                in_vapour,
+                length([(opaque.kelvin - in_vapour) / 4.0, LEAST_DEPTH_K]),
+                HeightMethod::WaterVapour,
+            ),
+        };
+        if kelvin < opaque.kelvin {
+            Top {
+                kelvin,
+                error,
+                method,
+                ..opaque
+            }
+        } else {
+            opaque
         }
-        Some((kelvin, error)) => (kelvin, length([error, LEAST_ERROR_K]), HeightMethod::Intercept),
-        // Cloud that water vapour sees is at least as cold as it looks there.
-        None => (
-            in_vapour,
-            length([(opaque.kelvin - in_vapour) / 4.0, LEAST_DEPTH_K]),
-            HeightMethod::WaterVapour,
-        ),
-    };
-    if kelvin < opaque.kelvin {
-        Top {
-            kelvin,
-            error,
-            method,
-            ..opaque
-        }
-    } else {
-        opaque
     }
 }

@@ -24,8 +24,13 @@ const SHARES: [f32; 4] = [0.02, 0.1, 0.25, 0.4];
 /// An opaque cloud's pixels gather at one temperature. Past this spread they do not, and the coldest are the truest.
 const PLATEAU_K: [f32; 2] = [2.0, 6.0];
 const LEAST_ERROR_K: f32 = 0.3;
-/// The quantiles are of about so many of the drivers.
-const PIXELS_SORTED: usize = 96;
+/// The quantiles are of no more than so many of the drivers.
+const PIXELS_SORTED: usize = 64;
+/// A layer with fewer drivers than this that are clear of higher cloud takes its temperature from its neighbours.
+const LEAST_UNVEILED: usize = 12;
+const VEILED_ERROR_K: f32 = 15.0;
+/// Fewer say nothing of how a layer's height has changed.
+const LEAST_CHANGES: usize = 8;
 
 named! {
     pub enum HeightMethod {
@@ -46,7 +51,7 @@ pub struct Top {
     /// A standard deviation.
     pub error: f32,
     pub method: HeightMethod,
-    /// How much warmer the drivers are in the last frame than in the first. NaN if that is not known.
+    /// The median of how much warmer the drivers are in the last frame than in the first. NaN if that is not known.
     pub change: f32,
     /// The root mean square of the difference between a driver and the pixels beside and below it.
     pub gradient: f32,
@@ -126,7 +131,9 @@ struct Gauge<'a> {
 #[derive(Default)]
 struct Room {
     drivers: Vec<u8>,
-    kelvins: Vec<u32>,
+    /// Of a sample of the drivers, among the frame's pixels.
+    places: Vec<usize>,
+    values: Vec<f32>,
 }
 
 /// One row's drivers, and where they went.
@@ -161,66 +168,74 @@ impl Gauge<'_> {
             drivers,
             offsets,
         };
-        let [coldest, low, usual, high] = pixels.quantiles(middle, &mut room.kelvins)?;
+        pixels.list(&mut room.places);
+        let thin = self
+            .radiances
+            .and_then(|radiances| Some((intercept::Line::of(&pixels, radiances)?, radiances)));
+        let mut is_veiled = false;
+        let veils = self
+            .radiances
+            .filter(|_| thin.is_none())
+            .map(|radiances| &radiances.veiled[..]);
+        if let Some([.., veiled, _]) = veils {
+            is_veiled = room.places.iter().filter(|&&place| !veiled[place]).count() < LEAST_UNVEILED;
+            room.places.retain(|&place| is_veiled || !veiled[place]);
+        }
+        let sample = room
+            .places
+            .iter()
+            .copied()
+            .step_by(room.places.len().div_ceil(PIXELS_SORTED).max(1));
+        let [coldest, low, usual, high] =
+            quantiles(sample.clone().map(|place| middle[place]), SHARES, &mut room.values)?;
+        let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
+        let spread = (high - low) / 2.0 * if self.radiances.is_some() { 1.0 } else { 1.0 + thinness };
+        let changes = sample.step_by(2).map(|place| pixels.change(&self.frames, veils, place));
+        let change = quantiles(changes, [0.5], &mut room.values).filter(|_| room.values.len() >= LEAST_CHANGES);
         let opaque = Top {
-            kelvin: usual,
-            error: length([(high - low) / 2.0, LEAST_ERROR_K]),
+            kelvin: usual + thinness * (coldest - usual),
+            error: length([spread, if is_veiled { VEILED_ERROR_K } else { LEAST_ERROR_K }]),
             method: self.own_method,
-            change: pixels.change(&self.frames).unwrap_or(f32::NAN),
+            change: change.map_or(f32::NAN, |[median]| median),
             gradient: pixels.gradient(middle),
         };
-        Some(match self.radiances {
-            Some(radiances) => intercept::corrected(opaque, &pixels, radiances),
-            None => {
-                let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
-                Top {
-                    kelvin: usual + thinness * (coldest - usual),
-                    error: opaque.error * (1.0 + thinness),
-                    ..opaque
-                }
-            }
-        })
+        Some(thin.map_or(opaque, |(line, radiances)| line.corrected(opaque, radiances)))
     }
 }
 
+/// Of the values that are not NaN, at shares that rise.
+#[inline(always)]
+fn quantiles<const COUNT: usize>(
+    values: impl Iterator<Item = f32>,
+    shares: [f32; COUNT],
+    room: &mut Vec<f32>,
+) -> Option<[f32; COUNT]> {
+    room.clear();
+    room.extend(values.filter(|value| !value.is_nan()));
+    room.sort_unstable_by(f32::total_cmp);
+    (!room.is_empty()).then(|| shares.map(|share| room[(share * room.len() as f32) as usize]))
+}
+
 impl Pixels<'_> {
-    /// At each of [`SHARES`].
     #[inline(always)]
-    fn quantiles(&self, frame: &[f32], kelvins: &mut Vec<u32>) -> Option<[f32; 4]> {
+    fn list(&self, places: &mut Vec<usize>) {
         let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
-        let every = self
-            .drivers
-            .iter()
-            .map(|bits| bits.count_ones() as usize)
-            .sum::<usize>()
-            / PIXELS_SORTED
-            + 1;
-        kelvins.clear();
-        // Floats that are not negative are in the order of their bits.
-        self.footprint.visit(self.drivers, |[x, y]| {
-            kelvins.push(frame[start + y * width + x].to_bits())
-        });
-        let count = kelvins.len().div_ceil(every);
-        (0..count).for_each(|nth| kelvins[nth] = kelvins[nth * every]);
-        kelvins.truncate(count);
-        kelvins.sort_unstable();
-        (count > 0).then(|| SHARES.map(|share| f32::from_bits(kelvins[(share * count as f32) as usize])))
+        places.clear();
+        self.footprint
+            .visit(self.drivers, |[x, y]| places.push(start + y * width + x));
     }
 
+    /// Of one driver, between the nearest pixels to where it was and where it went. NaN if either is under a veil.
     #[inline(always)]
-    fn change(&self, frames: &[&[f32]]) -> Option<f32> {
+    fn change(&self, frames: &[&[f32]], veils: Option<&[Vec<bool>]>, place: usize) -> f32 {
+        let at = |frame: usize, [x, y]: [f32; 2]| {
+            let moved =
+                place.wrapping_add_signed(y.round() as isize * self.footprint.width() as isize + x.round() as isize);
+            let is_clear = |_: &f32| veils.is_none_or(|veils| !veils[frame][moved]);
+            frames[frame].get(moved).copied().filter(is_clear).unwrap_or(f32::NAN)
+        };
         let earlier = if frames.len() == 3 { self.offsets[0] } else { [0.0; 2] };
-        let (first, last) = (
-            self.footprint.moved(self.corner, earlier)?,
-            self.footprint.moved(self.corner, self.offsets[1])?,
-        );
-        let (mut sum, mut count) = (Eight::ZERO, Eight::ZERO);
-        for (&offset, &bits) in self.footprint.offsets.iter().zip(self.drivers) {
-            let weight = Eight::of_bits(bits);
-            sum += (last.run(frames[frames.len() - 1], offset) - first.run(frames[0], offset)).only(weight);
-            count += weight;
-        }
-        Some(sum.sum() / count.sum())
+        at(frames.len() - 1, self.offsets[1]) - at(0, earlier)
     }
 
     #[inline(always)]

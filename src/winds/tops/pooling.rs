@@ -43,7 +43,9 @@ pub fn pooled(alone: &[Option<Top>], targets: &Targets, legs: &Legs) -> Vec<Opti
         if alike.len() < LEAST_COUNT {
             return Some(own);
         }
-        let (usual, spread) = middle_and_spread(alike);
+        let surest = alike.iter().map(|[_, error]| *error).fold(own.error, f32::min);
+        let usual = weighted_median(alike, |kelvin| kelvin);
+        let spread = (NORMAL_SPREAD * weighted_median(alike, |kelvin| (kelvin - usual).abs())).max(LEAST_SPREAD_K);
         let (apart, together) = (own.kelvin - usual, length([spread, own.error]));
         Some(match apart.abs() > STRAY_DEVIATIONS * together {
             true => Top {
@@ -52,7 +54,7 @@ pub fn pooled(alone: &[Option<Top>], targets: &Targets, legs: &Legs) -> Vec<Opti
             },
             false => Top {
                 kelvin: usual + apart * (spread / together).powi(2),
-                error: own.error * spread / together,
+                error: length([own.error * spread / together, surest * (own.error / together).powi(2)]).min(own.error),
                 ..own
             },
         })
@@ -64,17 +66,13 @@ pub fn pooled(alone: &[Option<Top>], targets: &Targets, legs: &Legs) -> Vec<Opti
         .collect()
 }
 
-/// Of temperatures with their errors, which are spoilt: a median weighted by certainty, and a robust deviation.
-fn middle_and_spread(alike: &mut [[f32; 2]]) -> (f32, f32) {
-    alike.sort_unstable_by_key(|[kelvin, _]| kelvin.to_bits());
-    let certainty = |[_, error]: &[f32; 2]| (error * error).recip();
-    let mut left = alike.iter().map(certainty).sum::<f32>() / 2.0;
-    let passes_half = |top: &[f32; 2]| {
-        left -= certainty(top);
+/// Of something that is never negative, made from temperatures with their errors. The surer ones count for more.
+fn weighted_median(alike: &mut [[f32; 2]], value: impl Fn(f32) -> f32) -> f32 {
+    alike.sort_unstable_by_key(|&[kelvin, _]| value(kelvin).to_bits());
+    let mut left = alike.iter().map(|[_, error]| error.recip()).sum::<f32>() / 2.0;
+    let passes_half = |[_, error]: &[f32; 2]| {
+        left -= error.recip();
         left <= 0.0
     };
-    let usual = alike[alike.iter().position(passes_half).unwrap_or(0)][0];
-    let (_, [kelvin, _], _) =
-        alike.select_nth_unstable_by_key(alike.len() / 2, |[kelvin, _]| (kelvin - usual).abs().to_bits());
-    (usual, (NORMAL_SPREAD * (*kelvin - usual).abs()).max(LEAST_SPREAD_K))
+    value(alike[alike.iter().position(passes_half).unwrap_or(0)][0])
 }

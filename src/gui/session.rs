@@ -76,6 +76,8 @@ pub struct Session {
     measuring_rates: Option<Option<Task<Rates>>>,
     /// When the result was last new, or up to date.
     fresh_at: Instant,
+    /// Why the last search failed, which a new result makes old news.
+    search_failure: Option<String>,
     loading: Loading,
     chores: Vec<Option<Task<Notice>>>,
     watch: Watch,
@@ -115,6 +117,7 @@ impl Session {
                 task: None,
                 is_new: false,
             },
+            search_failure: None,
             measured: None,
             asked: Asked::default(),
             figure: None,
@@ -341,17 +344,20 @@ impl Session {
             self.adopt(opened);
         }
         let updated = self.live.update(wanted(&self.loaded, &self.settings), Instant::now());
+        if let Err(failure) = &updated {
+            self.search_failure = Some(failure.to_string());
+        }
         let is_new = self.checked(updated) == Some(true);
         if is_new || self.is_up_to_date() {
             self.fresh_at = Instant::now();
         }
         if is_new {
             // A refusal of earlier settings no longer holds.
-            self.notice.take_if(|notice| {
-                matches!(
-                    notice,
-                    Notice::Failed(Error::Refused(_) | Error::Settings(_) | Error::Kernel { .. })
-                )
+            let mended = self.search_failure.take();
+            self.notice.take_if(|notice| match notice {
+                Notice::Failed(Error::Refused(_) | Error::Settings(_) | Error::Kernel { .. }) => true,
+                Notice::Failed(failure) => Some(failure.to_string()) == mended,
+                _ => false,
             });
         }
         if let Some((pinned, current)) = self.marks.pinned.as_mut().zip(self.live.result().cloned()) {

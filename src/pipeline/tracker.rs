@@ -19,6 +19,7 @@ use crate::stage::Stage;
 /// What a target takes at the peak of the work, without refinement and with it.
 const TARGET_BYTES: u64 = 340;
 const REFINED_TARGET_BYTES: u64 = 560;
+const LAYER_BYTES: u64 = 600;
 const VERIFIED_TARGETS: usize = 48;
 
 /// Tracks scenes. Keep one for many calls: it holds the GPU, its compiled shaders and the frames already on it, and
@@ -96,7 +97,11 @@ impl Tracker {
     /// Refuses targets that would not fit in memory. The room is taken to be there for as many as there was before.
     fn make_room(&mut self, targets: usize, settings: &Settings) -> Result<()> {
         let is_refined = settings.stages.refine != Refinement::default() || settings.stages.matching.levels > 1;
-        let bytes = targets as u64 * if is_refined { REFINED_TARGET_BYTES } else { TARGET_BYTES };
+        let side = settings.stages.targets.sbox;
+        // Each layer keeps a bit for every pixel, and is held twice while the rows are gathered.
+        let of_layers =
+            u64::from(settings.stages.detail.split_layers) * (LAYER_BYTES + (4 * side * side.div_ceil(8)) as u64);
+        let bytes = targets as u64 * (of_layers + if is_refined { REFINED_TARGET_BYTES } else { TARGET_BYTES });
         if bytes > self.most_bytes {
             let refusal = |why: String| Error::Frames(format!("{why}; choose a larger step, or a region"));
             drop(memory::claim(bytes, format_args!("tracking {targets} targets")).map_err(refusal)?);

@@ -71,7 +71,8 @@ impl Histogram {
     pub fn of(tracking: &Tracking, quantity: Quantity) -> Self {
         let (rows, unit) = (tracking.rows(), quantity.unit(tracking));
         let values = || {
-            (0..rows.count()).filter_map(|target| Some((target, quantity.of(&rows, target)? * unit.per_base as f32)))
+            rows.all()
+                .filter_map(|target| Some((target, quantity.of(&rows, target)? * unit.per_base as f32)))
         };
         let [low, highest] =
             [f32::min, f32::max].map(|end| values().map(|(_, value)| value).reduce(end).unwrap_or(0.0));
@@ -158,11 +159,12 @@ impl Selection {
         }
     }
 
-    pub fn targets(&self, tracking: &Tracking) -> Vec<usize> {
+    /// The rows of both layers, except that a status is a target's own.
+    pub fn rows(&self, tracking: &Tracking) -> Vec<usize> {
         let rows = tracking.rows();
         let holds = |&target: &usize| match self {
-            Self::Inside(ring) => is_inside(ring, rows.targets.centre(target)),
-            Self::Status(status) => rows.verdicts.statuses[target] == *status,
+            Self::Inside(ring) => is_inside(ring, rows.position(target)),
+            Self::Status(status) => target < rows.count() && rows.verdicts.statuses[target] == *status,
             Self::Between {
                 quantity,
                 range: [low, high],
@@ -171,7 +173,7 @@ impl Selection {
                 .of(&rows, target)
                 .is_some_and(|value| (*low..*high).contains(&value)),
         };
-        (0..rows.count()).filter(holds).collect()
+        rows.all().filter(holds).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Rgba;
 
-const PARTS: [(&str, u32); 31] = [
+const PARTS: [(&str, u32); 32] = [
     ("correlate", 0x4e79a7),
     ("score", 0x17becf),
     ("slide", 0x6a5acd),
@@ -33,6 +33,7 @@ const PARTS: [(&str, u32); 31] = [
     ("clear", 0xf1e9a0),
     ("reference", 0x5b4a1e),
     ("listed", 0xe64ac9),
+    ("surroundings", 0x1fa8f0),
     ("", 0x4a4f57),
 ];
 

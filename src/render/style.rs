@@ -172,11 +172,12 @@ pub struct Band(pub Option<[f32; 2]>);
 impl Band {
     /// Those of a target's layers that lie in it.
     pub fn rows_of(self, rows: &crate::winds::Rows, target: usize) -> impl Iterator<Item = usize> {
-        let holds = move |&row: &usize| {
-            self.0
-                .is_none_or(|[from, to]| rows.pressure(row).is_some_and(|hpa| (from..=to).contains(&hpa)))
-        };
-        rows.legs.rows_of(target).filter(holds)
+        rows.legs.rows_of(target).filter(move |&row| self.holds(rows, row))
+    }
+
+    pub fn holds(self, rows: &crate::winds::Rows, row: usize) -> bool {
+        self.0
+            .is_none_or(|[from, to]| rows.pressure(row).is_some_and(|hpa| (from..=to).contains(&hpa)))
     }
 
     pub fn caption(self) -> Option<String> {

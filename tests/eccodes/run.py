@@ -19,6 +19,9 @@ import pyproj
 GRAVITY = 9.80665
 NAMES = {"t": ("temperature", 1), "gh": ("height", 1), "z": ("height", 1 / GRAVITY), "u": ("u", 1), "v": ("v", 1)}
 POINTS = 12
+FIRST = ["latitudeOfFirstGridPointInDegrees", "longitudeOfFirstGridPointInDegrees"]
+LAST = ["latitudeOfLastGridPointInDegrees", "longitudeOfLastGridPointInDegrees"]
+STEPS = {"iDirectionIncrementInDegrees": 2.0, "jDirectionIncrementInDegrees": 2.0}
 
 
 def run(*words):
@@ -64,8 +67,13 @@ def check_grib(path):
                 assert "GRIB1" in run("profile", path, "--at", "0,0").stderr
                 return 0
             lats, lons = (eccodes.codes_get_array(message, key) for key in ("latitudes", "longitudes"))
-            time = "{validityDate}T{validityTime:04}".format_map({key: eccodes.codes_get(message, key) for key in ("validityDate", "validityTime")})
-            is_on_map = eccodes.codes_get(message, "resolutionAndComponentFlags") & 8 and eccodes.codes_get(message, "gridType") != "regular_ll"
+            time = "{validityDate}T{validityTime:04}".format_map(
+                {key: eccodes.codes_get(message, key) for key in ("validityDate", "validityTime")}
+            )
+            is_on_map = (
+                eccodes.codes_get(message, "resolutionAndComponentFlags") & 8
+                and eccodes.codes_get(message, "gridType") != "regular_ll"
+            )
             definition = eccodes.codes_get(message, "projString") if is_on_map else None
         name, factor = NAMES[eccodes.codes_get(message, "shortName")]
         fields[eccodes.codes_get(message, "level"), name] = eccodes.codes_get_values(message) * factor
@@ -107,17 +115,28 @@ def write_grib(path, grid, count, time=(20240701, 1200)):
 
 
 def written_grids(folder):
-    first = ["latitudeOfFirstGridPointInDegrees", "longitudeOfFirstGridPointInDegrees"]
-    last = ["latitudeOfLastGridPointInDegrees", "longitudeOfLastGridPointInDegrees"]
-    steps = {"iDirectionIncrementInDegrees": 2.0, "jDirectionIncrementInDegrees": 2.0}
-    across_greenwich = {"Ni": 30, "Nj": 20, "jScansPositively": 1, **dict(zip(first + last, (-18.0, 310.0, 20.0, 8.0))), **steps}
-    on_map = {"shapeOfTheEarth": 6, "Nx": 30, "Ny": 20, "Dx": 50_000_000, "Dy": 50_000_000, "jScansPositively": 1, "resolutionAndComponentFlags": 56}
-    lambert = {"LoVInDegrees": 140.0, "LaDInDegrees": -30.0, "Latin1InDegrees": -30.0, "Latin2InDegrees": -60.0, "projectionCentreFlag": 128}
+    across_greenwich = {"Ni": 30, "Nj": 20, "jScansPositively": 1, **dict(zip(FIRST + LAST, (-18.0, 310.0, 20.0, 8.0))), **STEPS}
+    on_map = {
+        "shapeOfTheEarth": 6,
+        "Nx": 30,
+        "Ny": 20,
+        "Dx": 50_000_000,
+        "Dy": 50_000_000,
+        "jScansPositively": 1,
+        "resolutionAndComponentFlags": 56,
+    }
+    lambert = {
+        "LoVInDegrees": 140.0,
+        "LaDInDegrees": -30.0,
+        "Latin1InDegrees": -30.0,
+        "Latin2InDegrees": -60.0,
+        "projectionCentreFlag": 128,
+    }
     polar = {"orientationOfTheGridInDegrees": 255.0, "LaDInDegrees": 60.0, "projectionCentreFlag": 0}
     grids = {
         "degrees": across_greenwich,
-        "lambert": {"gridType": "lambert", **on_map, **lambert, **dict(zip(first, (-45.0, 110.0)))},
-        "polar": {"gridType": "polar_stereographic", **on_map, **polar, **dict(zip(first, (50.0, 200.0)))},
+        "lambert": {"gridType": "lambert", **on_map, **lambert, **dict(zip(FIRST, (-45.0, 110.0)))},
+        "polar": {"gridType": "polar_stereographic", **on_map, **polar, **dict(zip(FIRST, (50.0, 200.0)))},
     }
     return [write_grib(folder / f"{name}.grib2", grid, 600) for name, grid in grids.items()]
 
@@ -125,7 +144,9 @@ def written_grids(folder):
 def check_bufr(folder, flags):
     """Every value of every wind, to the precision of its element."""
     result = answer("track", "--engine", "cpu", "--bufr", folder / "winds.bufr", *flags)
-    layers = [wind for layer in (0, 1) for first in result["vectors"] for wind in [[first, first.get("second_layer")][layer]] if wind]
+    layers = [
+        wind for layer in (0, 1) for first in result["vectors"] for wind in [[first, first.get("second_layer")][layer]] if wind
+    ]
     winds = [wind for wind in layers if wind["status"] == "ok" and wind.get("pressure")]
     methods = {"window": 1, "water_vapour": 2, "intercept": 3, "inversion": 16}
     time = datetime.datetime.fromisoformat(result["inputs"][-2]["time"])
@@ -173,7 +194,20 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = pathlib.Path(name)
         models = written_grids(folder)
-        layered = ["--scene", "layers", "--scene-size", 300, "--preset", "winds", "--model", models[0], "--max-forecast-difference", "off"]
+        corners = dict(zip(FIRST + LAST, (18.0, 210.0, -20.0, 268.0)))
+        pacific = write_grib(folder / "pacific.grib2", {"Ni": 30, "Nj": 20, **corners, **STEPS}, 600)
+        layered = [
+            "--scene",
+            "layers",
+            "--scene-size",
+            300,
+            "--preset",
+            "winds",
+            "--model",
+            pacific,
+            "--max-forecast-difference",
+            "off",
+        ]
         for flags in (layered, ["--scene", "cyclone"]):
             print(f"BUFR of {flags[1]}: {check_bufr(folder, flags)} winds agree")
         if data := os.environ.get("NEPHOSCOPE_DATA"):

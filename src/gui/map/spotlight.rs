@@ -4,7 +4,7 @@ use crate::gui::Session;
 use crate::gui::widgets::painter::texture;
 use crate::pipeline::{Derived, Same, Tracking};
 use crate::products::selection::{Selection, statistics};
-use crate::render::{Field, Rgba};
+use crate::render::{Band, Field, Rgba};
 use egui::TextureHandle;
 
 const VEILED: Rgba = [0, 0, 0, 160];
@@ -20,10 +20,11 @@ pub struct Lit {
 }
 
 #[derive(Default)]
-pub struct Spotlight(Derived<(Same<Tracking>, Selection), Lit>);
+pub struct Spotlight(Derived<((Same<Tracking>, Selection), Band), Lit>);
 
-fn light(context: &egui::Context, tracking: &Tracking, selection: &Selection) -> Lit {
-    let (targets, chosen) = (tracking.targets(), selection.targets(tracking));
+fn light(context: &egui::Context, tracking: &Tracking, selection: &Selection, band: Band) -> Lit {
+    let (rows, targets, mut chosen) = (tracking.rows(), tracking.targets(), selection.rows(tracking));
+    chosen.retain(|&row| band.holds(&rows, row));
     let (cells, max_side) = (
         [targets.lattice.columns, targets.lattice.rows],
         context.input(|input| input.max_texture_side),
@@ -38,7 +39,7 @@ fn light(context: &egui::Context, tracking: &Tracking, selection: &Selection) ->
     for cell in 0..targets.lattice.count() {
         if targets
             .in_cell(cell)
-            .is_some_and(|target| chosen.binary_search(&target).is_ok())
+            .is_some_and(|target| rows.legs.rows_of(target).any(|row| chosen.binary_search(&row).is_ok()))
         {
             colours[cell / cells[0] * size[1] / cells[1] * size[0] + cell % cells[0] * size[0] / cells[0]] = lit;
         }
@@ -64,10 +65,11 @@ impl Spotlight {
             return;
         };
         let context = context.clone();
-        self.0
-            .follow(&mut session.live.workers, subject, move |(tracking, selection)| {
-                light(&context, &tracking, &selection)
-            });
+        self.0.follow(
+            &mut session.live.workers,
+            (subject, session.style.band),
+            move |((tracking, selection), band)| light(&context, &tracking, &selection, band),
+        );
     }
 
     pub fn lit(&self) -> Option<&Lit> {

@@ -85,7 +85,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, workspace: Workspace, tool: Opti
 fn search(ui: &mut Ui, session: &mut Session) {
     let (before, mut shown) = (session.settings.stages.targets.clone(), session.settings.clone());
     shown.stages.targets = before.as_overlap();
-    fields(Group::Search).for_each(|field| setting(ui, session, field, &shown));
+    let (switches, sliders): (Vec<_>, Vec<_>) =
+        fields(Group::Search).partition(|field| matches!(field.key.values, Values::Switch));
+    sliders
+        .into_iter()
+        .chain(switches)
+        .for_each(|field| setting(ui, session, field, &shown));
     session.settings.stages.targets.keep_nested(&before);
 
     if let Some(tracking) = session.tracking() {

@@ -21,6 +21,8 @@ pub struct Accuracy {
     /// What to go back to.
     original: Option<Loaded>,
     intervals: Option<Vec<f64>>,
+    /// A model and other channels are of the real frames, and wait for them.
+    ancillary: Option<crate::sky::Ancillary>,
     openings: usize,
     errors: Derived<Same<Tracking>, Option<Errors>>,
 }
@@ -62,6 +64,7 @@ impl Accuracy {
                 if let Some(intervals) = self.intervals.take() {
                     session.settings.stages.prepare.dt = Some(intervals);
                 }
+                session.settings.stages.sky = self.ancillary.take().unwrap_or_default();
                 session.replace_scene("Opening", || Ok(own));
             }
         });
@@ -88,6 +91,8 @@ impl Accuracy {
         self.original = Some(own.clone());
         session.style.show(Layer::Error, true);
         // The moved frames are evenly spaced, whatever the real ones are.
+        self.ancillary
+            .get_or_insert(std::mem::take(&mut session.settings.stages.sky));
         let dt = &mut session.settings.stages.prepare.dt;
         self.intervals = self.intervals.take().or(dt.clone());
         dt.iter_mut().for_each(|intervals| intervals.truncate(1));

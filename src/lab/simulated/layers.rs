@@ -130,7 +130,7 @@ impl LayeredSky {
     pub fn scene(&self, side: usize) -> Scene {
         let half = PIXEL_DEGREES * side as f64 / 2.0;
         let axes = [
-            Axis::regular(-30.0 - half, PIXEL_DEGREES),
+            Axis::regular(-125.0 - half, PIXEL_DEGREES),
             Axis::regular(half.min(80.0), -PIXEL_DEGREES.min(80.0 / (side as f64 / 2.0))),
         ];
         let frame = |channel: usize, time: i32| {

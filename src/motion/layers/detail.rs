@@ -53,6 +53,11 @@ impl Stage for Detail {
         !self.split_layers
     }
 
+    /// That of the search in it, whose own stage cannot know beforehand that it will be needed.
+    fn outline(&self, sketch: &crate::stage::Sketch) -> Result<Vec<crate::gpu::Outline>> {
+        Ok(vec![super::surroundings::outline(sketch)?])
+    }
+
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Details> {
         let frames = inputs.get::<Screened>().frames(inputs.scene);
         let bytes = (frames.len() + 4) * size_of_val(frames[0].values());

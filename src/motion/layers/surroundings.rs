@@ -69,7 +69,8 @@ impl Stage for Surroundings {
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Motions> {
         let (details, intervals): (&Details, &Intervals) = (inputs.get(), inputs.get());
-        let (spec, grid) = wide_boxes(inputs.get(), inputs.scene.middle().size())?;
+        let targets: &Targets = inputs.get();
+        let (spec, grid) = wide_boxes(targets.spec, targets.lattice, inputs.scene.middle().size())?;
         let search = Search {
             candidates: MAX_CANDIDATES,
             ..Search::on_grid(&details.frames.iter().collect::<Vec<_>>(), spec, grid)
@@ -83,9 +84,25 @@ impl Stage for Surroundings {
     }
 }
 
+/// What it asks of a GPU.
+pub fn outline(sketch: &crate::stage::Sketch) -> Result<crate::gpu::Outline> {
+    let own = sketch.workload;
+    let (spec, grid) = wide_boxes(own.spec, own.grid, own.image)?;
+    let workload = search::gpu::Workload {
+        spec,
+        grid,
+        candidates: MAX_CANDIDATES,
+        ..own
+    };
+    let mut outline = search::gpu::Plan::new(workload, sketch.schedule.for_side_searches(), sketch.limits)?
+        .outline(Surroundings::NAME);
+    outline.costs = Vec::from_iter(crate::gpu::Cost::together(Surroundings::NAME, outline.costs));
+    Ok(outline)
+}
+
 /// Over the targets, and far enough from the frame's edge to be followed every way.
-fn wide_boxes(targets: &Targets, image: [usize; 2]) -> Result<(SearchSpec, Grid)> {
-    let (own, lattice, reach) = (targets.spec, targets.lattice, targets.spec.reach());
+fn wide_boxes(own: SearchSpec, lattice: Grid, image: [usize; 2]) -> Result<(SearchSpec, Grid)> {
+    let reach = own.reach();
     let room = image[0]
         .min(image[1])
         .saturating_sub(2 * reach)

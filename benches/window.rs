@@ -214,7 +214,7 @@ fn main() {
         window.graphics.adapter.get_info().name
     );
     let (map, slider) = (window.find("Map of the frames"), window.find("Search box"));
-    let (handle, along) = (slider.lerp_inside(vec2(0.3, 0.5)), vec2(0.1 * slider.width(), 0.0));
+    let (handle, along) = (slider.lerp_inside(vec2(0.6, 0.5)), vec2(0.06 * slider.width(), 0.0));
 
     window.drag("Panning the whole scene", map.center(), vec2(200.0, 100.0));
     window.drag("Dragging the search box", handle, along);

@@ -127,11 +127,11 @@ pub fn report(scene: &Scene, engine: &str) -> Result<(), Error> {
         );
     }
     let winds = with(&Settings::preset("winds")?, "engine", engine)?;
-    window.report("winds", &with(&winds, "bbox", 60)?, &winds)?;
+    window.report("winds", &with(&winds, "bbox", 52)?, &winds)?;
     let layers = unstable::LayeredSky::new(1).scene(unstable::rasters(scene)[0].width());
     Window::on(&layers).report(
         "winds, on two layers with water vapour",
-        &with(&winds, "bbox", 60)?,
+        &with(&winds, "bbox", 52)?,
         &winds,
     )?;
     let headline = with(&Settings::default(), "engine", engine)?;

@@ -67,9 +67,11 @@ impl Eight {
         self.with(mask, |value, mask| if mask > 0.0 { value } else { 0.0 })
     }
 
-    #[inline(always)]
+    /// As a call it needs its lanes side by side, which is what makes the compiler keep a running total in a vector.
+    #[inline(never)]
     pub fn sum(self) -> f32 {
-        self.0.iter().sum()
+        let [a, b, c, d, e, f, g, h] = self.0;
+        ((a + e) + (c + g)) + ((b + f) + (d + h))
     }
 }
 

@@ -17,27 +17,32 @@ pub fn with_local_mean(
     let (last_row, side) = (pixels.len() / width - 1, 2 * radius + 1);
     let row = |y: usize| &pixels[y * width..][..width];
     let add_rows = |sums: &mut Vec<f32>, (y, out): (usize, &mut [f32])| {
-        sums.clear();
-        sums.resize(width + 2 * radius, 0.0);
-        for down in 0..side {
-            let above = row((y + down).saturating_sub(radius).min(last_row));
-            sums[radius..]
-                .iter_mut()
-                .zip(above)
-                .for_each(|(sum, &pixel)| *sum += value(pixel));
-        }
-        let (first, last) = (sums[radius], sums[radius + width - 1]);
-        sums[..radius].fill(first);
-        sums[radius + width..].fill(last);
-        for across in 0..side {
-            out.iter_mut()
-                .zip(&sums[across..])
-                .for_each(|(total, sum)| *total += sum);
-        }
-        let share = ((side * side) as f32).recip();
-        out.iter_mut()
-            .zip(row(y))
-            .for_each(|(total, &own)| *total = finish(own, *total * share));
+        crate::base::eight::widely(
+            #[inline(always)]
+            || {
+                sums.clear();
+                sums.resize(width + 2 * radius, 0.0);
+                for down in 0..side {
+                    let above = row((y + down).saturating_sub(radius).min(last_row));
+                    sums[radius..]
+                        .iter_mut()
+                        .zip(above)
+                        .for_each(|(sum, &pixel)| *sum += value(pixel));
+                }
+                let (first, last) = (sums[radius], sums[radius + width - 1]);
+                sums[..radius].fill(first);
+                sums[radius + width..].fill(last);
+                for across in 0..side {
+                    out.iter_mut()
+                        .zip(&sums[across..])
+                        .for_each(|(total, sum)| *total += sum);
+                }
+                let share = ((side * side) as f32).recip();
+                out.iter_mut()
+                    .zip(row(y))
+                    .for_each(|(total, &own)| *total = finish(own, *total * share));
+            },
+        )
     };
     let mut made = vec![0.0; pixels.len()];
     made.par_chunks_mut(width).enumerate().for_each_init(Vec::new, add_rows);

@@ -197,7 +197,9 @@ impl Drawing for MapFigure<'_> {
 
         self.draw_imagery(canvas, &view, pen.paper);
         canvas.clip(Some(view.bounds));
-        Outlines::of(scene.middle()).draw(canvas, &view, self.style, unit);
+        let outlines = Outlines::of(scene.middle());
+        outlines.draw_graticule(canvas, &view, self.style, unit);
+        outlines.draw_coast(canvas, &view, self.style, unit);
         self.glyphs.draw(canvas, self.tracking, &view, unit);
         canvas.clip(None);
         canvas.frame(view.bounds, 0.8 * unit, pen.faint(0.6));

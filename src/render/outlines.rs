@@ -109,8 +109,8 @@ impl Outlines {
         Self { size, coast, graticule }
     }
 
-    pub fn draw(&self, canvas: &mut dyn Canvas, view: &View, style: &MapStyle, unit: f32) {
-        let [grid_opacity, coast_opacity] = [Layer::Graticule, Layer::Coastlines].map(|layer| style.opacity(layer));
+    pub fn draw_graticule(&self, canvas: &mut dyn Canvas, view: &View, style: &MapStyle, unit: f32) {
+        let grid_opacity = style.opacity(Layer::Graticule);
         let mut labelled: Vec<Point> = Vec::new();
         let corners = view.corners([[0.0; 2], self.size]);
         let left = corners[0][0].min(corners[2][0]).max(view.bounds[0][0]);
@@ -160,6 +160,10 @@ impl Outlines {
                 canvas.text(at, Anchor::Left, 11.0 * unit, label, faded(LABEL, grid_opacity));
             }
         }
+    }
+
+    pub fn draw_coast(&self, canvas: &mut dyn super::Strokes, view: &View, style: &MapStyle, unit: f32) {
+        let coast_opacity = style.opacity(Layer::Coastlines);
         for line in self.coast.iter().filter(|_| coast_opacity > 0.0) {
             draw_line(canvas, view, line, unit, faded(COAST, coast_opacity));
         }
@@ -204,7 +208,7 @@ fn project(navigation: &Navigation, size: [f64; 2], places: impl Iterator<Item =
 }
 
 /// Returns the line's points on the screen.
-fn draw_line(canvas: &mut dyn Canvas, view: &View, line: &Line, width: f32, colour: Rgba) -> Vec<Point> {
+fn draw_line(canvas: &mut dyn super::Strokes, view: &View, line: &Line, width: f32, colour: Rgba) -> Vec<Point> {
     let mut points: Vec<Point> = line.iter().map(|&pixel| view.screen_from_image(pixel)).collect();
     points.dedup_by(|next, last| (next[0] - last[0]).abs() + (next[1] - last[1]).abs() < 1.5);
     let may_show = |a: &Point, b: &Point| view.shows(*a, (a[0] - b[0]).abs() + (a[1] - b[1]).abs());

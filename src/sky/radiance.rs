@@ -34,9 +34,10 @@ impl Planck {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn radiance(self, kelvin: f32) -> f32 {
-        self.scale / ((self.kelvins / kelvin).exp() - 1.0)
+        let fading = crate::base::elementary::decay(self.kelvins / kelvin);
+        self.scale * fading / (1.0 - fading)
     }
 
     #[inline]
@@ -75,16 +76,19 @@ impl Radiances {
         let bytes = PLANES * size_of_val(scene.middle().raster.values());
         let _room = memory::claim(bytes as u64, "the heights of thin cloud").map_err(Error::Frames)?;
         let radiances = |frame: &Frame, channel: Planck| -> Vec<f32> {
-            let pixels = frame.raster.values().par_iter().with_min_len(PIXELS_AT_ONCE);
-            pixels
-                .map(|&kelvin| {
-                    if kelvin > 0.0 {
-                        channel.radiance(kelvin)
-                    } else {
-                        f32::NAN
-                    }
-                })
-                .collect()
+            let mut values = frame.raster.values().to_vec();
+            values.par_chunks_mut(PIXELS_AT_ONCE).for_each(|some| {
+                crate::base::eight::widely(
+                    #[inline(always)]
+                    || {
+                        for value in some {
+                            let radiance = channel.radiance(*value);
+                            *value = if *value > 0.0 { radiance } else { f32::NAN };
+                        }
+                    },
+                )
+            });
+            values
         };
         let levels = [
             radiances(scene.middle(), channels[0]),

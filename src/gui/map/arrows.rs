@@ -25,6 +25,8 @@ struct Wanted {
     tracking: Same<Tracking>,
     /// The result that sets the scales.
     present: Same<Tracking>,
+    /// The coast has too many corners to be drawn anew each frame, so it goes into the same mesh.
+    outlines: Same<crate::render::Outlines>,
     style: MapStyle,
     view: View,
     pixels_per_point: f32,
@@ -45,6 +47,7 @@ fn draw(
     Wanted {
         tracking,
         present,
+        outlines,
         style,
         view,
         pixels_per_point,
@@ -59,11 +62,11 @@ fn draw(
         ..view
     };
     let mut meshed = Meshed::new(pixels_per_point);
+    outlines.draw_coast(&mut meshed, &wider, &style, 1.0);
+    let of_coast = meshed.mesh.vertices.len();
     glyphs.draw(&mut meshed, &tracking, &wider, 1.0);
     if look.is_stale {
-        meshed
-            .mesh
-            .vertices
+        meshed.mesh.vertices[of_coast..]
             .iter_mut()
             .for_each(|vertex| vertex.color = vertex.color.gamma_multiply(DIMMED));
     }
@@ -89,13 +92,14 @@ impl Arrows {
         view: &View,
         look: Look,
     ) {
-        let Some((tracking, present)) = tracking.zip(session.tracking()) else {
+        let Some(((tracking, present), loaded)) = tracking.zip(session.tracking()).zip(session.loaded.as_ref()) else {
             *self = Self::default();
             return;
         };
         let wanted = Wanted {
             tracking: Same(tracking.clone()),
             present: Same(present.clone()),
+            outlines: Same(loaded.outlines.clone()),
             style: session.style.clone(),
             view: *view,
             pixels_per_point: painter.pixels_per_point(),

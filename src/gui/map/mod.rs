@@ -266,7 +266,10 @@ impl Map {
         };
         let is_stale = side == Side::Present && tracking.is_some() && !session.is_up_to_date();
         overlay.draw_fields(&mut screen, view, &session.style);
-        loaded.outlines.draw(&mut screen, view, &session.style, 1.0);
+        loaded.outlines.draw_graticule(&mut screen, view, &session.style, 1.0);
+        if overlay.arrows.drawn().is_none() {
+            loaded.outlines.draw_coast(&mut screen, view, &session.style, 1.0);
+        }
         drop(screen);
         overlay.arrows.show(
             &painter,

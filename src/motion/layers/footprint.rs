@@ -23,9 +23,27 @@ impl Between {
     #[inline(always)]
     pub fn run(&self, values: &[f32], offset: usize) -> Eight {
         let (above, below) = (self.start + offset, self.start + offset + self.width);
-        self.weights[0] * Eight::load(values, above)
-            + self.weights[1] * Eight::load(values, above + 1)
-            + (self.weights[2] * Eight::load(values, below) + self.weights[3] * Eight::load(values, below + 1))
+        let [first, second, third, fourth] = self.weights;
+        match (
+            values.get(above..above + LANES + 1),
+            values.get(below..below + LANES + 1),
+        ) {
+            (Some(upper), Some(lower)) => {
+                first * Eight::load(upper, 0)
+                    + second * Eight::load(upper, 1)
+                    + (third * Eight::load(lower, 0) + fourth * Eight::load(lower, 1))
+            }
+            _ => self.last_run(values, offset),
+        }
+    }
+
+    /// Near the frame's last pixel.
+    #[cold]
+    fn last_run(&self, values: &[f32], offset: usize) -> Eight {
+        let corners = [0, 1, self.width, self.width + 1].into_iter().zip(self.weights);
+        corners.fold(Eight::ZERO, |sum, (by, weight)| {
+            sum + weight * Eight::load(values, self.start + offset + by)
+        })
     }
 }
 
@@ -81,12 +99,13 @@ impl Footprint {
         })
     }
 
-    /// Calls `visit` with the column and row in the box of each pixel whose bit is set.
+    /// Calls `visit` with the column and row in the box of each pixel whose bit is set, and is also
+    /// set in `kept`: the first for even rows, and the second for odd ones.
     #[inline(always)]
-    pub fn visit(&self, bits: &[u8], mut visit: impl FnMut([usize; 2])) {
+    pub fn visit(&self, bits: &[u8], kept: [u8; 2], mut visit: impl FnMut([usize; 2])) {
         for (y, row) in bits.chunks_exact(self.runs_a_row).enumerate() {
             for (run, &set) in row.iter().enumerate() {
-                let mut left = set;
+                let mut left = set & kept[y % 2];
                 while left != 0 {
                     visit([run * LANES + left.trailing_zeros() as usize, y]);
                     left &= left - 1;

@@ -15,8 +15,6 @@ use crate::stage::{Inputs, Stage, TARGETS_AT_ONCE, Table};
 
 use rayon::prelude::*;
 
-/// After a first step on the whole box, pixels are shared out and the motions fitted to them so many times.
-const ROUNDS: usize = 2;
 /// The plain match is tried too if its legs score this much, and agree to within so many pixels.
 const LEAST_PLAIN_SCORE: f32 = 0.5;
 const MOST_PLAIN_DIFFERENCE_PX: f32 = 2.0;
@@ -227,7 +225,8 @@ impl<'a> Splitter<'a> {
             trial.motions = start.motions;
             trial.drivers.clone_from(&footprint.inside);
         }
-        for round in 0..=ROUNDS {
+        // A first step on the whole box brings each motion near enough to tell its own pixels, to which it is then fitted.
+        for is_first in [true, false] {
             for nth in (0..room.starts.len()).rev() {
                 let own = self.mean(room.trials[nth].motions);
                 let is_repeat = room.trials[..nth]
@@ -235,14 +234,14 @@ impl<'a> Splitter<'a> {
                     .any(|other| distance(self.mean(other.motions), own) < SAME_FIT_PX);
                 let (trial, least) = (
                     &mut room.trials[nth],
-                    room.starts[nth].least_score * round as f32 / ROUNDS as f32,
+                    if is_first { 0.0 } else { room.starts[nth].least_score },
                 );
                 if is_repeat || !trial.look(footprint, &room.own, &self.others) || trial.whole_score <= least {
                     room.drop_trial(nth);
                 }
             }
             let alive = &mut room.trials[..room.starts.len()];
-            if round > 0 {
+            if !is_first {
                 for trial in alive.iter_mut() {
                     trial.judge(footprint, &mut room.own, legs);
                 }

@@ -22,6 +22,7 @@ pub struct Own {
     pub corner: [usize; 2],
     values: Vec<Eight>,
     slopes: Vec<[Eight; 2]>,
+    squares: f32,
     /// Room for sums down the columns, with zeros round each row.
     padded: Vec<f32>,
 }
@@ -34,14 +35,21 @@ impl Own {
         self.values.resize(footprint.runs(), Eight::ZERO);
         self.slopes.resize(footprint.runs(), [Eight::ZERO; 2]);
         self.padded.resize((footprint.runs() + footprint.side + 1) * LANES, 0.0);
-        for (run, (offset, &inside)) in footprint.offsets.iter().zip(&footprint.inside).enumerate() {
+        let mut squares = Eight::ZERO;
+        let runs = footprint
+            .offsets
+            .iter()
+            .zip(&footprint.inside)
+            .zip(self.values.iter_mut().zip(&mut self.slopes));
+        for ((offset, &inside), (value, slopes)) in runs {
             let at = start + offset;
-            self.values[run] = Eight::load(detail, at) * inside;
-            self.slopes[run] = [
-                (Eight::load(detail, at + 1) - Eight::load(detail, at.saturating_sub(1))) * half,
-                (Eight::load(detail, at + width) - Eight::load(detail, at.checked_sub(width).unwrap_or(at))) * half,
-            ];
+            *value = Eight::load(detail, at) * inside;
+            squares += *value * *value;
+            slopes[0] = (Eight::load(detail, at + 1) - Eight::load(detail, at.saturating_sub(1))) * half;
+            slopes[1] =
+                (Eight::load(detail, at + width) - Eight::load(detail, at.checked_sub(width).unwrap_or(at))) * half;
         }
+        self.squares = squares.sum();
     }
 
     /// Each value becomes the sum of those within [`RADIUS`] of it in the box.
@@ -107,7 +115,7 @@ impl Trial {
                 return false;
             };
             seen.resize(footprint.runs(), Eight::ZERO);
-            let [mut products, mut own_squares, mut squares] = [Eight::ZERO; 3];
+            let [mut products, mut squares] = [Eight::ZERO; 2];
             for (((seen, &offset), &inside), &mine) in seen
                 .iter_mut()
                 .zip(&footprint.offsets)
@@ -116,11 +124,10 @@ impl Trial {
             {
                 *seen = between.run(other, offset) * inside;
                 products += mine * *seen;
-                own_squares += mine * mine;
+
                 squares += *seen * *seen;
             }
-            self.whole_score +=
-                products.sum() / (own_squares.sum() * squares.sum() + TINY).sqrt() / others.len() as f32;
+            self.whole_score += products.sum() / (own.squares * squares.sum() + TINY).sqrt() / others.len() as f32;
         }
         true
     }
@@ -201,15 +208,19 @@ impl Trial {
 /// Gives each pixel that has detail to the trial that fits it best, if any does.
 #[inline(always)]
 pub fn share_out(trials: &mut [Trial], own: &Own) {
-    for (run, &mine) in own.values.iter().enumerate() {
-        let mut best = Eight::all(f32::MIN_POSITIVE);
-        for trial in trials.iter() {
-            best = best.with(trial.fit[run], |best, fit| if fit > best { fit } else { best });
+    for nth in 0..trials.len() {
+        let mut drivers = std::mem::take(&mut trials[nth].drivers);
+        for (best, &mine) in drivers.iter_mut().zip(&own.values) {
+            *best = mine.with(mine, |mine, _| if mine == 0.0 { f32::MAX } else { 0.0 });
         }
-        for trial in trials.iter_mut() {
-            trial.drivers[run] = trial.fit[run]
-                .with(best, |fit, best| if fit >= best { 1.0 } else { 0.0 })
-                .only(mine * mine);
+        for (_, rival) in trials.iter().enumerate().filter(|(other, _)| *other != nth) {
+            for (best, &fit) in drivers.iter_mut().zip(&rival.fit) {
+                *best = best.with(fit, |best, fit| if fit > best { fit } else { best });
+            }
         }
+        for (best, &fit) in drivers.iter_mut().zip(&trials[nth].fit) {
+            *best = best.with(fit, |best, fit| if fit > best { 1.0 } else { 0.0 });
+        }
+        trials[nth].drivers = drivers;
     }
 }

@@ -19,7 +19,7 @@ const MOST_ERROR_K: f32 = 10.0;
 /// temperature. So an end that is far colder than the window must be some way colder than that too.
 const FAR_COLDER_K: f32 = 10.0;
 const LEAST_DEPTH_K: f32 = 2.0;
-const NEWTON_STEPS: usize = 4;
+const NEWTON_STEPS: usize = 3;
 
 /// Through the drivers' radiances.
 pub struct Line {

@@ -24,10 +24,12 @@ const SHARES: [f32; 4] = [0.02, 0.1, 0.25, 0.4];
 /// An opaque cloud's pixels gather at one temperature. Past this spread they do not, and the coldest are the truest.
 const PLATEAU_K: [f32; 2] = [2.0, 6.0];
 const LEAST_ERROR_K: f32 = 0.3;
-/// The quantiles are of no more than so many of the drivers.
-const PIXELS_SORTED: usize = 64;
+/// The quantiles are of no more than so many of the drivers, and the change of half as many.
+const PIXELS_SORTED: usize = 48;
+/// Where a layer has this many drivers, every second one of every second row is enough.
+const MANY_DRIVERS: u32 = 160;
 /// A layer with fewer drivers than this that are clear of higher cloud takes its temperature from its neighbours.
-const LEAST_UNVEILED: usize = 12;
+const LEAST_UNVEILED: usize = 8;
 const VEILED_ERROR_K: f32 = 15.0;
 /// Fewer say nothing of how a layer's height has changed.
 const LEAST_CHANGES: usize = 8;
@@ -190,7 +192,10 @@ impl Gauge<'_> {
             quantiles(sample.clone().map(|place| middle[place]), SHARES, &mut room.values)?;
         let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
         let spread = (high - low) / 2.0 * if self.radiances.is_some() { 1.0 } else { 1.0 + thinness };
-        let changes = sample.step_by(2).map(|place| pixels.change(&self.frames, veils, place));
+        let moves = pixels.moves(legs);
+        let changes = sample
+            .step_by(2)
+            .map(|place| change(&self.frames, veils, moves.map(|by| place.wrapping_add_signed(by))));
         let change = quantiles(changes, [0.5], &mut room.values).filter(|_| room.values.len() >= LEAST_CHANGES);
         let opaque = Top {
             kelvin: usual + thinness * (coldest - usual),
@@ -203,6 +208,16 @@ impl Gauge<'_> {
     }
 }
 
+/// From a pixel of the first frame to one of the last. NaN if either is under a veil.
+#[inline(always)]
+fn change(frames: &[&[f32]], veils: Option<&[Vec<bool>]>, [from, to]: [usize; 2]) -> f32 {
+    let at = |frame: usize, place: usize| {
+        let is_clear = |_: &f32| veils.is_none_or(|veils| !veils[frame][place]);
+        frames[frame].get(place).copied().filter(is_clear).unwrap_or(f32::NAN)
+    };
+    at(frames.len() - 1, to) - at(0, from)
+}
+
 /// Of the values that are not NaN, at shares that rise.
 #[inline(always)]
 fn quantiles<const COUNT: usize>(
@@ -212,8 +227,13 @@ fn quantiles<const COUNT: usize>(
 ) -> Option<[f32; COUNT]> {
     room.clear();
     room.extend(values.filter(|value| !value.is_nan()));
-    room.sort_unstable_by(f32::total_cmp);
-    (!room.is_empty()).then(|| shares.map(|share| room[(share * room.len() as f32) as usize]))
+    let (count, mut found, mut end) = (room.len(), [0.0; COUNT], room.len());
+    for (found, share) in found.iter_mut().zip(shares).rev().filter(|_| count > 0) {
+        let place = (share * count as f32) as usize;
+        *found = *room[..end].select_nth_unstable_by(place, f32::total_cmp).1;
+        end = place + 1;
+    }
+    (count > 0).then_some(found)
 }
 
 impl Pixels<'_> {
@@ -221,21 +241,18 @@ impl Pixels<'_> {
     fn list(&self, places: &mut Vec<usize>) {
         let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
         places.clear();
+        let count: u32 = self.drivers.iter().map(|bits| bits.count_ones()).sum();
+        let kept = if count >= MANY_DRIVERS { [0x55, 0] } else { [0x55, 0xaa] };
         self.footprint
-            .visit(self.drivers, |[x, y]| places.push(start + y * width + x));
+            .visit(self.drivers, kept, |[x, y]| places.push(start + y * width + x));
     }
 
-    /// Of one driver, between the nearest pixels to where it was and where it went. NaN if either is under a veil.
+    /// Among the frames' pixels, from a driver to the nearest to it in the first frame and in the last.
     #[inline(always)]
-    fn change(&self, frames: &[&[f32]], veils: Option<&[Vec<bool>]>, place: usize) -> f32 {
-        let at = |frame: usize, [x, y]: [f32; 2]| {
-            let moved =
-                place.wrapping_add_signed(y.round() as isize * self.footprint.width() as isize + x.round() as isize);
-            let is_clear = |_: &f32| veils.is_none_or(|veils| !veils[frame][moved]);
-            frames[frame].get(moved).copied().filter(is_clear).unwrap_or(f32::NAN)
-        };
-        let earlier = if frames.len() == 3 { self.offsets[0] } else { [0.0; 2] };
-        at(frames.len() - 1, self.offsets[1]) - at(0, earlier)
+    fn moves(&self, legs: usize) -> [isize; 2] {
+        let earlier = if legs == 2 { self.offsets[0] } else { [0.0; 2] };
+        [earlier, self.offsets[1]]
+            .map(|[x, y]| y.round() as isize * self.footprint.width() as isize + x.round() as isize)
     }
 
     #[inline(always)]

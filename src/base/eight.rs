@@ -73,6 +73,14 @@ impl Eight {
         let [a, b, c, d, e, f, g, h] = self.0;
         ((a + e) + (c + g)) + ((b + f) + (d + h))
     }
+
+    /// A call for the same reason. No lane may be NaN.
+    #[inline(never)]
+    pub fn least(self) -> f32 {
+        let lesser = |a: f32, b: f32| if a < b { a } else { b };
+        let [a, b, c, d, e, f, g, h] = self.0;
+        lesser(lesser(lesser(a, e), lesser(c, g)), lesser(lesser(b, f), lesser(d, h)))
+    }
 }
 
 macro_rules! by_lane {

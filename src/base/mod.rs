@@ -16,6 +16,7 @@ pub mod named;
 pub mod plane;
 pub mod progress;
 pub mod quantity;
+pub mod ranks;
 pub mod statistics;
 pub mod storage;
 pub mod text;

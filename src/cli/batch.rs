@@ -100,6 +100,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
     ));
     if let Some(summary) = &outcome.validation {
         terminal::tell(format!("Collocated: {}", summary.overall.count));
+        let none = "no reference wind was near enough in place, pressure and time; track one triplet to see which";
+        terminal::warn((summary.overall.count == 0).then(|| none.to_owned()));
         summary
             .plain_rows()
             .iter()

@@ -2,7 +2,7 @@ use super::arguments::{Input, SettingFlags, parse_seconds};
 use super::outputs::{Replacing, Tables};
 use super::terminal;
 use crate::base::error::{Error, Result};
-use crate::lab::bench::{self, Candidate, Comparing, Report, Variation, is_timed};
+use crate::lab::bench::{self, Candidate, Comparing, Report, Variation};
 use crate::lab::runs::Run;
 use crate::lab::simulated::BuiltIn;
 use crate::pipeline::Tracker;
@@ -115,6 +115,10 @@ fn candidates(arguments: &mut Arguments) -> Result<Vec<Candidate>> {
     }
     warn_of_untimed(&settings);
 
+    if !lists.is_empty() && matches!(settings.execution.engine, EngineKind::Cpu | EngineKind::Reference) {
+        terminal::warn(["--engine has no effect beside --schedule; put cpu in that list to time it".to_owned()]);
+    }
+
     let varies_engine = variations.iter().any(|variation| variation.is_of("engine"));
     let only = |name: &str| Candidate::named(name, &settings).map(|candidate| vec![candidate]);
     let mut candidates = match (lists.pop(), settings.execution.engine) {
@@ -147,16 +151,14 @@ fn candidates(arguments: &mut Arguments) -> Result<Vec<Candidate>> {
 }
 
 pub fn warn_of_untimed(settings: &Settings) {
-    let defaults = Settings::default().to_map();
-    let changed = settings
-        .to_map()
+    warn_of_idle(settings, "only the search of whole boxes is timed here");
+}
+
+/// Of the settings that were changed, and that act before or after the search.
+pub fn warn_of_idle(settings: &Settings, why: &str) {
+    let untimed: Vec<String> = bench::untimed_changes(settings)
         .into_iter()
-        .filter(|(key, value)| defaults.get(key) != Some(value));
-    let untimed: Vec<String> = changed.map(|(key, _)| key).filter(|key| !is_timed(key)).collect();
-    terminal::warn((!untimed.is_empty()).then(|| {
-        format!(
-            "only the search of whole boxes is timed here, so these have no effect: {}",
-            untimed.join(", ")
-        )
-    }));
+        .map(|(key, _)| key)
+        .collect();
+    terminal::warn((!untimed.is_empty()).then(|| format!("{why}, so these have no effect: {}", untimed.join(", "))));
 }

@@ -77,6 +77,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some((language, folder)) = arguments.emit.zip(arguments.out) {
         let program = Emitted::new(language, workload, schedule, &settings.execution.short_label())?;
         terminal::warn(program.warnings(&settings.execution));
+        super::bench::warn_of_idle(&settings, "the program holds only the search of whole boxes");
+        let reading = &arguments.input.reading;
+        let has_fill = reading.fill.or(reading.fill_below).is_some();
+        terminal::warn(has_fill.then(|| "the program knows no fill value: set missing pixels to NaN".to_owned()));
         emit::save(&program.files()?, &folder, gate)?;
         let folder = crate::export::quoted(&[folder.display().to_string()]);
         return terminal::print(format!(

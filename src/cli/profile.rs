@@ -70,6 +70,11 @@ pub fn run(
     terminal::warn(atmosphere.notes.clone());
     let levels = atmosphere
         .column(at)
+        .filter(|levels| {
+            levels
+                .iter()
+                .any(|it| it.temperature.is_finite() || it.height.is_finite() || it.wind().is_some())
+        })
         .ok_or_else(|| model.refusal("the model has no value there"))?;
     let column = Column {
         format: FORMAT,

@@ -87,6 +87,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
 
     let references = read_references(&arguments.reference)?;
     let scene = arguments.input.scene(None)?;
+    for (format, path) in data {
+        path.iter().try_for_each(|path| format.check_suits(&scene, path))?;
+    }
     let mut tracker = Tracker::new();
     let mut tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
     let validation = references.map(|references| tracking.validate(&references)).transpose();

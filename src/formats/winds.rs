@@ -35,12 +35,29 @@ const COLUMNS: [Quantity; 11] = [
     Quantity::new(&["direction", "wind_direction", "dir"], BEARINGS, -360.0..=360.0),
     Quantity::new(&["dx"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(&["dy"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
-    Quantity::new(&["pressure", "pres"], crate::base::quantity::PRESSURES, 0.1..=1200.0),
+    Quantity::new(
+        &["pressure", "pres", "pressure_level", "air_pressure", "plev"],
+        crate::base::quantity::PRESSURES,
+        0.1..=1200.0,
+    ),
+];
+const TIME_NAMES: [&str; 8] = [
+    "time",
+    "valid_time",
+    "datetime",
+    "date_time",
+    "timestamp",
+    "time_utc",
+    "valid",
+    "date",
 ];
 const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or speed and direction, or dx and dy)";
 
 /// A value for each of [`COLUMNS`], NaN where there is none.
 type Row = [f64; COLUMNS.len()];
+
+/// One of our own, with its middle frame's time.
+type Export = (Vec<Row>, Option<jiff::Timestamp>);
 
 /// It has a place or a pixel, and a wind or a displacement.
 #[derive(Debug, Clone, Copy, Default)]
@@ -150,7 +167,10 @@ fn read(path: &Path, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
     let (bytes, failed) = (read_small(path)?, |cause: &dyn std::fmt::Display| {
         Error::file(path, cause)
     });
-    let whole = |rows: Vec<Row>| rows.into_iter().filter_map(ReferenceWind::of).collect();
+    let whole = |(rows, time): Export| {
+        let winds = rows.into_iter().filter_map(ReferenceWind::of);
+        winds.map(|wind| ReferenceWind { time, ..wind }).collect()
+    };
     let winds: Vec<_> = match bytes[..] {
         [b'C', b'D', b'F', 1 | 2 | 5, ..] => whole(from_netcdf(&bytes).map_err(|cause| failed(&cause))?),
         [b'B', b'U', b'F', b'R', ..] => return Err(failed(&"BUFR is written, but not read; give the winds as CSV")),
@@ -183,8 +203,9 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     };
     let mut rows = gather(&COLUMNS.iter().map(column).collect::<Result<Vec<_>>>()?, |_| true);
     let statuses = table.texts("status");
-    let times: Vec<_> = table
-        .texts("time")
+    let times: Vec<_> = TIME_NAMES
+        .iter()
+        .find_map(|name| table.texts(name))
         .into_iter()
         .flatten()
         .map(super::images::parse_time)
@@ -224,7 +245,24 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
             ..ReferenceWind::of(row)?
         })
     };
-    Ok(rows.into_iter().enumerate().filter_map(timed).collect())
+    let winds: Vec<_> = rows.into_iter().enumerate().filter_map(timed).collect();
+    notes.extend(doubt_about_ascents(&winds, times.is_empty()).map(|doubt| format!("{}: {doubt}", path.display())));
+    Ok(winds)
+}
+
+/// A column under a name that is not known would otherwise change the pairing in silence.
+fn doubt_about_ascents(winds: &[ReferenceWind], lacks_times: bool) -> Option<&'static str> {
+    let is_ascent = |pair: &&[ReferenceWind]| {
+        pair[0].place.is_some()
+            && (pair[0].place, pair[0].time) == (pair[1].place, pair[1].time)
+            && !pair[0].is_of_target
+    };
+    winds.windows(2).find(is_ascent)?;
+    if winds.iter().all(|wind| wind.pressure.is_none()) {
+        Some("it has several winds at one place but no column named pressure, so they are paired whatever their height")
+    } else {
+        lacks_times.then_some("it has no column named time, so its soundings are taken to be of the frames' time")
+    }
 }
 
 fn gather(columns: &[Option<Vec<f64>>], is_wanted: impl Fn(&usize) -> bool) -> Vec<Row> {
@@ -235,7 +273,7 @@ fn gather(columns: &[Option<Vec<f64>>], is_wanted: impl Fn(&usize) -> bool) -> V
         .collect()
 }
 
-fn from_json(text: &str) -> serde_json::Result<Vec<Row>> {
+fn from_json(text: &str) -> serde_json::Result<Export> {
     let file: Value = serde_json::from_str(text)?;
     let features = file["features"]
         .as_array()
@@ -247,10 +285,15 @@ fn from_json(text: &str) -> serde_json::Result<Vec<Row>> {
         .flat_map(|vector| [vector, &vector["second_layer"]])
         .chain(features);
     let row = |vector: &Value| COLUMNS.map(|column| vector[column.names[0]].as_f64().unwrap_or(f64::NAN));
-    Ok(vectors.filter(|vector| vector["status"] == "ok").map(row).collect())
+    let middle = file["inputs"].as_array().and_then(|inputs| inputs.iter().nth_back(1));
+    let time = middle.and_then(|input| input["time"].as_str()?.parse().ok());
+    Ok((
+        vectors.filter(|vector| vector["status"] == "ok").map(row).collect(),
+        time,
+    ))
 }
 
-fn from_netcdf(bytes: &[u8]) -> netcdf_reader::Result<Vec<Row>> {
+fn from_netcdf(bytes: &[u8]) -> netcdf_reader::Result<Export> {
     let file = netcdf_reader::NcFile::from_bytes(bytes)?;
     let values = |name: &str| {
         file.read_variable_masked(name)
@@ -262,5 +305,7 @@ fn from_netcdf(bytes: &[u8]) -> netcdf_reader::Result<Vec<Row>> {
         columns[2] = Some(y.iter().flat_map(|_| &x).copied().collect());
         columns[3] = Some(y.iter().flat_map(|&y| x.iter().map(move |_| y)).collect());
     }
-    Ok(gather(&columns, |&row| status.get(row) == Some(&0.0)))
+    let seconds = values("time").ok().and_then(|seconds| seconds.first().copied());
+    let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds as i64).ok());
+    Ok((gather(&columns, |&row| status.get(row) == Some(&0.0)), time))
 }

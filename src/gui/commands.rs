@@ -61,6 +61,7 @@ pub enum Command {
     Undo,
     Redo,
     SearchAgain,
+    UnloadKernel,
     EarlierFrame,
     LaterFrame,
     Blink,
@@ -202,6 +203,7 @@ impl Command {
             Self::MapFigure => ("Export a figure…", "The map as PNG, SVG or PDF"),
             Self::Undo => ("Undo", "Take back the last change of settings"),
             Self::Redo => ("Redo", ""),
+            Self::UnloadKernel => ("Unload the kernel", "Go back from your own kernel to the schedule"),
             Self::SearchAgain => ("Search again", "Run every stage anew"),
             Self::EarlierFrame => ("Earlier frame", ""),
             Self::LaterFrame => ("Later frame", ""),
@@ -250,12 +252,18 @@ impl Command {
         };
         let is_free = !context.text_edit_focused() && !egui::Popup::is_any_open(context);
         let may_act = |shortcut: &&(Self, _, _)| is_free || matches!(shortcut.0, Self::Palette | Self::Go(_));
-        SHORTCUTS
+        let pressed: Vec<Self> = SHORTCUTS
             .iter()
             .filter(may_act)
             .filter(is_pressed)
             .map(|shortcut| shortcut.0)
-            .collect()
+            .collect();
+        // In a slow frame the palette's first letters come with it.
+        if pressed.contains(&Self::Palette) {
+            vec![Self::Palette]
+        } else {
+            pressed
+        }
     }
 
     /// Shows it in a menu, and returns it if it was picked.

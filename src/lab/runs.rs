@@ -8,8 +8,11 @@ use crate::export::Cells;
 use crate::pipeline::Tracking;
 use crate::search::gpu::Schedule;
 use crate::settings::{EngineKind, Execution, ScheduleName, Settings};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::sync::Arc;
+
+/// More changed settings than this are only counted in a run's name.
+const MOST_NAMED: usize = 2;
 
 /// It does not depend on the schedule.
 #[derive(Debug, Clone, Copy)]
@@ -56,7 +59,25 @@ fn name_of(settings: &Settings, engine: Option<EngineKind>) -> String {
             .chain(execution.define.clone())
             .collect(),
     };
-    how.into_iter().chain(refinement).collect::<Vec<_>>().join(" ")
+    how.into_iter()
+        .chain(refinement)
+        .chain(other_changes(settings))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// What else differs from the default, so that two runs with the same boxes can be told apart.
+fn other_changes(settings: &Settings) -> Vec<String> {
+    let changed = super::bench::untimed_changes(settings);
+    let changed: Vec<_> = changed.iter().filter(|(key, _)| *key != "refine").collect();
+    if changed.len() > MOST_NAMED {
+        return vec![format!("+{} settings", changed.len())];
+    }
+    let text = |(key, value): (&String, &Value)| match value {
+        Value::Array(_) | Value::Object(_) => key.clone(),
+        value => format!("{key}={}", value.to_string().trim_matches('"')),
+    };
+    changed.into_iter().map(text).collect()
 }
 
 /// What gives a row's schedule or kernel again.

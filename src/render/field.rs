@@ -12,6 +12,8 @@ use rayon::prelude::*;
 const SYNOPTIC_RATE: f32 = 1e-5;
 /// Enough to set the end of a scale.
 const TARGETS_SAMPLED: usize = 4096;
+/// A scale about zero is white there, as cloud is.
+const HOLE_BESIDE_WHITE: Rgba = [96, 96, 96, 255];
 
 #[derive(Debug, Clone)]
 pub struct Field {
@@ -180,12 +182,13 @@ impl Field {
         Some(self.values[cell(1)? * self.size[0] + cell(0)?]).filter(|value| !value.is_nan())
     }
 
-    /// The cells' colours, with every nth cell if a side would pass `max_side`. A hole is clear.
+    /// The cells' colours, with every nth cell if a side would pass `max_side`. A hole is clear, unless it could then pass for zero.
     pub fn colours(&self, scale: &ColourScale, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
         let (size, colour) = (self.size.map(|side| side.min(max_side)), scale.table());
+        let hole = if scale.range[0] == -scale.range[1] { HOLE_BESIDE_WHITE } else { Rgba::default() };
         let line = |y: usize| {
             let (row, colour) = (&self.values[y * self.size[1] / size[1] * self.size[0]..], &colour);
-            (0..size[0]).map(move |x| colour(row[x * self.size[0] / size[0]]).unwrap_or_default())
+            (0..size[0]).map(move |x| colour(row[x * self.size[0] / size[0]]).unwrap_or(hole))
         };
         (size, (0..size[1]).flat_map(line).collect())
     }

@@ -12,6 +12,11 @@ const PIXEL_SPEED: f64 = 9.277;
 
 /// Over 4 S to 4 N from some longitude, on the first day of 2024. Cloud at 260 K lies at 500 hPa and moves with the wind.
 fn model(west: f64, hours: [f64; 2], pixels_east: f64) -> Vec<u8> {
+    altered_model(west, hours, pixels_east, |kelvin, _| kelvin)
+}
+
+/// `alter` is given each temperature, and the number of its column from the west.
+fn altered_model(west: f64, hours: [f64; 2], pixels_east: f64, alter: fn(f64, usize) -> f64) -> Vec<u8> {
     let shape = [
         ("valid_time", 2),
         ("pressure_level", LEVELS.len()),
@@ -28,17 +33,18 @@ fn model(west: f64, hours: [f64; 2], pixels_east: f64) -> Vec<u8> {
             })
             .collect()
     };
+    let kelvins = field(&|later, depth| 259.0 + 6.0 * later + 50.0 * depth);
+    let kelvins: Vec<f64> = kelvins
+        .iter()
+        .enumerate()
+        .map(|(n, &kelvin)| alter(kelvin, n % 6))
+        .collect();
     NetCdf::default()
         .variable("valid_time", &shape[..1], &hours, "units=hours since 2024-1-1")
         .variable("pressure_level", &shape[1..2], &LEVELS, "units=hPa")
         .axis("latitude", 5, (4.0, -2.0), "units=degrees_north")
         .axis("longitude", 6, (west, 2.0), "units=degrees_east")
-        .variable(
-            "t",
-            &shape,
-            &field(&|later, depth| 259.0 + 6.0 * later + 50.0 * depth),
-            "units=K",
-        )
+        .variable("t", &shape, &kelvins, "units=K")
         .variable(
             "u",
             &shape,
@@ -85,6 +91,30 @@ fn a_model_gives_the_pressure_and_the_forecast_test() {
 }
 
 #[test]
+fn levels_that_end_under_the_cloud_are_told_and_widen_the_error() {
+    let folder = with_cloud(3, 2);
+    let low_only = |kelvin: f64, _| if kelvin < 270.0 { f64::NAN } else { kelvin };
+    folder.write("low.nc", altered_model(98.0, [0.0, 1.0], 2.0, low_only));
+    folder.write("low.csv", "pressure,temperature\n1000,295\n700,277\n");
+    for source in ["--model low.nc", "--profile low.csv"] {
+        let result = folder.json(&format!(
+            "{TRACK} {source} --max-pressure-error off --max-forecast-difference off"
+        ));
+        assert!(
+            result["warnings"].to_string().contains("ends at 700 hPa"),
+            "{}",
+            result["warnings"]
+        );
+        assert_near(median_of(&result, "pressure_error"), 200.0, 50.0);
+    }
+    folder.write(
+        "two.csv",
+        "pressure,temperature\n1000,295\n700,277\n1000,285\n700,270\n",
+    );
+    folder.fails(1, &format!("{TRACK} --profile two.csv"), &["two.csv", "one sounding"]);
+}
+
+#[test]
 fn a_model_that_does_not_cover_the_scene_is_refused_with_the_gap() {
     let folder = with_cloud(3, 2);
     for (name, bytes, phrases) in [
@@ -107,6 +137,21 @@ fn a_model_that_does_not_cover_the_scene_is_refused_with_the_gap() {
             "half.nc",
             model(103.0, [0.0, 1.0], 2.0),
             ["103.0 E to 113.0 E", "--region"],
+        ),
+        (
+            "hole.nc",
+            altered_model(
+                98.0,
+                [0.0, 1.0],
+                2.0,
+                |kelvin, column| if column == 3 { f64::NAN } else { kelvin },
+            ),
+            ["hole", "--region"],
+        ),
+        (
+            "celsius.nc",
+            altered_model(98.0, [0.0, 1.0], 2.0, |kelvin, _| kelvin - 273.15),
+            ["impossible", "units"],
         ),
         (
             "old.grib",
@@ -203,6 +248,17 @@ fn soundings_and_models_are_paired_by_distance_pressure_and_time() {
             && number(&of_model["validation"]["rms_vector_difference"]) < 0.5
     );
     assert!(folder.run(&format!("{track} noon.txt")).0.contains("11.8 hours away"));
+
+    folder.write(
+        "old.csv",
+        "valid_time,lat,lon,pressure,u,v\n2023-12-31 00:10,0,103,500,18,0\n",
+    );
+    let mut export = of_model.clone();
+    export["inputs"][1]["time"] = "2023-12-31T00:10:00Z".into();
+    folder.write("old.json", export.to_string());
+    for name in ["old.csv", "old.json"] {
+        assert!(folder.run(&format!("{track} {name}")).0.contains("24.0 hours away"));
+    }
 }
 
 #[test]

@@ -97,6 +97,12 @@ impl Atmosphere {
     pub fn refusal(&self, outside: &[LatLon], remedy: &str) -> Error {
         Error::file(&self.path, format!("{}; {remedy}", self.grid.gap(outside)))
     }
+
+    /// For places on its grid where its values are missing, of which this is one.
+    pub fn refusal_of_hole(&self, LatLon { lat, lon }: LatLon, remedy: &str) -> Error {
+        let cause = format!("the model has a hole with no temperatures, as at {lat:.1},{lon:.1}; {remedy}");
+        Error::file(&self.path, cause)
+    }
 }
 
 impl Level {

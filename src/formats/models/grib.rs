@@ -13,6 +13,10 @@ const ISOBARIC: u8 = 100;
 const NO_SURFACE: u8 = 255;
 /// The products of one moment: a forecast or analysis, a member of an ensemble, and its mean.
 const INSTANT_TEMPLATES: std::ops::RangeInclusive<u16> = 0..=2;
+/// Of the last of those, the octet that says what it is of the ensemble, and the codes for means. Others are spreads.
+const DERIVED_TEMPLATE: u16 = 2;
+const DERIVED_OCTET: usize = 35;
+const MEANS: [u8; 3] = [0, 1, 6];
 const LONGEST_HEADING: usize = 256;
 
 // Flags of a grid.
@@ -47,7 +51,13 @@ pub fn list(bytes: Bytes) -> Result<Listing, Fault> {
     let (mut fields, mut grid) = (Vec::new(), None);
     for (_, message) in file.iter() {
         let product = message.prod_def();
-        let is_wanted = message.indicator().discipline == 0 && INSTANT_TEMPLATES.contains(&product.prod_tmpl_num());
+        let is_spread = product.prod_tmpl_num() == DERIVED_TEMPLATE
+            && product
+                .iter()
+                .nth(DERIVED_OCTET - 6)
+                .is_some_and(|code| !MEANS.contains(code));
+        let is_wanted =
+            message.indicator().discipline == 0 && !is_spread && INSTANT_TEMPLATES.contains(&product.prod_tmpl_num());
         let named = product
             .parameter_category()
             .zip(product.parameter_number())
@@ -103,7 +113,12 @@ fn decode(bytes: &Bytes, sections: [(usize, usize); 3], points: usize, factor: f
             .read_to_end(&mut section)
             .map(|_| section)
     });
-    let undecodable = |cause| format!("a field cannot be decoded ({cause})");
+    let undecodable = |cause| match cause {
+        grib::GribError::DecodeError(grib::DecodeError::NotSupported(..)) => {
+            "its packing is not read; convert it with `grib_set -r -s packingType=grid_simple`".into()
+        }
+        cause => format!("a field cannot be decoded ({cause})"),
+    };
     let decoder = Grib2SubmessageDecoder::new(points, packing?, bitmap?, data?).map_err(undecodable)?;
     Ok(decoder
         .dispatch()

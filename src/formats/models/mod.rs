@@ -35,6 +35,27 @@ enum Quantity {
     V,
 }
 
+impl Quantity {
+    /// Catches wrong units and fill values that the file does not declare.
+    fn check(self, hpa: f32, values: Vec<f32>) -> Result<Vec<f32>, Fault> {
+        let (name, possible, unit) = match self {
+            Self::Temperature => ("temperature", 100.0..=400.0, "K"),
+            Self::Height => ("height", -2e3..=2e5, "m"),
+            Self::U | Self::V => ("wind", -400.0..=400.0, "m/s"),
+        };
+        match values
+            .iter()
+            .find(|value| !value.is_nan() && !possible.contains(*value))
+        {
+            Some(value) => Err(format!(
+                "it has a {name} of {value} {unit} at {hpa} hPa, which is impossible; check its units and fill value"
+            )
+            .into()),
+            None => Ok(values),
+        }
+    }
+}
+
 type Decode = Box<dyn Fn() -> Result<Vec<f32>, Fault> + Send + Sync>;
 
 /// One quantity at one level and time.
@@ -180,7 +201,7 @@ impl Model {
         };
         let hours = apart(nearest).as_secs_f64() / 3600.0;
         Err(self.refusal(format!(
-            "the model does not cover {}: {held}, a gap of {hours:.1} hours",
+            "the model does not cover {}: {held}, and so none nearer than {hours:.1} hours",
             clock(time)
         )))
     }
@@ -226,7 +247,13 @@ impl Model {
         let (levels, points) = (self.pressures.len(), window.count());
         let bytes = 2 * levels * points * size_of::<[f32; 4]>();
         let _room = memory::claim(bytes as u64, "reading the model").map_err(|why| self.refusal(why))?;
-        let cut = |(path, field): &(Arc<Path>, Field)| guarded(path, || self.grid.cut(&(field.decode)()?, window));
+        let cut = |(path, field): &(Arc<Path>, Field)| {
+            guarded(path, || {
+                field
+                    .quantity
+                    .check(field.hpa, self.grid.cut(&(field.decode)()?, window)?)
+            })
+        };
         let planes: Vec<Vec<f32>> = self.fields[&time].par_iter().map(cut).collect::<Result<_>>()?;
         let mut slab = vec![[f32::NAN; 4]; levels * points];
         for ((_, field), plane) in self.fields[&time].iter().zip(planes) {

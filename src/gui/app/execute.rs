@@ -10,6 +10,7 @@ use crate::gui::map::Sketch;
 use crate::gui::pinned::Pinned;
 use crate::gui::session::Notice;
 use crate::gui::shell::dialogs::Dialog;
+use crate::gui::shell::palette::Palette;
 use crate::gui::workspace::{Pane, Workspace};
 use crate::image::reading::ReadOptions;
 use crate::lab::simulated::HEADLINE_SIDE;
@@ -45,7 +46,7 @@ impl App {
             Command::OpenByPath => self.open_dialog(Dialog::Open(String::new(), ReadOptions::default())),
             Command::Download => self.open_dialog(Dialog::Download(self.memory.download.clone())),
             Command::Shortcuts => self.open_dialog(Dialog::Shortcuts),
-            Command::Palette => self.open_dialog(Dialog::Palette(Default::default())),
+            Command::Palette => self.open_dialog(Dialog::Palette(Palette::opened(context))),
             Command::MapFigure => self.dialogs.ask_about_figure(None),
             Command::Simulate(scene) => {
                 session.open(Source::BuiltIn(scene, HEADLINE_SIDE, 1), 0);
@@ -73,6 +74,8 @@ impl App {
                 session.settings = other.unwrap_or(&now).clone();
                 session.settings.execution.read_kernel();
             }
+            Command::UnloadKernel if session.settings.execution.kernel.is_none() => {}
+            Command::UnloadKernel => session.settings.execution.forget_changes(),
             Command::SearchAgain => session.live.search_again(),
             Command::EarlierFrame => map.step_frame(session, -1),
             Command::LaterFrame => map.step_frame(session, 1),

@@ -93,7 +93,7 @@ impl Listing {
             [Kind::Added, Kind::Removed].map(|kind| lines.iter().filter(|line| line.kind == kind).count());
         let summary = match added + removed {
             0 => format!("It is the same as that of {name}."),
-            _ => format!("{added} lines (+) are only here, and {removed} (-) only in {name}."),
+            _ => format!("Lines only here (+): {added}. Only in {name} (-): {removed}."),
         };
         Self {
             lines,

@@ -78,7 +78,7 @@ impl Code {
         let rates = (self.plan_tab == actions::KERNEL_COSTS)
             .then(|| session.rates())
             .flatten();
-        let explanation = match self.explained.follow(session, rates) {
+        let explanation = match self.explained.follow(session, rates, &[]) {
             Some(Ok(explanation)) => explanation,
             Some(Err(refusal)) => return drop(ui.colored_label(theme::bad(ui), format!("Refused: {refusal}"))),
             None => return,

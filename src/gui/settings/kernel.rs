@@ -20,16 +20,14 @@ pub fn controls(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>)
         return;
     };
     ui.horizontal(|ui| {
-        if ui.small_button("Unload the kernel").clicked() {
-            execution.forget_changes();
-        }
+        commands.extend(Command::UnloadKernel.item(ui, true));
         let name = egui::Label::new(path.file_name().unwrap_or_default().display().to_string());
         ui.add(name.truncate()).on_hover_text(path.display().to_string());
     });
     theme::note(
         ui,
         format!(
-            "Reloaded when saved, verified on every search, and {}.",
+            "Reloaded when saved, checked on every search, and {}.",
             user::HOW_IT_RUNS
         ),
     );

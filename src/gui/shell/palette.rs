@@ -12,11 +12,10 @@ use crate::pipeline::Measure;
 use crate::render::Layer;
 use crate::settings::presets::PRESETS;
 use crate::settings::{self, ScheduleName};
-use egui::{Key, Modifiers, Ui};
+use egui::{Event, Key, Modifiers, Ui};
 
 const ROWS: usize = 11;
 
-#[derive(Default)]
 pub struct Palette {
     typed: String,
     place: usize,
@@ -62,7 +61,7 @@ fn commands() -> Vec<Command> {
         .map(|shortcut| shortcut.0)
         .filter(|command| *command != Palette)
         .collect();
-    let rest = [Download, ReverseFrames, SearchAgain, Unpin, ResetLayout]
+    let rest = [Download, ReverseFrames, SearchAgain, UnloadKernel, Unpin, ResetLayout]
         .into_iter()
         .chain(purposes.map(Choose));
     let rest = rest
@@ -138,7 +137,37 @@ fn choices(typed: &str) -> Vec<Choice> {
         .collect()
 }
 
+/// A field with no state of its own does so.
+fn put_caret_at_end(ui: &Ui, field: egui::Id) {
+    ui.data_mut(|data| data.remove::<egui::text_edit::TextEditState>(field));
+}
+
+/// Takes what was typed before the field has the focus, which on a busy machine may be whole words.
+fn typed_ahead(context: &egui::Context) -> String {
+    let text = |event| {
+        if let Event::Text(text) = event {
+            text
+        } else {
+            String::new()
+        }
+    };
+    context.input_mut(|input| {
+        input
+            .events
+            .extract_if(.., |event| matches!(event, Event::Text(_)))
+            .map(text)
+            .collect()
+    })
+}
+
 impl Palette {
+    pub fn opened(context: &egui::Context) -> Self {
+        Self {
+            typed: typed_ahead(context),
+            place: 0,
+        }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         let count = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize;
         let (moved, is_entered) = (count(Key::ArrowDown) - count(Key::ArrowUp), count(Key::Enter) > 0);
@@ -149,6 +178,8 @@ impl Palette {
             .accessible_name("Command");
         if !edit.has_focus() {
             edit.request_focus();
+            self.typed += &typed_ahead(ui.ctx());
+            put_caret_at_end(ui, edit.id);
         }
         let found = choices(&self.typed);
         self.place = if edit.changed() {
@@ -186,8 +217,7 @@ impl Palette {
             None => return,
             Some(Choice::Begin(key)) => {
                 (self.typed, self.place) = (format!("{} ", key.flag()), 0);
-                // With no state of its own, the field puts its caret at the end.
-                return ui.data_mut(|data| data.remove::<egui::text_edit::TextEditState>(edit.id));
+                return put_caret_at_end(ui, edit.id);
             }
             Some(Choice::Run(command)) => commands.push(command),
             Some(Choice::Set(key, value)) => {

@@ -53,7 +53,7 @@ impl Charts {
         });
         let drawn = match self.tab {
             tab if tab == actions::SWEEP => sweep(swept, session),
-            tab if tab == actions::ROOFLINE => self.roofline(session),
+            tab if tab == actions::ROOFLINE => self.roofline(log, session),
             _ => self.of_runs(log, session),
         };
         match &drawn {
@@ -97,19 +97,27 @@ impl Charts {
         })
     }
 
-    fn roofline(&mut self, session: &mut Session) -> Result<Chart, String> {
+    fn roofline(&mut self, log: &Log, session: &mut Session) -> Result<Chart, String> {
         if session.limits().is_none() {
             return Err("A roofline is of a GPU. Choose the gpu engine, which accepts a software adapter too.".into());
         }
         let rates = session.rates();
+        let warm = log
+            .current
+            .and_then(|number| log.find(number))
+            .filter(|run| run.is_verified);
         let explanation = self
             .explained
-            .follow(session, rates)
+            .follow(session, rates, warm.map_or(&[], |run| &run.kernels))
             .transpose()
             .map_err(|refusal| format!("Refused: {refusal}"))?;
-        explanation
+        let mut chart = explanation
             .and_then(|explanation| lab::roofline(&explanation))
-            .ok_or("Measuring the device's peak rates.".into())
+            .ok_or("Measuring the device's peak rates.")?;
+        chart
+            .caption
+            .extend(warm.is_none().then_some(" This is one run, which may be cold."));
+        Ok(chart)
     }
 }
 

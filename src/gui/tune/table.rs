@@ -38,7 +38,7 @@ const COLUMNS: [(Column, &str, f32, &str); 11] = [
         Column::Interval,
         "95 % interval",
         90.0,
-        "It holds the median with 95 % confidence",
+        "It holds the median with 95 % confidence, given six samples or more",
     ),
     (
         Column::Yield,
@@ -50,7 +50,7 @@ const COLUMNS: [(Column, &str, f32, &str); 11] = [
         Column::Error,
         "error",
         50.0,
-        "In px: the 90th percentile, on a piece of these frames moved by a known vortex",
+        "In px: the 90th percentile, on a piece of these frames moved by a known vortex. Only accepted vectors count, so read it with the yield",
     ),
     (Column::Remarks, "Remarks", 100.0, ""),
 ];

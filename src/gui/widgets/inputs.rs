@@ -14,6 +14,7 @@ const LEAST_SLIDER_WIDTH: f32 = 40.0;
 const DRAG_POINTS: f64 = 200.0;
 /// A number with this suffix is shown in the unit of length that suits it.
 const METRES: &str = " m";
+const SECONDS: &str = " s";
 
 pub fn label(ui: &mut Ui, key: &Key) -> egui::Response {
     let add = |ui: &mut Ui| {
@@ -71,7 +72,7 @@ fn slider(ui: &mut Ui, key: &Key, mut value: f64, range: RangeInclusive<f64>) ->
     let shown = format!("{value:.0}");
     let slider = Slider::new(&mut value, range)
         .custom_formatter(|value, _| format!("{value:.0}"))
-        .custom_parser(|text| typed_number(text).filter(|_| text != shown))
+        .custom_parser(|text| typed_number(text.trim().trim_end_matches(key.units.trim())).filter(|_| text != shown))
         .update_while_editing(false)
         .integer()
         .step_by(key.notch.unwrap_or(1.0))
@@ -123,6 +124,12 @@ fn typed_number(text: &str) -> Option<f64> {
         .parse()
         .ok()
         .filter(|number: &f64| number.is_finite())
+}
+
+/// From text such as `2 ms` or `10 min`.
+fn typed_seconds(text: &str) -> Option<f64> {
+    let duration: jiff::SignedDuration = text.trim().replace('μ', "µ").parse().ok()?;
+    Some(duration.as_secs_f64())
 }
 
 /// A number to drag or type. What it shows may be rounded, so text that is left as it was changes nothing.
@@ -183,7 +190,8 @@ impl Number {
         let parse = |text: &str| match is_length {
             _ if text == self.text(value) => None,
             true => parse_length(text, Unit::for_length(value)).filter(|metres| metres.is_finite()),
-            false => typed_number(text),
+            false if self.suffix == SECONDS => typed_number(text).or_else(|| typed_seconds(text)),
+            false => typed_number(text.trim().trim_end_matches(self.suffix.trim())),
         };
         let field = egui::DragValue::new(&mut edited)
             .range(self.range.clone())
@@ -196,5 +204,17 @@ impl Number {
         ui.add(field).accessible_name(name);
         let kept = if self.is_whole { edited.round() } else { edited }.clamp(*self.range.start(), *self.range.end());
         (edited != value).then_some(kept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_interval_may_be_typed_with_its_unit() {
+        let seconds = ["2 ms", "2.5ms", "50 us", "10 min", "600 s", "1 h", "2 px"].map(super::typed_seconds);
+        assert_eq!(
+            seconds.map(|it| it.unwrap_or(0.0)),
+            [0.002, 0.0025, 5e-5, 600.0, 600.0, 3600.0, 0.0]
+        );
     }
 }

@@ -16,6 +16,13 @@ pub fn is_timed(key: &str) -> bool {
     TIMED_KEYS.contains(&key) || settings::field(key).ok().filter(is_of_engine).is_some()
 }
 
+/// The other settings, as far as they differ from the default.
+pub fn untimed_changes(settings: &Settings) -> serde_json::Map<String, serde_json::Value> {
+    let (mut own, defaults) = (settings.to_map(), Settings::default().to_map());
+    own.retain(|key, value| !is_timed(key) && defaults.get(key) != Some(value));
+    own
+}
+
 #[derive(Debug, Clone)]
 pub struct Candidate {
     pub name: String,

@@ -8,7 +8,7 @@ mod trial;
 pub mod tune;
 pub mod whole;
 
-pub use candidate::{Candidate, Variation, is_timed};
+pub use candidate::{Candidate, Variation, untimed_changes};
 pub use report::{KernelMedian, Report, Row};
 pub use swept::Swept;
 pub use table::Comparing;

@@ -304,11 +304,18 @@ impl<'a> Laboratory<'a> {
 
     pub fn report(&mut self, trials: &[Trial]) -> Report {
         let uses_gpu = trials.iter().any(|trial| trial.engine == EngineKind::Gpu);
-        let device = uses_gpu.then(|| self.tracker.engines.gpu().ok()).flatten();
+        let adapter = uses_gpu
+            .then(|| self.tracker.engines.gpu().ok().map(|gpu| gpu.info.clone()))
+            .flatten();
+        // Whole rows and columns are timed, which is a little more than was asked for.
+        let timed_share = |trial: &Trial| {
+            let [timed, all] = [self.share, 1.0].map(|share| self.search(trial, share).ok());
+            Some(timed?.grid.count() as f64 / all?.grid.count() as f64)
+        };
         let row = |trial: &Trial| Row::of(trial, trial.twin.map(|twin| &trials[twin]));
         Report {
-            origin: Origin::new(self.scene, device.map(|gpu| gpu.info.clone())),
-            share_of_scene: self.share,
+            origin: Origin::new(self.scene, adapter),
+            share_of_scene: trials.iter().find_map(timed_share).unwrap_or(self.share),
             schedules: trials.iter().map(row).collect(),
         }
     }

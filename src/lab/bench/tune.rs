@@ -111,7 +111,11 @@ pub fn tune(
         race.try_each(variation, !variations.is_empty())?;
     }
     let (trials, finalists) = race.run_final()?;
-    let report = race.laboratory.report(&trials);
+    let mut report = race.laboratory.report(&trials);
+    for row in report.schedules[finalists..].iter_mut().filter(|row| row.verified) {
+        row.notes
+            .push("not in the final: timed earlier than the baseline, so its ratio is rough".into());
+    }
     let nothing = || Error::Refused(format!("nothing could be timed: {}", report.schedules[0].failure()));
     let winner = &trials[winner(&verified_times(&trials[..finalists])).ok_or_else(nothing)?];
     let schedule = winner.plan.as_ref().ok_or_else(nothing)?.schedule;

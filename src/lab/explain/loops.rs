@@ -82,7 +82,11 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
     let is_fused = schedule.legs == Legs::Fused && plan.method == Method::Direct;
     vec![
         (
-            format!("{} legs", plan.workload.legs),
+            if plan.workload.legs == 1 {
+                "1 leg".into()
+            } else {
+                format!("{} legs", plan.workload.legs)
+            },
             if is_fused { "in one loop" } else { "a dispatch each" }.into(),
         ),
         (format!("{columns} x {rows} targets"), targets),

@@ -44,7 +44,7 @@ pub fn openacc(plan: &Plan) -> String {
         _ => ("gang".into(), format!("vector{collapse}"), "seq"),
     };
     let peak = match schedule.peak {
-        PeakSearch::OnePass => "! No reduction clause keeps a maximum's position, so this one has no directive.",
+        PeakSearch::OnePass => "!$acc loop vector reduction(max:best), of 64-bit keys that hold a score and its index",
         PeakSearch::TwoPass => "!$acc loop vector reduction(max:best), then a second loop with reduction(min:index)",
         PeakSearch::Atomic => "!$acc atomic update, for the maximum and then for its index",
         PeakSearch::Serial => "!$acc loop seq, over the stored scores",

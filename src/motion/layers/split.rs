@@ -32,6 +32,7 @@ const STILL_PX: [f32; 2] = [0.1, 0.5];
 const USUAL_STILL_PX: f32 = 0.3;
 /// Neighbouring pixels of detail share their errors.
 const PIXELS_A_GRAIN: f32 = 3.0;
+const ROWS_COPIED_AT_ONCE: usize = 2048;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Split;
@@ -73,24 +74,10 @@ impl Stage for Split {
             .step_by(TARGETS_AT_ONCE)
             .map(some)
             .collect::<Result<_>>()?;
-        let in_order = || (0..2).flat_map(|layer| parts.iter().map(move |part| &part[layer]));
-        let rows = in_order().map(|made| &made.layers[..]).collect::<Vec<_>>().concat();
-        let mut seconds = vec![None; count];
-        (count..rows.len()).for_each(|row| seconds[rows[row].target as usize] = Some(row as u32));
-        Ok(Legs {
-            count: splitter.plain.count,
-            found: in_order().map(|made| &made.found[..]).collect::<Vec<_>>().concat(),
-            contrasts: rows
-                .iter()
-                .map(|row| splitter.plain.contrasts[row.target as usize])
-                .collect::<Vec<_>>()
-                .into(),
-            layers: Some(Layers {
-                rows,
-                seconds,
-                drivers: in_order().map(|made| &made.drivers[..]).collect::<Vec<_>>().concat(),
-            }),
-        })
+        let in_order: Vec<&Made> = (0..2)
+            .flat_map(|layer| parts.iter().map(move |part| &part[layer]))
+            .collect();
+        Ok(splitter.joined(&in_order))
     }
 }
 
@@ -158,6 +145,33 @@ impl<'a> Splitter<'a> {
             detail: others.remove(middle),
             others,
             still_px: still_px(inputs, intervals).unwrap_or(USUAL_STILL_PX),
+        }
+    }
+
+    /// On all the threads, since one would take a fifth of the stage's time over it.
+    fn joined(&self, parts: &[&Made]) -> Legs {
+        let places: Vec<(&Made, usize)> = parts
+            .iter()
+            .flat_map(|&made| (0..made.layers.len()).map(move |nth| (made, nth)))
+            .collect();
+        let each = || places.par_iter().with_min_len(ROWS_COPIED_AT_ONCE);
+        let (count, runs) = (self.targets.count(), self.footprint.runs());
+        let rows: Vec<Layer> = each().map(|&(made, nth)| made.layers[nth]).collect();
+        let mut drivers = vec![0; rows.len() * runs];
+        each()
+            .zip(drivers.par_chunks_mut(runs))
+            .for_each(|(&(made, nth), bits)| bits.copy_from_slice(&made.drivers[nth * runs..][..runs]));
+        let mut seconds = vec![None; count];
+        (count..rows.len()).for_each(|row| seconds[rows[row].target as usize] = Some(row as u32));
+        Legs {
+            count: self.plain.count,
+            found: each().map(|&(made, nth)| made.found[nth]).collect(),
+            contrasts: rows
+                .iter()
+                .map(|row| self.plain.contrasts[row.target as usize])
+                .collect::<Vec<_>>()
+                .into(),
+            layers: Some(Layers { rows, seconds, drivers }),
         }
     }
 

@@ -15,6 +15,8 @@ use rayon::prelude::*;
 const FARTHEST_M: f64 = 150e3;
 const FARTHEST_HPA: f64 = 25.0;
 const FARTHEST_S: f64 = 90.0 * 60.0;
+/// Winds that are paired by target are of different layers if they are further apart.
+const OTHER_LAYER_HPA: f32 = 150.0;
 /// A degree of latitude is no shorter.
 const METRES_A_DEGREE: f64 = 110e3;
 const NO_PRESSURES: &str = "no accepted wind has a place and a pressure";
@@ -23,6 +25,26 @@ type Paired = Result<Vec<Pair>, String>;
 
 fn unless_empty(pairs: Vec<Pair>, why: impl FnOnce() -> String) -> Paired {
     if pairs.is_empty() { Err(why()) } else { Ok(pairs) }
+}
+
+/// A wind with no time is taken to be of the frames'.
+fn seconds_from(tracking: &Tracking, reference: &ReferenceWind) -> f64 {
+    let times = reference.time.zip(tracking.scene.middle().metadata.time);
+    times.map_or(0.0, |(own, time)| own.duration_since(time).as_secs_f64().abs())
+}
+
+fn check_some_in_time(tracking: &Tracking, references: &[ReferenceWind]) -> Result<(), String> {
+    let nearest = references
+        .iter()
+        .map(|wind| seconds_from(tracking, wind))
+        .fold(f64::MAX, f64::min);
+    if nearest <= FARTHEST_S {
+        return Ok(());
+    }
+    Err(format!(
+        "no reference wind is within 90 minutes of the frames; the nearest is {:.1} hours away",
+        nearest / 3600.0
+    ))
 }
 
 /// The accepted winds that have a place and a pressure.
@@ -63,25 +85,15 @@ pub fn with_model(tracking: &Tracking, model: &Model) -> Result<Paired> {
 
 /// Each of ours with the nearest level, of the nearest ascent that has one within the limits.
 pub fn with_ascents(tracking: &Tracking, references: &[ReferenceWind]) -> Paired {
-    let (ours, time) = (aloft(tracking), tracking.scene.middle().metadata.time);
-    let seconds = |level: &ReferenceWind| {
-        level
-            .time
-            .zip(time)
-            .map_or(0.0, |(own, time)| own.duration_since(time).as_secs_f64().abs())
-    };
+    let ours = aloft(tracking);
+    let seconds = |level: &ReferenceWind| seconds_from(tracking, level);
     let mut in_time: Vec<&[ReferenceWind]> = ascents(references)
         .filter(|ascent| ascent.iter().any(|level| seconds(level) <= FARTHEST_S))
         .collect();
     if ours.is_empty() {
         return Err(NO_PRESSURES.into());
     }
-    if in_time.is_empty() {
-        let hours = references.iter().map(seconds).fold(f64::MAX, f64::min) / 3600.0;
-        return Err(format!(
-            "no reference wind is within 90 minutes of the frames; the nearest is {hours:.1} hours away"
-        ));
-    }
+    check_some_in_time(tracking, references)?;
     // A balloon drifts, so an ascent is looked at from some way further than its first level.
     let (latitude, band) = (
         |ascent: &[ReferenceWind]| ascent[0].place.map_or(f64::NAN, |place| place.lat),
@@ -121,6 +133,7 @@ pub fn with_ascents(tracking: &Tracking, references: &[ReferenceWind]) -> Paired
 
 /// Each reference wind with the accepted one nearest to it, within a step. Of two layers, it is the one nearer in pressure.
 pub fn by_target(tracking: &Tracking, references: &[ReferenceWind], is_in_pixels: bool) -> Paired {
+    check_some_in_time(tracking, references)?;
     let rows = tracking.rows();
     let pair = |reference: &ReferenceWind| {
         let position = match tracking.scene.navigation().zip(reference.place) {
@@ -132,20 +145,19 @@ pub fn by_target(tracking: &Tracking, references: &[ReferenceWind], is_in_pixels
         let row = match rows.legs.layers {
             None => Some(target).filter(|&target| rows.is_ok(target)),
             Some(_) => {
-                // A pixel counts as a hectopascal, which tells layers apart long before it tells places.
-                let unlike = |row: usize| {
-                    away(row)
-                        + rows
-                            .pressure(row)
-                            .zip(reference.pressure)
-                            .map_or(0.0, |(own, theirs)| (own - theirs as f32).abs())
+                let apart = |row: usize| {
+                    let pressures = rows.pressure(row).zip(reference.pressure);
+                    pressures.map_or(0.0, |(own, theirs)| (own - theirs as f32).abs())
                 };
+                // A pixel counts as a hectopascal, which tells layers apart long before it tells places.
+                let unlike = |row: usize| away(row) + apart(row);
                 let around = rows.targets.neighbours(target, 1);
                 let near = around
                     .iter()
                     .chain([target])
                     .flat_map(|target| rows.legs.rows_of(target));
                 near.filter(|&row| rows.is_ok(row) && away(row) <= rows.targets.spec.step as f32)
+                    .filter(|&row| apart(row) <= OTHER_LAYER_HPA)
                     .min_by(|&a, &b| unlike(a).total_cmp(&unlike(b)))
             }
         }?;
@@ -161,7 +173,10 @@ pub fn by_target(tracking: &Tracking, references: &[ReferenceWind], is_in_pixels
         };
         (away(row) <= rows.targets.spec.step as f32).then_some(pair)
     };
-    unless_empty(references.iter().filter_map(pair).collect(), || {
+    let in_time = references
+        .iter()
+        .filter(|wind| seconds_from(tracking, wind) <= FARTHEST_S);
+    unless_empty(in_time.filter_map(pair).collect(), || {
         "no reference wind lies on an accepted target".into()
     })
 }

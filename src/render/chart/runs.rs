@@ -62,7 +62,7 @@ pub fn kernels(runs: &[&Run]) -> Chart {
         chart.marks.extend(whisker(run, y));
     }
     chart.caption =
-        "A whisker holds the median of the whole, gaps between kernels included, with 95 % confidence.".into();
+        "A whisker holds the median of the whole, gaps between kernels included, with 95 % confidence, given six samples or more.".into();
     chart
 }
 
@@ -86,7 +86,7 @@ pub fn medians(runs: &[&Run]) -> Chart {
         );
         chart.marks.extend(whisker(run, row as f64));
     }
-    chart.caption = "A whisker holds the median with 95 % confidence.".into();
+    chart.caption = "A whisker holds the median with 95 % confidence, given six samples or more.".into();
     chart
 }
 
@@ -155,7 +155,11 @@ pub fn time_against(runs: &[&Run], quality: Quality) -> Chart {
     chart.marks.extend(placed.iter().map(|&(run, at)| {
         Shape::Label {
             at,
-            text: run.boxes(),
+            text: if run.number > 0 {
+                format!("{}. {}", run.number, run.boxes())
+            } else {
+                run.boxes()
+            },
             is_beside: true,
         }
         .inked()

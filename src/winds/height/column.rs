@@ -14,6 +14,9 @@ const INVERSION_K: f32 = 2.0;
 /// Models smooth an inversion, so the cloud under one may be this much colder than their base.
 const COLDER_THAN_BASE_K: f32 = 3.0;
 
+/// A column that ends under this level, with no tropopause, leaves out air that may hold cloud.
+const WHOLE_COLUMN_HPA: f32 = 100.0;
+
 /// Where a temperature was found.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place {
@@ -21,6 +24,8 @@ pub struct Place {
     /// The cloud is colder than the tropopause or the highest level, or warmer than the lowest.
     pub is_at_limit: bool,
     pub is_under_inversion: bool,
+    /// How much colder the cloud is than the last level of a column that ends too low.
+    pub kelvin_past_end: f32,
 }
 
 impl Place {
@@ -29,6 +34,15 @@ impl Place {
             hpa,
             is_at_limit,
             is_under_inversion: false,
+            kelvin_past_end: 0.0,
+        }
+    }
+
+    /// On a column's highest level, for a cloud that is colder by so much.
+    pub fn past_end(hpa: f32, colder: f32) -> Self {
+        Self {
+            kelvin_past_end: if hpa > WHOLE_COLUMN_HPA { colder } else { 0.0 },
+            ..Self::at(hpa, true)
         }
     }
 }
@@ -38,18 +52,23 @@ pub struct Column {
     levels: Vec<Level>,
     /// The place of the base of the lowest inversion that stands clear of the ground.
     inversion: Option<usize>,
+    has_tropopause: bool,
 }
 
 impl Column {
     pub fn of(levels: &[Level]) -> Option<Self> {
         let is_usable = |level: &Level| level.temperature.is_finite() && level.pressure >= *TROPOPAUSE_HPA.start();
         let mut levels: Vec<Level> = levels.iter().copied().filter(is_usable).collect();
+        if levels.len() < 2 {
+            return None;
+        }
         let coldest = (0..levels.len()).min_by(|&a, &b| levels[a].temperature.total_cmp(&levels[b].temperature))?;
         let top = if TROPOPAUSE_HPA.contains(&levels[coldest].pressure) {
             coldest
         } else {
             levels.len() - 1
         };
+        let given = levels.len();
         levels.truncate((0..top).find(|&nth| is_tropopause(&levels[nth..])).unwrap_or(top) + 1);
         let is_base = |&nth: &usize| {
             let warming = levels[nth..]
@@ -63,6 +82,7 @@ impl Column {
         };
         Some(Self {
             inversion: (1..levels.len()).find(is_base),
+            has_tropopause: levels.len() < given,
             levels,
         })
     }
@@ -75,7 +95,10 @@ impl Column {
         let levels = &self.levels[..base.map_or(self.levels.len(), |base| base + 1)];
         let top = levels[levels.len() - 1];
         let place = match levels.iter().rposition(|level| level.temperature >= kelvin) {
-            Some(below) if below + 1 == levels.len() => Place::at(top.pressure, base.is_none()),
+            Some(below) if below + 1 == levels.len() => match base.is_some() || self.has_tropopause {
+                true => Place::at(top.pressure, base.is_none()),
+                false => Place::past_end(top.pressure, top.temperature - kelvin),
+            },
             Some(below) => {
                 let (warmer, colder) = (levels[below], levels[below + 1]);
                 let share = (warmer.temperature - kelvin) / (warmer.temperature - colder.temperature);

@@ -67,6 +67,8 @@ pub struct Pressure {
     pub error: f32,
     pub method: HeightMethod,
     pub is_at_limit: bool,
+    /// The model or the profile ends under the cloud.
+    is_past_end: bool,
 }
 
 /// What a model says of a row, at its pressure.
@@ -105,15 +107,17 @@ fn pressure_of(top: Top, air_error: f32, place: impl Fn(f32) -> Place) -> Pressu
     } else {
         2.0
     };
+    let least_error = found.hpa * PRESSURE_EXPONENT * length([air_error, found.kelvin_past_end]) / top.kelvin;
     Pressure {
         hpa: found.hpa,
-        error: ((warmer.hpa - colder.hpa).abs() / sides).max(found.hpa * PRESSURE_EXPONENT * air_error / top.kelvin),
+        error: ((warmer.hpa - colder.hpa).abs() / sides).max(least_error),
         method: if found.is_under_inversion {
             HeightMethod::Inversion
         } else {
             top.method
         },
         is_at_limit: found.is_at_limit,
+        is_past_end: found.kelvin_past_end > air_error,
     }
 }
 
@@ -140,7 +144,8 @@ fn in_model(top: Top, levels: &[Level]) -> Option<(Pressure, Background)> {
     Some((pressure, background))
 }
 
-fn check_coverage(model: &Atmosphere, inputs: &Inputs) -> Result<()> {
+/// `is_in_hole` tells the rows that have a temperature, for which the model has no column.
+fn check_coverage(model: &Atmosphere, inputs: &Inputs, is_in_hole: impl Fn(usize) -> bool + Sync) -> Result<()> {
     let (winds, legs): (&Winds, &Legs) = (inputs.get(), inputs.get());
     let matters = |&row: &usize| {
         legs.contrasts[row].get().is_some() && winds.places[row].zenith.get().is_none_or(|it| it < LIMB_DEGREES)
@@ -149,19 +154,24 @@ fn check_coverage(model: &Atmosphere, inputs: &Inputs) -> Result<()> {
         .into_par_iter()
         .with_min_len(TARGETS_AT_ONCE)
         .filter(matters)
-        .filter_map(|row| winds.place(row));
-    let outside: Vec<_> = places.filter(|&place| !model.covers(place)).collect();
-    let remedy = || {
-        format!(
-            "{} targets lie there; give a wider model, or track a --region",
-            outside.len()
-        )
-    };
-    if outside.is_empty() {
-        Ok(())
-    } else {
-        Err(model.refusal(&outside, &remedy()))
+        .filter_map(|row| Some((row, winds.place(row)?)));
+    let lacking = places.filter(|&(row, place)| is_in_hole(row) || !model.covers(place));
+    let (holes, outside): (Vec<_>, Vec<_>) = lacking.map(|(_, place)| place).partition(|&place| model.covers(place));
+    let remedy = |count: usize| format!("{count} targets lie there; give a wider model, or track a --region");
+    match (&outside[..], &holes[..]) {
+        ([], []) => Ok(()),
+        ([], [first, ..]) => Err(model.refusal_of_hole(*first, &remedy(holes.len()))),
+        _ => Err(model.refusal(&outside, &remedy(outside.len()))),
     }
+}
+
+fn note_of_low_end(rows: &[Option<Pressure>], source: &str) -> Option<String> {
+    let mut past = rows.iter().flatten().filter(|pressure| pressure.is_past_end);
+    let hpa = past.next()?.hpa;
+    Some(format!(
+        "the {source} ends at {hpa:.0} hPa, under the cloud of {} winds, which are placed too low; give levels up to 100 hPa",
+        1 + past.count()
+    ))
 }
 
 impl Stage for Height {
@@ -201,9 +211,8 @@ impl Stage for Height {
         let top = |row: usize| measured(row).filter(|_| !is_sunlit(row));
         let count = inputs.get::<Legs>().rows();
         let each = (0..count).into_par_iter().with_min_len(TARGETS_AT_ONCE);
-        let (rows, backgrounds) = match model_of(inputs) {
+        let (rows, backgrounds): (Vec<_>, _) = match model_of(inputs) {
             Some(model) => {
-                check_coverage(model, inputs)?;
                 let winds: &Winds = inputs.get();
                 each.map(|row| {
                     top(row)
@@ -217,7 +226,10 @@ impl Stage for Height {
                 Vec::new(),
             ),
         };
-        let mut notes = Vec::new();
+        if let Some(model) = model_of(inputs) {
+            check_coverage(model, inputs, |row| rows[row].is_none() && top(row).is_some())?;
+        }
+        let mut notes = Vec::from_iter(note_of_low_end(&rows, model_of(inputs).map_or("profile", |_| "model")));
         if places.is_some() && (0..count).any(|row| measured(row).is_some() && is_sunlit(row)) {
             notes.push("near 3.9 µm sunlight adds to a cloud's temperature, so winds have a pressure only where it is known to be night".into());
         }

@@ -10,6 +10,7 @@ use std::path::Path;
 
 /// Above this level the air may warm again, so a temperature no longer gives one height.
 const HIGHEST_HPA: f64 = 70.0;
+const SAME_LEVEL_K: f64 = 1.5;
 /// Wide enough for any real atmosphere, and narrow enough to catch pascals and degrees Celsius.
 const PLAUSIBLE_HPA: RangeInclusive<f64> = 0.001..=1200.0;
 const PLAUSIBLE_K: RangeInclusive<f64> = 120.0..=350.0;
@@ -78,6 +79,16 @@ impl TryFrom<Given> for Profile {
     }
 }
 
+/// One sounding may give a level twice, but alike.
+fn level_of_two_soundings(levels: &[[f64; 2]]) -> Option<f64> {
+    let mut sorted = levels.to_vec();
+    sorted.sort_by(|a, b| b[0].total_cmp(&a[0]));
+    let differ = |pair: &&[[f64; 2]]| {
+        pair[0][0] == pair[1][0] && pair[0][0] >= HIGHEST_HPA && (pair[0][1] - pair[1][1]).abs() > SAME_LEVEL_K
+    };
+    sorted.windows(2).find(differ).map(|pair| pair[0][0])
+}
+
 impl Profile {
     pub fn read(path: &Path) -> Result<Self> {
         let mut table = Table::parse(path, &read_text(path)?, &[&PRESSURE], &[&PRESSURE, &TEMPERATURE])?;
@@ -87,6 +98,10 @@ impl Profile {
         let incomplete: Vec<_> = (0..levels.len()).filter(|&row| !is_whole(&levels[row])).collect();
         table.note_left_out(&incomplete, "a value is missing, or is a fill value");
         levels.retain(is_whole);
+        if let Some(hpa) = level_of_two_soundings(&levels) {
+            let cause = format!("it has different temperatures at {hpa} hPa; give one sounding, of one time and place");
+            return Err(Error::file(path, cause));
+        }
         Given::Read {
             levels,
             notes: table.notes,
@@ -113,7 +128,11 @@ impl Profile {
             }
             None => {
                 let coldest = self.levels.iter().min_by(|a, b| a[1].total_cmp(&b[1]));
-                (coldest.map_or(HIGHEST_HPA, |coldest| coldest[0]), true)
+                let &[hpa, own] = coldest.expect("a profile has levels");
+                if hpa == self.levels[self.levels.len() - 1][0] {
+                    return super::column::Place::past_end(hpa as f32, (own - kelvin) as f32);
+                }
+                (hpa, true)
             }
         };
         super::column::Place::at(hpa as f32, is_at_limit)

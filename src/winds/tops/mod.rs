@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::keys::Parameters;
 use crate::base::named::named;
 use crate::base::plane::length;
+use crate::base::ranks::Few;
 use crate::image::channel::Channel;
 use crate::image::scene::Scene;
 use crate::motion::{Footprint, Legs, Screened};
@@ -25,7 +26,7 @@ const SHARES: [f32; 4] = [0.02, 0.1, 0.25, 0.4];
 const PLATEAU_K: [f32; 2] = [2.0, 6.0];
 const LEAST_ERROR_K: f32 = 0.3;
 /// The quantiles are of no more than so many of the drivers, and the change of half as many.
-const PIXELS_SORTED: usize = 48;
+const PIXELS_RANKED: usize = 48;
 /// Where a layer has this many drivers, every second one of every second row is enough.
 const MANY_DRIVERS: u32 = 160;
 /// A layer with fewer drivers than this that are clear of higher cloud takes its temperature from its neighbours.
@@ -135,7 +136,7 @@ struct Room {
     drivers: Vec<u8>,
     /// Of a sample of the drivers, among the frame's pixels.
     places: Vec<usize>,
-    values: Vec<f32>,
+    few: Few,
 }
 
 /// One row's drivers, and where they went.
@@ -187,21 +188,32 @@ impl Gauge<'_> {
             .places
             .iter()
             .copied()
-            .step_by(room.places.len().div_ceil(PIXELS_SORTED).max(1));
-        let [coldest, low, usual, high] =
-            quantiles(sample.clone().map(|place| middle[place]), SHARES, &mut room.values)?;
+            .step_by(room.places.len().div_ceil(PIXELS_RANKED).max(1));
+        let few = &mut room.few;
+        few.rank(sample.clone().map(|place| (middle[place], 1.0)));
+        if few.count() == 0 {
+            return None;
+        }
+        let [coldest, low, usual, high] = SHARES.map(
+            #[inline(always)]
+            |share| few.quantile(share),
+        );
         let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
         let spread = (high - low) / 2.0 * if self.radiances.is_some() { 1.0 } else { 1.0 + thinness };
         let moves = pixels.moves(legs);
         let changes = sample
             .step_by(2)
             .map(|place| change(&self.frames, veils, moves.map(|by| place.wrapping_add_signed(by))));
-        let change = quantiles(changes, [0.5], &mut room.values).filter(|_| room.values.len() >= LEAST_CHANGES);
+        few.rank(changes.map(|change| (change, 1.0)));
         let opaque = Top {
             kelvin: usual + thinness * (coldest - usual),
             error: length([spread, if is_veiled { VEILED_ERROR_K } else { LEAST_ERROR_K }]),
             method: self.own_method,
-            change: change.map_or(f32::NAN, |[median]| median),
+            change: if few.count() >= LEAST_CHANGES {
+                few.quantile(0.5)
+            } else {
+                f32::NAN
+            },
             gradient: pixels.gradient(middle),
         };
         Some(thin.map_or(opaque, |(line, radiances)| line.corrected(opaque, radiances)))
@@ -216,24 +228,6 @@ fn change(frames: &[&[f32]], veils: Option<&[Vec<bool>]>, [from, to]: [usize; 2]
         frames[frame].get(place).copied().filter(is_clear).unwrap_or(f32::NAN)
     };
     at(frames.len() - 1, to) - at(0, from)
-}
-
-/// Of the values that are not NaN, at shares that rise.
-#[inline(always)]
-fn quantiles<const COUNT: usize>(
-    values: impl Iterator<Item = f32>,
-    shares: [f32; COUNT],
-    room: &mut Vec<f32>,
-) -> Option<[f32; COUNT]> {
-    room.clear();
-    room.extend(values.filter(|value| !value.is_nan()));
-    let (count, mut found, mut end) = (room.len(), [0.0; COUNT], room.len());
-    for (found, share) in found.iter_mut().zip(shares).rev().filter(|_| count > 0) {
-        let place = (share * count as f32) as usize;
-        *found = *room[..end].select_nth_unstable_by(place, f32::total_cmp).1;
-        end = place + 1;
-    }
-    (count > 0).then_some(found)
 }
 
 impl Pixels<'_> {

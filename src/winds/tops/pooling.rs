@@ -1,7 +1,9 @@
 //! Sets each temperature against those of the neighbours that move with it, which are probably of the same cloud.
 
 use super::Top;
+use crate::base::eight::widely;
 use crate::base::plane::{distance, length};
+use crate::base::ranks::Few;
 use crate::motion::Legs;
 use crate::search::Targets;
 use crate::stage::TARGETS_AT_ONCE;
@@ -22,57 +24,68 @@ const STRAY_DEVIATIONS: f32 = 3.0;
 /// A temperature is drawn towards its neighbours' as far as it is less certain than they are alike. One that is far from
 /// theirs stays, with that distance as its error.
 pub fn pooled(alone: &[Option<Top>], targets: &Targets, legs: &Legs) -> Vec<Option<Top>> {
-    let motions: Vec<[f32; 2]> = (0..alone.len())
-        .map(|row| legs.motion(row, legs.count - 1).or_nan())
-        .collect();
-    let pool = |alike: &mut Vec<[f32; 2]>, row: usize| {
-        let (own, target) = (alone[row]?, legs.target_of(row));
-        let slack = SAME_MOTION_PX + SAME_MOTION_SHARE * length(motions[row]);
-        alike.clear();
-        alike.push([own.kelvin, own.error]);
-        for other in targets
-            .neighbours(target, RADIUS)
-            .iter()
-            .flat_map(|other| legs.rows_of(other))
-        {
-            let top = alone[other]
-                .as_ref()
-                .filter(|_| distance(motions[other], motions[row]) < slack);
-            alike.extend(top.map(|top| [top.kelvin, top.error]));
-        }
-        if alike.len() < LEAST_COUNT {
-            return Some(own);
-        }
-        let surest = alike.iter().map(|[_, error]| *error).fold(own.error, f32::min);
-        let usual = weighted_median(alike, |kelvin| kelvin);
-        let spread = (NORMAL_SPREAD * weighted_median(alike, |kelvin| (kelvin - usual).abs())).max(LEAST_SPREAD_K);
-        let (apart, together) = (own.kelvin - usual, length([spread, own.error]));
-        Some(match apart.abs() > STRAY_DEVIATIONS * together {
-            true => Top {
-                error: apart.abs(),
-                ..own
-            },
-            false => Top {
-                kelvin: usual + apart * (spread / together).powi(2),
-                error: length([own.error * spread / together, surest * (own.error / together).powi(2)]).min(own.error),
-                ..own
-            },
-        })
+    let rows = || (0..alone.len()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
+    let member = |row: usize| match alone[row] {
+        Some(top) => Member {
+            motion: legs.motion(row, legs.count - 1).or_nan(),
+            kelvin: top.kelvin,
+            weight: top.error.recip(),
+        },
+        None => Member {
+            motion: [f32::NAN; 2],
+            kelvin: f32::NAN,
+            weight: 0.0,
+        },
     };
-    (0..alone.len())
-        .into_par_iter()
-        .with_min_len(TARGETS_AT_ONCE)
-        .map_init(Vec::new, pool)
-        .collect()
+    let members: Vec<Member> = rows().map(member).collect();
+    let pool = |(alike, few): &mut (Vec<Member>, Few), row: usize| {
+        let (own, motion) = (alone[row]?, members[row].motion);
+        let slack = SAME_MOTION_PX + SAME_MOTION_SHARE * length(motion);
+        alike.clear();
+        alike.push(members[row]);
+        for target in targets.neighbours(legs.target_of(row), RADIUS).iter() {
+            for other in legs.rows_of(target) {
+                if distance(members[other].motion, motion) < slack {
+                    alike.push(members[other]);
+                }
+            }
+        }
+        Some(widely(
+            #[inline(always)]
+            || drawn_towards(own, alike, few),
+        ))
+    };
+    rows().map_init(Default::default, pool).collect()
 }
 
-/// Of something that is never negative, made from temperatures with their errors. The surer ones count for more.
-fn weighted_median(alike: &mut [[f32; 2]], value: impl Fn(f32) -> f32) -> f32 {
-    alike.sort_unstable_by_key(|&[kelvin, _]| value(kelvin).to_bits());
-    let mut left = alike.iter().map(|[_, error]| error.recip()).sum::<f32>() / 2.0;
-    let passes_half = |[_, error]: &[f32; 2]| {
-        left -= error.recip();
-        left <= 0.0
-    };
-    value(alike[alike.iter().position(passes_half).unwrap_or(0)][0])
+/// The surer temperatures weigh more.
+#[derive(Clone, Copy)]
+struct Member {
+    motion: [f32; 2],
+    kelvin: f32,
+    weight: f32,
+}
+
+#[inline(always)]
+fn drawn_towards(own: Top, alike: &[Member], few: &mut Few) -> Top {
+    if alike.len() < LEAST_COUNT {
+        return own;
+    }
+    let surest = alike.iter().map(|other| other.weight).fold(0.0, f32::max).recip();
+    few.rank(alike.iter().map(|other| (other.kelvin, other.weight)));
+    let usual = few.quantile(0.5);
+    few.rank(alike.iter().map(|other| ((other.kelvin - usual).abs(), other.weight)));
+    let spread = (NORMAL_SPREAD * few.quantile(0.5)).max(LEAST_SPREAD_K);
+    let (apart, together) = (own.kelvin - usual, length([spread, own.error]));
+    match apart.abs() > STRAY_DEVIATIONS * together {
+        true => Top {
+            error: apart.abs(),
+            ..own
+        },
+        false => Top {
+            kelvin: usual + apart * (spread / together).powi(2),
+            error: length([own.error * spread / together, surest * (own.error / together).powi(2)]).min(own.error),
+            ..own
+        },
+    }
 }

@@ -39,7 +39,7 @@ fn the_code_follows_the_knobs_in_every_language_with_no_gpu_in_use() {
         .click();
     window.settle();
     window.click(&["forum"]);
-    ["1 lines (+) are only here", "const LANES = 128u;", "const LANES = 64u;"]
+    ["Lines only here (+): 3.", "const LANES = 128u;", "const LANES = 64u;"]
         .into_iter()
         .for_each(|text| window.shows(text));
 }

@@ -17,6 +17,7 @@ pub mod plane;
 pub mod progress;
 pub mod quantity;
 pub mod ranks;
+pub mod real;
 pub mod statistics;
 pub mod storage;
 pub mod text;

@@ -5,12 +5,17 @@ use crate::base::keys::{Group, Key, Values};
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
+use crate::jobs::footage::Footage;
 use crate::lab::simulated::{BuiltIn, HEADLINE_SIDE};
 use crate::settings::{Settings, as_text, field, keys};
 use clap::{Arg, ArgMatches, Command};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
+
+/// Smaller frames hold too few of the radar preset's boxes.
+pub const LEAST_RADAR_SIDE: usize = 192;
+const CALIBRATE: &str = "calibrate";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -27,7 +32,7 @@ pub struct Input {
     /// Seed of anything simulated
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Reading")]
     pub seed: u16,
-    /// Which triplet of a longer sequence, counted from 1
+    /// Which triplet of a longer sequence, or with --pairs which pair, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Reading")]
     pub triplet: Option<u32>,
     #[command(flatten)]
@@ -45,18 +50,40 @@ impl Input {
                 .ok_or_else(nothing)?
                 .generate(self.scene_size.into(), self.seed.into()));
         }
-        let Some(triplet) = self.triplet else {
-            return Scene::open(&self.paths, &self.reading);
-        };
-        let sequence = Sequence::list(&self.paths, &self.reading)?;
-        if triplet as usize > sequence.scene_count() {
-            sequence.first_fault()?;
-            return Err(Error::Settings(format!(
-                "there is no triplet {triplet}: the input holds {}",
-                sequence.scene_count()
-            )));
+        match self.triplet {
+            None => Scene::open(&self.paths, &self.reading),
+            Some(triplet) => self.sequence()?.scene(triplet as usize - 1),
         }
-        sequence.scene(triplet as usize - 1)
+    }
+
+    /// It has at least one scene, and the one that was asked for.
+    fn sequence(&self) -> Result<Sequence> {
+        let sequence = Sequence::list(&self.paths, &self.reading)?;
+        let (count, noun) = (sequence.scene_count(), sequence.scene_noun());
+        match self.triplet {
+            Some(nth) if nth as usize > count => {
+                sequence.first_fault()?;
+                Err(Error::Settings(format!(
+                    "there is no {noun} {nth}: the input holds {count}"
+                )))
+            }
+            None if count == 0 => sequence.check_is_one_scene().map(|()| sequence),
+            _ => Ok(sequence),
+        }
+    }
+
+    /// Every frame, and which of their scenes was asked for, from 0.
+    pub fn footage(&self) -> Result<(Footage, Option<usize>)> {
+        if self.paths.is_empty() {
+            return Ok((Footage::Scene(self.scene(None)?.into()), None));
+        }
+        let sequence = self.sequence()?;
+        // A lone scene repeats them as its own warnings.
+        super::terminal::warn(sequence.notes.iter().filter(|_| sequence.scene_count() > 1).cloned());
+        Ok((
+            Footage::Files(sequence.into()),
+            self.triplet.map(|nth| nth as usize - 1),
+        ))
     }
 }
 
@@ -70,6 +97,13 @@ pub struct SettingFlags {
 impl SettingFlags {
     pub fn is_empty(&self) -> bool {
         self.preset.is_none() && self.given.is_empty()
+    }
+
+    /// Takes a preset, unless one was named or a flag changes the boxes. Returns whether it did.
+    pub fn start_from(&mut self, preset: &str) -> bool {
+        let is_free = self.preset.is_none() && !["sbox", "bbox"].iter().any(|key| self.names(key));
+        self.preset = self.preset.take().or(is_free.then(|| preset.into()));
+        is_free
     }
 
     /// The files that the flags name.
@@ -207,8 +241,16 @@ impl clap::Args for SettingFlags {
         let command = command
             .arg(preset.help(help).help_heading("Search"))
             .args(keys().map(|key| flag(key, &defaults)));
+        let calibrate = Arg::new(CALIBRATE)
+            .long(CALIBRATE)
+            .value_name("X1,Y1,X2,Y2,LENGTH")
+            .value_parser(super::values::calibration)
+            .conflicts_with("pixel_size")
+            .help("The pixel size from two points a known length apart, as in 40,12,840,15,50mm")
+            .help_heading("Winds");
         let repeatable = |flag: Arg| flag.action(clap::ArgAction::Append);
         command
+            .arg(calibrate)
             .mut_arg("step", |step| step.conflicts_with("overlap"))
             .mut_arg("kernel", repeatable)
             .mut_arg("define", repeatable)
@@ -232,7 +274,13 @@ impl clap::FromArgMatches for SettingFlags {
         let given = keys().flat_map(|key| texts(key).into_iter().map(|text| (key.name, text)));
         Ok(Self {
             preset: matches.get_one("preset").cloned(),
-            given: given.collect(),
+            given: given
+                .chain(
+                    matches
+                        .get_one::<f64>(CALIBRATE)
+                        .map(|metres| ("pixel_size", metres.to_string())),
+                )
+                .collect(),
         })
     }
 

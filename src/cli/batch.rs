@@ -2,12 +2,15 @@ use super::arguments::SettingFlags;
 use super::outputs::Replacing;
 use super::terminal;
 use crate::base::error::{Error, Result};
-use crate::export::Format;
+use crate::export::{self, Format, Gate};
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::jobs::batch::{Batch, Shard};
+use crate::jobs::ensemble;
+use crate::jobs::results::Results;
 use crate::pipeline::Tracker;
-use std::path::PathBuf;
+use crate::settings::Settings;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(
@@ -28,6 +31,21 @@ pub struct Arguments {
     /// Formats to write beside the JSON
     #[arg(long, value_enum, value_delimiter = ',', value_name = "FORMAT,...")]
     also: Vec<Format>,
+    /// Exactly these formats. Without json, a rerun tracks everything again
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        value_name = "FORMAT,...",
+        conflicts_with = "also"
+    )]
+    formats: Vec<Format>,
+    /// Write each target's mean and RMS over the whole sequence: .csv, .json, .nc or .vtk
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    mean: Option<PathBuf>,
+    /// Write one result, named ensemble, from the peaks of the correlation summed over the whole sequence
+    #[arg(long, conflicts_with_all = ["shard", "mean", "reference"])]
+    ensemble: bool,
     /// Compare each result with soundings, a model or other winds, and gather that in validation.json
     #[arg(long, value_name = "FILE", action = clap::ArgAction::Append)]
     reference: Vec<PathBuf>,
@@ -62,20 +80,34 @@ pub fn run(arguments: Arguments) -> Result<()> {
     terminal::warn(sequence.notes.clone());
     let frames: Vec<_> = sequence.entries.iter().flat_map(|entry| entry.paths.clone()).collect();
     let gate = arguments.replacing.gate_for_files(&frames, &arguments.reading);
+    let gate = gate.guarding(arguments.settings.files()).guarding(settings.files());
+    let gate = gate.guarding(crate::formats::images::files_among(&arguments.reference));
+    let formats = match arguments.formats.is_empty() {
+        true => [&arguments.also[..], &[Format::Json]].concat(),
+        false => arguments.formats.clone(),
+    };
+    if arguments.ensemble {
+        return run_ensemble(&sequence, &settings, &formats, &gate, &arguments.out);
+    }
+    if !arguments.reference.is_empty() && !formats.contains(&Format::Json) {
+        return Err(Error::Settings(
+            "--reference keeps its figures in each result's JSON, so --formats must hold json".into(),
+        ));
+    }
+    arguments.mean.as_deref().map(export::mean::mean_kind).transpose()?;
     let references = super::track::read_references(&arguments.reference)?;
     let batch = Batch {
+        mean: arguments.mean.as_deref(),
         references: references.as_ref(),
-        gate: gate
-            .guarding(arguments.settings.files())
-            .guarding(settings.files())
-            .guarding(crate::formats::images::files_among(&arguments.reference)),
+        gate,
         sequence: &sequence,
         settings: &settings,
         folder: &arguments.out,
-        extra_formats: &arguments.also,
+        formats: &formats,
         shard: arguments.shard,
     };
     let outcome = terminal::with_progress(|progress| batch.run(&mut Tracker::new(), progress))?;
+    let noun = sequence.scene_noun();
 
     terminal::warn(
         outcome
@@ -92,7 +124,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     outcome
         .failed
         .iter()
-        .for_each(|(name, error)| terminal::tell(format!("failed: the triplet around {name}: {error}")));
+        .for_each(|(name, error)| terminal::tell(format!("failed: the {noun} around {name}: {error}")));
     let (written, done, failed) = (outcome.written, outcome.already_done, outcome.failed.len());
     terminal::tell(format!(
         "{written} written to {}, {done} skipped as already done, {failed} failed",
@@ -107,9 +139,49 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .iter()
             .for_each(|(label, value)| terminal::tell(format!("{label}: {value}")));
     }
+    if let Some(path) = &arguments.mean {
+        let mut mean = outcome
+            .mean
+            .ok_or_else(|| Error::file(path, format!("no {noun} could be tracked, so there is no mean")))?;
+        mean.first.command = Some(super::command_line());
+        export::mean::write(&mean, path)?;
+        terminal::tell(format!("The mean of {} is in {}", mean.results, path.display()));
+    }
+    all_tracked(failed, noun)
+}
+
+fn all_tracked(failed: usize, noun: &str) -> Result<()> {
     if failed > 0 {
-        Err(Error::Frames(format!("{failed} of the triplets could not be tracked")))
+        Err(Error::Frames(format!("{failed} of the {noun}s could not be tracked")))
     } else {
         Ok(())
     }
+}
+
+fn run_ensemble(
+    sequence: &Sequence,
+    settings: &Settings,
+    formats: &[Format],
+    gate: &Gate,
+    folder: &Path,
+) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|cause| Error::file(folder, cause))?;
+    let results = Results::new(folder, "ensemble");
+    Results::admit([&results], formats, gate, None)?;
+    let mut summed =
+        terminal::with_progress(|progress| ensemble::run(&mut Tracker::new(), sequence, settings, progress))?;
+    summed.tracking.command = Some(super::command_line());
+    terminal::warn(summed.tracking.warnings());
+    summed
+        .left_out
+        .iter()
+        .for_each(|why| terminal::tell(format!("failed: {why}")));
+    results.write(&summed.tracking, formats)?;
+    let (count, noun) = (summed.tracking.ensemble.unwrap_or_default(), sequence.scene_noun());
+    terminal::tell(format!(
+        "The ensemble of {count} {noun}s is in {}: {}",
+        folder.display(),
+        summed.tracking.summary()
+    ));
+    all_tracked(summed.left_out.len(), noun)
 }

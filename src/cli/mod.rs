@@ -7,12 +7,14 @@ mod devices;
 mod explain;
 mod fetch;
 mod info;
+mod nowcast;
 mod outputs;
 mod profile;
 mod reading;
 mod style;
 mod sweep;
 mod terminal;
+mod trace;
 mod track;
 mod tune;
 mod values;
@@ -49,6 +51,10 @@ enum Command {
     Track(track::Arguments),
     /// Track every triplet of a sequence
     Batch(batch::Arguments),
+    /// Carry the last frame forward along its motion
+    Nowcast(nowcast::Arguments),
+    /// Follow features through a sequence
+    Trace(trace::Arguments),
     /// Time schedules against each other, after verifying them
     Bench(bench::Arguments),
     /// Find and remember the fastest schedule for this adapter and geometry
@@ -88,6 +94,8 @@ pub fn main() -> ExitCode {
         None => window::run(window),
         Some(Command::Track(arguments)) => track::run(arguments),
         Some(Command::Batch(arguments)) => batch::run(arguments),
+        Some(Command::Nowcast(arguments)) => nowcast::run(arguments),
+        Some(Command::Trace(arguments)) => trace::run(arguments),
         Some(Command::Bench(arguments)) => bench::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(arguments),

@@ -18,6 +18,9 @@ struct ReadingFlags {
     /// Keep the order typed, and use no time that the files give. Give the interval with --dt
     #[arg(long)]
     ignore_times: bool,
+    /// Take a sequence's frames two by two, as A-B and C-D, in place of every run of three
+    #[arg(long)]
+    pairs: bool,
     /// Read the files as raw or Fortran unformatted arrays of this shape, the fastest-varying index first
     #[arg(long, value_name = "WIDTHxHEIGHT")]
     raw_shape: Option<String>,
@@ -68,6 +71,7 @@ impl FromArgMatches for ReadOptions {
             raw_shape: given.raw_shape.or(self.raw_shape.take()),
             raw_type: given.raw_type.or(self.raw_type.take()),
             ignore_times: given.ignore_times,
+            pairs: given.pairs,
             big_endian: given.big_endian,
             transpose: given.transpose,
             flip_x: given.flip_x,

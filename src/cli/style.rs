@@ -51,7 +51,7 @@ impl From<StyleFlags> for MapStyle {
         flags
             .layer
             .into_iter()
-            .filter(|layer| layer.is_field())
+            .filter(|&layer| layer != Layer::None)
             .for_each(|layer| style.show(layer, true));
         style.band = crate::render::Band(flags.pressure_range);
         style.show(Layer::Rejected, flags.show_rejected);

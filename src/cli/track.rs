@@ -8,9 +8,9 @@ use crate::export::{self, Format, Kind};
 use crate::formats::winds;
 use crate::jobs::heatmap;
 
-use crate::pipeline::{Measure, Tracker};
+use crate::pipeline::{Measure, Tracker, Tracking};
 use crate::render::{MapFigure, MapStyle};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(
@@ -33,6 +33,18 @@ pub struct Arguments {
     /// Write the accepted winds that have a pressure as BUFR, sequence 3-10-077
     #[arg(long, value_name = "FILE")]
     bufr: Option<PathBuf>,
+    /// Write the targets as VTK, for ParaView
+    #[arg(long, value_name = "FILE")]
+    vtk: Option<PathBuf>,
+    /// Write the motion at every pixel: .npy, .flo, or with its confidence .nc or .vtk
+    #[arg(long, value_name = "FILE")]
+    field: Option<PathBuf>,
+    /// Two points, in pixels, between which to take a profile of the accepted vectors
+    #[arg(long, value_name = "X1,Y1,X2,Y2", value_parser = super::values::line, requires = "line_csv")]
+    line: Option<crate::products::line::Line>,
+    /// Write that profile
+    #[arg(long, value_name = "FILE", requires = "line")]
+    line_csv: Option<PathBuf>,
     /// Write a value for the box at every pixel, as an array of the frame's shape: .npy, .nc or .png
     #[arg(long, value_name = "FILE")]
     heatmap: Option<PathBuf>,
@@ -62,6 +74,17 @@ pub fn read_references(paths: &[PathBuf]) -> Result<Option<winds::References>> {
     Ok(references)
 }
 
+fn save_field(tracker: &mut Tracker, tracking: &Tracking, path: &Path) -> Result<()> {
+    let dense = terminal::with_progress(|progress| tracker.field(tracking, progress))?;
+    terminal::warn(dense.warnings.clone());
+    let engine = if dense.is_from_gpu { "the GPU" } else { "the processor" };
+    terminal::tell(format!(
+        "Motion at every pixel in {:.0} ms on {engine} (one cold run)",
+        dense.ms
+    ));
+    export::field::write(tracking, &dense.field, path)
+}
+
 pub fn run(arguments: Arguments) -> Result<()> {
     let data = [
         (Format::Json, &arguments.json),
@@ -69,6 +92,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         (Format::Netcdf, &arguments.netcdf),
         (Format::Geojson, &arguments.geojson),
         (Format::Bufr, &arguments.bufr),
+        (Format::Vtk, &arguments.vtk),
     ];
     let settings = arguments.settings.settings()?;
     settings.spec()?;
@@ -77,6 +101,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(path) = &arguments.heatmap {
         outputs.push((heatmap_kind(path)?, &arguments.heatmap));
     }
+    if let Some(path) = &arguments.field {
+        outputs.push((export::field::field_kind(path)?, &arguments.field));
+    }
+    outputs.push((Kind::CSV, &arguments.line_csv));
     let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
     admit(
         &gate
@@ -89,6 +117,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let scene = arguments.input.scene(None)?;
     for (format, path) in data {
         path.iter().try_for_each(|path| format.check_suits(&scene, path))?;
+    }
+    if let Some([x, y]) = arguments
+        .line
+        .iter()
+        .flat_map(|line| line.0)
+        .find(|&end| !scene.middle().holds(end))
+    {
+        return Err(crate::base::error::Error::Settings(format!(
+            "--line: {x},{y} lies outside the frame"
+        )));
     }
     let mut tracker = Tracker::new();
     let mut tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
@@ -122,6 +160,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let save = |progress: &_| heatmap::save(&mut tracker, &tracking, arguments.heatmap_of, path, progress);
         written.push(terminal::with_progress(save).map(terminal::tell));
     }
+    if let Some(path) = &arguments.field {
+        written.push(save_field(&mut tracker, &tracking, path));
+    }
+    written.extend(
+        arguments
+            .line
+            .zip(arguments.line_csv.as_ref())
+            .map(|(line, path)| export::write_line(&tracking, line, path)),
+    );
     written.into_iter().collect::<Result<()>>()?;
 
     let reach = tracking.reach();

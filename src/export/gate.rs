@@ -10,7 +10,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// Extensions that promise a format, by the format's name. Any other promises nothing.
-const EXTENSIONS: [(&str, &[&str]); 22] = [
+const EXTENSIONS: [(&str, &[&str]); 24] = [
+    ("VTK", &["vtk"]),
+    ("Middlebury flow", &["flo"]),
     ("source code", &["wgsl", "f90", "cu", "c", "h"]),
     ("JSON", &["json"]),
     ("GeoJSON", &["geojson"]),
@@ -36,7 +38,9 @@ const EXTENSIONS: [(&str, &[&str]); 22] = [
     ("markup", &["xml", "html", "yaml", "yml", "toml"]),
     (
         "another kind of map",
-        &["shp", "gpkg", "kml", "kmz", "prj", "tfw", "pgw", "jgw", "wld"],
+        &[
+            "vti", "vtu", "vtp", "shp", "gpkg", "kml", "kmz", "prj", "tfw", "pgw", "jgw", "wld",
+        ],
     ),
     ("a film", &["mp4", "mov", "avi", "webm"]),
 ];
@@ -49,6 +53,7 @@ pub enum Kind {
     Pdf,
     Gif,
     Npy,
+    Flo,
     /// A file of an emitted program, or a kernel.
     Source,
 }
@@ -58,6 +63,32 @@ impl Kind {
     pub const NETCDF: Self = Self::Data(Format::Netcdf);
     pub const CSV: Self = Self::Data(Format::Csv);
 
+    /// Which of those offered for `what` a file's extension asks for. Standard output takes the first.
+    pub fn named_by(path: &Path, what: &str, offered: &[Self]) -> Result<Self> {
+        let ending = |kind: &Self| {
+            EXTENSIONS
+                .iter()
+                .find(|(name, _)| *name == kind.name())
+                .map_or("", |(_, all)| all[0])
+        };
+        let is_asked = |kind: &&Self| {
+            atomic::is_standard_output(path)
+                || path
+                    .extension()
+                    .is_some_and(|own| own.eq_ignore_ascii_case(ending(kind)))
+        };
+        offered.iter().find(is_asked).copied().ok_or_else(|| {
+            let endings: Vec<_> = offered.iter().map(|kind| format!(".{}", ending(kind))).collect();
+            let (others, last) = endings.split_at(endings.len() - 1);
+            Error::Settings(format!(
+                "{}: {what}'s name ends in {} or {}",
+                path.display(),
+                others.join(", "),
+                last[0]
+            ))
+        })
+    }
+
     /// As in [`EXTENSIONS`].
     fn name(self) -> &'static str {
         match self {
@@ -66,6 +97,8 @@ impl Kind {
             Self::Data(Format::Csv) => "CSV",
             Self::Data(Format::Netcdf) => "NetCDF",
             Self::Data(Format::Bufr) => "BUFR",
+            Self::Data(Format::Vtk) => "VTK",
+            Self::Flo => "Middlebury flow",
             Self::Png => "PNG",
             Self::Svg => "SVG",
             Self::Pdf => "PDF",
@@ -169,8 +202,8 @@ impl Gate {
                     .trim_end_matches('\u{fffd}')
                     .contains('\u{fffd}')
         };
-        let may_be_frame =
-            images::looks_like_image(&head) || (self.reads_raw && !is_text() && !head.starts_with(b"%PDF"));
+        let may_be_frame = images::looks_like_image(&head)
+            || (self.reads_raw && !is_text() && !head.starts_with(b"%PDF") && !ours::is_our_text(&head));
         if may_be_frame && !ours::is_our_image(&head) && !self.is_forced {
             let cause = "it is an image that this program did not write, and may be a frame".into();
             return Err(Error::NotOurs {

@@ -48,3 +48,30 @@ pub fn add(file: &mut NcFileBuilder, tracking: &Tracking, first: [f64; 2], step:
     }
     Ok(NAME)
 }
+
+/// One axis of the image as a coordinate of the map.
+pub struct MapAxis {
+    pub standard_name: &'static str,
+    pub units: &'static str,
+    pub first: f64,
+    pub step: f64,
+}
+
+/// `None` unless rows and columns run along the map's own axes.
+pub fn map_axis(tracking: &Tracking, axis: usize) -> Option<MapAxis> {
+    let navigation = tracking.scene.navigation()?;
+    let grid = navigation
+        .grid()
+        .filter(|grid| grid.steps[0][1] == 0.0 && grid.steps[1][0] == 0.0)?;
+    let (standard_name, units) = match (navigation.crs.is_angular(), navigation.crs.is_turned()) {
+        (false, _) => [("projection_x_coordinate", "m"), ("projection_y_coordinate", "m")],
+        (true, false) => [("longitude", "degrees_east"), ("latitude", "degrees_north")],
+        (true, true) => [("grid_longitude", "degrees"), ("grid_latitude", "degrees")],
+    }[axis];
+    Some(MapAxis {
+        standard_name,
+        units,
+        first: grid.origin[axis],
+        step: grid.steps[axis][axis],
+    })
+}

@@ -47,7 +47,11 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
     let seconds = tracking
         .second_layers()
         .map(|[ok, all]| json!({ "ok": ok, "all": all }));
-    let optional = [("second_layers", seconds), ("validation", tracking.validation.clone())];
+    let optional = [
+        ("second_layers", seconds),
+        ("validation", tracking.validation.clone()),
+        ("ensemble", tracking.ensemble.map(Value::from)),
+    ];
     header.extend(
         optional
             .into_iter()

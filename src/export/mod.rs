@@ -2,18 +2,33 @@
 
 mod bufr;
 mod columns;
+pub mod field;
 mod gate;
 mod grid_mapping;
+pub mod gridded;
 pub mod heatmap;
 mod json;
+pub mod mean;
 mod netcdf;
 mod provenance;
 mod table;
 mod text;
+pub mod tracks;
+mod vtk;
 
 pub use gate::{Gate, Kind, check_folder};
-pub use provenance::{Input, Provenance, command_for, command_line, files_of, quoted};
+pub use provenance::{Input, Provenance, command_for, command_line, files_of, quoted, trace_command};
 pub use table::{Cells, write_table};
+
+pub fn write_line(tracking: &Tracking, line: crate::products::line::Line, path: &Path) -> Result<()> {
+    let rows = line.profile(tracking).iter().map(crate::base::json::to_map).collect();
+    let ends: Vec<_> = line.0.as_flattened().iter().map(f64::to_string).collect();
+    table::write_with_command(
+        path,
+        rows,
+        format!("{} --line={}", command_line(tracking), ends.join(",")),
+    )
+}
 
 use crate::base::atomic::write;
 use crate::base::error::{Error, Result};
@@ -33,6 +48,7 @@ named! {
         Geojson = "geojson",
         Netcdf = "netcdf",
         Bufr = "bufr",
+        Vtk = "vtk",
     }
 }
 
@@ -44,6 +60,7 @@ impl Format {
             Self::Geojson => "geojson",
             Self::Netcdf => "nc",
             Self::Bufr => "bufr",
+            Self::Vtk => "vtk",
         }
     }
 }
@@ -79,6 +96,7 @@ pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
         Format::Json => json::write(tracking, Provenance::of(tracking), out),
         Format::Csv => text::write_csv(tracking, out),
         Format::Bufr => bufr::write(tracking, out),
+        Format::Vtk => vtk::write_vectors(tracking, out),
         Format::Geojson => text::write_geojson(tracking, out),
         Format::Netcdf => netcdf::write(tracking, out).map_err(std::io::Error::other),
     })

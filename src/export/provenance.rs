@@ -2,7 +2,7 @@
 
 use crate::base::json::to_map;
 use crate::image::reading::ReadOptions;
-use crate::image::scene::Scene;
+use crate::image::scene::{Scene, Series};
 use crate::pipeline::Tracking;
 use crate::settings::Settings;
 use jiff::Timestamp;
@@ -33,19 +33,38 @@ pub struct Provenance {
     /// Likewise of the files of a model, another channel or a cloud mask.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ancillary_stamp: Option<String>,
+    /// Only if a filter took the background of a longer sequence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub background: Option<Background>,
     /// The hashes of the files that a batch wrote beside this one, by format.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub exports: BTreeMap<String, String>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Background {
+    /// The sequence's files or folders.
+    pub inputs: Vec<String>,
+    pub stamp: Option<String>,
+}
+
+fn absolute(path: &PathBuf) -> String {
+    std::path::absolute(path)
+        .unwrap_or(path.clone())
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// The sequence that a result depends on beyond its own frames, with its place there.
+fn series_behind<'a>(scene: &'a Scene, settings: &Settings) -> Option<&'a (std::sync::Arc<dyn Series>, usize)> {
+    scene
+        .series
+        .as_ref()
+        .filter(|_| settings.stages.filter.takes_background())
+}
+
 impl Input {
     pub fn all_of(scene: &Scene) -> Vec<Self> {
-        let absolute = |path: &PathBuf| {
-            std::path::absolute(path)
-                .unwrap_or(path.clone())
-                .to_string_lossy()
-                .into_owned()
-        };
         let input = |frame: &std::sync::Arc<crate::image::frame::Frame>| Self {
             name: frame.name.clone(),
             hash: frame.hash.clone(),
@@ -74,6 +93,11 @@ impl Provenance {
             settings: tracking.settings.to_map(),
             mask_hash: tracking.settings.stages.screen.mask_hash.clone(),
             ancillary_stamp: tracking.settings.stages.sky.stamp.clone(),
+            background: series_behind(&tracking.scene, &tracking.settings).map(|(series, _)| Background {
+                inputs: series.inputs().iter().map(absolute).collect(),
+
+                stamp: series.stamp(),
+            }),
             exports: BTreeMap::new(),
         }
     }
@@ -93,14 +117,54 @@ pub fn files_of<'a, P: PartialEq>(frames: impl IntoIterator<Item = (&'a str, &'a
 
 /// A POSIX shell command that gives the same vectors.
 pub fn command_line(tracking: &Tracking) -> String {
-    command_for(&["track"], &tracking.scene, &tracking.settings)
+    let of_track = || command_for(&["track"], &tracking.scene, &tracking.settings);
+    tracking.command.clone().unwrap_or_else(of_track)
 }
 
 /// `verb` is the command, with any flags of its own.
 pub fn command_for(verb: &[&str], scene: &Scene, settings: &Settings) -> String {
-    let paths = files_of(scene.frames.iter().map(|frame| (&*frame.name, &*frame.paths)));
+    match series_behind(scene, settings) {
+        Some((series, nth)) => command_on(
+            verb,
+            series.inputs().iter().collect(),
+            vec![format!("--triplet={}", nth + 1)],
+            scene,
+            settings,
+        ),
+        None => command_on(verb, own_files(scene), scene.arguments.clone(), scene, settings),
+    }
+}
+
+/// For the scene's whole sequence, and the features that those tracks start from.
+pub fn trace_command(scene: &Scene, settings: &Settings, tracks: &[crate::products::tracks::Track]) -> String {
+    let (paths, mut arguments) = match &scene.series {
+        Some((series, _)) => (series.inputs().iter().collect(), Vec::new()),
+        None => (own_files(scene), scene.arguments.clone()),
+    };
+    let starts = tracks.iter().map(|track| track.points[0]);
+    arguments.extend(
+        starts
+            .clone()
+            .take(1)
+            .map(|start| format!("--from={}", start.frame + 1)),
+    );
+    arguments.extend(starts.map(|start| format!("--at={},{}", start.position[0], start.position[1])));
+    command_on(&["trace"], paths, arguments, scene, settings)
+}
+
+fn own_files(scene: &Scene) -> Vec<&PathBuf> {
+    files_of(scene.frames.iter().map(|frame| (&*frame.name, &*frame.paths)))
+}
+
+fn command_on(
+    verb: &[&str],
+    paths: Vec<&PathBuf>,
+    arguments: Vec<String>,
+    scene: &Scene,
+    settings: &Settings,
+) -> String {
     let mut words: Vec<String> = ["nephoscope"].iter().chain(verb).map(|&word| word.into()).collect();
-    words.extend(scene.arguments.iter().cloned());
+    words.extend(arguments);
     // A name that begins with a dash must not be taken for a flag.
     words.extend(paths.iter().map(|path| path.to_string_lossy()).map(|path| {
         if path.starts_with('-') {

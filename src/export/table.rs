@@ -1,4 +1,4 @@
-//! A table of the laboratory's as CSV.
+//! A small table as CSV.
 
 use crate::base::atomic;
 use crate::base::error::Result;
@@ -32,6 +32,14 @@ pub fn write_table(path: &Path, rows: &[Cells]) -> Result<()> {
         }
         writer.flush()
     })
+}
+
+/// The command stands in the first row of a last column, as in a result's CSV.
+pub fn write_with_command(path: &Path, mut rows: Vec<Cells>, command: String) -> Result<()> {
+    rows.iter_mut()
+        .take(1)
+        .for_each(|row| _ = row.insert("command".into(), command.as_str().into()));
+    write_table(path, &rows)
 }
 
 fn inert(text: &str) -> String {

@@ -8,6 +8,9 @@ const HEAD_BYTES: u64 = 4096;
 /// What the PNG and NetCDF outputs give as their maker.
 pub const SOFTWARE: &str = "Nephoscope";
 
+/// The command follows on the same line.
+pub const VTK_OPENING: &str = "# vtk DataFile Version 3.0\nNephoscope: ";
+
 /// An `.npy` header has no room for a name, so its length stands for one. NumPy pads to 118 bytes.
 pub const NPY_HEADER_BYTES: u16 = 310;
 
@@ -52,13 +55,16 @@ pub fn is_our_image(head: &[u8]) -> bool {
     }
 }
 
-/// A JSON, GeoJSON, CSV or BUFR result, or what is left of one that was cut short.
+/// A JSON, GeoJSON, CSV, VTK or BUFR result, or what is left of one that was cut short.
 pub fn is_our_text(head: &[u8]) -> bool {
     const OPENINGS: [&[u8]; 3] = [
         br#"{"format":1,"version":"#,
         br#"{"type":"FeatureCollection","format":1,"version":"#,
         b"x,y,status,dx,dy,lat,lon,u,v,speed,direction,qi,",
     ];
+    if head.starts_with(VTK_OPENING.as_bytes()) {
+        return true;
+    }
     if head.starts_with(b"BUFR") {
         return after(head, SOFTWARE.as_bytes()).is_some();
     }

@@ -23,6 +23,7 @@ actions! {
     REASONS in Analysis: "Reasons", "Why targets were rejected. Click a bar to see them";
     HISTOGRAM in Analysis: "Histogram", "How a value is spread. Click a bar to see its targets";
     SELECTION in Analysis: "Selection", "Statistics of the selected targets";
+    LINE in Analysis: "Line", "The motion along a line, and calibration by its length";
     ACCURACY in Analysis: "Accuracy", "The error on known motion";
     REFERENCE in Analysis: "Reference", "Compare with other winds";
     TEST_ON_MY_IMAGE in Analysis: "Test on my image", "Move the middle frame by a known flow, add noise, and track that";

@@ -21,6 +21,10 @@ pub enum Purpose {
     /// With the format that its offered name has.
     Figure(Kind),
     Heatmap(Measure),
+    Field,
+    Nowcast,
+    Tracks,
+    LineProfile,
     Screenshot,
     Animation,
     RunTable,
@@ -41,12 +45,14 @@ pub enum Purpose {
     ReferenceWinds,
 }
 
-/// What a drag on the map draws.
+/// What a drag or a click on the map does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Tool {
     Mask,
     Region,
     Lasso,
+    Line,
+    Follow,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +74,7 @@ pub enum Command {
     EarlierTriplet,
     LaterTriplet,
     Play,
+    Nowcast,
     Fit,
     ActualSize,
     ZoomIn,
@@ -89,7 +96,7 @@ pub enum Command {
 }
 
 /// The ones with a modifier come before any that they would also match.
-pub const SHORTCUTS: [(Command, Modifiers, Key); 34] = {
+pub const SHORTCUTS: [(Command, Modifiers, Key); 37] = {
     use Command::*;
     const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
     [
@@ -121,6 +128,9 @@ pub const SHORTCUTS: [(Command, Modifiers, Key); 34] = {
         (Draw(Tool::Lasso), Modifiers::NONE, Key::L),
         (Draw(Tool::Mask), Modifiers::NONE, Key::M),
         (Draw(Tool::Region), Modifiers::NONE, Key::G),
+        (Draw(Tool::Line), Modifiers::NONE, Key::I),
+        (Draw(Tool::Follow), Modifiers::NONE, Key::J),
+        (Nowcast, Modifiers::NONE, Key::C),
         (Pin, Modifiers::NONE, Key::N),
         (SideBySide, Modifiers::NONE, Key::S),
         (Fill(Pane::Map), Modifiers::NONE, Key::F11),
@@ -153,6 +163,11 @@ impl Purpose {
             Self::Export(Format::Geojson) => ("Export GeoJSON…", Some("winds.geojson")),
             Self::Export(Format::Netcdf) => ("Export NetCDF…", Some("winds.nc")),
             Self::Export(Format::Bufr) => ("Export BUFR…", Some("winds.bufr")),
+            Self::Export(Format::Vtk) => ("Export VTK…", Some("winds.vtk")),
+            Self::Field => ("Export the dense field…", Some("field.nc")),
+            Self::Nowcast => ("Export a nowcast…", Some("nowcast.nc")),
+            Self::Tracks => ("Export tracks…", Some("tracks.geojson")),
+            Self::LineProfile => ("Export the profile…", Some("profile.csv")),
             Self::Figure(Kind::Svg) => ("Save the figure…", Some("figure.svg")),
             Self::Figure(Kind::Pdf) => ("Save the figure…", Some("figure.pdf")),
             Self::Figure(_) => ("Save the figure…", Some("figure.png")),
@@ -218,6 +233,15 @@ impl Command {
             Self::Draw(Tool::Mask) => ("Draw a mask", "Drag round what is to be left out of the match"),
             Self::Draw(Tool::Region) => ("Draw a region", "Drag out the only rectangle to be tracked"),
             Self::Draw(Tool::Lasso) => ("Lasso", "Drag round vectors for their statistics, or Shift+drag"),
+            Self::Draw(Tool::Line) => (
+                "Draw a line",
+                "Click its two ends, for a profile of the motion, or to calibrate by its length",
+            ),
+            Self::Draw(Tool::Follow) => ("Follow", "Click features to follow them through the sequence"),
+            Self::Nowcast => (
+                "Nowcast",
+                "Let the timeline go on past the last frame, carried along its motion",
+            ),
             Self::Pin => (
                 "Pin",
                 "Keep these settings, to compare the vectors and the time of later ones with",

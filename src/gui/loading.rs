@@ -8,6 +8,7 @@ use crate::formats::fetch;
 use crate::formats::images::Sequence;
 use crate::image::reading::ReadOptions;
 use crate::image::scene::Scene;
+use crate::jobs::footage::Footage;
 use crate::lab::bench::Report;
 use crate::lab::simulated::BuiltIn;
 use crate::lab::study::Study;
@@ -88,6 +89,20 @@ impl Loaded {
         is_free.then(|| (paths, options.clone(), *nth))
     }
 
+    pub fn footage(&self) -> Footage {
+        self.sequence.as_ref().map_or_else(
+            || Footage::Scene(self.scene.clone().into()),
+            |(sequence, _)| Footage::Files(sequence.clone()),
+        )
+    }
+
+    /// The place of the scene's first frame in that.
+    pub fn first_frame(&self) -> usize {
+        self.sequence
+            .as_ref()
+            .map_or(0, |(sequence, nth)| sequence.frames_of(*nth).start)
+    }
+
     pub fn spans_gap(&self) -> bool {
         self.sequence
             .as_ref()
@@ -145,13 +160,22 @@ fn reopen(path: &Path) -> Result<Opened> {
         });
     }
     let settings = Some(Settings::preset(path)?);
-    let Ok(made) = serde_json::from_value::<Provenance>(file.into()) else {
+    // No one scene would give an ensemble's vectors.
+    let is_ensemble = file.contains_key("ensemble");
+    let Some(made) = serde_json::from_value::<Provenance>(file.into())
+        .ok()
+        .filter(|_| !is_ensemble)
+    else {
         return Ok(Opened {
             settings,
             ..Opened::default()
         });
     };
     let files = files_of(made.inputs.iter().map(|input| (&*input.name, &*input.paths)));
+    let files = made
+        .background
+        .as_ref()
+        .map_or(files, |background| background.inputs.iter().collect());
     let paths: Vec<PathBuf> = files.into_iter().map(PathBuf::from).collect();
     if paths.is_empty() || !paths.iter().all(|path| path.exists()) {
         return Ok(Opened {
@@ -160,7 +184,7 @@ fn reopen(path: &Path) -> Result<Opened> {
         });
     }
     let sequence = Sequence::list(&paths, &made.reading)?;
-    let is_first = |&nth: &usize| sequence.entries[nth].name == made.inputs[0].name;
+    let is_first = |&nth: &usize| sequence.entries[sequence.frames_of(nth).start].name == made.inputs[0].name;
     let nth = (0..sequence.scene_count())
         .find(is_first)
         .ok_or_else(|| Error::file(path, "its frames are no longer in their files"))?;

@@ -9,6 +9,7 @@ mod layout;
 mod loading;
 mod map;
 mod memory;
+mod on_engine;
 mod pinned;
 mod session;
 mod settings;

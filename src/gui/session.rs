@@ -49,6 +49,7 @@ pub struct Marks {
     /// The targets that are lit, while the others are dimmed.
     pub selection: Option<Selection>,
     pub pinned: Option<Pinned>,
+    pub line: Option<crate::products::line::Line>,
 }
 
 /// The middle frame, the settings, the schedule that they stand for, and whether a GPU is in use.

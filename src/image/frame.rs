@@ -98,6 +98,10 @@ impl Frame {
         }
     }
 
+    pub fn holds(&self, position: [f64; 2]) -> bool {
+        (0..2).all(|axis| (-0.5..=self.size()[axis] as f64 - 0.5).contains(&position[axis]))
+    }
+
     pub fn size(&self) -> [usize; 2] {
         [self.raster.width(), self.raster.height()]
     }

@@ -3,10 +3,13 @@
 pub mod blur;
 pub mod channel;
 pub mod conditioning;
+pub mod filters;
 pub mod frame;
 pub mod gaps;
+pub mod lattice;
 pub mod marks;
 pub mod mask;
+pub mod rain;
 pub mod raster;
 pub mod reading;
 pub mod scene;

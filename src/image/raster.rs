@@ -118,6 +118,20 @@ impl Raster {
         }
     }
 
+    /// By straight lines, which never overshoot. NaN where the pixels that are present weigh under a half.
+    pub fn between(&self, [x, y]: [f32; 2]) -> f32 {
+        let (left, top, mut sum, mut total) = (x.floor(), y.floor(), 0.0, 0.0);
+        for (row, of_row) in [(top, 1.0 - (y - top)), (top + 1.0, y - top)] {
+            for (column, of_column) in [(left, 1.0 - (x - left)), (left + 1.0, x - left)] {
+                let (value, weight) = (self.at(column as isize, row as isize), f64::from(of_row * of_column));
+                if !value.is_nan() {
+                    (sum, total) = (sum + weight * f64::from(value), total + weight);
+                }
+            }
+        }
+        if total >= 0.5 { (sum / total) as f32 } else { f32::NAN }
+    }
+
     /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
     pub fn halved(&self) -> &Self {
         let pixel = |x: usize, y: usize| {

@@ -16,6 +16,9 @@ pub struct ReadOptions {
     /// Keeps the frames in the order given, and uses no time that the files give.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub ignore_times: bool,
+    /// Takes a sequence's frames two by two, as A-B and C-D, in place of every run of three.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pairs: bool,
     /// As in `2748x2748`, for raw or Fortran unformatted arrays. The fields after it apply only to those.
     pub raw_shape: Option<String>,
     /// From `u8` to `f64`, and `f32` if it is not given.

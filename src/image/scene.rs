@@ -17,6 +17,16 @@ pub trait KnownMotion: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     fn at(&self, position: [f64; 2]) -> [f64; 2];
 }
 
+/// The longer sequence that a scene is part of.
+pub trait Series: std::fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// The files and folders that were named for it.
+    fn inputs(&self) -> &[std::path::PathBuf];
+    /// It is found when first asked for.
+    fn background(&self) -> Result<&Raster>;
+    /// What tells that background from any other.
+    fn stamp(&self) -> Option<String>;
+}
+
 /// Two or three frames on one grid, in time order. Cloning shares the pixels.
 #[derive(Debug, Clone)]
 pub struct Scene {
@@ -24,6 +34,8 @@ pub struct Scene {
     pub(crate) truth: Option<Arc<dyn KnownMotion>>,
     /// A simulated scene's second channel, frame by frame.
     pub(crate) water_vapour: Vec<Arc<Frame>>,
+    /// With the scene's place in it.
+    pub(crate) series: Option<(Arc<dyn Series>, usize)>,
     /// How the files were read.
     pub(crate) options: ReadOptions,
     /// What a command line needs, beside the files and options, to get these frames.
@@ -71,6 +83,7 @@ impl Scene {
         Ok(Self {
             frames,
             truth: None,
+            series: None,
             water_vapour: Vec::new(),
             options,
             arguments: Vec::new(),
@@ -82,6 +95,11 @@ impl Scene {
     /// The place among the frames of the one that targets come from.
     pub(crate) fn middle_index(&self) -> usize {
         self.frames.len() - 2
+    }
+
+    /// Whether the two are of one channel on one grid, so that their results can be added up.
+    pub(crate) fn check_is_like(&self, other: &Self) -> Result<(), String> {
+        check_pair(self.middle(), other.middle())
     }
 
     pub(crate) fn is_simulated(&self) -> bool {

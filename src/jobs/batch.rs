@@ -4,10 +4,11 @@ use super::results::Results;
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::export::{self, Format, Gate, Kind, Provenance};
+use crate::export::{self, Format, Gate, Provenance};
 use crate::formats::images::Sequence;
 use crate::pipeline::Tracker;
 use crate::pipeline::Tracking;
+use crate::products::mean::Mean;
 use crate::settings::Settings;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
@@ -33,15 +34,18 @@ pub struct Batch<'a> {
     pub sequence: &'a Sequence,
     pub settings: &'a Settings,
     pub folder: &'a Path,
-    /// Written beside the JSON result.
-    pub extra_formats: &'a [Format],
+    /// Only the JSON says what is already done, so without it everything is tracked again.
+    pub formats: &'a [Format],
+    /// Where the mean is to go, if it is to be gathered. For that, everything is tracked again too.
+    pub mean: Option<&'a Path>,
     pub shard: Shard,
     pub gate: Gate,
     pub references: Option<&'a crate::formats::winds::References>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Outcome {
+    pub mean: Option<Mean>,
     pub written: usize,
     pub already_done: usize,
     /// By the name of the middle frame.
@@ -64,13 +68,6 @@ enum Standing {
     OtherRecipe,
 }
 
-fn not_ours(results: &Results, format: Format, cause: String) -> Error {
-    Error::NotOurs {
-        path: results.path(format),
-        cause,
-    }
-}
-
 impl Batch<'_> {
     pub fn run(&self, tracker: &mut Tracker, progress: &Progress) -> Result<Outcome> {
         std::fs::create_dir_all(self.folder).map_err(|cause| Error::file(self.folder, cause))?;
@@ -81,6 +78,8 @@ impl Batch<'_> {
             .collect();
         let scenes = self.shard.of(self.sequence.scene_count());
 
+        // Found now, or every thread below would look for it.
+        self.background_stamp();
         let stand = |nth: usize| self.standing(nth, &results[nth]);
         let standings: Vec<_> = scenes.clone().into_par_iter().map(stand).collect();
         let standings = standings.into_iter().collect::<Result<Vec<_>>>()?;
@@ -93,18 +92,23 @@ impl Batch<'_> {
             if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
                 outdated.extend((standing == Standing::OtherRecipe).then_some(scene));
-            } else if standing == Standing::Done {
+            } else if standing == Standing::Done && self.mean.is_none() {
                 outcome.already_done += 1;
             } else {
                 wanted.push(scene);
             }
         }
-        self.admit(wanted.iter().map(|&nth| &results[nth]))?;
+        Results::admit(
+            wanted.iter().map(|&nth| &results[nth]),
+            self.formats,
+            &self.gate,
+            self.mean,
+        )?;
         if let Some((nth, scene)) = wanted
             .first()
             .and_then(|&nth| Some((nth, self.sequence.scene(nth).ok()?)))
         {
-            self.extra_formats
+            self.formats
                 .iter()
                 .try_for_each(|&format| format.check_suits(&scene, &results[nth].path(format)))?;
         }
@@ -151,29 +155,24 @@ impl Batch<'_> {
         names
     }
 
+    fn background_stamp(&self) -> Option<String> {
+        self.sequence
+            .series
+            .as_ref()
+            .filter(|_| self.settings.stages.filter.takes_background())?
+            .stamp()
+    }
+
     /// A result from before a setting existed was made as that setting's default would make it.
     fn has_same_recipe(&self, made: &Provenance) -> bool {
         made.version == env!("CARGO_PKG_VERSION")
             && made.reading == self.sequence.options
             && made.mask_hash == self.settings.stages.screen.mask_hash
+            && made.background.as_ref().and_then(|background| background.stamp.clone()) == self.background_stamp()
             && made.ancillary_stamp == self.settings.stages.sky.stamp
             && Settings::default()
                 .with_keys(&made.settings)
                 .is_ok_and(|settings| settings == *self.settings)
-    }
-
-    fn admit<'r>(&self, wanted: impl Iterator<Item = &'r Results>) -> Result<()> {
-        let mut outputs = Vec::new();
-        for results in wanted {
-            for format in results.formats(self.extra_formats) {
-                if results.is_someone_elses(format) && !self.gate.is_forced {
-                    return Err(not_ours(results, format, "it is not a result of this program's".into()));
-                }
-                outputs.push((Kind::Data(format), results.path(format)));
-            }
-        }
-        self.gate
-            .admit(outputs.iter().map(|(kind, path)| (*kind, path.as_path())))
     }
 
     /// Adds the triplets that fail to `outdated`.
@@ -217,7 +216,17 @@ impl Batch<'_> {
                     .filter(|warning| warned.insert(warning.clone()));
                 warnings
                     .for_each(|warning| progress.announce(format!("warning, first at {}: {warning}", self.name(nth))));
-                match tracking.and_then(|tracking| files[nth].write(&tracking, self.extra_formats)) {
+                let keep = |tracking: Tracking| {
+                    files[nth].write(&tracking, self.formats)?;
+                    match self.mean.is_some() {
+                        true => outcome
+                            .mean
+                            .get_or_insert_with(|| Mean::starting_with(&tracking))
+                            .add(&tracking),
+                        false => Ok(()),
+                    }
+                };
+                match tracking.and_then(keep) {
                     Ok(()) => outcome.written += 1,
                     Err(error @ (Error::Settings(_) | Error::Cancelled)) => return Err(error),
                     Err(error) => {
@@ -225,7 +234,12 @@ impl Batch<'_> {
                         outdated.push(nth);
                     }
                 }
-                progress.say(format!("{} of {} triplets", done + 1, wanted.len()));
+                progress.say(format!(
+                    "{} of {} {}s",
+                    done + 1,
+                    wanted.len(),
+                    self.sequence.scene_noun()
+                ));
                 progress.advance(done + 1, wanted.len())?;
             }
             Ok(())
@@ -267,10 +281,15 @@ impl Batch<'_> {
 
     fn standing(&self, scene: usize, results: &Results) -> Result<Standing> {
         let Some(made) = results.provenance() else {
-            return Ok(Standing::ToDo);
+            return match results.of_other_variable(self.sequence.options.variable.as_deref()) {
+                Some(format) if !self.gate.is_forced => {
+                    Err(results.not_ours(format, "it is the result of another variable".into()))
+                }
+                _ => Ok(Standing::ToDo),
+            };
         };
         if let Some(cause) = self.why_foreign(scene, &made).filter(|_| !self.gate.is_forced) {
-            return Err(not_ours(results, Format::Json, cause));
+            return Err(results.not_ours(Format::Json, cause));
         }
         if !self.has_same_recipe(&made) {
             return Ok(Standing::OtherRecipe);
@@ -289,7 +308,7 @@ impl Batch<'_> {
             })
             && frames.zip(&made.inputs).all(is_unchanged)
             && results
-                .hashes(self.extra_formats)
+                .hashes(self.formats)
                 .iter()
                 .all(|(format, hash)| made.exports.get(format) == Some(hash));
         Ok(if is_done { Standing::Done } else { Standing::ToDo })

@@ -24,7 +24,7 @@ pub fn save(
         milliseconds_since(started)
     );
     match kind {
-        Kind::Npy => heatmap::write_npy(&values, path).map(|()| said),
+        Kind::Npy => export::gridded::write_npy(path, &[values.size[1], values.size[0]], &values.values).map(|()| said),
         Kind::Png => {
             let field = Field::of_pixels(values, Field::scale_of_peaks(tracking, Layer::of_measure(measure)));
             let ((size, colours), [low, high]) =
@@ -33,6 +33,6 @@ pub fn save(
             let comment = format!("{} # {scale}", export::command_line(tracking));
             export::write_png(path, size, colours.as_flattened(), None, &comment).map(|()| format!("{said}. {scale}"))
         }
-        _ => heatmap::write_netcdf(tracking, measure, &values, path).map(|()| said),
+        _ => heatmap::write_netcdf(tracking, measure, values, path).map(|()| said),
     }
 }

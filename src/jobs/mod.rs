@@ -2,6 +2,10 @@
 
 pub mod animation;
 pub mod batch;
+pub mod ensemble;
+pub mod footage;
 pub mod heatmap;
-mod results;
+pub mod nowcast;
+pub mod results;
+pub mod trace;
 mod validation;

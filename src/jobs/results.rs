@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::named::Named;
-use crate::export::{self, Format, Provenance};
+use crate::export::{self, Format, Gate, Kind, Provenance};
 use crate::formats::ours;
 use crate::pipeline::Tracking;
 use std::collections::BTreeMap;
@@ -36,8 +36,33 @@ impl Results {
         path.is_file() && (ours::is_our_text(&head) || ours::is_our_image(&head))
     }
 
-    pub fn is_someone_elses(&self, format: Format) -> bool {
-        self.path(format).exists() && !self.is_ours(format)
+    pub fn not_ours(&self, format: Format, cause: String) -> Error {
+        Error::NotOurs {
+            path: self.path(format),
+            cause,
+        }
+    }
+
+    /// Puts all their files through the gate, with the mean's if there is one.
+    pub fn admit<'a>(
+        all: impl IntoIterator<Item = &'a Self>,
+        asked: &[Format],
+        gate: &Gate,
+        mean: Option<&Path>,
+    ) -> Result<()> {
+        let mut outputs = Vec::new();
+        for results in all {
+            for format in results.formats(asked) {
+                if results.path(format).exists() && !results.is_ours(format) && !gate.is_forced {
+                    return Err(results.not_ours(format, "it is not a result of this program's".into()));
+                }
+                outputs.push((Kind::Data(format), results.path(format)));
+            }
+        }
+        if let Some(path) = mean {
+            outputs.push((export::mean::mean_kind(path)?, path.into()));
+        }
+        gate.admit(outputs.iter().map(|(kind, path)| (*kind, path.as_path())))
     }
 
     /// Those asked for, and those of earlier runs, which must not be left to describe another result. The JSON is
@@ -45,8 +70,8 @@ impl Results {
     pub fn formats(&self, asked: &[Format]) -> Vec<Format> {
         let others = Format::OFFERED.iter().copied().filter(|&format| format != Format::Json);
         others
-            .filter(|&format| asked.contains(&format) || self.is_ours(format))
             .chain([Format::Json])
+            .filter(|&format| asked.contains(&format) || self.is_ours(format))
             .collect()
     }
 
@@ -68,10 +93,21 @@ impl Results {
     }
 
     pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<()> {
-        for format in self.formats(asked).into_iter().filter(|&format| format != Format::Json) {
-            export::save(tracking, format, &self.path(format))?;
-        }
-        export::save_vouching(tracking, self.hashes(asked), &self.path(Format::Json))
+        self.formats(asked).into_iter().try_for_each(|format| match format {
+            Format::Json => export::save_vouching(tracking, self.hashes(asked), &self.path(format)),
+            _ => export::save(tracking, format, &self.path(format)),
+        })
+    }
+
+    /// One of these files whose recorded command names another variable, for when there is no JSON to say so.
+    pub fn of_other_variable(&self, own: Option<&str>) -> Option<Format> {
+        const FLAG: &str = "--variable=";
+        let is_other = |&format: &Format| {
+            let head = String::from_utf8_lossy(&ours::head_of(&self.path(format))).into_owned();
+            let wanted = own.map(|name| export::quoted(&[format!("{FLAG}{name}")]));
+            self.is_ours(format) && head.contains(FLAG) && wanted.is_none_or(|wanted| !head.contains(&wanted))
+        };
+        Format::OFFERED.iter().copied().find(is_other)
     }
 
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.

@@ -56,6 +56,18 @@ pub fn heatmap(tracker: &mut Tracker, like: &Tracking) -> Result<Vec<f32>> {
         .values)
 }
 
+/// The motion at every pixel in row order, with the kernels' share of the time if a GPU made it.
+pub fn field(tracker: &mut Tracker, tracking: &mut Tracking) -> Result<(Vec<[f32; 2]>, Option<f64>)> {
+    tracking.dense.take();
+    let dense = tracker.field(tracking, &Progress::default())?;
+    let motion = crate::products::dense::at_every_pixel(tracking, |position| dense.field.at(position));
+    Ok((motion, dense.is_from_gpu.then_some(dense.timings.other_ms)))
+}
+
+pub fn field_programs(schedule: &Schedule) -> [crate::gpu::Program; 6] {
+    crate::motion::field::Programs::of(schedule).all()
+}
+
 /// The next result runs every stage.
 pub fn forget(tracker: &mut Tracker) {
     tracker.forget();
@@ -66,6 +78,11 @@ pub fn tracker_with_cache(path: PathBuf) -> Tracker {
     let mut tracker = Tracker::new();
     tracker.engines.tuning.path = path;
     tracker
+}
+
+/// From the search on, with the frames prepared.
+pub fn track_again(tracker: &mut Tracker, scene: &Scene, settings: &Settings) -> Result<Tracking> {
+    tracker.repeat(scene, settings, &Progress::default())
 }
 
 /// As the window tracks when a slider moves.

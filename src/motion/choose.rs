@@ -15,7 +15,7 @@ pub const LEAST_RIVAL_SCORE: f32 = 0.01;
 
 parameters! {
     pub struct Choose in Search {
-        /// How a peak is placed between pixels: not at all, by a parabola along each axis, or by a 2-D quadratic
+        /// How a peak is placed between pixels: not at all, by a parabola along each axis, by a 2-D quadratic, or by a Gaussian along each axis
         subpixel: Subpixel = Subpixel::Quadric => Key::one_of::<Subpixel>("Sub-pixel fit");
     }
 }
@@ -55,6 +55,7 @@ impl Stage for Choose {
         Ok(Legs {
             count,
             found,
+            subpixel: self.subpixel,
             contrasts: contrasts.into(),
             layers: None,
         })
@@ -63,7 +64,13 @@ impl Stage for Choose {
 
 impl Choose {
     #[inline(always)]
-    fn best_of(&self, candidates: &Candidates, target: usize, direction: Direction, area: usize) -> Option<Found> {
+    pub(super) fn best_of(
+        &self,
+        candidates: &Candidates,
+        target: usize,
+        direction: Direction,
+        area: usize,
+    ) -> Option<Found> {
         let (best, around) = (candidates.best(target)?, candidates.around(target));
         let ([x, y], [within_x, within_y]) = (best.offset(), self.subpixel.offset(around));
 

@@ -40,6 +40,8 @@ impl Found {
 pub struct Legs {
     /// One for a pair of frames, and two for a triplet.
     pub count: usize,
+    /// How the peaks were placed between pixels.
+    pub subpixel: super::subpixel::Subpixel,
     /// By row, then by leg in time order. A target's own number is that of its first row.
     pub found: Vec<[Option<Found>; 2]>,
     /// The box's standard deviation: zero if it is flat, and none if missing pixels kept a leg from being found.

@@ -18,6 +18,18 @@ parameters! {
     unlisted {
         /// Peaks to keep for each target and leg, up to `MAX_CANDIDATES`.
         candidates: usize = USUAL_CANDIDATES;
+        /// In place of a search.
+        given: Option<Given> = None;
+    }
+}
+
+/// Peaks that were found another way, as in the correlation of many pairs together.
+#[derive(Debug, Clone)]
+pub struct Given(pub std::sync::Arc<Matches>);
+
+impl PartialEq for Given {
+    fn eq(&self, other: &Self) -> bool {
+        std::sync::Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -40,6 +52,9 @@ impl Stage for Matching {
     type Output = Matches;
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Matches> {
+        if let Some(Given(matches)) = &self.given {
+            return Ok(Matches::clone(matches));
+        }
         let targets: &Targets = inputs.get();
         let search = Search {
             candidates: self.candidates,

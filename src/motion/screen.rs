@@ -8,7 +8,7 @@ use crate::image::marks;
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
-use crate::search::{Engine, Search, Targets};
+use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
 use serde::Deserialize;
 use serde_json::Value;
@@ -69,6 +69,8 @@ impl Screen {
 pub struct Screened {
     /// `None` if nothing is left out.
     pub left_out: Option<Mask>,
+    /// The part of that which the user asked for.
+    pub users_mask: Option<Mask>,
     /// The frames without those pixels, if there are any.
     frames: Vec<Raster>,
     /// How many pixels the user has left out, if any were asked for.
@@ -87,13 +89,6 @@ impl Screened {
             self.frames.iter().collect()
         }
     }
-}
-
-/// The search of every target, in the frames as they have been screened.
-pub fn search_of<'a>(inputs: &Inputs<'a>) -> Search<'a> {
-    inputs
-        .get::<Targets>()
-        .search(&inputs.get::<Screened>().frames(inputs.scene))
 }
 
 impl Columns for Screened {
@@ -122,6 +117,7 @@ impl Stage for Screen {
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Screened> {
         let (frames, mut left_out) = (inputs.scene.rasters(), self.users_mask(inputs.scene)?);
         let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
+        let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
         if let Some(marks) = (self.find_marks && repeated.is_none())
             .then(|| marks::find(&frames))
@@ -134,6 +130,7 @@ impl Stage for Screen {
             masked,
             marked: count - masked.unwrap_or(0),
             repeated,
+            users_mask,
             ..Screened::default()
         };
         if let Some(mask) = left_out.filter(|_| count > 0) {

@@ -8,6 +8,21 @@ named! {
         Parabola = "parabola",
         /// Has the cross term that a slanting ridge needs, which is what a cloud edge gives.
         Quadric = "quadric",
+        /// The shape of the narrow peak that particles give.
+        Gaussian = "gaussian",
+    }
+}
+
+/// A score has no logarithm at zero or below, so none is taken to be under this share of the peak's.
+const LEAST_SHARE: f32 = 0.02;
+
+fn gaussian(before: f32, peak: f32, after: f32) -> f32 {
+    let [down_before, down_after] = [before, after].map(|score| -(score / peak).max(LEAST_SHARE).ln());
+    let offset = (down_before - down_after) / (2.0 * (down_before + down_after));
+    if peak > 0.0 && (before + after + offset).is_finite() {
+        offset
+    } else {
+        0.0
     }
 }
 
@@ -40,6 +55,10 @@ impl Subpixel {
         };
         match self {
             Self::None => [0.0; 2],
+            Self::Gaussian => [
+                gaussian(around[3], around[4], around[5]),
+                gaussian(around[1], around[4], around[7]),
+            ],
             Self::Quadric if determinant > 0.0 && jointly.iter().all(|offset| offset.abs() <= 1.0) => jointly,
             _ => [alone(slope_x, bend_x), alone(slope_y, bend_y)],
         }

@@ -3,6 +3,7 @@
 mod cache;
 mod derived;
 mod engines;
+mod field;
 mod forecast;
 mod heatmap;
 mod idle;
@@ -16,6 +17,7 @@ mod warnings;
 
 pub use derived::{Derived, Same};
 pub use engines::Engines;
+pub use field::Dense;
 pub use forecast::Forecast;
 pub use heatmap::{Heatmap, Measure, tile_corners};
 pub use idle::idle_warnings;

@@ -96,7 +96,9 @@ impl Tracker {
 
     /// Refuses targets that would not fit in memory. The room is taken to be there for as many as there was before.
     fn make_room(&mut self, targets: usize, settings: &Settings) -> Result<()> {
-        let is_refined = settings.stages.refine != Refinement::default() || settings.stages.matching.levels > 1;
+        let is_refined = settings.stages.refine != Refinement::default()
+            || settings.stages.matching.levels > 1
+            || settings.stages.passes.passes > 1;
         let side = settings.stages.targets.sbox;
         // Each layer keeps a bit for every pixel, and is held twice while the rows are gathered.
         let of_layers =

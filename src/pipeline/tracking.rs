@@ -21,6 +21,12 @@ pub struct Tracking {
     pub(crate) run: Run,
     /// How it compares with other winds, as the exports give that.
     pub(crate) validation: Option<serde_json::Value>,
+    /// What repeats it, if that is not `track`.
+    pub(crate) command: Option<String>,
+    /// How many scenes' correlations were summed for it, if it is not of its own frames alone.
+    pub(crate) ensemble: Option<usize>,
+    /// Once [`Tracker::field`](super::Tracker::field) has made it.
+    pub(crate) dense: OnceLock<std::sync::Arc<super::Dense>>,
     /// Only callers of the library ask for these. The window and the exports read the table.
     vectors: OnceLock<Vec<Vector>>,
 }
@@ -40,6 +46,9 @@ impl Tracking {
             table,
             run,
             validation: None,
+            command: None,
+            ensemble: None,
+            dense: OnceLock::new(),
             vectors: OnceLock::new(),
         }
     }
@@ -76,6 +85,12 @@ impl Tracking {
 
     pub(crate) fn scales(&self) -> &Scales {
         &self.table.get::<Winds>().scales
+    }
+
+    /// The mean of the legs'.
+    pub(crate) fn interval_s(&self) -> Option<f64> {
+        let seconds = self.scales().intervals_s.as_ref()?;
+        Some(seconds.iter().sum::<f64>() / seconds.len() as f64)
     }
 
     /// The columns that stages add to the exports, beyond the fields of a vector.
@@ -132,6 +147,7 @@ impl Tracking {
         };
         self.scene.is_same_as(&other.scene)
             && self.settings.stages.screen == other.settings.stages.screen
+            && self.settings.stages.filter == other.settings.stages.filter
             && self.scales().intervals_s == other.scales().intervals_s
             && searched(self) == searched(other)
     }

@@ -25,6 +25,9 @@ named! {
         Ocean = "ocean",
         Steel = "steel",
         Spectral = "spectral",
+        Cool = "cool",
+        Moss = "moss",
+        Helix = "helix",
         /// For marks over imagery: never so dark or pale that it is lost on grey.
         Vivid = "vivid",
     }
@@ -52,6 +55,9 @@ impl ColourMap {
             Self::Ocean => of(colorous::YELLOW_GREEN_BLUE, 1.0 - share),
             Self::Steel => of(colorous::BLUES, 1.0 - share),
             Self::Spectral => of(colorous::SPECTRAL, share),
+            Self::Cool => of(colorous::COOL, share),
+            Self::Moss => of(colorous::YELLOW_GREEN, 1.0 - share),
+            Self::Helix => of(colorous::CUBEHELIX, share),
             Self::Vivid => of(colorous::TURBO, 0.16 + 0.72 * share),
         };
         [red, green, blue, 255]

@@ -1,8 +1,10 @@
 //! A number for each target or pixel, drawn as a heatmap over the image.
 
 use super::{ColourMap, ColourScale, Layer, Rgba, round_end, scale_end};
-use crate::base::plane::distance;
+use crate::base::plane::{distance, length};
+use crate::motion::field::FILLED_BELOW;
 use crate::pipeline::{Heatmap, Tracking};
+use crate::products::dense::{FieldWinds, at_every_pixel};
 use crate::products::kinematics::divergence_and_vorticity;
 use crate::products::residual::residual;
 use crate::search::Targets;
@@ -94,9 +96,20 @@ impl Field {
                 let range = about_zero(&values);
                 (values, scale(format!("{}, {units}", layer.title()), map, range))
             }
+            Layer::Filtered | Layer::Field | Layer::Confidence => return Self::of_whole_frame(tracking, layer),
             Layer::Residual => {
                 let (size, values) = (tracking.scene.middle().size(), residual(tracking));
-                let title = format!("Residual{}", tracking.scene.middle().units_after_comma());
+                let units = tracking
+                    .settings
+                    .stages
+                    .filter
+                    .filter
+                    .as_ref()
+                    .map(|_| ", filtered".into());
+                let title = format!(
+                    "Residual{}",
+                    units.unwrap_or(tracking.scene.middle().units_after_comma())
+                );
                 let scale = scale(title, ColourMap::BrownGreen, about_zero(&values));
                 return Some(Self::of_pixels(
                     Heatmap {
@@ -110,6 +123,56 @@ impl Field {
             _ => return None,
         };
         Some(Self::on_lattice(rows.targets, values, scale))
+    }
+
+    fn of_whole_frame(tracking: &Tracking, layer: Layer) -> Option<Self> {
+        let (values, scale) = if layer == Layer::Filtered {
+            let frame = tracking
+                .settings
+                .stages
+                .filter
+                .filter
+                .as_ref()
+                .map(|_| tracking.search().middle)?;
+            (
+                frame.values().to_vec(),
+                scale(layer.title(), ColourMap::Helix, frame.usual_range()?),
+            )
+        } else if layer == Layer::Confidence {
+            let field = &tracking.dense.get()?.field;
+            let values = at_every_pixel(tracking, |position| [field.confidence_at(position)]);
+            (
+                values.into_flattened(),
+                scale(layer.title(), ColourMap::Moss, [0.0, 1.0]),
+            )
+        } else {
+            let (field, unit) = (&tracking.dense.get()?.field, tracking.speed_unit());
+            let winds = FieldWinds::of(tracking, field);
+            let speed = |position: [f32; 2]| {
+                let motion = winds
+                    .as_ref()
+                    .map_or_else(|| field.at(position), |winds| winds.at(position));
+                [if field.confidence_at(position) < FILLED_BELOW {
+                    f32::NAN
+                } else {
+                    length(motion) * unit.per_base as f32
+                }]
+            };
+            let values = at_every_pixel(tracking, speed).into_flattened();
+            let range = [0.0, about_zero(&values)[1]];
+            (
+                values,
+                scale(format!("{}, {}", layer.title(), unit.name), ColourMap::Cool, range),
+            )
+        };
+        Some(Self::of_pixels(
+            Heatmap {
+                corner: [0, 0],
+                size: tracking.scene.middle().size(),
+                values,
+            },
+            scale,
+        ))
     }
 
     /// For the layers of peaks. It comes from the result's targets, so it holds still while a heatmap fills in.
@@ -185,7 +248,11 @@ impl Field {
     /// The cells' colours, with every nth cell if a side would pass `max_side`. A hole is clear, unless it could then pass for zero.
     pub fn colours(&self, scale: &ColourScale, max_side: usize) -> ([usize; 2], Vec<Rgba>) {
         let (size, colour) = (self.size.map(|side| side.min(max_side)), scale.table());
-        let hole = if scale.range[0] == -scale.range[1] { HOLE_BESIDE_WHITE } else { Rgba::default() };
+        let hole = if scale.range[0] == -scale.range[1] {
+            HOLE_BESIDE_WHITE
+        } else {
+            Rgba::default()
+        };
         let line = |y: usize| {
             let (row, colour) = (&self.values[y * self.size[1] / size[1] * self.size[0]..], &colour);
             (0..size[0]).map(move |x| colour(row[x * self.size[0] / size[0]]).unwrap_or(hole))

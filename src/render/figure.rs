@@ -8,6 +8,7 @@ use super::{
 };
 use crate::base::error::Result;
 use crate::base::progress::Progress;
+use crate::image::frame::Frame;
 use crate::pipeline::{Tracker, Tracking};
 use crate::winds::Status;
 use rayon::prelude::*;
@@ -23,6 +24,8 @@ pub struct MapFigure<'a> {
     pub glyphs: Glyphs,
     pub image_scale: ColourScale,
     fields: Vec<(Layer, Field)>,
+    /// A frame to draw in place of the middle one, with its title and its caption.
+    instead: Option<(std::sync::Arc<Frame>, String, &'static str)>,
 }
 
 impl<'a> MapFigure<'a> {
@@ -34,6 +37,12 @@ impl<'a> MapFigure<'a> {
         style: &'a MapStyle,
         progress: &Progress,
     ) -> Result<Self> {
+        if Layer::FROM_THE_TOP
+            .iter()
+            .any(|&layer| layer.needs_dense_field() && style.shows(layer))
+        {
+            tracker.field(tracking, progress)?;
+        }
         let mut fields = Vec::new();
         for layer in style.fields() {
             let field = match layer.measure() {
@@ -60,7 +69,12 @@ impl<'a> MapFigure<'a> {
             glyphs,
             image_scale,
             fields,
+            instead: None,
         })
+    }
+
+    pub fn show_instead(&mut self, frame: std::sync::Arc<Frame>, title: &str, caption: &'static str) {
+        self.instead = Some((frame, title.into(), caption));
     }
 
     /// Gives the fields the ranges that another figure has, or notes them for the next.
@@ -97,6 +111,10 @@ impl<'a> MapFigure<'a> {
                 .second_layers()
                 .map(|[ok, _]| format!("So are {ok} second layers.")),
             self.style.band.caption(),
+            self.instead.as_ref().map(|(.., caption)| (*caption).into()),
+            self.style
+                .shows(Layer::Streamlines)
+                .then(|| super::STREAMLINE_CAPTION.into()),
             self.glyphs.thinning(tracking, view, unit),
             self.has_left_out().then(|| "Red pixels are left out.".into()),
             has_coast.then(|| "Coastlines: Natural Earth.".into()),
@@ -109,7 +127,12 @@ impl<'a> MapFigure<'a> {
         let (scene, [from, to]) = (&self.tracking.scene, view.bounds.map(|corner| corner.map(f32::round)));
         let size = [0, 1].map(|axis| ((to[axis] - from[axis]) as usize).max(1));
         let (mipmap, image_colour) = (
-            Mipmap::of(scene.frames[scene.middle_index()].clone()),
+            Mipmap::of(
+                self.instead
+                    .as_ref()
+                    .map_or(&scene.frames[scene.middle_index()], |(frame, ..)| frame)
+                    .clone(),
+            ),
             self.image_scale.table(),
         );
         let fields: Vec<_> = self
@@ -173,7 +196,11 @@ impl Drawing for MapFigure<'_> {
             scales,
         };
         let title_size = unit * if room < 500.0 * unit { 12.0 } else { TITLE };
-        let (title, caption_size) = (wrapped(title_size, &scene.title(), room), CAPTION * unit);
+        let title = self
+            .instead
+            .as_ref()
+            .map_or_else(|| scene.title(), |(_, title, _)| title.clone());
+        let (title, caption_size) = (wrapped(title_size, &title, room), CAPTION * unit);
         let (title_height, legend_height) = (
             LINE_SPACING * title_size * title.len() as f32,
             legend.height(room, unit),
@@ -200,6 +227,13 @@ impl Drawing for MapFigure<'_> {
         let outlines = Outlines::of(scene.middle());
         outlines.draw_graticule(canvas, &view, self.style, unit);
         outlines.draw_coast(canvas, &view, self.style, unit);
+        super::draw_streamlines(
+            canvas,
+            self.tracking,
+            &view,
+            unit,
+            self.style.opacity(Layer::Streamlines),
+        );
         self.glyphs.draw(canvas, self.tracking, &view, unit);
         canvas.clip(None);
         canvas.frame(view.bounds, 0.8 * unit, pen.faint(0.6));

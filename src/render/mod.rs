@@ -12,6 +12,7 @@ mod mipmap;
 mod outlines;
 mod parts;
 pub mod sheet;
+mod streamlines;
 mod style;
 mod view;
 
@@ -25,5 +26,6 @@ pub use legend::{Legend, draw_bar};
 pub use mipmap::Mipmap;
 pub use outlines::Outlines;
 pub use parts::part_colour;
+pub use streamlines::{STREAMLINE_CAPTION, draw_streamlines};
 pub use style::{Band, ColourBy, Glyph, Layer, MapStyle};
 pub use view::View;

@@ -2,7 +2,7 @@
 
 use super::Rgba;
 
-const PARTS: [(&str, u32); 32] = [
+const PARTS: [(&str, u32); 33] = [
     ("correlate", 0x4e79a7),
     ("score", 0x17becf),
     ("slide", 0x6a5acd),
@@ -34,6 +34,7 @@ const PARTS: [(&str, u32); 32] = [
     ("reference", 0x5b4a1e),
     ("listed", 0xe64ac9),
     ("surroundings", 0x1fa8f0),
+    ("passes", 0x00a676),
     ("", 0x4a4f57),
 ];
 

@@ -29,6 +29,14 @@ named! {
     #[derive(PartialOrd, Ord)]
     pub enum Layer {
         None = "none",
+        /// Lines that follow the dense field, faint where it is only filled in
+        Streamlines = "streamlines",
+        /// The middle frame as it is matched, after the filters
+        Filtered = "filtered",
+        /// The speed of the dense field, where it was measured and not only filled in
+        Field = "field",
+        /// How firmly the pixels hold the dense field, from 0 to 1
+        Confidence = "confidence",
         /// The middle frame less the next one, moved back by the accepted vectors
         Residual = "residual",
         Score = "score",
@@ -57,9 +65,10 @@ named! {
 }
 
 impl Layer {
-    pub const FROM_THE_TOP: [Self; 15] = [
+    pub const FROM_THE_TOP: [Self; 19] = [
         Self::Vectors,
         Self::Rejected,
+        Self::Streamlines,
         Self::Coastlines,
         Self::Graticule,
         Self::LeftOut,
@@ -72,12 +81,19 @@ impl Layer {
         Self::Divergence,
         Self::Score,
         Self::Residual,
+        Self::Confidence,
+        Self::Field,
+        Self::Filtered,
         Self::Image,
     ];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::None => "None",
+            Self::Streamlines => "Streamlines",
+            Self::Filtered => "Filtered image",
+            Self::Field => "Dense field",
+            Self::Confidence => "Confidence of the field",
             Self::Residual => "Residual",
             Self::Score => "Peak score",
             Self::Divergence => "Divergence",
@@ -130,7 +146,11 @@ impl Layer {
 
     /// Whether it is a number over the image.
     pub fn is_field(self) -> bool {
-        (Self::Residual..=Self::FromPinned).contains(&self)
+        (Self::Filtered..=Self::FromPinned).contains(&self)
+    }
+
+    pub fn needs_dense_field(self) -> bool {
+        matches!(self, Self::Streamlines | Self::Field | Self::Confidence)
     }
 
     /// The two layers of scores have one colour map, and so one range.
@@ -153,6 +173,8 @@ pub struct MapStyle {
     show_rejected: bool,
     no_coastlines: bool,
     no_graticule: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    streamlines: bool,
     /// Of the image and the tint of what is left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     hidden: Vec<Layer>,
@@ -197,6 +219,7 @@ impl Default for MapStyle {
             show_rejected: false,
             no_coastlines: false,
             no_graticule: false,
+            streamlines: false,
             hidden: Vec::new(),
             opacities: BTreeMap::new(),
             ranges: BTreeMap::new(),
@@ -224,6 +247,7 @@ impl MapStyle {
         match layer {
             Layer::Vectors => self.glyph != Glyph::None,
             Layer::Rejected => self.show_rejected,
+            Layer::Streamlines => self.streamlines,
             Layer::Coastlines => !self.no_coastlines,
             Layer::Graticule => !self.no_graticule,
             Layer::Image | Layer::LeftOut => !self.hidden.contains(&layer),
@@ -236,6 +260,7 @@ impl MapStyle {
             _ if self.shows(layer) == is_shown => {}
             Layer::Vectors => self.glyph = if is_shown { Glyph::Arrows } else { Glyph::None },
             Layer::Rejected => self.show_rejected = is_shown,
+            Layer::Streamlines => self.streamlines = is_shown,
             Layer::Coastlines => self.no_coastlines = !is_shown,
             Layer::Graticule => self.no_graticule = !is_shown,
             Layer::Image | Layer::LeftOut if is_shown => self.hidden.retain(|&other| other != layer),
@@ -251,7 +276,11 @@ impl MapStyle {
 
     /// Zero if it is not shown. The image shows through a field.
     pub fn opacity(&self, layer: Layer) -> f32 {
-        let usual = if layer.is_field() { 0.8 } else { 1.0 };
+        let usual = if layer.is_field() && layer != Layer::Filtered {
+            0.8
+        } else {
+            1.0
+        };
         let set = self.opacities.get(&layer).map(|opacity| opacity.clamp(0.0, 1.0));
         if self.shows(layer) { set.unwrap_or(usual) } else { 0.0 }
     }
@@ -295,6 +324,10 @@ impl MapStyle {
             (
                 self.band.0.is_some() && !scene.middle().metadata.is_kelvin(),
                 "--pressure-range leaves no wind: heights need an image in kelvin",
+            ),
+            (
+                self.shows(Layer::Filtered) && tracking.settings.stages.filter.filter.is_none(),
+                "--layer filtered has no effect: there is no --filter",
             ),
             (
                 self.shows(Layer::Error) && scene.truth.is_none(),

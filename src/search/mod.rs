@@ -5,6 +5,7 @@
 pub mod cells;
 pub mod cpu;
 mod engine;
+pub mod ensemble;
 pub mod gpu;
 pub mod masked;
 mod matches;

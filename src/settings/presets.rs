@@ -17,7 +17,7 @@ macro_rules! embed {
     };
 }
 
-pub const PRESETS: &[Preset] = embed!("": "default", "forum", "precise", "winds");
+pub const PRESETS: &[Preset] = embed!("": "default", "forum", "precise", "winds", "radar", "piv");
 
 pub const SCHEDULES: &[Preset] = embed!("schedules/":
     "shared-cells", "register-tiles", "forum", "as-posted", "tiled", "outer-loops-only", "thread-per-target",

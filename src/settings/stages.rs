@@ -35,11 +35,13 @@ macro_rules! stages {
 stages! {
     prepare: motion::Prepare,
     screen: motion::Screen,
+    filter: motion::Filtering,
     sky: crate::sky::Ancillary,
     detail: motion::Detail,
     targets: motion::Boxes,
     matching: motion::Matching,
     choose: motion::Choose,
+    passes: motion::Passes,
     refine: motion::Refinement,
     evidence: motion::Survey,
     surroundings: motion::Surroundings,

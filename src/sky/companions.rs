@@ -48,6 +48,7 @@ pub fn water_vapour(words: &[String], scene: &Scene) -> Result<Vec<Arc<Frame>>> 
     own_files.dedup();
     let options = ReadOptions {
         variable: names.first().map(|&name| name.clone()),
+        pairs: false,
         ..scene.options.clone()
     };
     let listed = match (&paths[..], &own_files[..]) {

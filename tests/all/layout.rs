@@ -100,7 +100,10 @@ fn the_folders_of_shaders_are_the_stages_that_use_the_gpu() {
     // A stage that runs an earlier one's shaders has that one's known problem.
     let mut problems = std::collections::HashSet::new();
     let on_gpu = on_gpu.filter(|stage| problems.insert(stage.self_check().unwrap().name));
-    let mut expected: Vec<_> = on_gpu.map(|stage| stage.name()).chain(["common", "probes"]).collect();
+    let mut expected: Vec<_> = on_gpu
+        .map(|stage| stage.name())
+        .chain(["common", "field", "probes"])
+        .collect();
     expected.sort();
     assert_eq!(names_in("shaders"), expected);
 }

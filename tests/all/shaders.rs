@@ -79,6 +79,7 @@ fn kernels() -> HashMap<String, Option<usize>> {
     kernels.extend(
         probe_programs()
             .iter()
+            .chain(&nephoscope::unstable::field_programs(&Schedule::default()))
             .map(|program| (program.source.text().to_owned(), None)),
     );
     kernels

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 #[rustfmt::skip]
 const COMPANIONS: &[&str] = &[
     "json", "csv", "geojson", "tsv", "txt", "md", "xml", "html", "yaml", "yml", "toml", "log", "flo", "py", "sh", "pdf",
-    "svg", "db", "ini", "idx", "md5", "sha256",
+    "svg", "vtk", "db", "ini", "idx", "md5", "sha256",
     // What maps keep beside an image.
     "tfw", "tifw", "pgw", "pngw", "jgw", "jpgw", "gfw", "bpw", "wld", "prj", "msk", "ovr", "hdr",
     // What is unfinished, or set aside.

@@ -1,5 +1,6 @@
 //! Image files, recognised by their content. Each format is one file here, and one row of [`FORMATS`].
 
+mod background;
 mod bytes;
 mod container;
 mod fault;

@@ -188,3 +188,31 @@ fn numbers_in(entries: &[Entry]) -> Option<Vec<u64>> {
     };
     names.iter().map(number).collect()
 }
+
+/// One absent frame would shift every later pair, so anything that hints at one is refused.
+pub fn check_pairs(entries: &[Entry]) -> Result<()> {
+    if entries.len() % 2 == 1 {
+        let count = entries.len();
+        return Err(Error::Frames(format!(
+            "--pairs needs an even number of frames, and the input holds {count}"
+        )));
+    }
+    // Where names end in a and b, as cameras give them, each pair must have one of each.
+    let marked = |entry: &Entry| {
+        let stem = entry.name.split('.').next()?.to_lowercase();
+        let (rest, letter) = stem.split_at_checked(stem.len().checked_sub(1)?)?;
+        ["a", "b"].contains(&letter).then(|| (rest.to_owned(), letter == "b"))
+    };
+    let marks: Vec<_> = entries.iter().map(marked).collect::<Option<_>>().unwrap_or_default();
+    let is_broken = |pair: &[(String, bool)]| pair[0].0 != pair[1].0 || pair[0].1 || !pair[1].1;
+    let has_both = marks.iter().any(|mark| mark.1 != marks[0].1);
+    match marks.chunks(2).position(is_broken).filter(|_| has_both) {
+        Some(nth) => {
+            let (first, second) = (&entries[2 * nth].name, &entries[2 * nth + 1].name);
+            Err(Error::Frames(format!(
+                "{first} and {second} would be a pair, but their names say that a frame is missing"
+            )))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,5 +1,6 @@
 //! From files and folders to frames in time order, which are decoded only when asked for.
 
+use super::background::Background;
 use super::container::{self, Segment, TimeDoubt};
 use super::fault::guarded;
 use super::files::Files;
@@ -8,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::lock;
 use crate::image::frame::Frame;
 use crate::image::raster::Raster;
-use crate::image::scene::Scene;
+use crate::image::scene::{Scene, Series};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,8 @@ pub struct Sequence {
     pub notes: Vec<String>,
     gaps: Vec<bool>,
     files: Files,
+    /// Only if there is more than one scene.
+    pub series: Option<Arc<dyn Series>>,
     /// The most recently used come last.
     kept_frames: Mutex<Vec<(usize, Arc<Frame>)>>,
 }
@@ -65,11 +68,7 @@ impl Sequence {
         let paths = listing::frames_among(inputs, &mut notes)?;
         let mut sequence = Self {
             notes,
-            entries: vec![],
-            options: options.clone(),
-            gaps: vec![],
-            files: Files::new(options.clone()),
-            kept_frames: Mutex::default(),
+            ..Self::of_entries(Vec::new(), options)
         };
         let is_one_scene = paths.len() <= ONE_SCENE;
         let listed: Vec<_> = paths
@@ -84,7 +83,26 @@ impl Sequence {
             order::by_time(&mut sequence.entries, &mut sequence.notes)?;
             sequence.gaps = order::gaps(&sequence.entries);
         }
+        if options.pairs {
+            order::check_pairs(&sequence.entries)?;
+        }
+        let named = inputs.iter().map(|input| input.as_ref().to_owned()).collect();
+        if sequence.scene_count() > 1 {
+            sequence.series = Some(Arc::new(Background::new(named, options, &sequence.entries)));
+        }
         Ok(sequence)
+    }
+
+    pub(super) fn of_entries(entries: Vec<Entry>, options: &ReadOptions) -> Self {
+        Self {
+            notes: Vec::new(),
+            gaps: vec![false; entries.len()],
+            entries,
+            options: options.clone(),
+            files: Files::new(options.clone()),
+            series: None,
+            kept_frames: Mutex::default(),
+        }
     }
 
     fn entries_of(&self, path: &Path, is_needed_now: bool) -> Vec<Entry> {
@@ -168,8 +186,16 @@ impl Sequence {
         }
     }
 
-    /// The triplets, or the one pair.
+    /// What one of its scenes is called.
+    pub fn scene_noun(&self) -> &'static str {
+        if self.options.pairs { "pair" } else { "triplet" }
+    }
+
+    /// The triplets, or the pairs.
     pub fn scene_count(&self) -> usize {
+        if self.options.pairs {
+            return self.entries.len() / 2;
+        }
         self.entries
             .len()
             .saturating_sub(2)
@@ -177,7 +203,11 @@ impl Sequence {
     }
 
     pub fn frames_of(&self, scene: usize) -> std::ops::Range<usize> {
-        scene..self.entries.len().min(scene + 3)
+        if self.options.pairs {
+            2 * scene..2 * scene + 2
+        } else {
+            scene..self.entries.len().min(scene + 3)
+        }
     }
 
     pub fn has_bad_frame(&self, scene: usize) -> bool {
@@ -192,11 +222,16 @@ impl Sequence {
     }
 
     fn has_gap(&self, scene: usize) -> bool {
-        self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
+        !self.options.pairs && self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
+    }
+
+    /// Whether a frame is missing between this one and the next.
+    pub fn has_gap_after(&self, index: usize) -> bool {
+        self.entries.len() > ONE_SCENE && self.gaps[index]
     }
 
     pub fn scene(&self, nth: usize) -> Result<Scene> {
-        let together = if super::files::is_large(&self.entries[nth].paths[0]) {
+        let together = if super::files::is_large(&self.entries[self.frames_of(nth).start].paths[0]) {
             3
         } else {
             1
@@ -208,6 +243,7 @@ impl Sequence {
             .map(|index| self.frame(index))
             .collect();
         let mut scene = Scene::new(frames.into_iter().collect::<Result<_>>()?, self.options.clone())?;
+        scene.series = self.series.clone().map(|series| (series, nth));
         // The scene's files may hold other frames too.
         let entries = &self.entries[self.frames_of(nth)];
         if self.entries.len() <= ONE_SCENE {
@@ -219,9 +255,13 @@ impl Sequence {
         }
         let is_in_its_files = |other: &&Entry| entries.iter().any(|entry| entry.paths == other.paths);
         if self.entries.iter().filter(is_in_its_files).count() > entries.len() {
+            let before = self.entries[..self.frames_of(nth).start]
+                .iter()
+                .filter(is_in_its_files)
+                .count();
             scene.arguments.push(format!(
                 "--triplet={}",
-                self.entries[..nth].iter().filter(is_in_its_files).count() + 1
+                before / (1 + usize::from(self.options.pairs)) + 1
             ));
         }
         Ok(scene)

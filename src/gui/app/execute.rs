@@ -83,6 +83,7 @@ impl App {
             Command::EarlierTriplet => map.timeline.step(session, -1),
             Command::LaterTriplet => map.timeline.step(session, 1),
             Command::Play => map.timeline.playing = map.timeline.playing.xor(Some(Instant::now())),
+            Command::Nowcast => map.timeline.toggle_nowcast(session),
             Command::Fit => map.camera.fit(),
             Command::ActualSize => map.camera.zoom(|_| f64::from(context.pixels_per_point()).recip()),
             Command::ZoomIn => map.camera.zoom(|zoom| zoom * ZOOM_STEP),
@@ -128,7 +129,11 @@ impl App {
             map.timeline.playing = None;
         } else if map.sketch.tool.is_some() {
             map.sketch = Sketch::default();
-        } else if session.marks.selection.take().is_none() && session.marks.selected.take().is_none() {
+        } else if !map.followed.clear()
+            && session.marks.selection.take().is_none()
+            && session.marks.selected.take().is_none()
+            && session.marks.line.take().is_none()
+        {
             self.layout().filling = None;
         }
     }

@@ -3,7 +3,7 @@
 use super::App;
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
-use crate::export::{self, Gate};
+use crate::export::{self, Gate, Kind};
 use crate::formats::mask;
 use crate::gui::commands::Purpose;
 use crate::gui::session::Notice;
@@ -11,8 +11,11 @@ use crate::gui::shell::dialogs::{Chosen, Dialog};
 use crate::gui::shell::outputs;
 use crate::gui::{Session, Source, actions};
 use crate::image::reading::ReadOptions;
+use crate::jobs::nowcast::{Nowcast, USUAL_STEPS};
+use crate::jobs::trace::Trace;
 use crate::jobs::{animation, heatmap};
 use crate::lab::emit::{self, Language};
+use crate::products::tracks::Track;
 use crate::render::MapFigure;
 use crate::render::sheet::figure_kind;
 use crate::search::gpu::user;
@@ -88,6 +91,22 @@ impl App {
                     heatmap::save(tracker, &tracking, measure, path, progress).map(drop)
                 });
             }
+            Purpose::Field => {
+                let tracking = session.result_to_export()?;
+                session.save_on_engine(path, move |tracker, path, progress| {
+                    export::field::write(&tracking, &tracker.field(&tracking, progress)?.field, path)
+                });
+            }
+            Purpose::Nowcast => save_nowcast(session, path)?,
+            Purpose::Tracks => save_tracks(session, self.map.followed.tracks(), path)?,
+            Purpose::LineProfile => {
+                let line = session
+                    .marks
+                    .line
+                    .ok_or(Error::Frames("draw a line on the map first".into()))?;
+                let tracking = session.result_to_export()?;
+                session.save(path, move |path| export::write_line(&tracking, line, path));
+            }
             Purpose::Screenshot => self.screenshot.ask(path),
             Purpose::Animation => save_loop(session, path)?,
             Purpose::Mask => {
@@ -142,6 +161,49 @@ fn write_program(session: &mut Session, language: Language, folder: &Path, gate:
         "Wrote {}; run make check there",
         folder.display()
     )));
+    Ok(())
+}
+
+/// From the triplet that is shown.
+fn save_nowcast(session: &mut Session, path: PathBuf) -> Result<()> {
+    let (mut tracking, style) = ((*session.result_to_export()?).clone(), session.style.clone());
+    tracking.command = Some(export::command_for(&["nowcast"], &tracking.scene, &tracking.settings));
+    let is_loop = Purpose::Nowcast.output(&path)? == Some(Kind::Gif);
+    session.save_on_engine(path, move |tracker, path, progress| {
+        let nowcast = Nowcast::new(tracker, &tracking, USUAL_STEPS, progress)?;
+        if is_loop {
+            nowcast.write_gif(tracker, &style, path, progress)
+        } else {
+            nowcast.write_netcdf(path)
+        }
+    });
+    Ok(())
+}
+
+/// Those that have been clicked or, with none, all that the sequence holds.
+fn save_tracks(session: &mut Session, clicked: &[Track], path: PathBuf) -> Result<()> {
+    let loaded = session
+        .loaded
+        .clone()
+        .ok_or(Error::Frames("open some frames first".into()))?;
+    let (settings, mut tracks) = (session.settings.clone(), clicked.to_vec());
+    let is_table = Purpose::Tracks.output(&path)? == Some(Kind::CSV);
+    let command = export::trace_command(&loaded.scene, &settings, clicked);
+    session.save_on_engine(path, move |tracker, path, progress| {
+        if tracks.is_empty() {
+            tracks = Trace {
+                footage: &loaded.footage(),
+                settings: &settings,
+                first: 0,
+                starts: &[],
+            }
+            .run(tracker, progress)?;
+        }
+        match is_table {
+            true => export::tracks::write_csv(&tracks, &command, path),
+            false => export::tracks::write_geojson(&tracks, loaded.scene.navigation().is_some(), &command, path),
+        }
+    });
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use crate::gui::Session;
 use crate::gui::widgets::painter::Meshed;
 use crate::pipeline::{Derived, Same, Tracking};
-use crate::render::{Glyphs, MapStyle, View};
+use crate::render::{Glyphs, Layer, MapStyle, View, draw_streamlines};
 use egui::emath::TSTransform;
 use egui::{Mesh, Painter, Pos2, Shape};
 use std::sync::Arc;
@@ -27,6 +27,7 @@ struct Wanted {
     present: Same<Tracking>,
     /// The coast has too many corners to be drawn anew each frame, so it goes into the same mesh.
     outlines: Same<crate::render::Outlines>,
+    streamed: Option<Same<Tracking>>,
     style: MapStyle,
     view: View,
     pixels_per_point: f32,
@@ -41,13 +42,18 @@ struct Drawn {
 }
 
 #[derive(Default)]
-pub struct Arrows(Derived<Wanted, Drawn>);
+pub struct Arrows {
+    /// The latest result that has its dense field, whose streamlines go into the mesh too.
+    pub streamed: Option<Same<Tracking>>,
+    mesh: Derived<Wanted, Drawn>,
+}
 
 fn draw(
     Wanted {
         tracking,
         present,
         outlines,
+        streamed,
         style,
         view,
         pixels_per_point,
@@ -64,6 +70,9 @@ fn draw(
     let mut meshed = Meshed::new(pixels_per_point);
     outlines.draw_coast(&mut meshed, &wider, &style, 1.0);
     let of_coast = meshed.mesh.vertices.len();
+    if let Some(streamed) = &streamed {
+        draw_streamlines(&mut meshed, streamed, &wider, 1.0, style.opacity(Layer::Streamlines));
+    }
     glyphs.draw(&mut meshed, &tracking, &wider, 1.0);
     if look.is_stale {
         meshed.mesh.vertices[of_coast..]
@@ -81,7 +90,7 @@ fn draw(
 impl Arrows {
     /// What the key is of.
     pub fn drawn(&self) -> Option<(&Tracking, &Glyphs)> {
-        self.0.value().map(|drawn| (&*drawn.present, &drawn.glyphs))
+        self.mesh.value().map(|drawn| (&*drawn.present, &drawn.glyphs))
     }
 
     pub fn show(
@@ -100,6 +109,7 @@ impl Arrows {
             tracking: Same(tracking.clone()),
             present: Same(present.clone()),
             outlines: Same(loaded.outlines.clone()),
+            streamed: self.streamed.clone(),
             style: session.style.clone(),
             view: *view,
             pixels_per_point: painter.pixels_per_point(),
@@ -109,7 +119,7 @@ impl Arrows {
                 ..look
             },
         };
-        let Some(drawn) = self.0.follow(&mut session.live.workers, wanted, draw) else {
+        let Some(drawn) = self.mesh.follow(&mut session.live.workers, wanted, draw) else {
             return;
         };
 

@@ -3,6 +3,8 @@
 mod arrows;
 mod camera;
 mod filling;
+mod followed;
+mod labels;
 mod overlay;
 mod painted;
 pub mod reading;
@@ -14,6 +16,7 @@ mod toolbar;
 
 pub use sketch::Sketch;
 
+use super::commands::Tool;
 use super::loading::Loaded;
 use super::widgets::painter::{Screen, bounds};
 use super::widgets::theme;
@@ -22,10 +25,11 @@ use crate::pipeline::Tracking;
 use crate::products::selection::Selection;
 use crate::render::{ColourMap, ColourScale, Layer, Legend, MapStyle, REJECTED, Rgba, Strokes, View};
 use camera::Camera;
-use egui::{Painter, Rect, Response, Sense, Ui, vec2};
+use egui::{Rect, Response, Sense, Ui, vec2};
+use labels::{draw_labels, side_label};
 use overlay::Overlay;
 use spotlight::Spotlight;
-use std::sync::Arc;
+
 use tiles::Tiles;
 use timeline::Timeline;
 
@@ -41,6 +45,7 @@ pub struct Map {
     pub timeline: Timeline,
     pub sketch: Sketch,
     pub spotlight: Spotlight,
+    pub followed: followed::Followed,
     pub is_blinking: bool,
     /// Whether the pinned result is shown beside the present one.
     pub is_split: bool,
@@ -74,6 +79,7 @@ impl Map {
         self.reading = None;
         self.timeline.tick(context, session);
         self.spotlight.follow(context, session);
+        self.followed.update(session);
 
         let (present, pinned) = (session.tracking().cloned(), session.pinned().cloned());
         self.is_split &= session.marks.pinned.is_some();
@@ -189,11 +195,13 @@ impl Map {
     }
 
     fn legend(&self, session: &Session) -> Legend<'_> {
-        let coloured = Layer::FROM_THE_TOP
-            .into_iter()
-            .filter(|&layer| layer != Layer::Vectors && session.style.shows(layer));
+        let is_observed = self.timeline.forecast(session).is_none();
+        let is_drawn = |&layer: &Layer| {
+            session.style.shows(layer) && (layer == Layer::Image || (is_observed && layer != Layer::Vectors))
+        };
+        let coloured = Layer::FROM_THE_TOP.into_iter().filter(is_drawn);
         Legend {
-            vectors: self.present.arrows.drawn(),
+            vectors: self.present.arrows.drawn().filter(|_| is_observed),
             scales: coloured
                 .filter_map(|layer| self.scale_of(layer, &session.style))
                 .collect(),
@@ -225,7 +233,16 @@ impl Map {
         let is_sketching = self.sketch.interact(ui, &response, &view, session);
         if response.clicked() && !is_sketching {
             let point = response.interact_pointer_pos();
-            session.marks.selected = Some(point.map_or(view.centre, |point| view.image_from_screen(point.into())));
+            let position = point.map_or(view.centre, |point| view.image_from_screen(point.into()));
+            match self.sketch.tool {
+                Some(_) if !loaded.scene.middle().holds(position) => {}
+                Some(Tool::Line) => self.sketch.add_end(position, session),
+                Some(Tool::Follow) => {
+                    let frame = self.shown_frame(loaded, ui.input(|input| input.time));
+                    self.followed.add(loaded.first_frame() + frame, position);
+                }
+                _ => session.marks.selected = Some(position),
+            }
         }
 
         let presses = theme::arrow_keys(ui, &response);
@@ -251,14 +268,21 @@ impl Map {
         );
         painter.rect_filled(rect, 0.0, ui.visuals().extreme_bg_color);
 
-        let mut screen = Screen::new(&painter);
+        let (mut screen, forecast) = (Screen::new(&painter), self.timeline.forecast(session).cloned());
         if let Some(scale) = self
             .scale_of(Layer::Image, &session.style)
             .filter(|_| session.style.shows(Layer::Image))
         {
             let opacity = session.style.opacity(Layer::Image);
-            self.tiles
-                .draw(ui.ctx(), &mut screen, &loaded.mipmaps[frame], view, &scale, opacity);
+            let mipmap = forecast.as_ref().map_or(&loaded.mipmaps[frame], |(_, mipmap)| mipmap);
+            self.tiles.draw(ui.ctx(), &mut screen, mipmap, view, &scale, opacity);
+        }
+        // The vectors and the other layers are of the observed frames.
+        if let Some((frame, _)) = forecast {
+            loaded.outlines.draw_graticule(&mut screen, view, &session.style, 1.0);
+            loaded.outlines.draw_coast(&mut screen, view, &session.style, 1.0);
+            drop(screen);
+            return labels::mark_nowcast(&painter, rect, &frame.name);
         }
         let (overlay, tracking) = match side {
             Side::Present => (&mut self.present, session.tracking().cloned()),
@@ -287,6 +311,7 @@ impl Map {
         lit.iter()
             .for_each(|lit| screen.picture(&lit.veil, view, lit.extent, 1.0));
         self.sketch.draw(&mut screen, view, session);
+        self.followed.draw(&mut screen, view, loaded.first_frame() + frame);
         if let Some((tracking, position)) = tracking.as_ref().zip(session.marks.selected) {
             draw_boxes(&mut screen, view, tracking, position);
         }
@@ -301,6 +326,7 @@ impl Map {
                 .map(|tracking| side_label(side, &tracking)),
             (is_stale && session.has_long_been_stale()).then(|| "Vectors of earlier settings or frames".into()),
             session.style.band.caption(),
+            self.followed.caption(),
             lit.map(|lit| format!("{}: {} targets. Esc shows all", lit.name, lit.count)),
         ];
         draw_labels(&painter, rect, labels.into_iter().flatten());
@@ -327,7 +353,8 @@ impl Map {
         }
         theme::mark_focus(ui, response);
         if let Some(point) = response.hover_pos().or(middle) {
-            let frame = &loaded.scene.frames[self.shown_frame(loaded, ui.input(|input| input.time))];
+            let observed = &loaded.scene.frames[self.shown_frame(loaded, ui.input(|input| input.time))];
+            let frame = self.timeline.forecast(session).map_or(observed, |(frame, _)| frame);
             let (position, overlay) = (
                 view.image_from_screen(point.into()),
                 if side == Side::Present {
@@ -368,33 +395,5 @@ fn draw_boxes(screen: &mut Screen, view: &View, tracking: &Tracking, position: [
             [-0.5, 0.5].map(|way| centre.map(|at| at + way * side as f64)),
             colour,
         );
-    }
-}
-
-fn side_label(side: Side, tracking: &Arc<Tracking>) -> String {
-    let (spec, share) = (tracking.targets().spec, tracking.share_of(crate::winds::Status::Ok));
-    let name = if side == Side::Present { "Now" } else { "Pinned" };
-    format!(
-        "{name}: {} / {} / {}, {:.0} % accepted",
-        spec.target_box,
-        spec.search_box,
-        spec.step,
-        100.0 * share
-    )
-}
-
-fn draw_labels(painter: &Painter, rect: Rect, labels: impl Iterator<Item = String>) {
-    let mut corner = rect.min + vec2(10.0, 8.0);
-    for label in labels {
-        let galley = painter.layout(
-            label,
-            egui::FontId::proportional(12.5),
-            egui::Color32::WHITE,
-            rect.width() - 20.0,
-        );
-        let ground = Rect::from_min_size(corner, galley.size()).expand2(vec2(5.0, 2.0));
-        painter.rect_filled(ground, 3.0, egui::Color32::from_black_alpha(185));
-        painter.galley(corner, galley, egui::Color32::WHITE);
-        corner.y = ground.bottom() + 5.0;
     }
 }

@@ -4,6 +4,7 @@ use super::arrows::Arrows;
 use super::filling::Filling;
 use super::painted::{Painted, Piece};
 use crate::gui::Session;
+use crate::gui::on_engine::OnEngine;
 use crate::gui::widgets::painter::{Screen, texture};
 use crate::pipeline::{Derived, Same, Tracking};
 use crate::render::{ColourScale, Field, Layer, LeftOut, MapStyle, View};
@@ -22,6 +23,7 @@ type Tint = (TextureHandle, [[f64; 2]; 2]);
 enum Numbers {
     OfTargets(Derived<Subject, Option<Same<Field>>>),
     AtEveryPixel(Filling),
+    OfDenseField(Derived<Same<Tracking>, Option<Same<Field>>>),
 }
 
 struct Shown {
@@ -44,6 +46,7 @@ pub struct Overlay {
     pub arrows: Arrows,
     fields: BTreeMap<Layer, Shown>,
     left_out: Derived<SameMask, Option<Tint>>,
+    dense: OnEngine<Same<Tracking>, ()>,
 }
 
 impl Numbers {
@@ -51,6 +54,7 @@ impl Numbers {
         &mut self,
         session: &mut Session,
         tracking: &Arc<Tracking>,
+        with_field: Option<Same<Tracking>>,
         layer: Layer,
         view: Option<View>,
     ) -> Option<(Vec<Piece>, ColourScale)> {
@@ -58,6 +62,16 @@ impl Numbers {
             Self::AtEveryPixel(filling) => {
                 filling.follow(session, tracking, view);
                 Some(filling.pieces())
+            }
+            Self::OfDenseField(derived) => {
+                let (source, band) = (with_field?, session.style.band);
+                let is_stale = !Arc::ptr_eq(&source.0, tracking) || session.has_long_been_stale();
+                let work = move |tracking: Same<Tracking>| {
+                    Field::of(&tracking, layer, None, band).map(|field| Same(field.into()))
+                };
+                let field = derived.follow(&mut session.live.workers, source, work)?.clone()?;
+                let scale = field.scale.clone();
+                Some((vec![Piece { field, is_stale }], scale))
             }
             Self::OfTargets(derived) => {
                 let pinned = session
@@ -102,6 +116,20 @@ impl Overlay {
             *self = Self::default();
             return;
         };
+        if Layer::FROM_THE_TOP
+            .iter()
+            .any(|&layer| layer.needs_dense_field() && session.style.shows(layer))
+        {
+            let make = |tracking: Same<Tracking>, tracker: &mut crate::pipeline::Tracker, progress: &_| {
+                tracker.field(&tracking, progress).map(drop)
+            };
+            self.dense
+                .follow(session, "Motion at every pixel", Same(tracking.clone()), make);
+        } else {
+            self.dense = OnEngine::default();
+        }
+        let with_field = self.dense.value().map(|(tracking, ())| tracking.clone());
+        self.arrows.streamed.clone_from(&with_field);
         let mut layers = session.style.fields();
         layers.retain(|&layer| layer != Layer::FromPinned || beside.is_none());
         self.fields.retain(|layer, _| layers.contains(layer));
@@ -109,11 +137,15 @@ impl Overlay {
             let shown = self.fields.entry(layer).or_insert_with(|| Shown {
                 numbers: match layer.measure() {
                     Some(_) => Numbers::AtEveryPixel(Filling::new(layer, &tracking)),
+                    None if layer.needs_dense_field() => Numbers::OfDenseField(Derived::default()),
                     None => Numbers::OfTargets(Derived::default()),
                 },
                 painted: Painted::default(),
             });
-            let Some((pieces, own)) = shown.numbers.follow(session, &tracking, layer, view) else {
+            let Some((pieces, own)) = shown
+                .numbers
+                .follow(session, &tracking, with_field.clone(), layer, view)
+            else {
                 shown.painted = Painted::default();
                 continue;
             };
@@ -156,7 +188,7 @@ impl Overlay {
     pub fn fillings(&self) -> impl Iterator<Item = &Filling> {
         self.fields.values().filter_map(|shown| match &shown.numbers {
             Numbers::AtEveryPixel(filling) => Some(filling),
-            Numbers::OfTargets(_) => None,
+            _ => None,
         })
     }
 

@@ -1,16 +1,18 @@
-//! Drawing a mask, a region or a lasso on the map, and the controls for what has been drawn.
+//! Drawing a mask, a region, a line or a lasso on the map, and the controls for what has been drawn.
 
 use crate::gui::Session;
 use crate::gui::commands::{Command, Purpose, Tool};
 use crate::gui::widgets::painter::Screen;
 use crate::gui::widgets::theme::note;
 use crate::image::mask::Ring;
+use crate::products::line::Line;
 use crate::products::selection::Selection;
 use crate::render::{Rgba, Strokes, View};
 use egui::Ui;
 
 const MASK_INK: Rgba = [255, 110, 110, 255];
 const LASSO_INK: Rgba = [255, 235, 60, 255];
+const LINE_INK: Rgba = [255, 130, 255, 255];
 const REGION_INK: Rgba = [110, 255, 150, 255];
 /// A drawn outline gets a corner each time that the pointer has gone this far, in points.
 const CORNER_SPACING: f64 = 6.0;
@@ -31,6 +33,17 @@ impl Sketch {
         };
     }
 
+    /// Of a line, which is done at the second.
+    pub fn add_end(&mut self, position: [f64; 2], session: &mut Session) {
+        self.path.push(position);
+        if let [start, .., end] = self.path[..]
+            && Line([start, end]).pixels() >= 1.0
+        {
+            session.marks.line = Some(Line([start, end]));
+            *self = Self::default();
+        }
+    }
+
     /// Returns whether a drag is its own.
     pub fn interact(&mut self, ui: &Ui, response: &egui::Response, view: &View, session: &mut Session) -> bool {
         if response.drag_started() && ui.input(|input| input.modifiers.shift) {
@@ -41,6 +54,9 @@ impl Sketch {
         };
         if response.hovered() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+        if matches!(tool, Tool::Line | Tool::Follow) {
+            return false;
         }
         let under = |point: egui::Pos2| {
             let position = view.image_from_screen(point.into());
@@ -102,6 +118,18 @@ impl Sketch {
                 .map(|&corner| view.screen_from_image(corner))
                 .collect();
             screen.line(&points, 1.5, ink);
+        }
+        let begun = self.path.iter().filter(|_| self.tool == Some(Tool::Line));
+        let ends = session
+            .marks
+            .line
+            .map(|line| line.0.map(|end| view.screen_from_image(end)));
+        ends.iter().for_each(|ends| screen.line(ends, 2.0, LINE_INK));
+        for end in begun
+            .map(|&end| view.screen_from_image(end))
+            .chain(ends.map(|[start, _]| start))
+        {
+            screen.ring(end, 4.0, LINE_INK);
         }
         let set = stages.targets.region.map(|region| {
             let [x, y, width, height] = region.map(f64::from);

@@ -36,6 +36,8 @@ impl Map {
                     session.marks.pinned.is_some(),
                 ),
                 (Command::SideBySide, self.is_split),
+                (Command::Draw(Tool::Follow), self.sketch.tool == Some(Tool::Follow)),
+                (Command::Nowcast, self.timeline.has_nowcast),
                 (Command::Fit, false),
                 (Command::ActualSize, false),
             ];

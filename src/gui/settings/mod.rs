@@ -1,5 +1,6 @@
 //! The settings pane: a section for each group of keys.
 
+mod filters;
 mod kernel;
 mod sky;
 
@@ -79,6 +80,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, workspace: Workspace, tool: Opti
         let shown = session.settings.clone();
         fields(Group::Pixels).for_each(|field| setting(ui, session, field, &shown));
         sketch::controls(ui, session, tool, commands);
+        filters::controls(ui, session);
     });
 }
 

@@ -258,6 +258,7 @@ fn open(ui: &mut Ui, session: &mut Session, text: &mut String, options: &mut Rea
         &mut options.ignore_times,
         "Keep this order, and ignore the files' times",
     );
+    ui.checkbox(&mut options.pairs, "Take the frames in pairs");
     let mut is_raw = options.raw_shape.is_some();
     ui.checkbox(&mut is_raw, "Raw or Fortran unformatted arrays");
     if is_raw {
@@ -290,6 +291,7 @@ fn open(ui: &mut Ui, session: &mut Session, text: &mut String, options: &mut Rea
             fill: options.fill,
             fill_below: options.fill_below,
             ignore_times: options.ignore_times,
+            pairs: options.pairs,
             ..ReadOptions::default()
         };
     }

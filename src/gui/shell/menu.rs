@@ -141,7 +141,7 @@ fn frames(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
         loaded.sequence.as_ref().map_or(0, |(_, nth)| *nth),
         loaded.order().is_some(),
     );
-    for (place, frame) in (first..).zip(&loaded.scene.frames) {
+    for (place, frame) in (loaded.first_frame()..).zip(&loaded.scene.frames) {
         ui.horizontal(|ui| {
             if can_reorder
                 && ui
@@ -159,6 +159,25 @@ fn frames(ui: &mut Ui, session: &mut Session, commands: &mut Vec<Command>) {
     let Source::Files(opened, options) = &loaded.source else {
         return;
     };
+    let mut pairs = options.pairs;
+    let is_long = loaded.footage().count() > 3;
+    if is_long
+        && ui
+            .checkbox(&mut pairs, "Take them in pairs")
+            .on_hover_text("A-B and C-D, as a PIV camera gives them")
+            .changed()
+    {
+        session.open(
+            Source::Files(
+                opened.clone(),
+                ReadOptions {
+                    pairs,
+                    ..options.clone()
+                },
+            ),
+            0,
+        );
+    }
     let variables = &loaded.scene.middle().metadata.variables;
     if !variables.is_empty() {
         ui.separator();
@@ -193,7 +212,7 @@ fn export(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         ui,
         commands,
         has_result,
-        &[Format::Json, Format::Csv, Format::Netcdf]
+        &[Format::Json, Format::Csv, Format::Netcdf, Format::Vtk]
             .map(Purpose::Export)
             .map(choose),
     );
@@ -211,6 +230,12 @@ fn export(ui: &mut Ui, session: &Session, commands: &mut Vec<Command>) {
         &[Measure::Score, Measure::Ratio, Measure::Displacement]
             .map(Purpose::Heatmap)
             .map(choose),
+    );
+    items(
+        ui,
+        commands,
+        has_result,
+        &[Purpose::Field, Purpose::Nowcast, Purpose::Tracks].map(choose),
     );
     ui.separator();
     items(

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 impl Purpose {
     /// `None` if it reads, or writes a folder of files that each pass the gate.
-    fn output(self, path: &Path) -> Result<Option<Kind>> {
+    pub fn output(self, path: &Path) -> Result<Option<Kind>> {
         Ok(match self {
             Self::Export(format) => Some(Kind::Data(format)),
             Self::SavePreset | Self::SaveBenchmark | Self::SaveStudy => Some(Kind::JSON),
@@ -18,6 +18,14 @@ impl Purpose {
             Self::NewKernel => Some(Kind::Source),
             Self::Figure(_) => Some(figure_kind(path)),
             Self::Heatmap(_) => Some(heatmap_kind(path)?),
+            Self::Field => Some(crate::export::field::field_kind(path)?),
+            Self::Nowcast => Some(Kind::named_by(path, "a nowcast", &[Kind::NETCDF, Kind::Gif])?),
+            Self::Tracks => Some(Kind::named_by(
+                path,
+                "a file of tracks",
+                &[Kind::Data(crate::export::Format::Geojson), Kind::CSV],
+            )?),
+            Self::LineProfile => Some(Kind::CSV),
             Self::Screenshot => Some(Kind::Png),
             Self::Animation => Some(Kind::Gif),
             Self::Frames

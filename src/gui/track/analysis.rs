@@ -14,10 +14,11 @@ use crate::winds::Status;
 use egui::Ui;
 use std::sync::Arc;
 
-const TABS: [&Action; 5] = [
+const TABS: [&Action; 6] = [
     actions::REASONS,
     actions::HISTOGRAM,
     actions::SELECTION,
+    actions::LINE,
     actions::ACCURACY,
     actions::REFERENCE,
 ];
@@ -31,7 +32,9 @@ pub struct Analysis {
     quantity: Quantity,
     histogram: Derived<(Same<Tracking>, Quantity), Counted>,
     stationary: Derived<Same<Tracking>, usize>,
-    /// The selection when it was last looked at.
+    profile: super::line::Profile,
+    /// The line and the selection when they were last looked at.
+    line: Option<crate::products::line::Line>,
     selection: Option<Selection>,
 }
 
@@ -44,6 +47,8 @@ impl Default for Analysis {
             quantity: Quantity::Speed,
             histogram: Derived::default(),
             stationary: Derived::default(),
+            profile: Default::default(),
+            line: None,
             selection: None,
         }
     }
@@ -57,6 +62,9 @@ fn pick(session: &mut Session, selection: Selection) {
 impl Analysis {
     pub fn collect(&mut self, session: &mut Session) {
         self.reference.collect(session);
+        if std::mem::replace(&mut self.line, session.marks.line) != self.line && self.line.is_some() {
+            self.tab = actions::LINE;
+        }
         if self.selection != session.marks.selection {
             self.selection.clone_from(&session.marks.selection);
             if matches!(self.selection, Some(Selection::Inside(_))) {
@@ -81,6 +89,7 @@ impl Analysis {
         let shown = match self.tab {
             tab if tab == actions::REASONS => Some(self.reasons(ui, session, &tracking)),
             tab if tab == actions::HISTOGRAM => self.histogram(ui, session, &tracking),
+            tab if tab == actions::LINE => self.profile.show(ui, session, &tracking, map.sketch.tool, commands),
             tab if tab == actions::ACCURACY => theme::scrolled(ui, |ui| self.accuracy.show(ui, session, &tracking)),
             tab if tab == actions::REFERENCE => {
                 theme::scrolled(ui, |ui| self.reference.show(ui, session, &tracking, commands))

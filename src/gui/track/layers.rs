@@ -19,6 +19,7 @@ fn applies(layer: Layer, session: &Session) -> bool {
         Layer::LeftOut => session
             .tracking()
             .is_some_and(|tracking| tracking.screened().left_out.is_some()),
+        Layer::Filtered => session.settings.stages.filter.filter.is_some() || session.style.shows(layer),
         Layer::FromPinned => session.marks.pinned.is_some(),
         // It stays in the list while it is on, so that it can be turned off.
         Layer::Error => scene.truth.is_some() || session.style.shows(layer),

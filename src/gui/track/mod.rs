@@ -4,6 +4,7 @@ mod accuracy;
 mod analysis;
 mod inspector;
 mod layers;
+mod line;
 mod reference;
 
 pub use analysis::Analysis;

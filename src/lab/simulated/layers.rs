@@ -161,6 +161,7 @@ impl LayeredSky {
             frames,
             water_vapour,
             truth: None,
+            series: None,
             options: Default::default(),
             arguments: vec![
                 "--scene=layers".into(),

@@ -83,6 +83,7 @@ pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: i
         has_uneven_names: None,
         frames: [-1, 0, 1].map(frame).into(),
         truth: Some(Arc::new(truth)),
+        series: None,
         options: Default::default(),
         arguments: Vec::new(),
     }

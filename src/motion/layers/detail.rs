@@ -7,7 +7,7 @@ use crate::image::blur::{DETAIL_RADIUS, detail, smoothest, with_local_mean};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
-use crate::motion::Screened;
+use crate::motion::matched_frames;
 use crate::search::Engine;
 use crate::sky::Sky;
 use crate::stage::{Columns, Inputs, Stage};
@@ -59,7 +59,7 @@ impl Stage for Detail {
     }
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Details> {
-        let frames = inputs.get::<Screened>().frames(inputs.scene);
+        let frames = matched_frames(inputs);
         let bytes = (frames.len() + 4) * size_of_val(frames[0].values());
         let _room = memory::claim(bytes as u64, "splitting these frames into layers").map_err(Error::Frames)?;
         let sky = inputs.find::<Sky>();

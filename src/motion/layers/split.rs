@@ -164,6 +164,7 @@ impl<'a> Splitter<'a> {
         let mut seconds = vec![None; count];
         (count..rows.len()).for_each(|row| seconds[rows[row].target as usize] = Some(row as u32));
         Legs {
+            subpixel: self.plain.subpixel,
             count: self.plain.count,
             found: each().map(|&(made, nth)| made.found[nth]).collect(),
             contrasts: rows

@@ -69,6 +69,7 @@ impl Stage for Refinement {
         }
         Ok(Legs {
             count: chosen.count,
+            subpixel: chosen.subpixel,
             found: answers.found,
             contrasts: chosen.contrasts.clone(),
             layers: None,

@@ -3,6 +3,7 @@
 mod axis;
 mod draw;
 pub mod lab;
+pub mod line;
 pub mod runs;
 pub mod targets;
 

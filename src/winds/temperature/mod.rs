@@ -13,7 +13,7 @@ use crate::gpu::{Outline, SelfCheck};
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
-use crate::motion::{Legs, search_of};
+use crate::motion::{Legs, Screened};
 use crate::search::{Account, Backend, Engine, Targets};
 use crate::stage::{Columns, Inputs, Sketch, Stage, TARGETS_AT_ONCE, bytes_of};
 use rayon::prelude::*;
@@ -93,8 +93,8 @@ impl Stage for Temperature {
             .with_min_len(TARGETS_AT_ONCE)
             .map(matched)
             .collect();
-        let search = search_of(inputs);
-        let frames = [search.middle, search.others[search.others.len() - 1]];
+        let unfiltered = inputs.get::<Screened>().frames(scene);
+        let frames = [0, 1].map(|later| unfiltered[scene.middle_index() + later]);
         measure(
             engine,
             &Problem {

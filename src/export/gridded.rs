@@ -1,0 +1,194 @@
+//! Variables on a regular grid over the frame: a heatmap, a field, a mean or a nowcast.
+
+use super::netcdf::{FILL, describe, describe_file};
+use super::{Cells, command_line, grid_mapping};
+use crate::base::atomic;
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::formats::ours::NPY_HEADER_BYTES;
+use crate::pipeline::Tracking;
+use netcdf_writer::{DimensionId, NcFileBuilder, NcWriteOptions};
+use serde_json::Value;
+use std::io::Write;
+use std::path::Path;
+
+pub struct Variable {
+    pub name: String,
+    pub long_name: String,
+    /// In UDUNITS spelling.
+    pub units: String,
+    /// By time, then by row. NaN where there is none.
+    pub values: Vec<f32>,
+}
+
+impl Variable {
+    pub fn new(name: &str, units: &str, long_name: &str, values: Vec<f32>) -> Self {
+        Self {
+            name: name.into(),
+            long_name: long_name.into(),
+            units: units.into(),
+            values,
+        }
+    }
+}
+
+pub struct Gridded<'a> {
+    /// The result that it comes from.
+    pub tracking: &'a Tracking,
+    pub comment: String,
+    /// Columns and rows, the first cell's centre in the image, and the pixels to the next.
+    pub size: [usize; 2],
+    pub first: [f64; 2],
+    pub step: usize,
+    /// Their units and their values, if the variables have a dimension of time. `x` and `y` are then the map's, if they can be.
+    pub times: Option<(String, Vec<f64>)>,
+    pub variables: Vec<Variable>,
+}
+
+impl<'a> Gridded<'a> {
+    pub fn of_pixels(tracking: &'a Tracking, comment: &str, variables: Vec<Variable>) -> Self {
+        let size = tracking.scene.middle().size();
+        Self {
+            tracking,
+            comment: comment.into(),
+            size,
+            first: [0.0; 2],
+            step: 1,
+            times: None,
+            variables,
+        }
+    }
+
+    fn position(&self, axis: usize, nth: usize) -> f64 {
+        self.first[axis] + (nth * self.step) as f64
+    }
+
+    /// A row for each cell.
+    pub fn rows(&self) -> Vec<Cells> {
+        let row = |cell: usize| {
+            let place = [
+                ("x", self.position(0, cell % self.size[0])),
+                ("y", self.position(1, cell / self.size[0])),
+            ];
+            let values = self
+                .variables
+                .iter()
+                .map(|variable| (variable.name.clone(), Value::from(variable.values[cell])));
+            place
+                .into_iter()
+                .map(|(name, at)| (name.to_owned(), at.into()))
+                .chain(values)
+                .collect()
+        };
+        (0..self.size[0] * self.size[1]).map(row).collect()
+    }
+
+    pub fn write_csv(&self, path: &Path) -> Result<()> {
+        super::table::write_with_command(path, self.rows(), command_line(self.tracking))
+    }
+
+    pub fn write_netcdf(self, path: &Path) -> Result<()> {
+        let bytes: usize = self
+            .variables
+            .iter()
+            .map(|variable| size_of_val(&variable.values[..]))
+            .sum();
+        drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
+        atomic::write(path, |out| self.netcdf(out).map_err(std::io::Error::other))
+    }
+
+    fn netcdf(self, out: &mut dyn Write) -> netcdf_writer::Result<()> {
+        let mut file = NcFileBuilder::new();
+        describe_file(&mut file, self.tracking, &self.comment)?;
+        let mut dimensions = Vec::new();
+        if let Some((units, times)) = &self.times {
+            let name = if units.contains(" since ") { "time" } else { "" };
+            dimensions.push(add_axis(
+                &mut file,
+                "time",
+                &[("standard_name", name), ("units", units)],
+                times,
+            )?);
+        }
+        for (axis, name, what) in [(1, "y", "image row"), (0, "x", "image column")] {
+            let pixels = (0..self.size[axis]).map(|nth| self.position(axis, nth));
+            dimensions.push(
+                match grid_mapping::map_axis(self.tracking, axis).filter(|_| self.times.is_some()) {
+                    Some(map) => {
+                        let along: Vec<f64> = pixels.map(|pixel| map.first + pixel * map.step).collect();
+                        add_axis(
+                            &mut file,
+                            name,
+                            &[("standard_name", map.standard_name), ("units", map.units)],
+                            &along,
+                        )?
+                    }
+                    None => add_axis(
+                        &mut file,
+                        name,
+                        &[("long_name", what), ("units", "1")],
+                        &pixels.collect::<Vec<_>>(),
+                    )?,
+                },
+            );
+        }
+        let mapping = grid_mapping::add(&mut file, self.tracking, self.first, self.step)?;
+        for Variable {
+            name,
+            long_name,
+            units,
+            mut values,
+        } in self.variables
+        {
+            let variable = file.add_variable::<f32>(&name, &dimensions)?;
+            file.set_variable_fill_value(variable, FILL)?;
+            describe(
+                &mut file,
+                variable,
+                &[("long_name", &long_name), ("units", &units), ("grid_mapping", mapping)],
+            )?;
+            values
+                .iter_mut()
+                .filter(|value| value.is_nan())
+                .for_each(|value| *value = FILL);
+            file.write_variable(variable, &values)?;
+        }
+        file.write(out, NcWriteOptions::offset64()).map(drop)
+    }
+}
+
+fn add_axis(
+    file: &mut NcFileBuilder,
+    name: &str,
+    attributes: &[(&str, &str)],
+    values: &[f64],
+) -> netcdf_writer::Result<DimensionId> {
+    let dimension = file.add_dimension(name, values.len() as u64)?;
+    let variable = file.add_variable::<f64>(name, &[dimension])?;
+    describe(file, variable, attributes)?;
+    file.write_variable(variable, values).map(|()| dimension)
+}
+
+pub(super) fn write_floats(out: &mut dyn Write, values: &[f32], bytes: fn(f32) -> [u8; 4]) -> std::io::Result<()> {
+    const AT_ONCE: usize = 1 << 16;
+    values.chunks(AT_ONCE).try_for_each(|some| {
+        out.write_all(
+            some.iter()
+                .map(|&value| bytes(value))
+                .collect::<Vec<_>>()
+                .as_flattened(),
+        )
+    })
+}
+
+/// Of two dimensions or more. Its header is padded to a length by which this program knows its own.
+pub fn write_npy(path: &Path, shape: &[usize], values: &[f32]) -> Result<()> {
+    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
+    let shape = shape.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    let fields = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({shape}), }}");
+    atomic::write(path, |out| {
+        out.write_all(&[MAGIC, &NPY_HEADER_BYTES.to_le_bytes()].concat())?;
+        writeln!(out, "{fields:0$}", usize::from(NPY_HEADER_BYTES) - 1)?;
+        write_floats(out, values, f32::to_le_bytes)
+    })
+}

@@ -1,0 +1,99 @@
+//! The dense field of a result. It is made when first asked for, so that it never delays the vectors.
+
+use super::engines::Order;
+use super::{Tracker, Tracking};
+use crate::base::clock::milliseconds_since;
+use crate::base::error::{Error, Result};
+use crate::base::memory;
+use crate::base::progress::Progress;
+use crate::motion::field::{self, DenseField, Problem, Seed};
+use crate::motion::{Intervals, matched_frames};
+use crate::search::gpu::Workload;
+use crate::search::{Compiling, Engine, Timings};
+use crate::settings::{EngineKind, Execution};
+use crate::stage::Inputs;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// At the peak of the work on the processor, in float32.
+const BYTES_PER_PIXEL: usize = 36;
+
+#[derive(Debug)]
+pub struct Dense {
+    pub field: DenseField,
+    pub is_from_gpu: bool,
+    pub timings: Timings,
+    /// On the wall clock, without compiling.
+    pub ms: f64,
+    pub warnings: Vec<String>,
+}
+
+impl Tracker {
+    pub(crate) fn field(&mut self, tracking: &Tracking, progress: &Progress) -> Result<Arc<Dense>> {
+        if let Some(made) = tracking.dense.get() {
+            return Ok(made.clone());
+        }
+        let ([width, height], rows) = (tracking.scene.middle().size(), tracking.rows());
+        drop(memory::claim((BYTES_PER_PIXEL * width * height) as u64, "the dense field").map_err(Error::Frames)?);
+        let execution = Execution {
+            engine: tracking.run.engine.unwrap_or(EngineKind::Auto),
+            ..Execution::default()
+        };
+        let order = Order {
+            execution: &execution,
+            workload: Workload::of(&tracking.search()),
+            compiling: Compiling::Wait,
+            progress,
+        };
+        let solve = |engine: &mut Engine| {
+            let started = Instant::now();
+            let seed = |target: usize| {
+                let motion = rows.displacement(target).filter(|_| rows.is_ok(target))?;
+                Some(Seed {
+                    position: rows.position(target).map(|at| at as f32),
+                    motion,
+                })
+            };
+            let seeds: Vec<Seed> = (0..rows.count()).filter_map(seed).collect();
+            let intervals: &Intervals = tracking.table.get();
+            let relative: Vec<f32> = (0..rows.legs.count).map(|leg| intervals.relative(leg)).collect();
+            let frames = matched_frames(&Inputs::new(&tracking.scene, &tracking.table));
+            let solved = field::solve(engine, &Problem::new(&frames, &relative, &seeds))?;
+            Ok((solved, seeds.len(), milliseconds_since(started)))
+        };
+        let (((field, is_from_gpu), seeds, ms), report) = self.engines.run(&order, field::SELF_CHECK, solve)?;
+        let unfounded = "no match was verified, so the dense field starts from rest and may mean nothing";
+        let made = Dense {
+            field,
+            is_from_gpu,
+            ms: ms - report.timings.compile_ms,
+            timings: report.timings,
+            warnings: report
+                .warnings
+                .into_iter()
+                .chain((seeds == 0).then(|| unfounded.into()))
+                .collect(),
+        };
+        Ok(tracking.dense.get_or_init(|| made.into()).clone())
+    }
+}
+
+impl Tracking {
+    /// Whether the dense field is given at a pixel: it is present, not masked, and in the region. A mark is bridged.
+    pub(crate) fn field_covers(&self) -> impl Fn([usize; 2]) -> bool + Sync {
+        let (middle, mask) = (&self.scene.middle().raster, self.screened().users_mask.as_ref());
+        let region = self
+            .settings
+            .stages
+            .targets
+            .region
+            .unwrap_or([0, 0, u32::MAX, u32::MAX]);
+        let [left, top, width, height] = region.map(|pixels| pixels as usize);
+        move |[x, y]| {
+            x.wrapping_sub(left) < width
+                && y.wrapping_sub(top) < height
+                && !middle.at(x as isize, y as isize).is_nan()
+                && !mask.is_some_and(|mask| mask.pixels[y * middle.width() + x])
+        }
+    }
+}

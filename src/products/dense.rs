@@ -1,0 +1,64 @@
+//! The dense field as users are given it: a value at every pixel that it covers, and NaN at the others.
+
+use crate::image::lattice::Lattice;
+use crate::motion::field::DenseField;
+use crate::pipeline::Tracking;
+use rayon::prelude::*;
+
+/// The ground that a pixel covers changes too slowly to be worked out at each.
+const GROUND_CELL: usize = 8;
+
+/// In row order.
+pub fn at_every_pixel<const N: usize>(
+    tracking: &Tracking,
+    value: impl Fn([f32; 2]) -> [f32; N] + Sync,
+) -> Vec<[f32; N]> {
+    let ([width, height], covers) = (tracking.scene.middle().size(), tracking.field_covers());
+    let pixel = |nth: u32| {
+        let (x, y) = (nth % width as u32, nth / width as u32);
+        if covers([x as usize, y as usize]) {
+            value([x as f32, y as f32])
+        } else {
+            [f32::NAN; N]
+        }
+    };
+    (0..(width * height) as u32).into_par_iter().map(pixel).collect()
+}
+
+/// Turns a field's pixels into winds.
+pub struct FieldWinds<'a> {
+    field: &'a DenseField,
+    /// The eastward and northward wind of one pixel along a row, and of one down a column.
+    per_pixel: Lattice<f32, 4>,
+}
+
+impl<'a> FieldWinds<'a> {
+    /// `None` if motion is only in pixels.
+    pub fn of(tracking: &Tracking, field: &'a DenseField) -> Option<Self> {
+        let scales = Some(tracking.scales()).filter(|scales| scales.has_winds())?;
+        let seconds = tracking.interval_s()?;
+        let of_cell = |cell: [usize; 2]| {
+            let centre = cell.map(|at| (at as f64 + 0.5) * GROUND_CELL as f64 - 0.5);
+            let [across, down] = [[1.0, 0.0], [0.0, 1.0]].map(|by| match &scales.navigation {
+                Some(navigation) => navigation.travel(centre, by).unwrap_or([f64::NAN; 2]),
+                None => scales.flat_travel(by),
+            });
+            [across[0], across[1], down[0], down[1]].map(|metres| (metres / seconds) as f32)
+        };
+        let cells = tracking.scene.middle().size().map(|side| side.div_ceil(GROUND_CELL));
+        Some(Self {
+            field,
+            per_pixel: Lattice::from_fn(cells, of_cell),
+        })
+    }
+
+    /// Eastward and northward, in m/s.
+    pub fn at(&self, position: [f32; 2]) -> [f32; 2] {
+        self.of_motion(position, self.field.at(position))
+    }
+
+    pub fn of_motion(&self, position: [f32; 2], [dx, dy]: [f32; 2]) -> [f32; 2] {
+        let per_pixel = self.per_pixel.at_pixel(position, GROUND_CELL);
+        [0, 1].map(|axis| dx * per_pixel[axis] + dy * per_pixel[2 + axis])
+    }
+}

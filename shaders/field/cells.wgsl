@@ -1,4 +1,4 @@
-// What every kernel of the dense field shares. `motion/field/host.rs` defines each of them. A lane takes a cell.
+// What every kernel of the dense field shares. `motion/field/host/` defines each of them. A lane takes a cell.
 
 struct Job {
     // By frame: what turns its conditioned pixels into exposed ones, and its time. A frame at zero is not compared.

@@ -82,7 +82,7 @@ fn save_field(tracker: &mut Tracker, tracking: &Tracking, path: &Path) -> Result
         "Motion at every pixel in {:.0} ms on {engine} (one cold run)",
         dense.ms
     ));
-    export::field::write(tracking, &dense.field, path)
+    export::field::write(tracking, &dense, path)
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {

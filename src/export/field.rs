@@ -5,8 +5,7 @@ use super::{Format, Kind, vtk};
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::motion::field::{DenseField, FILLED_BELOW};
-use crate::pipeline::Tracking;
+use crate::pipeline::{Dense, Tracking};
 use crate::products::dense::{FieldWinds, at_every_pixel};
 use std::path::Path;
 
@@ -25,7 +24,7 @@ pub fn field_kind(path: &Path) -> Result<Kind> {
     )
 }
 
-pub fn write(tracking: &Tracking, field: &DenseField, path: &Path) -> Result<()> {
+pub fn write(tracking: &Tracking, dense @ Dense { field, .. }: &Dense, path: &Path) -> Result<()> {
     let [width, height] = tracking.scene.middle().size();
     let bytes = MAX_VARIABLES * size_of::<f32>() * width * height;
     drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
@@ -38,12 +37,12 @@ pub fn write(tracking: &Tracking, field: &DenseField, path: &Path) -> Result<()>
                 if value.is_nan() { FLO_UNKNOWN } else { value }.to_le_bytes()
             })
         }),
-        Kind::NETCDF => gridded(tracking, field).write_netcdf(path),
-        _ => vtk::write_gridded(&gridded(tracking, field), path),
+        Kind::NETCDF => gridded(tracking, dense).write_netcdf(path),
+        _ => vtk::write_gridded(&gridded(tracking, dense), path),
     }
 }
 
-fn gridded<'a>(tracking: &'a Tracking, field: &DenseField) -> Gridded<'a> {
+fn gridded<'a>(tracking: &'a Tracking, dense @ Dense { field, .. }: &Dense) -> Gridded<'a> {
     let variable = |name, units, long_name, value: &(dyn Fn([f32; 2]) -> f32 + Sync)| {
         Variable::new(
             name,
@@ -52,7 +51,7 @@ fn gridded<'a>(tracking: &'a Tracking, field: &DenseField) -> Gridded<'a> {
             at_every_pixel(tracking, |at| [value(at)]).into_flattened(),
         )
     };
-    let is_filled = |at| f32::from(field.confidence_at(at) < FILLED_BELOW);
+    let is_filled = |at| f32::from(dense.is_filled(at));
     let mut variables = vec![
         variable("dx", "1", DX, &|at| field.at(at)[0]),
         variable("dy", "1", DY, &|at| field.at(at)[1]),

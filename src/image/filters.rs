@@ -36,7 +36,7 @@ impl Operation {
             Self::Highpass | Self::Contrast => Some((15.0, 3.0..=255.0)),
             Self::Cap => Some((2.0, 0.1..=100.0)),
             Self::Smooth => Some((0.5, 0.2..=20.0)),
-            Self::Decibels => Some((25.0, 3.0..=100.0)),
+            Self::Decibels => Some((20.0, 3.0..=100.0)),
             Self::Background => None,
         }
     }

@@ -44,6 +44,11 @@ impl<T: Real, const N: usize> Lattice<T, N> {
     }
 
     #[inline(always)]
+    pub fn row(&self, y: usize) -> &[[T; N]] {
+        &self.cells[y * self.size[0]..][..self.size[0]]
+    }
+
+    #[inline(always)]
     fn nearest(&self, x: isize, y: isize) -> [T; N] {
         let within = |at: isize, side: usize| (at.max(0) as usize).min(side - 1);
         self.get([within(x, self.size[0]), within(y, self.size[1])])
@@ -109,7 +114,7 @@ impl<T: Real, const N: usize> Lattice<T, N> {
             columns.resize(width + 2 * radius, [T::zero(); N]);
             for (down, weight) in BINOMIAL.into_iter().enumerate() {
                 let row = (y + down).saturating_sub(radius).min(height - 1);
-                add(&mut columns[radius..], &self.cells[row * width..][..width], weight);
+                add(&mut columns[radius..], self.row(row), weight);
             }
             let (first, last) = (columns[radius], columns[radius + width - 1]);
             columns[..radius].fill(first);

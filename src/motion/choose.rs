@@ -56,6 +56,7 @@ impl Stage for Choose {
             count,
             found,
             subpixel: self.subpixel,
+            is_weak: false,
             contrasts: contrasts.into(),
             layers: None,
         })

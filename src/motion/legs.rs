@@ -42,6 +42,8 @@ pub struct Legs {
     pub count: usize,
     /// How the peaks were placed between pixels.
     pub subpixel: super::subpixel::Subpixel,
+    /// Whether true matches may score as low as chance ones, as those of particles do.
+    pub is_weak: bool,
     /// By row, then by leg in time order. A target's own number is that of its first row.
     pub found: Vec<[Option<Found>; 2]>,
     /// The box's standard deviation: zero if it is flat, and none if missing pixels kept a leg from being found.

@@ -6,26 +6,73 @@ use crate::base::clock::milliseconds_since;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::base::progress::Progress;
+use crate::image::lattice::Lattice;
 use crate::motion::field::{self, DenseField, Problem, Seed};
 use crate::motion::{Intervals, matched_frames};
 use crate::search::gpu::Workload;
 use crate::search::{Compiling, Engine, Timings};
 use crate::settings::{EngineKind, Execution};
 use crate::stage::Inputs;
+use rayon::prelude::*;
 use std::sync::Arc;
 use std::time::Instant;
 
 /// At the peak of the work on the processor, in float32.
 const BYTES_PER_PIXEL: usize = 36;
 
+/// Of the cells that note where a verified match lies, in pixels.
+const VERIFIED_CELL: usize = 4;
+/// Unrelated frames seldom reach this confidence, so a pixel that does needs no match to vouch for it.
+const SELF_EVIDENT: f32 = 0.3;
+
 #[derive(Debug)]
 pub struct Dense {
     pub field: DenseField,
+    /// Above zero within the box of an accepted target.
+    verified: Lattice<f32, 1>,
     pub is_from_gpu: bool,
     pub timings: Timings,
     /// On the wall clock, without compiling.
     pub ms: f64,
     pub warnings: Vec<String>,
+}
+
+impl Dense {
+    /// Whether the motion at a position is only that of its surroundings, and was not measured there.
+    pub fn is_filled(&self, position: [f32; 2]) -> bool {
+        let is_verified = self.verified.at_pixel(position, VERIFIED_CELL)[0] > 0.5;
+        self.field.confidence_at(position) <= if is_verified { 0.0 } else { SELF_EVIDENT }
+    }
+}
+
+fn verified_cells(tracking: &Tracking) -> Lattice<f32, 1> {
+    let (rows, cells) = (
+        tracking.rows(),
+        tracking.scene.middle().size().map(|side| side.div_ceil(VERIFIED_CELL)),
+    );
+    let (grid, side, mut verified) = (
+        rows.targets.lattice,
+        rows.targets.spec.target_box,
+        Lattice::zeros(cells),
+    );
+    let spanned = |start: usize| start / VERIFIED_CELL..(start + side).div_ceil(VERIFIED_CELL);
+    verified
+        .cells
+        .par_chunks_mut(cells[0])
+        .enumerate()
+        .for_each(|(y, line)| {
+            for row in (0..grid.rows).filter(|row| spanned(grid.origin[1] + row * grid.step).contains(&y)) {
+                let is_accepted = |column: &usize| {
+                    rows.targets
+                        .in_cell(row * grid.columns + column)
+                        .is_some_and(|target| rows.is_ok(target))
+                };
+                (0..grid.columns)
+                    .filter(is_accepted)
+                    .for_each(|column| line[spanned(grid.origin[0] + column * grid.step)].fill([1.0]));
+            }
+        });
+    verified
 }
 
 impl Tracker {
@@ -65,6 +112,7 @@ impl Tracker {
         let unfounded = "no match was verified, so the dense field starts from rest and may mean nothing";
         let made = Dense {
             field,
+            verified: verified_cells(tracking),
             is_from_gpu,
             ms: ms - report.timings.compile_ms,
             timings: report.timings,

@@ -2,7 +2,7 @@
 
 use super::{ColourMap, ColourScale, Layer, Rgba, round_end, scale_end};
 use crate::base::plane::{distance, length};
-use crate::motion::field::FILLED_BELOW;
+
 use crate::pipeline::{Heatmap, Tracking};
 use crate::products::dense::{FieldWinds, at_every_pixel};
 use crate::products::kinematics::divergence_and_vorticity;
@@ -146,13 +146,14 @@ impl Field {
                 scale(layer.title(), ColourMap::Moss, [0.0, 1.0]),
             )
         } else {
-            let (field, unit) = (&tracking.dense.get()?.field, tracking.speed_unit());
+            let (dense, unit) = (tracking.dense.get()?, tracking.speed_unit());
+            let field = &dense.field;
             let winds = FieldWinds::of(tracking, field);
             let speed = |position: [f32; 2]| {
                 let motion = winds
                     .as_ref()
                     .map_or_else(|| field.at(position), |winds| winds.at(position));
-                [if field.confidence_at(position) < FILLED_BELOW {
+                [if dense.is_filled(position) {
                     f32::NAN
                 } else {
                     length(motion) * unit.per_base as f32

@@ -2,7 +2,7 @@
 
 use super::{Point, Rgba, Strokes, View, faded};
 use crate::base::plane::length;
-use crate::motion::field::{DenseField, FILLED_BELOW};
+use crate::motion::field::DenseField;
 use crate::pipeline::Tracking;
 
 const INK: Rgba = [120, 235, 255, 255];
@@ -98,10 +98,7 @@ pub fn draw_streamlines(canvas: &mut dyn Strokes, tracking: &Tracking, view: &Vi
             let part = first..line.len().min(first + BETWEEN_HEADS + 1);
             (&line[part.clone()], &points[part])
         }) {
-            let filled = places
-                .iter()
-                .filter(|&&at| dense.field.confidence_at(at) < FILLED_BELOW)
-                .count();
+            let filled = places.iter().filter(|&&at| dense.is_filled(at)).count();
             let opacity = opacity * if 2 * filled > places.len() { FILLED_OPACITY } else { 1.0 };
             canvas.line(points, 2.4 * unit, faded(HALO, opacity));
             canvas.line(points, 1.1 * unit, faded(INK, opacity));

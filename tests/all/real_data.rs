@@ -348,3 +348,50 @@ fn real_soundings_and_a_real_cloud_mask_are_read() {
         .collect();
     assert!(amounts.contains(&0.0) && amounts.contains(&1.0));
 }
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn fast_rain_is_tracked_and_carried_forward() {
+    let folder = with_data();
+    let result = first_three(&folder, "radar-bom-netcdf", "--preset radar");
+    assert!(accepted_values(&result, "dx").len() >= 200);
+    assert_near(median(accepted_values(&result, "dx")), 17.0, 2.0);
+    assert_near(median(accepted_values(&result, "dy")), 10.0, 2.0);
+    let score = &folder.json("nowcast data/radar-bom-netcdf --triplet 1 --steps 1")["scores"][0];
+    assert!(number(&score["nowcast"]["critical_success_index"]) >= 0.66, "{score}");
+    assert_near(number(&score["persistence"]["critical_success_index"]), 0.54, 0.01);
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn real_particles_are_accepted_nearly_everywhere() {
+    let result = with_data().json("track data/piv-openpiv-1 --preset piv");
+    assert!(accepted_values(&result, "dy").len() as f64 >= 0.95 * result["vectors"].as_array().unwrap().len() as f64);
+    assert_near(median(accepted_values(&result, "dy")), 5.2, 0.2);
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn the_field_is_nearer_to_middleburys_truth_than_dis() {
+    let folder = with_data();
+    for (name, of_dis) in [("Grove2", 0.319), ("RubberWhale", 0.226)] {
+        folder.run(&format!("track data/middlebury/{name}/frame1?.png --field found.flo"));
+        let [found, truth] = ["found.flo".to_owned(), format!("data/middlebury/{name}/flow10.flo")].map(|path| {
+            let bytes = std::fs::read(folder.path(&path)).unwrap();
+            bytes[12..]
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&word| f64::from(f32::from_le_bytes(word)))
+                .collect::<Vec<_>>()
+        });
+        let known = found
+            .chunks(2)
+            .zip(truth.chunks(2))
+            .filter(|(_, truth)| truth[0].abs() < 1e9);
+        let errors: Vec<f64> = known
+            .map(|(found, truth)| (found[0] - truth[0]).hypot(found[1] - truth[1]))
+            .collect();
+        assert!(errors.iter().sum::<f64>() / (errors.len() as f64) < of_dis, "{name}");
+    }
+}

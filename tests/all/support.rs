@@ -23,6 +23,20 @@ pub fn texture(x: isize, y: isize, seed: u64) -> f32 {
     2.0 * smooth(3) + 3.0 * smooth(7) + 3.0 * smooth(17)
 }
 
+/// A smooth pattern with a standard deviation near 1, which can be moved by any fraction of a pixel.
+pub fn waves(x: f32, y: f32, seed: u64) -> f32 {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let wave = |_| {
+        let (number, angle, phase) = (
+            0.08 + 0.8 * random.f32().powi(2),
+            6.3 * random.f32(),
+            6.3 * random.f32(),
+        );
+        0.25 * (number * (x * angle.cos() + y * angle.sin()) + phase).sin()
+    };
+    (0..32).map(wave).sum()
+}
+
 pub fn pixels([width, height]: [usize; 2], pixel: impl Fn(isize, isize) -> f32) -> Vec<f32> {
     (0..width * height)
         .map(|n| pixel((n % width) as isize, (n / width) as isize))
@@ -141,6 +155,19 @@ impl Folder {
 
     pub fn read_json(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Its shape and its values.
+    pub fn read_npy(&self, name: &str) -> (Vec<u64>, Vec<f32>) {
+        let bytes = std::fs::read(self.path(name)).unwrap();
+        let file = npyz::NpyFile::new(&bytes[..]).unwrap();
+        (file.shape().to_vec(), file.into_vec().unwrap())
+    }
+
+    /// In the first image of a variable, at `X,Y`. `None` if it is missing.
+    #[track_caller]
+    pub fn pixel(&self, file: &str, variable: &str, place: &str) -> Option<f64> {
+        self.json(&format!("info {file} --variable {variable} --at {place}"))["pixels"][0]["value"].as_f64()
     }
 
     pub fn list(&self, name: &str) -> Vec<String> {

@@ -94,7 +94,7 @@ impl App {
             Purpose::Field => {
                 let tracking = session.result_to_export()?;
                 session.save_on_engine(path, move |tracker, path, progress| {
-                    export::field::write(&tracking, &tracker.field(&tracking, progress)?.field, path)
+                    export::field::write(&tracking, &*tracker.field(&tracking, progress)?, path)
                 });
             }
             Purpose::Nowcast => save_nowcast(session, path)?,

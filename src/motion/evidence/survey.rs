@@ -47,7 +47,8 @@ fn holds_of(sample: &[usize], share: f32, least: usize, holds: impl Fn(usize) ->
 impl Case<'_> {
     pub(super) fn sample(&self) -> Vec<usize> {
         let count = self.targets.count();
-        let is_good = |&target: &usize| self.legs.score(target).is_some_and(|score| score >= GOOD_SCORE);
+        let least = if self.legs.is_weak { 0.0 } else { GOOD_SCORE };
+        let is_good = |&target: &usize| self.legs.score(target).is_some_and(|score| score >= least);
         // An odd stride does not keep to a few columns of a grid.
         let stride = |count: usize| (count / TARGETS_SAMPLED) | 1;
         let sample: Vec<_> = (0..count).step_by(stride(count)).filter(is_good).collect();

@@ -25,9 +25,6 @@ const LABEL: &str = "field";
 pub const CELL: usize = 2;
 const SEED_CELL: usize = 8;
 
-/// Under this confidence, a pixel's motion is that of its surroundings.
-pub const FILLED_BELOW: f32 = 0.1;
-
 /// The texture, over the misfit, at which a fit goes half the way.
 const DAMPING: f32 = 0.04;
 /// Gradients hold only this far, in a level's pixels.

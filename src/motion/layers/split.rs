@@ -165,6 +165,7 @@ impl<'a> Splitter<'a> {
         (count..rows.len()).for_each(|row| seconds[rows[row].target as usize] = Some(row as u32));
         Legs {
             subpixel: self.plain.subpixel,
+            is_weak: self.plain.is_weak,
             count: self.plain.count,
             found: each().map(|&(made, nth)| made.found[nth]).collect(),
             contrasts: rows

@@ -85,6 +85,7 @@ impl Stage for Passes {
             found: (0..targets.count()).into_par_iter().map(improve).collect(),
             contrasts: plain.contrasts.clone(),
             layers: None,
+            is_weak: true,
             ..*plain
         })
     }

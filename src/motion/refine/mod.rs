@@ -68,11 +68,10 @@ impl Stage for Refinement {
             .run(engine)?;
         }
         Ok(Legs {
-            count: chosen.count,
-            subpixel: chosen.subpixel,
             found: answers.found,
             contrasts: chosen.contrasts.clone(),
             layers: None,
+            ..*chosen
         })
     }
 

@@ -3,6 +3,7 @@
 mod care;
 mod code;
 mod feel;
+mod fields;
 mod laboratory;
 mod snapshots;
 mod track;

@@ -3,6 +3,7 @@
     python benches/field.py [--engines gpu,cpu] [--bench PATH]
 
 It needs NumPy and OpenCV. The frames are already in each method's memory, and each ends with an array on the host.
+Nephoscope fills one that the caller has made. DIS is given the frames as 8 bits a pixel.
 """
 
 import argparse
@@ -72,10 +73,8 @@ def main() -> None:
             runs = 4 * RUNS if engine == "gpu" else RUNS
             done = subprocess.run([*command, f"{folder}/frames.npy", engine, str(runs)], stdout=subprocess.PIPE, check=True)
             figures = json.loads(done.stdout)
-            kernels = "no kernels" if figures["kernels_ms"] is None else f"kernels {figures['kernels_ms']:.1f}"
             places, found = (np.array(part) for part in zip(*figures["sample"]))
-            remark = f"matches {figures['matches_ms']:.1f}, field {figures['field_ms']:.1f}, {kernels}"
-            report(f"Nephoscope, {engine}", figures["matches_ms"] + figures["field_ms"], remark, places, found)
+            report(f"Nephoscope, {engine}", figures["ms"], figures["parts"], places, found)
     dis(frames)
 
 

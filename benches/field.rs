@@ -25,24 +25,26 @@ fn main() -> Result<(), Error> {
     };
     let (mut settings, mut tracker) = (Settings::default(), Tracker::new());
     settings.set("engine", engine)?;
-    let (mut matches_ms, mut field_ms, mut kernels_ms, mut last) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut motion = vec![[0.0; 2]; unstable::rasters(&scene)[0].values().len()];
+    let mut times = Vec::new();
     for _ in 0..WARM_UPS + runs {
         let started = Instant::now();
         let mut tracking = unstable::track_again(&mut tracker, &scene, &settings)?;
-        matches_ms.push(started.elapsed().as_secs_f64() * 1e3);
-        drop(last);
-        let started = Instant::now();
-        let (motion, of_kernels) = unstable::field(&mut tracker, &mut tracking)?;
-        field_ms.push(started.elapsed().as_secs_f64() * 1e3);
-        kernels_ms.extend(of_kernels);
-        last = motion;
+        let matched = started.elapsed().as_secs_f64() * 1e3;
+        let dense = unstable::field(&mut tracker, &mut tracking, &mut motion)?;
+        times.push([
+            started.elapsed().as_secs_f64() * 1e3,
+            matched,
+            dense.timings.other_ms,
+            dense.timings.readback_ms,
+            dense.ms,
+        ]);
     }
-    let warm = |times: &[f64]| times.get(WARM_UPS..).map(median);
+    let [all, matches, kernels, transfer, solving] =
+        [0, 1, 2, 3, 4].map(|nth| median(&Vec::from_iter(times[WARM_UPS..].iter().map(|run| run[nth]))));
     // Enough of the answer for the caller to check it against the truth.
-    let sample: Vec<_> = last.iter().enumerate().step_by(997).collect();
-    let figures = serde_json::json!({
-        "matches_ms": warm(&matches_ms), "field_ms": warm(&field_ms), "kernels_ms": warm(&kernels_ms), "sample": sample,
-    });
-    println!("{figures}");
+    let sample: Vec<_> = motion.iter().enumerate().step_by(997).collect();
+    let parts = format!("matches {matches:.1}, field {solving:.1} (kernels {kernels:.1}, transfer {transfer:.1})");
+    println!("{}", serde_json::json!({ "ms": all, "parts": parts, "sample": sample }));
     Ok(())
 }

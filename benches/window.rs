@@ -51,6 +51,7 @@ impl Window {
         });
         let app = App::new(
             &context,
+            &graphics,
             Launch::new(Source::BuiltIn(BuiltIn::Headline, 2748, 1), Tracker::new()),
         );
         Self {

@@ -10,3 +10,4 @@ window --workspace tune assets/bench-h100.json --screenshot assets/tune.png
 window --workspace code --theme light --screenshot assets/code.png
 window --scene layers --preset winds --colour-by height --select 300,300 --screenshot assets/layers.png
 "$program" track --scene cyclone --preset precise --glyph barbs --colour-by height --size 1000x780 --png assets/figure.png
+"$program" track --scene cyclone --layer field,streamlines --glyph none --size 1000x780 --png assets/field.png

@@ -6,7 +6,7 @@ use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::pipeline::{Dense, Tracking};
-use crate::products::dense::{FieldWinds, at_every_pixel};
+use crate::products::dense::{FieldWinds, at_every_pixel, write_motion};
 use std::path::Path;
 
 /// Middlebury's format has no NaN: anything over 1e9 is unknown.
@@ -28,7 +28,11 @@ pub fn write(tracking: &Tracking, dense @ Dense { field, .. }: &Dense, path: &Pa
     let [width, height] = tracking.scene.middle().size();
     let bytes = MAX_VARIABLES * size_of::<f32>() * width * height;
     drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
-    let motion = || at_every_pixel(tracking, |position| field.at(position));
+    let motion = || {
+        let mut motion = vec![[0.0; 2]; width * height];
+        write_motion(tracking, field, &mut motion);
+        motion
+    };
     match field_kind(path)? {
         Kind::Npy => write_npy(path, &[height, width, 2], motion().as_flattened()),
         Kind::Flo => atomic::write(path, |out| {

@@ -43,7 +43,11 @@ pub fn run(launch: Launch, size: Option<[usize; 2]>) -> Result<()> {
         },
     );
     let create = |creation: &eframe::CreationContext| {
-        let mut app = App::new(&creation.egui_ctx, launch);
+        let graphics = creation
+            .wgpu_render_state
+            .as_ref()
+            .ok_or("the window has no wgpu device")?;
+        let mut app = App::new(&creation.egui_ctx, graphics, launch);
         (app.screenshot.failure, app.dialogs.uses_system) = (failure.clone(), true);
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };

@@ -4,6 +4,7 @@ use super::actions::Asked;
 use super::loading::{self, Loaded, Measured, Opened, Source};
 use super::pinned::Pinned;
 use super::watch::Watch;
+use super::widgets::resident::Meshes;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::gpu::{Limits, Rates};
@@ -57,6 +58,7 @@ type Planned = (Same<Frame>, Settings, Schedule, bool);
 
 pub struct Session {
     pub live: Live,
+    pub meshes: Meshes,
     pub settings: Settings,
     pub style: MapStyle,
     pub loaded: Option<Loaded>,
@@ -103,10 +105,11 @@ fn saved(path: &Path) -> Notice {
 }
 
 impl Session {
-    pub fn new(context: &egui::Context, tracker: Tracker, settings: Settings, style: MapStyle) -> Self {
+    pub fn new(context: &egui::Context, meshes: Meshes, tracker: Tracker, settings: Settings, style: MapStyle) -> Self {
         let context = context.clone();
         Self {
             live: Live::new(Workers::new(tracker, move || context.request_repaint())),
+            meshes,
             settings,
             style,
             loaded: None,

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 /// A Gaussian whose standard deviation is one cell.
 const BINOMIAL: [f32; 5] = [0.0625, 0.25, 0.375, 0.25, 0.0625];
-const CELLS_PER_TASK: usize = 4096;
+const CELLS_PER_TASK: usize = 1 << 14;
 
 #[derive(Debug, Clone)]
 pub struct Lattice<T, const N: usize> {
@@ -16,9 +16,11 @@ pub struct Lattice<T, const N: usize> {
 
 impl<T: Real, const N: usize> Lattice<T, N> {
     pub fn zeros(size: [usize; 2]) -> Self {
+        // Fresh memory is slow to touch, so every core does some.
+        let zeros = rayon::iter::repeat_n([T::zero(); N], size[0] * size[1]);
         Self {
             size,
-            cells: vec![[T::zero(); N]; size[0] * size[1]],
+            cells: zeros.with_min_len(CELLS_PER_TASK).collect(),
         }
     }
 
@@ -75,6 +77,26 @@ impl<T: Real, const N: usize> Lattice<T, N> {
         self.between([(x + half) * share - half, (y + half) * share - half])
     }
 
+    /// [`Self::at_pixel`] along a row of an image whose cells are two pixels wide.
+    pub fn doubled_row(&self, y: usize, out: &mut [[T; N]]) {
+        let (far_share, last) = (T::of(0.25), self.size[0] - 1);
+        let beyond = if y.is_multiple_of(2) {
+            (y / 2).saturating_sub(1)
+        } else {
+            (y / 2 + 1).min(self.size[1] - 1)
+        };
+        let (near, far) = (self.row(y / 2), self.row(beyond));
+        let at = |x: usize| mixed(near[x], far[x], far_share);
+        let (mut before, mut own) = (at(0), at(0));
+        for (x, pair) in out.chunks_mut(2).enumerate() {
+            let after = at((x + 1).min(last));
+            for (out, other) in pair.iter_mut().zip([before, after]) {
+                *out = mixed(own, other, far_share);
+            }
+            (before, own) = (own, after);
+        }
+    }
+
     /// At a position counted in cells, by Catmull-Rom curves.
     pub fn curved(&self, [x, y]: [T; 2]) -> [T; N] {
         let ((left, across), (top, down)) = (x.split(), y.split());
@@ -98,7 +120,9 @@ impl<T: Real, const N: usize> Lattice<T, N> {
 
     /// With cells half as wide.
     pub fn doubled(&self, size: [usize; 2]) -> Self {
-        Self::from_fn(size, |[x, y]| self.at_pixel([T::of(x as f32), T::of(y as f32)], 2))
+        let mut made = Self::zeros(size);
+        made.rows_mut().for_each(|(y, row)| self.doubled_row(y, row));
+        made
     }
 
     pub fn blurred(&self) -> Self {

@@ -56,12 +56,16 @@ pub fn heatmap(tracker: &mut Tracker, like: &Tracking) -> Result<Vec<f32>> {
         .values)
 }
 
-/// The motion at every pixel in row order, with the kernels' share of the time if a GPU made it.
-pub fn field(tracker: &mut Tracker, tracking: &mut Tracking) -> Result<(Vec<[f32; 2]>, Option<f64>)> {
+/// Makes the dense field anew, and writes the motion at every pixel in row order.
+pub fn field(
+    tracker: &mut Tracker,
+    tracking: &mut Tracking,
+    out: &mut [[f32; 2]],
+) -> Result<std::sync::Arc<crate::pipeline::Dense>> {
     tracking.dense.take();
     let dense = tracker.field(tracking, &Progress::default())?;
-    let motion = crate::products::dense::at_every_pixel(tracking, |position| dense.field.at(position));
-    Ok((motion, dense.is_from_gpu.then_some(dense.timings.other_ms)))
+    crate::products::dense::write_motion(tracking, &dense.field, out);
+    Ok(dense)
 }
 
 pub fn field_programs(schedule: &Schedule) -> [crate::gpu::Program; 6] {

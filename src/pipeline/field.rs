@@ -136,11 +136,15 @@ impl Tracking {
             .targets
             .region
             .unwrap_or([0, 0, u32::MAX, u32::MAX]);
-        let [left, top, width, height] = region.map(|pixels| pixels as usize);
+        let ([left, top, width, height], has_gaps) = (region.map(|pixels| pixels as usize), middle.gaps().is_some());
         move |[x, y]| {
             x.wrapping_sub(left) < width
                 && y.wrapping_sub(top) < height
-                && !middle.at(x as isize, y as isize).is_nan()
+                && (if has_gaps {
+                    !middle.at(x as isize, y as isize).is_nan()
+                } else {
+                    x < middle.width() && y < middle.height()
+                })
                 && !mask.is_some_and(|mask| mask.pixels[y * middle.width() + x])
         }
     }

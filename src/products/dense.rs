@@ -25,6 +25,17 @@ pub fn at_every_pixel<const N: usize>(
     (0..(width * height) as u32).into_par_iter().map(pixel).collect()
 }
 
+/// As [`at_every_pixel`] would give it, but a row at a time.
+pub fn write_motion(tracking: &Tracking, field: &DenseField, out: &mut [[f32; 2]]) {
+    const { assert!(crate::motion::field::CELL == 2) };
+    let (width, covers) = (tracking.scene.middle().size()[0], tracking.field_covers());
+    out.par_chunks_mut(width).enumerate().for_each(|(row, out)| {
+        field.motion.doubled_row(row, out);
+        let uncovered = out.iter_mut().enumerate().filter(|(x, _)| !covers([*x, row]));
+        uncovered.for_each(|(_, motion)| *motion = [f32::NAN; 2]);
+    });
+}
+
 /// Turns a field's pixels into winds.
 pub struct FieldWinds<'a> {
     field: &'a DenseField,

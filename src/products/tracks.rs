@@ -93,12 +93,11 @@ pub fn follow(pair: &Tracking, field: &DenseField, from: [f32; 2]) -> Result<[f3
         let matched = rows.displacement(row).filter(|_| rows.is_ok(row));
         matched.is_some_and(|matched| distance(matched, motion) <= AGREEING_PX + AGREEING_SHARE * length(matched))
     };
-    let neighbours = targets.neighbours(nearest, 1);
-    let mut witnesses = neighbours
-        .iter()
-        .filter(holds_it)
-        .chain([nearest])
-        .flat_map(|target| rows.legs.rows_of(target));
+    let (mut around, radius) = (vec![nearest], targets.spec.target_box.div_ceil(2 * targets.spec.step));
+    targets.lattice.visit_around(nearest, radius, 1, |cell| {
+        around.extend(targets.in_cell(cell).filter(holds_it))
+    });
+    let mut witnesses = around.into_iter().flat_map(|target| rows.legs.rows_of(target));
     match rows.verdicts.statuses[nearest] {
         _ if witnesses.any(agrees) => Ok(to),
         Status::Ok => Err(End::Lost),

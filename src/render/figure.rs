@@ -192,6 +192,7 @@ impl Drawing for MapFigure<'_> {
             .cloned()
             .collect();
         let legend = Legend {
+            has_key: true,
             vectors: Some((self.tracking, &self.glyphs)),
             scales,
         };

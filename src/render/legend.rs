@@ -15,13 +15,16 @@ const BAR_WIDTHS: [f32; 2] = [150.0, 240.0];
 
 pub struct Legend<'a> {
     pub vectors: Option<(&'a Tracking, &'a Glyphs)>,
+    /// They give the scale bar its units even if they have no key.
+    pub has_key: bool,
     /// Those of the image and any layers.
     pub scales: Vec<ColourScale>,
 }
 
 impl Legend<'_> {
     fn drawn(&self) -> Option<(&Tracking, &Glyphs)> {
-        self.vectors.filter(|(_, glyphs)| glyphs.glyph != Glyph::None)
+        self.vectors
+            .filter(|(_, glyphs)| self.has_key && glyphs.glyph != Glyph::None)
     }
 
     /// Each colour bar with its left edge, row and width, in a strip so many units wide.

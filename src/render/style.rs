@@ -33,10 +33,7 @@ named! {
         Streamlines = "streamlines",
         /// The middle frame as it is matched, after the filters
         Filtered = "filtered",
-        /// The speed of the dense field, where it was measured and not only filled in
-        Field = "field",
-        /// How firmly the pixels hold the dense field, from 0 to 1
-        Confidence = "confidence",
+
         /// The middle frame less the next one, moved back by the accepted vectors
         Residual = "residual",
         Score = "score",
@@ -50,6 +47,10 @@ named! {
         PixelRatio = "pixel-ratio",
         /// How far it moved
         PixelDisplacement = "pixel-displacement",
+        /// How firmly the pixels hold the dense field, from 0 to 1
+        Confidence = "confidence",
+        /// The speed of the dense field, where it was measured and not only filled in
+        Field = "field",
     }
     unlisted {
         /// The distance from another result's vectors.
@@ -73,6 +74,8 @@ impl Layer {
         Self::Graticule,
         Self::LeftOut,
         Self::FromPinned,
+        Self::Field,
+        Self::Confidence,
         Self::PixelDisplacement,
         Self::PixelRatio,
         Self::PixelScore,
@@ -81,8 +84,6 @@ impl Layer {
         Self::Divergence,
         Self::Score,
         Self::Residual,
-        Self::Confidence,
-        Self::Field,
         Self::Filtered,
         Self::Image,
     ];

@@ -102,7 +102,7 @@ fn the_folders_of_shaders_are_the_stages_that_use_the_gpu() {
     let on_gpu = on_gpu.filter(|stage| problems.insert(stage.self_check().unwrap().name));
     let mut expected: Vec<_> = on_gpu
         .map(|stage| stage.name())
-        .chain(["common", "field", "probes"])
+        .chain(["common", "field", "map", "probes"])
         .collect();
     expected.sort();
     assert_eq!(names_in("shaders"), expected);

@@ -137,10 +137,10 @@ fn every_shader_validates_translates_and_declares_the_memory_that_was_planned() 
         planned.inspect(|&bytes| assert_eq!(workgroup_bytes(&module), bytes, "{source}"));
         assert!(to_hlsl(&module, &info).contains("[numthreads(") && to_msl(&module, &info).contains("kernel void"));
     }
-    // The template runs with its loops bounded, and so not as it stands.
+    // The template runs with its loops bounded, and so not as it stands. The map's shader is no kernel.
     for file in files_under("shaders")
         .iter()
-        .filter(|file| !file.ends_with("template.wgsl"))
+        .filter(|file| !file.ends_with("template.wgsl") && !file.ends_with("map/mesh.wgsl"))
     {
         let text = std::fs::read_to_string(file).unwrap();
         assert!(

@@ -89,7 +89,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(context: &egui::Context, launch: Launch) -> Self {
+    pub fn new(context: &egui::Context, graphics: &eframe::egui_wgpu::RenderState, launch: Launch) -> Self {
         theme::apply(context);
         let loaded = launch
             .memory
@@ -102,6 +102,7 @@ impl App {
         let settings = launch.settings.unwrap_or_else(|| memory.settings());
         let mut session = Session::new(
             context,
+            super::widgets::resident::Meshes::new(graphics),
             launch.tracker,
             settings,
             launch.style.unwrap_or(memory.style.clone()),

@@ -2,10 +2,11 @@
 
 use crate::gui::Session;
 use crate::gui::widgets::painter::Meshed;
+use crate::gui::widgets::resident::{Meshes, Resident};
 use crate::pipeline::{Derived, Same, Tracking};
 use crate::render::{Glyphs, Layer, MapStyle, View, draw_streamlines};
 use egui::emath::TSTransform;
-use egui::{Mesh, Painter, Pos2, Shape};
+use egui::{Painter, Pos2};
 use std::sync::Arc;
 
 /// Points beyond the map's edges that are drawn too, so that a pan finds them ready.
@@ -38,7 +39,7 @@ struct Drawn {
     present: Same<Tracking>,
     glyphs: Glyphs,
     view: View,
-    mesh: Arc<Mesh>,
+    mesh: Option<Arc<Resident>>,
 }
 
 #[derive(Default)]
@@ -59,6 +60,7 @@ fn draw(
         pixels_per_point,
         look,
     }: Wanted,
+    meshes: &Meshes,
 ) -> Drawn {
     let mut glyphs = Glyphs::of(&present, &style);
     glyphs.has_one_length = look.is_compared;
@@ -83,7 +85,7 @@ fn draw(
         present,
         glyphs,
         view,
-        mesh: meshed.mesh.into(),
+        mesh: meshes.upload(&meshed.mesh),
     }
 }
 
@@ -119,16 +121,19 @@ impl Arrows {
                 ..look
             },
         };
-        let Some(drawn) = self.mesh.follow(&mut session.live.workers, wanted, draw) else {
-            return;
-        };
-
-        let mut shape = Shape::Mesh(drawn.mesh.clone());
-        if drawn.view != *view {
-            let scaling = (view.zoom / drawn.view.zoom) as f32;
-            let [then, now] = [&drawn.view, view].map(|each| Pos2::from(each.screen_from_image(view.centre)).to_vec2());
-            shape.transform(TSTransform::new(now - scaling * then, scaling));
+        let meshes = session.meshes.clone();
+        let drawn = self
+            .mesh
+            .follow(&mut session.live.workers, wanted, move |wanted| draw(wanted, &meshes));
+        if let Some(Drawn {
+            view: earlier,
+            mesh: Some(mesh),
+            ..
+        }) = drawn
+        {
+            let scaling = (view.zoom / earlier.zoom) as f32;
+            let [then, now] = [earlier, view].map(|each| Pos2::from(each.screen_from_image(view.centre)).to_vec2());
+            mesh.paint(painter, TSTransform::new(now - scaling * then, scaling));
         }
-        painter.add(shape);
     }
 }

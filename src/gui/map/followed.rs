@@ -80,9 +80,11 @@ impl Followed {
     pub fn caption(&self) -> Option<String> {
         let Track { points, end } = self.tracks().last()?;
         let (first, last) = (points[0].frame + 1, points[points.len() - 1].frame + 1);
-        Some(format!(
-            "Followed from frame {first} to {last}: {}. Esc clears",
-            end.name().replace('_', " ")
-        ))
+        let how_far = if first == last {
+            format!("Not followed from frame {first}")
+        } else {
+            format!("Followed from frame {first} to {last}")
+        };
+        Some(format!("{how_far}: {}. Esc clears", end.name().replace('_', " ")))
     }
 }

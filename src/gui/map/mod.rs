@@ -201,7 +201,8 @@ impl Map {
         };
         let coloured = Layer::FROM_THE_TOP.into_iter().filter(is_drawn);
         Legend {
-            vectors: self.present.arrows.drawn().filter(|_| is_observed),
+            vectors: self.present.arrows.drawn(),
+            has_key: is_observed,
             scales: coloured
                 .filter_map(|layer| self.scale_of(layer, &session.style))
                 .collect(),

@@ -4,4 +4,5 @@ pub mod chart;
 pub mod icons;
 pub mod inputs;
 pub mod painter;
+pub mod resident;
 pub mod theme;

@@ -101,6 +101,8 @@ struct Start {
     motions: [[f32; 2]; 2],
     evidence: f32,
     least_score: f32,
+    /// Whether it is the plain match, which has been placed between pixels already.
+    is_placed: bool,
 }
 
 /// Memory that one thread uses for target after target. The trials that are alive are those that have a start.
@@ -202,6 +204,7 @@ impl<'a> Splitter<'a> {
                     motions: [0, last].map(|leg| motion.pixels.map(|pixels| pixels * self.intervals.relative(leg))),
                     evidence: motion.evidence,
                     least_score: LEAST_WHOLE_SCORE,
+                    is_placed: false,
                 }),
         );
         let is_sound = |motions: &[[f32; 2]; 2]| {
@@ -218,13 +221,14 @@ impl<'a> Splitter<'a> {
             .iter_mut()
             .find(|start| distance(self.mean(start.motions), self.mean(motions)) <= SAME_START_PX)
         {
-            Some(same) => same.motions = motions,
+            Some(same) => (same.motions, same.is_placed) = (motions, true),
             None => {
                 let Weight { evidence, .. } = self.judge.weigh(target);
                 starts.extend((evidence >= self.judge.needed).then_some(Start {
                     motions,
                     evidence,
                     least_score: LEAST_LONE_SCORE,
+                    is_placed: true,
                 }));
             }
         }
@@ -242,7 +246,8 @@ impl<'a> Splitter<'a> {
             trial.drivers.clone_from(&footprint.inside);
         }
         // A first step on the whole box brings each motion near enough to tell its own pixels, to which it is then fitted.
-        for is_first in [true, false] {
+        let is_near_enough = matches!(room.starts[..], [Start { is_placed: true, .. }]);
+        for is_first in [true, false].into_iter().skip(is_near_enough.into()) {
             for nth in (0..room.starts.len()).rev() {
                 let own = self.mean(room.trials[nth].motions);
                 let is_repeat = room.trials[..nth]

@@ -42,7 +42,9 @@ impl<'a> Window<'a> {
             .with_max_steps(100_000)
             .wgpu();
         let mut window = Self(
-            builder.build_eframe(|creation| App::new(&creation.egui_ctx, launch)),
+            builder.build_eframe(|creation| {
+                App::new(&creation.egui_ctx, creation.wgpu_render_state.as_ref().unwrap(), launch)
+            }),
             folder,
         );
         window.settle();

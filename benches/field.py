@@ -49,7 +49,9 @@ def report(name: str, ms: float, remark: str, places: Array, found: Array) -> No
 
 
 def dis(frames: list[Array]) -> None:
-    before, middle, after = (np.interp(frame, [frames[1].min(), frames[1].max()], [0, 255]).round().astype(np.uint8) for frame in frames)
+    before, middle, after = (
+        np.interp(frame, [frames[1].min(), frames[1].max()], [0, 255]).round().astype(np.uint8) for frame in frames
+    )
     method, times = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM), []
     for _ in range(RUNS):
         started = time.perf_counter()

@@ -28,6 +28,9 @@ install_python_tools() {
 install_packages build-essential ca-certificates curl pkg-config \
     libvulkan1 mesa-vulkan-drivers libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
 
+# The Python package keeps to the stable ABI, so it is built for no interpreter in particular.
+export PYO3_BUILD_EXTENSION_MODULE=1 PYO3_NO_PYTHON=1
+
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 if ! command -v cargo >/dev/null; then
     echo "Installing Rust with rustup" >&2

@@ -24,6 +24,7 @@
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 mod base;
+mod bridge;
 mod cli;
 mod export;
 mod formats;
@@ -56,7 +57,7 @@ pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {
     Tracker::new().track(scene, settings)
 }
 
-/// What this package's own binary, tests and benchmarks need. It is not part of the API, and may change freely.
+/// What this package's own binary, Python package, tests and benchmarks need. It is not part of the API, and may change freely.
 #[cfg(not(doc))]
 #[doc(hidden)]
 pub mod unstable {
@@ -85,6 +86,10 @@ pub mod unstable {
     pub use crate::settings::{keys, presets};
     pub use crate::stage::{Columns, Exported, Inputs, Stage};
     pub use crate::winds::{Winds, temperature};
+
+    pub mod bridge {
+        pub use crate::bridge::*;
+    }
 
     pub mod device {
         pub use crate::gpu::{Gpu, Limits, SelfCheck, Source, probe_programs};

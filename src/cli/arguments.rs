@@ -13,8 +13,6 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// Smaller frames hold too few of the radar preset's boxes.
-pub const LEAST_RADAR_SIDE: usize = 192;
 const CALIBRATE: &str = "calibrate";
 
 #[derive(clap::Args)]

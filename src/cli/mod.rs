@@ -11,6 +11,7 @@ mod nowcast;
 mod outputs;
 mod profile;
 mod reading;
+mod sample;
 mod style;
 mod sweep;
 mod terminal;
@@ -22,6 +23,7 @@ mod window;
 
 use crate::base::error::{Error, Result};
 use clap::{CommandFactory, Parser, Subcommand};
+use serde_json::{Value, json};
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -63,6 +65,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Download GOES frames from NOAA
     Fetch(fetch::Arguments),
+    /// Write simulated files to try each job on
+    Sample(sample::Arguments),
     /// Say what a schedule will do, or write it as an OpenACC or CUDA program
     Explain(explain::Arguments),
     /// Describe an image file
@@ -98,6 +102,7 @@ pub fn main() -> ExitCode {
         Some(Command::Trace(arguments)) => trace::run(arguments),
         Some(Command::Bench(arguments)) => bench::run(arguments),
         Some(Command::Tune(arguments)) => tune::run(arguments),
+        Some(Command::Sample(arguments)) => sample::run(arguments),
         Some(Command::Explain(arguments)) => explain::run(arguments),
         Some(Command::Sweep(arguments)) => sweep::run(arguments),
         Some(Command::Fetch(arguments)) => fetch::run(arguments),
@@ -121,4 +126,21 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "nephoscope", &mut script);
     terminal::print(String::from_utf8_lossy(&script))
+}
+
+/// Each one's name and help, for the manual.
+pub fn commands() -> Vec<Value> {
+    let described = |command: &clap::Command| json!({ "name": command.get_name(), "help": command.get_about().map(ToString::to_string) });
+    Arguments::command().get_subcommands().map(described).collect()
+}
+
+/// Likewise, with the placeholder of each one that is no switch.
+pub fn reading_flags() -> Vec<Value> {
+    let described = |flag: &clap::Arg| {
+        let placeholder = flag.get_value_names().filter(|_| flag.get_action().takes_values());
+        let (name, help) = (flag.get_id().as_str(), flag.get_help().map(ToString::to_string));
+        json!({ "name": name, "help": help, "placeholder": placeholder.map(|names| names[0].as_str()) })
+    };
+    let flags = <crate::image::reading::ReadOptions as clap::Args>::augment_args(clap::Command::new("reading"));
+    flags.get_arguments().map(described).collect()
 }

@@ -6,10 +6,10 @@ use crate::base::json::FORMAT;
 use crate::base::statistics::three_figures;
 use crate::base::text::aligned;
 use crate::export::Kind;
-use crate::image::rain::Rain;
+
 use crate::image::scene::Scene;
 use crate::jobs::footage::Footage;
-use crate::jobs::nowcast::{CAVEAT, MAX_STEPS, Nowcast, USUAL_STEPS};
+use crate::jobs::nowcast::{CAVEAT, MAX_STEPS, Nowcast, USUAL_STEPS, suits_radar};
 use crate::pipeline::Tracker;
 use crate::products::nowcast::skill::Score;
 use crate::render::{ColourMap, MapStyle};
@@ -78,20 +78,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
 
     let ((footage, asked), steps) = (arguments.input.footage()?, usize::from(arguments.steps));
     let (scene, next) = start(&footage, asked)?;
-    let is_rain = scene
-        .middle()
-        .metadata
-        .units
-        .as_deref()
-        .and_then(Rain::in_units)
-        .is_some();
-    let is_radar = is_rain
-        && scene
-            .middle()
-            .size()
-            .iter()
-            .all(|&side| side >= super::arguments::LEAST_RADAR_SIDE);
-    if is_radar && arguments.settings.start_from("radar") {
+    if suits_radar(&scene) && arguments.settings.start_from("radar") {
         terminal::tell("The frames are of rain, so the settings start from the radar preset");
     }
     let (settings, mut tracker) = (arguments.settings.settings()?, Tracker::new());
@@ -138,7 +125,10 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     style.colour_map = arguments.colour_map;
     // One output that fails does not cost the others.
     let written = [
-        arguments.netcdf.as_ref().map(|path| nowcast.write_netcdf(path)),
+        arguments
+            .netcdf
+            .as_ref()
+            .map(|path| nowcast.gridded().write_netcdf(path)),
         arguments
             .gif
             .as_ref()

@@ -12,7 +12,8 @@ use std::path::Path;
 /// Middlebury's format has no NaN: anything over 1e9 is unknown.
 const FLO_UNKNOWN: f32 = 1e10;
 const FLO_MAGIC: &[u8] = b"PIEH";
-const MAX_VARIABLES: usize = 6;
+/// Of the six variables that it has at most.
+pub const BYTES_PER_PIXEL: usize = 6 * size_of::<f32>();
 pub(super) const DX: &str = "pixels along a row in the mean frame interval";
 pub(super) const DY: &str = "pixels down a column in the mean frame interval";
 
@@ -26,7 +27,7 @@ pub fn field_kind(path: &Path) -> Result<Kind> {
 
 pub fn write(tracking: &Tracking, dense @ Dense { field, .. }: &Dense, path: &Path) -> Result<()> {
     let [width, height] = tracking.scene.middle().size();
-    let bytes = MAX_VARIABLES * size_of::<f32>() * width * height;
+    let bytes = BYTES_PER_PIXEL * width * height;
     drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
     let motion = || {
         let mut motion = vec![[0.0; 2]; width * height];
@@ -46,7 +47,7 @@ pub fn write(tracking: &Tracking, dense @ Dense { field, .. }: &Dense, path: &Pa
     }
 }
 
-fn gridded<'a>(tracking: &'a Tracking, dense @ Dense { field, .. }: &Dense) -> Gridded<'a> {
+pub fn gridded<'a>(tracking: &'a Tracking, dense @ Dense { field, .. }: &Dense) -> Gridded<'a> {
     let variable = |name, units, long_name, value: &(dyn Fn([f32; 2]) -> f32 + Sync)| {
         Variable::new(
             name,

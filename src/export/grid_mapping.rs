@@ -1,17 +1,17 @@
 //! The variable that tells GDAL, and other readers of NetCDF, where the grid of targets lies.
 
+use crate::formats::document::{Array, Attribute, Document, Values};
 use crate::geo::Affine;
 use crate::pipeline::Tracking;
-use netcdf_writer::{NcAttrValue, NcFileBuilder, Result};
 
 const NAME: &str = "crs";
 
 /// For cells `step` pixels apart, from the image position `first`. Returns its name, which is empty if they are not
 /// evenly spaced on a map.
-pub fn add(file: &mut NcFileBuilder, tracking: &Tracking, first: [f64; 2], step: usize) -> Result<&'static str> {
+pub fn add(document: &mut Document, tracking: &Tracking, first: [f64; 2], step: usize) -> &'static str {
     let navigation = tracking.scene.navigation();
     let (Some(navigation), Some(pixels)) = (navigation, navigation.and_then(|it| it.grid())) else {
-        return Ok("");
+        return "";
     };
     let (crs, step) = (&navigation.crs, step as f64);
     let mut cells = Affine {
@@ -26,8 +26,7 @@ pub fn add(file: &mut NcFileBuilder, tracking: &Tracking, first: [f64; 2], step:
     {
         cells.origin[0] += (place.lon - cells.origin[0] + 180.0).rem_euclid(360.0) - 180.0;
     }
-    let variable = file.add_variable::<i32>(NAME, &[])?;
-    file.write_variable(variable, &[0])?;
+    let mut mapping = Array::new(NAME, &[], Values::Ints(vec![0]));
     // `x` and `y` are columns and rows, so the transform says where they are on the map.
     let texts = [
         ("crs_wkt", Some(crs.to_wkt(navigation.radii_m))),
@@ -39,14 +38,15 @@ pub fn add(file: &mut NcFileBuilder, tracking: &Tracking, first: [f64; 2], step:
         ("sweep_angle_axis", crs.sweep_axis().map(String::from)),
     ];
     for (name, text) in texts.into_iter().filter_map(|(name, text)| Some((name, text?))) {
-        file.add_variable_attribute(variable, name, NcAttrValue::Chars(text))?;
+        mapping.attributes.push((name.into(), Attribute::Text(text)));
     }
     let [a, b] = navigation.radii_m;
     let parameters = crs.cf_numbers().into_iter().filter(|_| crs.cf_name().is_some());
     for (name, values) in parameters.chain([("semi_major_axis", vec![a]), ("semi_minor_axis", vec![b])]) {
-        file.add_variable_attribute(variable, name, NcAttrValue::Doubles(values))?;
+        mapping.attributes.push((name.into(), Attribute::Doubles(values)));
     }
-    Ok(NAME)
+    document.arrays.push(mapping);
+    NAME
 }
 
 /// One axis of the image as a coordinate of the map.

@@ -1,13 +1,14 @@
 //! Variables on a regular grid over the frame: a heatmap, a field, a mean or a nowcast.
 
-use super::netcdf::{FILL, describe, describe_file};
+use super::netcdf::document_about;
 use super::{Cells, command_line, grid_mapping};
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
+use crate::formats::document::{Array, Document};
 use crate::formats::ours::NPY_HEADER_BYTES;
 use crate::pipeline::Tracking;
-use netcdf_writer::{DimensionId, NcFileBuilder, NcWriteOptions};
+
 use serde_json::Value;
 use std::io::Write;
 use std::path::Path;
@@ -94,79 +95,43 @@ impl<'a> Gridded<'a> {
             .map(|variable| size_of_val(&variable.values[..]))
             .sum();
         drop(memory::claim(bytes as u64, "writing it").map_err(|why| Error::file(path, why))?);
-        atomic::write(path, |out| self.netcdf(out).map_err(std::io::Error::other))
+        atomic::write(path, |out| self.into_document().write_netcdf(out))
     }
 
-    fn netcdf(self, out: &mut dyn Write) -> netcdf_writer::Result<()> {
-        let mut file = NcFileBuilder::new();
-        describe_file(&mut file, self.tracking, &self.comment)?;
-        let mut dimensions = Vec::new();
+    pub fn into_document(self) -> Document {
+        let (mut document, mut dimensions) = (document_about(self.tracking, &self.comment), Vec::new());
         if let Some((units, times)) = &self.times {
             let name = if units.contains(" since ") { "time" } else { "" };
-            dimensions.push(add_axis(
-                &mut file,
-                "time",
-                &[("standard_name", name), ("units", units)],
-                times,
-            )?);
+            document.add_axis("time", &[("standard_name", name), ("units", units)], times.clone());
+            dimensions.push("time");
         }
         for (axis, name, what) in [(1, "y", "image row"), (0, "x", "image column")] {
             let pixels = (0..self.size[axis]).map(|nth| self.position(axis, nth));
-            dimensions.push(
-                match grid_mapping::map_axis(self.tracking, axis).filter(|_| self.times.is_some()) {
-                    Some(map) => {
-                        let along: Vec<f64> = pixels.map(|pixel| map.first + pixel * map.step).collect();
-                        add_axis(
-                            &mut file,
-                            name,
-                            &[("standard_name", map.standard_name), ("units", map.units)],
-                            &along,
-                        )?
-                    }
-                    None => add_axis(
-                        &mut file,
+            match grid_mapping::map_axis(self.tracking, axis).filter(|_| self.times.is_some()) {
+                Some(map) => {
+                    let along = pixels.map(|pixel| map.first + pixel * map.step).collect();
+                    document.add_axis(
                         name,
-                        &[("long_name", what), ("units", "1")],
-                        &pixels.collect::<Vec<_>>(),
-                    )?,
-                },
-            );
+                        &[("standard_name", map.standard_name), ("units", map.units)],
+                        along,
+                    );
+                }
+                None => document.add_axis(name, &[("long_name", what), ("units", "1")], pixels.collect()),
+            }
+            dimensions.push(name);
         }
-        let mapping = grid_mapping::add(&mut file, self.tracking, self.first, self.step)?;
-        for Variable {
-            name,
-            long_name,
-            units,
-            mut values,
-        } in self.variables
-        {
-            let variable = file.add_variable::<f32>(&name, &dimensions)?;
-            file.set_variable_fill_value(variable, FILL)?;
-            describe(
-                &mut file,
-                variable,
-                &[("long_name", &long_name), ("units", &units), ("grid_mapping", mapping)],
-            )?;
-            values
-                .iter_mut()
-                .filter(|value| value.is_nan())
-                .for_each(|value| *value = FILL);
-            file.write_variable(variable, &values)?;
+        let mapping = grid_mapping::add(&mut document, self.tracking, self.first, self.step);
+        for variable in self.variables {
+            let texts = [
+                ("long_name", &*variable.long_name),
+                ("units", &variable.units),
+                ("grid_mapping", mapping),
+            ];
+            let array = Array::with_gaps(&variable.name, &dimensions, variable.values);
+            document.arrays.push(array.described(&texts));
         }
-        file.write(out, NcWriteOptions::offset64()).map(drop)
+        document
     }
-}
-
-fn add_axis(
-    file: &mut NcFileBuilder,
-    name: &str,
-    attributes: &[(&str, &str)],
-    values: &[f64],
-) -> netcdf_writer::Result<DimensionId> {
-    let dimension = file.add_dimension(name, values.len() as u64)?;
-    let variable = file.add_variable::<f64>(name, &[dimension])?;
-    describe(file, variable, attributes)?;
-    file.write_variable(variable, values).map(|()| dimension)
 }
 
 pub(super) fn write_floats(out: &mut dyn Write, values: &[f32], bytes: fn(f32) -> [u8; 4]) -> std::io::Result<()> {

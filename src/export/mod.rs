@@ -1,7 +1,7 @@
 //! Results as files. Each is written whole or not at all.
 
 mod bufr;
-mod columns;
+pub mod columns;
 pub mod field;
 mod gate;
 mod grid_mapping;
@@ -9,7 +9,7 @@ pub mod gridded;
 pub mod heatmap;
 mod json;
 pub mod mean;
-mod netcdf;
+pub mod netcdf;
 mod provenance;
 mod table;
 mod text;
@@ -98,7 +98,7 @@ pub fn save(tracking: &Tracking, format: Format, path: &Path) -> Result<()> {
         Format::Bufr => bufr::write(tracking, out),
         Format::Vtk => vtk::write_vectors(tracking, out),
         Format::Geojson => text::write_geojson(tracking, out),
-        Format::Netcdf => netcdf::write(tracking, out).map_err(std::io::Error::other),
+        Format::Netcdf => netcdf::vectors(tracking, netcdf::Empty::LeftOut).write_netcdf(out),
     })
 }
 

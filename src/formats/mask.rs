@@ -43,9 +43,7 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
         ));
     }
     let image = sequence.frame(0)?;
-    check_is_on_grid(&image, like, "the mask")?;
-    // A mask that was saved with zero as its fill value has missing pixels in place of zeros.
-    let has_zeros = image.raster.values().contains(&0.0);
+
     let is_black_or_clear = image.raster.range() == Some((0.0, 0.0)) && image.raster.gaps().is_some();
     if is_black_or_clear && head_of(path).starts_with(b"\x89PNG") {
         return Err(Error::file(
@@ -53,6 +51,14 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
             "it is only black and transparent, and either could be the mask; paint in another colour",
         ));
     }
+    of_frame(&image, like, "the mask")
+}
+
+/// The pixels that are not zero. `what` names the image in a message.
+pub fn of_frame(image: &Frame, like: &Frame, what: &str) -> Result<Mask> {
+    check_is_on_grid(image, like, what)?;
+    // A mask that was saved with zero as its fill value has missing pixels in place of zeros.
+    let has_zeros = image.raster.values().contains(&0.0);
     let pixels = image
         .raster
         .values()
@@ -66,7 +72,7 @@ fn of_image(path: &Path, like: &Frame) -> Result<Mask> {
 
 /// `what` names the image in the message.
 pub fn check_is_on_grid(image: &Frame, like: &Frame, what: &str) -> Result<()> {
-    let refusal = |why: String| Err(Error::file(&image.paths[0], why));
+    let refusal = |why: String| Err(image.refusal(why));
     if image.size() != like.size() {
         let ([width, height], [wanted_width, wanted_height]) = (image.size(), like.size());
         return refusal(format!(

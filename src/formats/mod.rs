@@ -1,5 +1,6 @@
 //! Other people's files, and where they come from.
 
+pub mod document;
 pub mod fetch;
 mod igra;
 pub mod images;

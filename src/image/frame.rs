@@ -1,5 +1,6 @@
 //! One image with what its file says about it.
 
+use crate::base::error::Error;
 use crate::geo::{Affine, Crs, Navigation, Plane};
 use crate::image::raster::Raster;
 use jiff::Timestamp;
@@ -95,6 +96,14 @@ impl Frame {
             hash,
             raster,
             metadata,
+        }
+    }
+
+    /// An error that names its file, if it has one.
+    pub fn refusal(&self, why: impl std::fmt::Display) -> Error {
+        match self.paths.first() {
+            Some(path) => Error::file(path, why),
+            None => Error::Frames(format!("{}: {why}", self.name)),
         }
     }
 

@@ -27,13 +27,21 @@ pub trait Series: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     fn stamp(&self) -> Option<String>;
 }
 
+/// Images that come with the frames in memory, where no setting could name a file.
+#[derive(Debug, Clone, Default)]
+pub struct Companions {
+    /// The second channel, frame by frame.
+    pub water_vapour: Vec<Arc<Frame>>,
+    pub mask: Option<Arc<Frame>>,
+    pub cloud_mask: Option<Arc<Frame>>,
+}
+
 /// Two or three frames on one grid, in time order. Cloning shares the pixels.
 #[derive(Debug, Clone)]
 pub struct Scene {
     pub(crate) frames: Vec<Arc<Frame>>,
     pub(crate) truth: Option<Arc<dyn KnownMotion>>,
-    /// A simulated scene's second channel, frame by frame.
-    pub(crate) water_vapour: Vec<Arc<Frame>>,
+    pub(crate) companions: Companions,
     /// With the scene's place in it.
     pub(crate) series: Option<(Arc<dyn Series>, usize)>,
     /// How the files were read.
@@ -84,7 +92,7 @@ impl Scene {
             frames,
             truth: None,
             series: None,
-            water_vapour: Vec::new(),
+            companions: Companions::default(),
             options,
             arguments: Vec::new(),
             notes: Vec::new(),
@@ -103,7 +111,21 @@ impl Scene {
     }
 
     pub(crate) fn is_simulated(&self) -> bool {
-        self.truth.is_some() || !self.water_vapour.is_empty()
+        self.truth.is_some() || self.arguments.iter().any(|flag| flag.starts_with("--scene="))
+    }
+
+    /// The frames and their companions: all the pixels that a result depends on.
+    pub(crate) fn images(&self) -> impl Iterator<Item = Option<&Arc<Frame>>> {
+        let Companions {
+            water_vapour,
+            mask,
+            cloud_mask,
+        } = &self.companions;
+        self.frames
+            .iter()
+            .chain(water_vapour)
+            .map(Some)
+            .chain([mask.as_ref(), cloud_mask.as_ref()])
     }
 
     pub(crate) fn middle(&self) -> &Frame {

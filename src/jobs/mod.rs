@@ -7,5 +7,6 @@ pub mod footage;
 pub mod heatmap;
 pub mod nowcast;
 pub mod results;
+pub mod sample;
 pub mod trace;
 mod validation;

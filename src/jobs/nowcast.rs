@@ -7,8 +7,10 @@ use crate::base::memory;
 use crate::base::progress::Progress;
 use crate::base::statistics::three_figures;
 use crate::export::gridded::{Gridded, Variable};
+use crate::export::netcdf::UNIX_SECONDS;
 use crate::image::frame::{Frame, Metadata};
 use crate::image::rain::Rain;
+use crate::image::scene::Scene;
 use crate::pipeline::{Tracker, Tracking};
 use crate::products::nowcast::Advection;
 use crate::products::nowcast::skill::{Event, Score};
@@ -22,6 +24,15 @@ pub const USUAL_MM_AN_HOUR: f64 = 1.0;
 /// A frame stands for a step if their times are within this share of an interval.
 const SAME_TIME_SHARE: f64 = 0.1;
 pub const CAVEAT: &str = "The last frame is only carried along the motion: nothing grows or decays.";
+
+/// Smaller frames hold too few of the radar preset's boxes.
+const LEAST_RADAR_SIDE: usize = 192;
+
+/// Whether the radar preset is the one to start from.
+pub fn suits_radar(scene: &Scene) -> bool {
+    let units = scene.middle().metadata.units.as_deref();
+    units.and_then(Rain::in_units).is_some() && scene.middle().size().iter().all(|&side| side >= LEAST_RADAR_SIDE)
+}
 
 pub struct Nowcast {
     pub tracking: Tracking,
@@ -129,7 +140,7 @@ impl Nowcast {
         scores
     }
 
-    pub fn write_netcdf(&self, path: &Path) -> Result<()> {
+    pub fn gridded(&self) -> Gridded<'_> {
         let metadata = &self.last_observed().metadata;
         let steps = (1..=self.frames.len()).map(|step| step as f64);
         let dated: Option<Vec<f64>> = self
@@ -138,7 +149,7 @@ impl Nowcast {
             .map(|frame| Some(frame.metadata.time?.as_duration().as_secs_f64()))
             .collect();
         let times = match (dated, self.tracking.interval_s()) {
-            (Some(dated), _) => ("seconds since 1970-01-01 00:00:00", dated),
+            (Some(dated), _) => (UNIX_SECONDS, dated),
             (None, Some(seconds)) => ("s", steps.map(|step| step * seconds).collect()),
             (None, None) => ("1", steps.collect()),
         };
@@ -163,7 +174,6 @@ impl Nowcast {
             times: Some((times.0.into(), times.1)),
             ..gridded
         }
-        .write_netcdf(path)
     }
 
     /// The observed frames, and then the nowcast's.

@@ -52,11 +52,11 @@ impl Screen {
     }
 
     fn users_mask(&self, scene: &Scene) -> Result<Option<Mask>> {
-        let mut mask = self
-            .mask
-            .as_ref()
-            .map(|path| formats::mask::read(path, scene.middle()))
-            .transpose()?;
+        let mut mask = match (&self.mask, &scene.companions.mask) {
+            (Some(path), _) => Some(formats::mask::read(path, scene.middle())?),
+            (None, Some(image)) => Some(formats::mask::of_frame(image, scene.middle(), "the mask")?),
+            (None, None) => None,
+        };
         for ring in self.exclude.iter().flatten() {
             mask.get_or_insert_with(|| Mask::empty(scene.middle().size()))
                 .add_polygon(std::slice::from_ref(ring));

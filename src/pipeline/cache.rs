@@ -28,7 +28,7 @@ struct Kept {
 #[derive(Default)]
 pub struct StageCache {
     /// Held weakly, so that frames are freed when their owner is done with them.
-    frames: Vec<Weak<Frame>>,
+    images: Vec<Option<Weak<Frame>>>,
     /// By the stage's name.
     kept: HashMap<&'static str, Kept>,
 }
@@ -46,14 +46,10 @@ impl StageCache {
         stages: &Stages,
         order: &Order,
     ) -> Result<(Table, Run)> {
-        if !self
-            .frames
-            .iter()
-            .map(Weak::as_ptr)
-            .eq(scene.frames.iter().map(Arc::as_ptr))
-        {
+        let kept = self.images.iter().map(|image| image.as_ref().map(Weak::as_ptr));
+        if !kept.eq(scene.images().map(|image| image.map(Arc::as_ptr))) {
             *self = Self {
-                frames: scene.frames.iter().map(Arc::downgrade).collect(),
+                images: scene.images().map(|image| image.map(Arc::downgrade)).collect(),
                 ..Self::default()
             };
         }

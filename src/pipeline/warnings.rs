@@ -250,7 +250,7 @@ impl Tracking {
             ),
             (
                 "cloud_mask",
-                stages.sky.cloud_mask.is_some() && !stages.detail.split_layers && !is_asked("min_cloud"),
+                sky.is_some_and(|sky| sky.cloud.is_some()) && !stages.detail.split_layers && !is_asked("min_cloud"),
                 "it needs --min-cloud or --split-layers",
             ),
         ];

@@ -36,6 +36,20 @@ pub fn write_motion(tracking: &Tracking, field: &DenseField, out: &mut [[f32; 2]
     });
 }
 
+/// Every pixel's `dx`, and then every pixel's `dy`. One that the field does not cover has the motion round it.
+pub fn planes_of_motion(field: &DenseField, [width, height]: [usize; 2]) -> Vec<f32> {
+    let mut planes = vec![0.0; 2 * width * height];
+    let (across, down) = planes.split_at_mut(width * height);
+    let rows = across.par_chunks_mut(width).zip(down.par_chunks_mut(width)).enumerate();
+    rows.for_each_with(vec![[0.0; 2]; width], |motion, (row, (across, down))| {
+        field.motion.doubled_row(row, motion);
+        for (x, &[dx, dy]) in motion.iter().enumerate() {
+            (across[x], down[x]) = (dx, dy);
+        }
+    });
+    planes
+}
+
 /// Turns a field's pixels into winds.
 pub struct FieldWinds<'a> {
     field: &'a DenseField,

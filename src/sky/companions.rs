@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::formats::images::Sequence;
-use crate::formats::mask::check_is_on_grid;
+use crate::formats::mask::{self, check_is_on_grid};
 use crate::image::frame::Frame;
 use crate::image::mask::Mask;
 use crate::image::reading::ReadOptions;
@@ -34,6 +34,33 @@ fn nearest(sequence: &Sequence, time: Option<Timestamp>) -> Option<(usize, f64)>
 
 fn shortest_interval(scene: &Scene) -> f64 {
     scene.intervals().into_iter().flatten().reduce(f64::min).unwrap_or(0.0)
+}
+
+fn is_same_scan(seconds_apart: f64, scene: &Scene) -> bool {
+    seconds_apart <= SAME_SCAN_S.max(SAME_SCAN_SHARE * shortest_interval(scene))
+}
+
+fn seconds_apart(a: &Frame, b: &Frame) -> Option<f64> {
+    Some(a.metadata.time?.duration_since(b.metadata.time?).as_secs_f64().abs())
+}
+
+fn no_water_vapour_for(like: &Frame) -> Error {
+    let time = like.metadata.time.map(|time| format!(" ({time})")).unwrap_or_default();
+    Error::Frames(format!(
+        "no water-vapour image is of the same scan as {}{time}",
+        like.name
+    ))
+}
+
+/// Those that came with the frames, if they suit them.
+pub fn own_water_vapour(scene: &Scene) -> Result<Vec<Arc<Frame>>> {
+    let checked = |(nth, like): (usize, &Arc<Frame>)| {
+        let suits = |image: &&Arc<Frame>| seconds_apart(image, like).is_none_or(|seconds| is_same_scan(seconds, scene));
+        let image = scene.companions.water_vapour.get(nth).filter(suits);
+        let image = image.ok_or_else(|| no_water_vapour_for(like))?;
+        check_is_on_grid(image, like, "the water-vapour image").map(|()| image.clone())
+    };
+    scene.frames.iter().enumerate().map(checked).collect()
 }
 
 /// One for each frame. `words` are whole paths, or the name of a variable.
@@ -69,18 +96,12 @@ pub fn water_vapour(words: &[String], scene: &Scene) -> Result<Vec<Arc<Frame>>> 
             .iter()
             .position(|entry| paths.is_empty() && entry.name == like.name && entry.paths == like.paths);
         let place = by_name.or(match nearest(&sequence, like.metadata.time) {
-            Some((place, seconds)) => {
-                (seconds <= SAME_SCAN_S.max(SAME_SCAN_SHARE * shortest_interval(scene))).then_some(place)
-            }
+            Some((place, seconds)) => is_same_scan(seconds, scene).then_some(place),
             None => (is_sound && sequence.entries.len() == scene.frames.len()).then_some(nth),
         });
         let Some(place) = place else {
             sequence.first_fault()?;
-            let time = like.metadata.time.map(|time| format!(" ({time})")).unwrap_or_default();
-            return Err(Error::Frames(format!(
-                "no water-vapour image is of the same scan as {}{time}",
-                like.name
-            )));
+            return Err(no_water_vapour_for(like));
         };
         let frame = sequence.frame(place)?;
         check_is_on_grid(&frame, like, "the water-vapour image").map(|()| frame)
@@ -95,7 +116,8 @@ pub fn water_vapour(words: &[String], scene: &Scene) -> Result<Vec<Arc<Frame>>> 
     })
 }
 
-pub fn cloud_mask(paths: &[PathBuf], scene: &Scene, notes: &mut Vec<String>) -> Result<Mask> {
+/// The one nearest in time to the middle frame.
+pub fn cloud_image(paths: &[PathBuf], scene: &Scene) -> Result<Arc<Frame>> {
     let mut sequence = Sequence::list(paths, &ReadOptions::default())?;
     if let Err(Error::Choice { path, choices, .. }) = sequence.first_fault() {
         let several = || {
@@ -119,20 +141,8 @@ pub fn cloud_mask(paths: &[PathBuf], scene: &Scene, notes: &mut Vec<String>) -> 
             },
         )?;
     }
-    let (middle, interval) = (scene.middle(), shortest_interval(scene));
-    let place = match nearest(&sequence, middle.metadata.time) {
-        Some((place, seconds)) if seconds <= SAME_SCAN_S.max(SAME_SCAN_SHARE * interval) => place,
-        Some((place, seconds)) => {
-            let (entry, apart) = (
-                &sequence.entries[place],
-                format!("the cloud mask is {seconds:.0} s from the time of {}", middle.name),
-            );
-            if seconds > (1.0 + SAME_SCAN_SHARE) * interval {
-                return Err(Error::file(&entry.paths[0], apart));
-            }
-            notes.push(format!("{}: {apart}, so its clouds have moved", entry.name));
-            place
-        }
+    let place = match nearest(&sequence, scene.middle().metadata.time) {
+        Some((place, _)) => place,
         None if sequence.entries.len() == 1 => 0,
         None => {
             sequence.first_fault()?;
@@ -142,17 +152,18 @@ pub fn cloud_mask(paths: &[PathBuf], scene: &Scene, notes: &mut Vec<String>) -> 
             ));
         }
     };
-    let image = sequence.frame(place)?;
-    check_is_on_grid(&image, middle, "the cloud mask")?;
+    sequence.frame(place)
+}
+
+pub fn cloud_mask(image: &Frame, scene: &Scene, notes: &mut Vec<String>) -> Result<Mask> {
+    let middle = scene.middle();
+    if let Some(seconds) = seconds_apart(image, middle).filter(|&seconds| !is_same_scan(seconds, scene)) {
+        let apart = format!("the cloud mask is {seconds:.0} s from the time of {}", middle.name);
+        if seconds > (1.0 + SAME_SCAN_SHARE) * shortest_interval(scene) {
+            return Err(image.refusal(apart));
+        }
+        notes.push(format!("{}: {apart}, so its clouds have moved", image.name));
+    }
     // Where the mask does not know, a wind must earn its place by the other tests.
-    let has_zeros = image.raster.values().contains(&0.0);
-    let pixels = image
-        .raster
-        .values()
-        .iter()
-        .map(|&value| if value.is_nan() { has_zeros } else { value != 0.0 });
-    Ok(Mask {
-        size: middle.size(),
-        pixels: pixels.collect(),
-    })
+    mask::of_frame(image, middle, "the cloud mask")
 }

@@ -98,7 +98,7 @@ impl Stage for Ancillary {
     type Output = Sky;
 
     fn is_idle(&self, scene: &Scene) -> bool {
-        *self == Self::default() && scene.water_vapour.is_empty()
+        *self == Self::default() && scene.companions.water_vapour.is_empty() && scene.companions.cloud_mask.is_none()
     }
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Sky> {
@@ -110,10 +110,12 @@ impl Stage for Ancillary {
             .map(|paths| self.atmosphere(paths, scene))
             .transpose()?;
         notes.extend(model.iter().flat_map(|model| model.notes.clone()));
-        let cloud = self
+        let named = self
             .cloud_mask
             .as_ref()
-            .map(|paths| companions::cloud_mask(paths, scene, &mut notes));
+            .map(|paths| companions::cloud_image(paths, scene));
+        let image = named.transpose()?.or(scene.companions.cloud_mask.clone());
+        let cloud = image.map(|image| companions::cloud_mask(&image, scene, &mut notes));
         Ok(Sky {
             has_model_winds: model.as_ref().is_some_and(Atmosphere::has_winds),
             model,
@@ -165,8 +167,8 @@ impl Ancillary {
     fn radiances(&self, scene: &Scene, wavelength: Option<f64>, notes: &mut Vec<String>) -> Result<Option<Radiances>> {
         let frames = match &self.water_vapour {
             Some(words) => companions::water_vapour(words, scene)?,
-            None if scene.water_vapour.is_empty() => return Ok(None),
-            None => scene.water_vapour.clone(),
+            None if scene.companions.water_vapour.is_empty() => return Ok(None),
+            None => companions::own_water_vapour(scene)?,
         };
         if !scene.middle().metadata.is_kelvin() || Channel::at(wavelength) != Channel::Window {
             notes.push(

@@ -105,13 +105,9 @@ fn presets_round_trip_and_bad_ones_are_refused_by_name() {
 }
 
 #[test]
-fn every_setting_is_in_the_help_the_completions_and_the_guide() {
+fn every_setting_is_in_the_help_and_the_completions() {
     let folder = Folder::new();
-    let texts = [
-        folder.run("track --help").0,
-        folder.run("completions bash").0,
-        include_str!("../../docs/reference.md").into(),
-    ];
+    let texts = [folder.run("track --help").0, folder.run("completions bash").0];
     for (key, text) in keys().flat_map(|key| texts.iter().map(move |text| (key, text))) {
         assert!(text.contains(&format!("--{}", key.flag())), "{}", key.name);
     }

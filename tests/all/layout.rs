@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 /// A folder may use only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "base", "geo", "image", "formats", "gpu", "search", "stage", "sky", "motion", "winds", "settings", "pipeline",
-    "products", "export", "lab", "render", "jobs", "gui", "cli",
+    "products", "export", "lab", "render", "jobs", "gui", "cli", "bridge",
 ];
 
 pub fn files_under(folder: &str) -> Vec<PathBuf> {

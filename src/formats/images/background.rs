@@ -1,6 +1,6 @@
 //! The background of a sequence: each pixel's least value, in frames spread evenly through it.
 
-use super::sequence::Entry;
+use super::entry::Entry;
 use super::{ReadOptions, Sequence};
 use crate::base::error::{Error, Result};
 use crate::image::filters::least_of;

@@ -70,6 +70,13 @@ pub struct Bytes {
 }
 
 impl Bytes {
+    pub fn in_memory(bytes: Vec<u8>) -> Self {
+        Self {
+            head: bytes[..bytes.len().min(HEAD_BYTES as usize)].into(),
+            place: Place::Memory(Shared(bytes.into())),
+        }
+    }
+
     /// Reads only the head.
     pub fn lazy(path: &Path) -> Result<Self, Fault> {
         let (file, length) = open(path)?;
@@ -109,13 +116,7 @@ impl Bytes {
             }
             None => stored,
         };
-        Ok((
-            Self {
-                head: head_of(&bytes[..])?,
-                place: Place::Memory(Shared(bytes.into())),
-            },
-            hash,
-        ))
+        Ok((Self::in_memory(bytes), hash))
     }
 
     /// The first few thousand.

@@ -34,7 +34,7 @@ pub fn untimed(count: u64) -> Result<Vec<Option<Timestamp>>, Fault> {
 }
 
 /// One strip of a scan that is spread over several files.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Segment {
     /// The same in every scan of one sequence.
     pub area: String,

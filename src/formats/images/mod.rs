@@ -3,11 +3,13 @@
 mod background;
 mod bytes;
 mod container;
+mod entry;
 mod fault;
 mod files;
 mod gif;
 mod hsd;
 mod listing;
+pub mod memory;
 pub(super) mod netcdf;
 mod npy;
 mod order;

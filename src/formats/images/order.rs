@@ -1,8 +1,8 @@
 //! Puts a sequence's frames in time order, and finds where one is absent.
 
 use super::container::TimeDoubt;
+use super::entry::Entry;
 use super::listing::passed_over;
-use super::sequence::Entry;
 use crate::base::error::{Error, Result};
 use std::collections::HashSet;
 

@@ -1,7 +1,8 @@
 //! From files and folders to frames in time order, which are decoded only when asked for.
 
 use super::background::Background;
-use super::container::{self, Segment, TimeDoubt};
+use super::container;
+use super::entry::{Entry, join_segments};
 use super::fault::guarded;
 use super::files::Files;
 use super::{Image, ReadOptions, listing, order, plausible, sidecars};
@@ -12,6 +13,7 @@ use crate::image::raster::Raster;
 use crate::image::scene::{Scene, Series};
 use jiff::Timestamp;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -20,19 +22,15 @@ const ONE_SCENE: usize = 3;
 /// A triplet and the frames on either side of it.
 const MAX_KEPT_FRAMES: usize = 5;
 
-#[derive(Debug, Clone)]
-pub struct Entry {
-    pub name: String,
-    pub time: Option<Timestamp>,
-    pub(super) doubt: TimeDoubt,
-
-    /// Several for a scan in segments, from the top down.
-    pub paths: Vec<PathBuf>,
-    /// Why the file could not be opened. It keeps its place, so that it costs only its own triplets.
-    pub fault: Option<Error>,
-    /// Which of the file's images this is.
-    nth: usize,
-    segment: Option<Segment>,
+/// All that another process needs to read a sequence's frames as this one would.
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    inputs: Vec<PathBuf>,
+    options: ReadOptions,
+    entries: Vec<Entry>,
+    gaps: Vec<bool>,
+    /// The places of the files that could not be opened.
+    faulty: Vec<usize>,
 }
 
 pub struct Sequence {
@@ -76,21 +74,65 @@ impl Sequence {
             .flat_map_iter(|path| sequence.entries_of(path, is_one_scene))
             .collect();
         sequence.entries = join_segments(listed);
-        if options.ignore_times {
-            sequence.entries.iter_mut().for_each(|entry| entry.time = None);
-            sequence.gaps = vec![false; sequence.entries.len()];
+        sequence.arrange()?;
+        Ok(sequence.with_series(inputs.iter().map(|input| input.as_ref().to_owned()).collect()))
+    }
+
+    /// Orders frames that their owner holds in memory, from their names and times. It cannot decode them.
+    pub fn of_times(frames: Vec<(String, Option<Timestamp>)>, options: &ReadOptions) -> Result<Self> {
+        let entry = |(nth, (name, time))| Entry {
+            name,
+            time,
+            nth,
+            ..Entry::default()
+        };
+        let mut sequence = Self::of_entries(frames.into_iter().enumerate().map(entry).collect(), options);
+        sequence.arrange().map(|()| sequence)
+    }
+
+    pub fn listing(&self) -> Listing {
+        let is_faulty = |&place: &usize| self.entries[place].fault.is_some();
+        Listing {
+            inputs: self.series.iter().flat_map(|series| series.inputs()).cloned().collect(),
+            options: self.options.clone(),
+            entries: self.entries.clone(),
+            gaps: self.gaps.clone(),
+            faulty: (0..self.entries.len()).filter(is_faulty).collect(),
+        }
+    }
+
+    pub fn from_listing(listing: Listing) -> Self {
+        let mut sequence = Self {
+            gaps: listing.gaps,
+            ..Self::of_entries(listing.entries, &listing.options)
+        };
+        for place in listing.faulty {
+            let path = sequence.entries[place].paths[0].clone();
+            let again = sequence.entries_of(&path, false).swap_remove(0).fault;
+            sequence.entries[place].fault = again.or(Some(Error::file(&path, "it has changed since it was listed")));
+        }
+        sequence.with_series(listing.inputs)
+    }
+
+    fn arrange(&mut self) -> Result<()> {
+        if self.options.ignore_times {
+            self.entries.iter_mut().for_each(|entry| entry.time = None);
+            self.gaps = vec![false; self.entries.len()];
         } else {
-            order::by_time(&mut sequence.entries, &mut sequence.notes)?;
-            sequence.gaps = order::gaps(&sequence.entries);
+            order::by_time(&mut self.entries, &mut self.notes)?;
+            self.gaps = order::gaps(&self.entries);
         }
-        if options.pairs {
-            order::check_pairs(&sequence.entries)?;
+        if self.options.pairs {
+            order::check_pairs(&self.entries)?;
         }
-        let named = inputs.iter().map(|input| input.as_ref().to_owned()).collect();
-        if sequence.scene_count() > 1 {
-            sequence.series = Some(Arc::new(Background::new(named, options, &sequence.entries)));
+        Ok(())
+    }
+
+    fn with_series(mut self, inputs: Vec<PathBuf>) -> Self {
+        if self.scene_count() > 1 {
+            self.series = Some(Arc::new(Background::new(inputs, &self.options, &self.entries)));
         }
-        Ok(sequence)
+        self
     }
 
     pub(super) fn of_entries(entries: Vec<Entry>, options: &ReadOptions) -> Self {
@@ -113,12 +155,8 @@ impl Sequence {
             .into_owned();
         let blank = Entry {
             name,
-            time: None,
-            doubt: TimeDoubt::None,
             paths: vec![path.into()],
-            fault: None,
-            nth: 0,
-            segment: None,
+            ..Entry::default()
         };
         let container = match self.files.list(path, is_needed_now) {
             Ok(container) if container.times.is_empty() => {
@@ -350,33 +388,4 @@ fn hash_of_parts(hashes: Vec<blake3::Hash>) -> String {
         .map(blake3::Hash::to_string)
         .reduce(chained)
         .unwrap_or_default()
-}
-
-fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {
-    let mut scans: Vec<Vec<Entry>> = Vec::new();
-    for entry in listed {
-        let belongs = |scan: &&mut Vec<Entry>| {
-            let (mine, theirs) = (entry.segment.as_ref(), scan[0].segment.as_ref());
-            mine.zip(theirs).is_some_and(|(a, b)| a.scan == b.scan)
-                && scan.iter().all(|other| other.segment != entry.segment)
-        };
-        match entry.segment.as_ref().and_then(|_| scans.iter_mut().find(belongs)) {
-            Some(scan) => scan.push(entry),
-            None => scans.push(vec![entry]),
-        }
-    }
-    let join = |mut scan: Vec<Entry>| {
-        scan.sort_by_key(|entry| entry.segment.as_ref().map(|segment| segment.lines.start));
-        let mut whole = scan.remove(0);
-        if let Some((all, last)) = whole
-            .segment
-            .as_mut()
-            .zip(scan.last().and_then(|last| last.segment.as_ref()))
-        {
-            all.lines.end = last.lines.end;
-        }
-        whole.paths.extend(scan.into_iter().flat_map(|part| part.paths));
-        whole
-    };
-    scans.into_iter().map(join).collect()
 }

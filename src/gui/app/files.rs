@@ -174,7 +174,7 @@ fn save_nowcast(session: &mut Session, path: PathBuf) -> Result<()> {
         if is_loop {
             nowcast.write_gif(tracker, &style, path, progress)
         } else {
-            nowcast.write_netcdf(path)
+            nowcast.gridded().write_netcdf(path)
         }
     });
     Ok(())

@@ -45,7 +45,7 @@ pub fn files(ui: &mut Ui, session: &mut Session, purpose: Purpose, commands: &mu
 /// It is chosen among the other images in the frames' files, or loaded from files of its own.
 pub fn water_vapour(ui: &mut Ui, session: &mut Session, scene: &Scene, commands: &mut Vec<Command>) {
     let metadata = &scene.middle().metadata;
-    if !scene.water_vapour.is_empty() {
+    if !scene.companions.water_vapour.is_empty() {
         theme::note(ui, "This scene brings its own water-vapour channel");
         return;
     }

@@ -5,7 +5,7 @@ use super::noise::{fractal, white};
 use crate::geo::{Axis, Crs, Navigation};
 use crate::image::frame::{Frame, Metadata};
 use crate::image::raster::Raster;
-use crate::image::scene::Scene;
+use crate::image::scene::{Companions, Scene};
 use crate::sky::Planck;
 
 use std::f32::consts::TAU;
@@ -39,7 +39,8 @@ pub struct LayeredSky {
     seed: u32,
 }
 
-fn kelvin_at(hpa: f32) -> f32 {
+/// In the standard atmosphere's troposphere.
+pub fn kelvin_at(hpa: f32) -> f32 {
     288.15 * (hpa / SEA_HPA).powf(0.190_263)
 }
 
@@ -127,39 +128,46 @@ impl LayeredSky {
         planck.temperature(mix(under, kelvin_at(self.high.hpa), high))
     }
 
-    pub fn scene(&self, side: usize) -> Scene {
+    /// Of the window (0) or of water vapour (1), so many intervals after the middle frame.
+    pub(crate) fn frame(&self, side: usize, channel: usize, time: i32) -> Frame {
         let half = PIXEL_DEGREES * side as f64 / 2.0;
         let axes = [
             Axis::regular(-125.0 - half, PIXEL_DEGREES),
             Axis::regular(half.min(80.0), -PIXEL_DEGREES.min(80.0 / (side as f64 / 2.0))),
         ];
-        let frame = |channel: usize, time: i32| {
-            let noon: Option<jiff::Timestamp> = "2024-07-01T12:00:00Z".parse().ok();
-            let mut metadata = Metadata {
-                time: noon.map(|noon| noon + jiff::SignedDuration::from_mins(INTERVAL_MINUTES.into()) * time),
-                units: Some("K".into()),
-                platform: Some("Simulated layers".into()),
-                channel: Some(CHANNELS[channel].0.into()),
-                ..Metadata::default()
-            };
-            metadata.navigate(
-                Navigation::on_axes(&Crs::degrees(), axes.clone(), false).map(Some),
-                "the simulation",
-            );
-            let noise = (self.seed * 8 + 3 * channel as u32).wrapping_add_signed(time + 1);
-            let pixel = |x: usize, y: usize| {
-                self.brightness(channel, [x as f32, y as f32], time as f32) + NOISE_K * white(x, y, noise)
-            };
-            Arc::new(Frame::in_memory(
-                format!("simulated layers {}", time + 2),
-                Raster::from_fn(side, side, pixel),
-                metadata,
-            ))
+
+        let noon: Option<jiff::Timestamp> = "2024-07-01T12:00:00Z".parse().ok();
+        let mut metadata = Metadata {
+            time: noon.map(|noon| noon + jiff::SignedDuration::from_mins(INTERVAL_MINUTES.into()) * time),
+            units: Some("K".into()),
+            platform: Some("Simulated layers".into()),
+            channel: Some(CHANNELS[channel].0.into()),
+            ..Metadata::default()
         };
+        metadata.navigate(
+            Navigation::on_axes(&Crs::degrees(), axes, false).map(Some),
+            "the simulation",
+        );
+        let noise = (self.seed * 8 + 3 * channel as u32).wrapping_add_signed(time + 1);
+        let pixel = |x: usize, y: usize| {
+            self.brightness(channel, [x as f32, y as f32], time as f32) + NOISE_K * white(x, y, noise)
+        };
+        Frame::in_memory(
+            format!("simulated layers {}", time + 2),
+            Raster::from_fn(side, side, pixel),
+            metadata,
+        )
+    }
+
+    pub fn scene(&self, side: usize) -> Scene {
+        let frame = |channel, time| Arc::new(self.frame(side, channel, time));
         let [frames, water_vapour] = [0, 1].map(|channel| [-1, 0, 1].map(|time| frame(channel, time)).into());
         Scene {
             frames,
-            water_vapour,
+            companions: Companions {
+                water_vapour,
+                ..Companions::default()
+            },
             truth: None,
             series: None,
             options: Default::default(),

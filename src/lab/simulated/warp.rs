@@ -78,7 +78,7 @@ pub(super) fn triplet(name: &str, metadata: &Metadata, truth: Flow, raster_at: i
         ))
     };
     Scene {
-        water_vapour: Vec::new(),
+        companions: Default::default(),
         notes: Vec::new(),
         has_uneven_names: None,
         frames: [-1, 0, 1].map(frame).into(),

@@ -44,16 +44,11 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         _ => times::of_single(&dataset, &layer.path, &variable),
     };
     let mut metadata = Metadata {
-        units: variable.text("units"),
         channel: Some(name),
-        stated_wavelength: wavelength(&variable),
-        platform: ["platform_ID", "platform_name", "satellite_identifier"]
-            .iter()
-            .find_map(|name| dataset.root.text(name)),
         variables: if offered.len() > 1 { offered } else { Vec::new() },
         time_resolution_s: times.resolution_s,
         warnings,
-        ..Metadata::default()
+        ..stated_by(&dataset, &variable)
     };
     grid_mapping::describe(&dataset, &layer, &variable, &mut metadata);
     let calibration = abi::Calibration::of(&dataset, &layer.path, &mut metadata)?;
@@ -109,6 +104,19 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         blanks
     };
     Ok(Container::new(each, decode).doubting(times.doubt))
+}
+
+/// What an image's attributes, and its file's, say in so many words.
+pub(super) fn stated_by(dataset: &Dataset, image: &netcdf_reader::NcVariable) -> Metadata {
+    let platforms = ["platform_ID", "platform_name", "satellite_identifier"];
+    Metadata {
+        units: image.text("units"),
+        stated_wavelength: wavelength(image),
+        platform: platforms
+            .iter()
+            .find_map(|name| dataset.root.text(name).or(image.text(name))),
+        ..Metadata::default()
+    }
 }
 
 /// satpy writes the least, the central and the greatest, or a text that begins with the central one.

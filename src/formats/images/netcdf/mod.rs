@@ -4,6 +4,7 @@ mod abi;
 mod cf;
 mod coordinate;
 mod dataset;
+mod described;
 mod filters;
 mod fy4;
 mod grid_mapping;
@@ -15,6 +16,7 @@ pub mod times;
 
 pub use coordinate::Coordinate;
 pub use dataset::{Attributes, Dataset};
+pub use described::Description;
 pub use packing::readings;
 
 use super::{Bytes, Container, Fault, ReadOptions};

@@ -1,0 +1,94 @@
+"""Where a DataArray's pixels lie, in CF's terms. The library reads that as it reads a file's header."""
+
+import re
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+NETCDF_NAME = re.compile(r"[A-Za-z][\w.+-]*")
+# xarray has already unpacked the values that these would be compared with.
+STALE_ATTRIBUTES = ("valid_range", "valid_min", "valid_max", "missing_value")
+# How far from a pixel's centre a coordinate may lie, in pixels, and still be that pixel's.
+ON_CENTRE = 0.05
+AREA_MAPPING = "crs_of_area"
+
+
+def _attributes(attributes: Mapping[Hashable, Any]) -> dict[str, str | list[float]]:
+    """Those that NetCDF could hold."""
+    plain: dict[str, str | list[float]] = {}
+    for name, value in attributes.items():
+        if not isinstance(name, str) or not NETCDF_NAME.fullmatch(name) or name in STALE_ATTRIBUTES:
+            continue
+        # satpy's wavelength is a range with a unit.
+        value = getattr(value, "central", value)
+        items = value if isinstance(value, list | tuple) else np.ravel(value) if isinstance(value, np.ndarray) else [value]
+        if hasattr(value, "to_wkt"):
+            plain[name] = value.to_wkt()
+        elif isinstance(value, str):
+            plain[name] = value
+        elif len(items) and all(isinstance(item, int | float | np.integer | np.floating) and np.isfinite(item) for item in items):
+            plain[name] = [float(item) for item in items]
+    return plain
+
+
+def _coordinate(name: str, along: int | None, values: Any, attributes: Mapping[Hashable, Any]) -> dict[str, Any]:
+    return {"name": name, "along": along, "values": np.asarray(values, float).tolist(), "attributes": _attributes(attributes)}
+
+
+def _own_coordinates(image: xr.DataArray) -> list[dict[str, Any]]:
+    """Its axes, and its scalars, among which is any grid mapping."""
+    found = []
+    for name, coordinate in image.coords.items():
+        if not isinstance(name, str) or not NETCDF_NAME.fullmatch(name):
+            continue
+        if coordinate.ndim == 0:
+            held = coordinate.item() if coordinate.dtype == object else None
+            found.append(_coordinate(name, None, [0], {"crs_wkt": held} if hasattr(held, "to_wkt") else coordinate.attrs))
+        elif coordinate.ndim == 1 and coordinate.dtype.kind in "iuf" and np.isfinite(coordinate.values).all():
+            found.append(_coordinate(name, image.dims.index(coordinate.dims[0]), coordinate.values, coordinate.attrs))
+    return found
+
+
+def _axis_of_area(image: xr.DataArray, dimension: Hashable, centres: Any) -> Any:
+    """Slicing a DataArray leaves its area as it was, so its own coordinates count if they are among the area's."""
+    if dimension in image.coords and image[dimension].dtype.kind in "iuf" and len(centres) > 1:
+        places = (image[dimension].values - centres[0]) / (centres[1] - centres[0])
+        nearest = places.round()
+        is_inside = nearest.min() >= 0 and nearest.max() < len(centres)
+        if is_inside and np.abs(places - nearest).max() < ON_CENTRE and len(np.unique(nearest)) == len(nearest):
+            return centres[nearest.astype(int)]
+    if len(centres) != image.sizes[dimension]:
+        raise ValueError(
+            f"its area has {len(centres)} pixels along {dimension}, but it has {image.sizes[dimension]}; "
+            "slice the area too, as Scene.crop and Scene.slice do"
+        )
+    return centres
+
+
+def _coordinates_of_area(image: xr.DataArray, area: Any) -> list[dict[str, Any]]:
+    along_y = 1 if image.dims == ("x", "y") else 0
+    axes = [(along_y, "Y", area.projection_y_coords), (1 - along_y, "X", area.projection_x_coords)]
+    return [_coordinate(AREA_MAPPING, None, [0], {"crs_wkt": area.crs})] + [
+        _coordinate(str(image.dims[side]), side, _axis_of_area(image, image.dims[side], centres), {"axis": axis})
+        for side, axis, centres in axes
+    ]
+
+
+def description(image: xr.DataArray) -> dict[str, Any]:
+    """Of a DataArray with two dimensions."""
+    area: Any = image.attrs.get("area")
+    attributes = _attributes({**image.encoding, **image.attrs})
+    # A scan in segments has an area for each, until they are joined.
+    area = area.squeeze() if hasattr(area, "defs") else area
+    if hasattr(area, "projection_x_coords"):
+        coordinates = _coordinates_of_area(image, area)
+        attributes |= {"grid_mapping": AREA_MAPPING, "coordinates": ""}
+    else:
+        # A swath has a position for each pixel, which the library says that it cannot use.
+        is_swath = hasattr(area, "get_lonlats")
+        coordinates = [] if is_swath else _own_coordinates(image)
+        attributes["coordinates"] = "lat lon" if is_swath else " ".join(map(str, image.coords))
+    names = [name if NETCDF_NAME.fullmatch(name) else f"side_{nth}" for nth, name in enumerate(map(str, image.dims))]
+    return {"dimensions": names, "attributes": attributes, "coordinates": coordinates}

@@ -1,13 +1,14 @@
 //! The search of one block of targets on one thread.
 
-use super::correlate::{LONG_CHUNK, MAX_TILE, Searched, Weights, column_length};
+use super::correlate::{MAX_PADDING, MAX_TILE, Searched, Weights, column_length};
+use super::cut::Cut;
 use super::lanes::{MAX_LANES, Plane};
 use super::peaks::{Surface, Target, Term};
 use super::windows::{Moments, inverse_norms};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::image::conditioning::Conditioning;
-use crate::search::cells::{Cells, Piece, Shape};
+use crate::search::cells::{Piece, Shape};
 use crate::search::rounding::{self, error_per_deviation};
 use crate::search::{Block, Match, Search, Texture};
 use pulp::Simd;
@@ -44,7 +45,7 @@ pub struct Found {
 
 pub struct BlockSearch<'a> {
     pub search: &'a Search<'a>,
-    pub cells: Cells,
+    pub cut: &'a Cut,
     pub block: Block,
     pub scratch: &'a mut Scratch,
     pub progress: &'a Progress,
@@ -55,12 +56,12 @@ impl pulp::WithSimd for BlockSearch<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> Result<Found> {
-        let (shapes, pieces) = (self.cells.shapes(), self.cells.pieces());
-        self.centre_pieces(simd, &shapes);
+        let Cut { shapes, pieces } = self.cut;
+        self.centre_pieces(simd, shapes);
         let conditioning = Conditioning::of(self.search.middle);
         let area = self.search.spec.area();
         let targets: Vec<_> = (0..self.block.columns * self.block.rows)
-            .map(|n| self.merge(&pieces, n))
+            .map(|n| self.merge(pieces, n))
             .collect();
         let texture = |target: &Merged| rounding::texture(&conditioning, [target.mean(), target.squares], area);
         let textures = targets.iter().map(texture).collect();
@@ -69,11 +70,11 @@ impl pulp::WithSimd for BlockSearch<'_> {
             legs: Vec::new(),
         };
         for leg in 0..self.search.others.len() {
-            self.measure_windows(simd, leg, &shapes, &pieces);
+            self.measure_windows(simd, leg, shapes, pieces);
             for row in 0..self.block.rows {
                 self.progress.check()?;
-                self.correlate_for_row(simd, &shapes, row);
-                self.score_row(simd, &pieces, row, &targets, &mut found);
+                self.correlate_for_row(simd, shapes, row);
+                self.score_row(simd, pieces, row, &targets, &mut found);
             }
         }
         Ok(found)
@@ -163,13 +164,11 @@ impl BlockSearch<'_> {
         // The last register tile runs past the last offset.
         let extent = self.extent([
             spec.searched_side() + MAX_LANES,
-            spec.searched_side() + MAX_TILE + 2 * LONG_CHUNK,
+            spec.searched_side() + MAX_TILE + MAX_PADDING,
         ]);
         self.scratch.pixels.copy_from(frame, start, extent);
         self.scratch.steps.make_room(extent[1]);
-        if shapes.iter().any(|shape| Weights::of(shape.size).is_paired) {
-            self.scratch.steps.step_down(&self.scratch.pixels, extent);
-        }
+        self.scratch.steps.step_down(&self.scratch.pixels, extent);
         for (n, shape) in shapes.iter().enumerate() {
             let positions = self.extent(shape.halo.map(|halo| halo * spec.step + spec.span()));
             let Scratch {
@@ -194,7 +193,7 @@ impl BlockSearch<'_> {
     /// Correlates the lattice rows that this row of targets is the first to need.
     #[inline(always)]
     fn correlate_for_row<S: Simd>(&mut self, simd: S, shapes: &[Shape], row: usize) {
-        let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cells.halo() + 1);
+        let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cut.ring());
         let (pixels, steps) = (&self.scratch.pixels, &self.scratch.steps);
         for (shape, lattice) in shapes.iter().zip(&mut self.scratch.lattices) {
             lattice.products.resize(ring * lattice.columns * length, 0.0);
@@ -216,7 +215,7 @@ impl BlockSearch<'_> {
 
     #[inline(always)]
     fn score_row<S: Simd>(&mut self, simd: S, pieces: &[Piece], row: usize, targets: &[Merged], found: &mut Found) {
-        let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cells.halo() + 1);
+        let (spec, length, ring) = (self.search.spec, self.product_length::<S>(), self.cut.ring());
         let Scratch {
             lattices,
             moments,
@@ -224,7 +223,7 @@ impl BlockSearch<'_> {
             surface,
             ..
         } = self.scratch;
-        let error_scale = error_per_deviation(self.cells.side) * spec.target_box as f32;
+        let error_scale = error_per_deviation(self.cut.longest_side()) * spec.target_box as f32;
         let mut terms = Vec::with_capacity(pieces.len());
         for column in 0..self.block.columns {
             let nth = row * self.block.columns + column;

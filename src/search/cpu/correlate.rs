@@ -1,48 +1,59 @@
 //! The multiply-adds: one centred piece against the searched frame at every offset.
 //!
-//! Where it saves work, rows are taken in pairs. Two rows a, b of a piece meet three searched rows p, q, r at two
+//! Rows are taken in pairs, and an odd row out singly. Two rows a, b of a piece meet three searched rows p, q, r at two
 //! neighbouring dy, and `a p + b q = (a + b) q - a (q - p)` while `a q + b r = (a + b) q + b (r - q)`. That is three
 //! products for four, and neither sum takes in a pixel from outside its own window.
 
 use super::lanes::{Plane, STRIDE, column, load, store};
 use pulp::Simd;
 
-/// Rows of weights are padded to a multiple of the first, and pairs of either, so that a sweep can hold an even share.
-const CHUNK: usize = 4;
-pub const LONG_CHUNK: usize = 6;
+/// The pairs that a sweep may hold in registers. A piece is padded with zeros to a multiple of one of them.
+const CHUNKS: [usize; 5] = [8, 6, 5, 4, 3];
+/// In rows.
+pub const MAX_PADDING: usize = 4;
+/// A sweep that holds one row loads a vector for every multiply-add, which takes this many times as long.
+const SINGLE_COST: f64 = 2.0;
 /// Rows of offsets summed at a time on the widest machines. Buffers are padded to it.
 pub const MAX_TILE: usize = 16;
 const HALF_TILE: usize = MAX_TILE / 2;
 
-/// How a piece is stored: as the weights of one sweep, or of the three that pairs take, each padded with rows of zeros.
+/// How a piece is stored: as the weights of the three sweeps that pairs take, and then any odd row.
 #[derive(Clone, Copy)]
 pub struct Weights {
     size: [usize; 2],
-    pub is_paired: bool,
-    rows: usize,
+    chunk: usize,
+    /// With the padding.
+    pairs: usize,
 }
 
 impl Weights {
     pub fn of(size @ [_, height]: [usize; 2]) -> Self {
-        let pairs = (height / 2)
-            .next_multiple_of(CHUNK)
-            .min((height / 2).next_multiple_of(LONG_CHUNK));
-        let singles = height.next_multiple_of(CHUNK);
-        // An odd row out would be paired with a pixel outside the window.
-        let is_paired = height.is_multiple_of(2) && 3 * pairs < 2 * singles;
+        let pairs = height / 2;
+        let least_padded = CHUNKS.into_iter().min_by_key(|&chunk| pairs.next_multiple_of(chunk));
+        let chunk = least_padded.filter(|_| pairs > 1).unwrap_or(1);
         Self {
             size,
-            is_paired,
-            rows: if is_paired { pairs } else { singles },
+            chunk,
+            pairs: pairs.next_multiple_of(chunk),
         }
     }
 
+    /// In multiply-adds an offset.
+    pub fn cost(&self) -> f64 {
+        let of_pair = 1.5 * if self.chunk == 1 { SINGLE_COST } else { 1.0 };
+        self.sweep_length() as f64 * of_pair + self.odd_length() as f64 * SINGLE_COST
+    }
+
     fn sweep_length(&self) -> usize {
-        self.rows * self.size[0]
+        self.pairs * self.size[0]
+    }
+
+    fn odd_length(&self) -> usize {
+        self.size[1] % 2 * self.size[0]
     }
 
     pub fn length(&self) -> usize {
-        self.sweep_length() * if self.is_paired { 3 } else { 1 }
+        3 * self.sweep_length() + self.odd_length()
     }
 
     /// Stores a piece, less its mean, and returns its mean and sum of squares. `piece` is working space.
@@ -67,19 +78,16 @@ impl Weights {
         let shift = total(simd, piece, |value| value, |values| values) / piece.len() as f32;
         piece.iter_mut().for_each(|value| *value -= shift);
         out.fill(0.0);
-        if self.is_paired {
-            let (sums, others) = out.split_at_mut(self.sweep_length());
-            let (uppers, lowers) = others.split_at_mut(self.sweep_length());
-            for (pair, rows) in piece.chunks_exact(2 * width).enumerate() {
-                let [sums, uppers, lowers] =
-                    [&mut *sums, uppers, lowers].map(|sweep| &mut sweep[pair * width..][..width]);
-                for (x, (&a, &b)) in rows[..width].iter().zip(&rows[width..]).enumerate() {
-                    (sums[x], uppers[x], lowers[x]) = (a + b, -a, b);
-                }
+        let (sums, others) = out.split_at_mut(self.sweep_length());
+        let (uppers, others) = others.split_at_mut(self.sweep_length());
+        let (lowers, odd_row) = others.split_at_mut(self.sweep_length());
+        for (pair, rows) in piece.chunks_exact(2 * width).enumerate() {
+            let [sums, uppers, lowers] = [&mut *sums, uppers, lowers].map(|sweep| &mut sweep[pair * width..][..width]);
+            for (x, (&a, &b)) in rows[..width].iter().zip(&rows[width..]).enumerate() {
+                (sums[x], uppers[x], lowers[x]) = (a + b, -a, b);
             }
-        } else {
-            out[..piece.len()].copy_from_slice(piece);
         }
+        odd_row.copy_from_slice(&piece[piece.len() - self.odd_length()..]);
         (
             first + shift,
             total(
@@ -102,25 +110,16 @@ impl Weights {
                     pixels: &searched.pixels[start..],
                     steps: &searched.steps[start..],
                 };
-                match (self.is_paired, has_registers) {
-                    (false, true) => self.singly::<S, MAX_TILE>(simd, weights, searched.pixels, out),
-                    (false, false) => self.singly::<S, HALF_TILE>(simd, weights, searched.pixels, out),
-                    (true, true) if self.rows.is_multiple_of(8) => self.by_pairs::<S, 8>(simd, weights, searched, out),
-                    (true, true) if self.rows.is_multiple_of(6) => self.by_pairs::<S, 6>(simd, weights, searched, out),
-                    _ if self.rows.is_multiple_of(4) => self.by_pairs::<S, 4>(simd, weights, searched, out),
-                    _ => self.by_pairs::<S, 3>(simd, weights, searched, out),
+                match self.chunk {
+                    8 if has_registers => self.by_pairs::<S, 8>(simd, weights, searched, out),
+                    6 if has_registers => self.by_pairs::<S, 6>(simd, weights, searched, out),
+                    5 if has_registers || !self.pairs.is_multiple_of(4) => {
+                        self.by_pairs::<S, 5>(simd, weights, searched, out)
+                    }
+                    4 | 5 | 8 => self.by_pairs::<S, 4>(simd, weights, searched, out),
+                    3 | 6 => self.by_pairs::<S, 3>(simd, weights, searched, out),
+                    _ => self.by_pairs::<S, 1>(simd, weights, searched, out),
                 }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn singly<S: Simd, const TILE: usize>(&self, simd: S, weights: &[f32], pixels: &[f32], out: &mut [f32]) {
-        for top in (0..MAX_TILE).step_by(TILE) {
-            let rows = (&pixels[top * STRIDE..], STRIDE);
-            let sums = sweep::<S, CHUNK, TILE>(simd, (weights, self.size[0]), rows, [simd.splat_f32s(0.0); TILE]);
-            for (dy, sum) in sums.into_iter().enumerate() {
-                store::<S>(out, (top + dy) * S::F32_LANES, sum);
             }
         }
     }
@@ -128,15 +127,23 @@ impl Weights {
     #[inline(always)]
     fn by_pairs<S: Simd, const ROWS: usize>(&self, simd: S, weights: &[f32], searched: Searched, out: &mut [f32]) {
         let Searched { pixels, steps } = searched;
-        let ((sums, others), width) = (weights.split_at(self.sweep_length()), self.size[0]);
-        let zeros = [simd.splat_f32s(0.0); HALF_TILE];
-        let common = sweep::<S, ROWS, HALF_TILE>(simd, (sums, width), (&pixels[STRIDE..], 2 * STRIDE), zeros);
-        for (odd, weights) in others.chunks_exact(self.sweep_length()).enumerate() {
-            let rows = (&steps[odd * STRIDE..], 2 * STRIDE);
-            for (pair, sum) in sweep::<S, ROWS, HALF_TILE>(simd, (weights, width), rows, common)
-                .into_iter()
-                .enumerate()
-            {
+        let ([width, height], length) = (self.size, self.sweep_length());
+        let (zeros, odd_row) = ([simd.splat_f32s(0.0); HALF_TILE], &weights[3 * length..]);
+        let common = sweep::<S, ROWS, HALF_TILE>(
+            simd,
+            (&weights[..length], width),
+            (&pixels[STRIDE..], 2 * STRIDE),
+            zeros,
+        );
+        for odd in 0..2 {
+            let (own, rows) = (
+                &weights[(1 + odd) * length..][..length],
+                (&steps[odd * STRIDE..], 2 * STRIDE),
+            );
+            let sums = sweep::<S, ROWS, HALF_TILE>(simd, (own, width), rows, common);
+            let last_rows = (&pixels[(height - 1 + odd) * STRIDE..], 2 * STRIDE);
+            let sums = sweep::<S, 1, HALF_TILE>(simd, (odd_row, width), last_rows, sums);
+            for (pair, sum) in sums.into_iter().enumerate() {
                 store::<S>(out, (2 * pair + odd) * S::F32_LANES, sum);
             }
         }
@@ -147,7 +154,7 @@ impl Weights {
 #[derive(Clone, Copy)]
 pub struct Searched<'a> {
     pub pixels: &'a [f32],
-    /// The row below, less each row. Only pairs read it.
+    /// The row below, less each row.
     pub steps: &'a [f32],
 }
 

@@ -4,17 +4,18 @@
 
 mod block;
 mod correlate;
+mod cut;
 pub(crate) mod lanes;
 mod peaks;
 mod sliding;
 mod windows;
 
-use super::cells::Cells;
 use super::rounding::{self, TargetLeg};
 use super::{Block, Grid, Matches, Search, Timings};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use block::{BlockSearch, Found, Scratch};
+use cut::Cut;
 use rayon::prelude::*;
 use sliding::SlidingSearch;
 use std::sync::Mutex;
@@ -23,10 +24,6 @@ use std::time::Instant;
 
 /// Wide enough that little is computed twice at the seams, narrow enough for a core's cache.
 const BLOCK_PIXELS: usize = 384;
-const MAX_BLOCK_TARGETS: usize = 96;
-/// What one thread may keep of products.
-const PRODUCT_BYTES: usize = 32 << 20;
-const ACCESS_COST: f64 = 5.0;
 
 /// Of its time.
 pub const LABEL: &str = "cpu search";
@@ -58,13 +55,12 @@ pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
 
 pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
     let started = Instant::now();
-    let room = PRODUCT_BYTES / (4 * search.spec.offsets());
-    let cells = Cells::cheapest(&search.spec, &search.grid, room, ACCESS_COST);
+    let cut = Cut::cheapest(&search.spec, &search.grid);
     let is_sliding = search.spec.step == 1;
     let largest = if is_sliding {
         sliding::block_size(&search.spec)
     } else {
-        block_size(search, &cells, room)
+        cut.block_size(&search.spec)
     };
     let blocks = blocks(&search.grid, largest);
     let gathered = Mutex::new((Matches::blank(search), Vec::new()));
@@ -85,7 +81,7 @@ pub fn run_with(instructions: pulp::Arch, search: &Search, progress: &Progress) 
                 }),
                 false => instructions.dispatch(BlockSearch {
                     search,
-                    cells,
+                    cut: &cut,
                     block,
                     scratch: &mut scratch,
                     progress,
@@ -114,16 +110,6 @@ fn gather(search: &Search, block: &Block, found: Found, matches: &mut Matches, d
             doubtful.push(TargetLeg { target, leg });
         }
     }
-}
-
-/// The most targets across and down in a block of shared cells.
-fn block_size(search: &Search, cells: &Cells, room: usize) -> [usize; 2] {
-    let (grid, halo) = (search.grid, cells.halo());
-    let side = (BLOCK_PIXELS / grid.step).clamp(1, MAX_BLOCK_TARGETS);
-    let widest = (room / cells.shapes().len() / (halo + 1))
-        .saturating_sub(halo)
-        .clamp(1, side);
-    [widest, side]
 }
 
 fn blocks(grid: &Grid, [widest, side]: [usize; 2]) -> Vec<Block> {

@@ -242,13 +242,32 @@ fn the_widest_blocks_fit_the_processors_planes() {
 }
 
 #[test]
+fn the_processor_agrees_however_the_step_divides_the_box() {
+    let (frames, mut random) = (awkward([470, 150]), fastrand::Rng::with_seed(5));
+    for side in 4..=72 {
+        let geometry = [side, side + random.usize(8..32), random.usize((side / 5).max(2)..=side)];
+        let search = search(&frames, geometry);
+        let (matches, _) = cpu::run(&search, &Progress::default()).unwrap();
+        assert_agrees(&Sample::seeded(&search, 24), &matches, geometry);
+    }
+}
+
+#[test]
 fn every_instruction_set_of_this_processor_agrees() {
     let frames = awkward([120, 100]);
     let mut sets = vec![pulp::Arch::Scalar, pulp::Arch::new()];
     #[cfg(target_arch = "x86_64")]
     sets.extend(pulp::x86::V3::try_new().map(pulp::Arch::V3));
-    for search in
-        [[24, 54, 12], [13, 30, 4], [16, 26, 8], [32, 50, 16], [22, 30, 10]].map(|geometry| search(&frames, geometry))
+    for search in [
+        [24, 54, 12],
+        [13, 30, 4],
+        [16, 26, 8],
+        [32, 50, 16],
+        [22, 30, 10],
+        [24, 54, 13],
+        [41, 47, 41],
+    ]
+    .map(|geometry| search(&frames, geometry))
     {
         let sample = Sample::all(&search);
         sets.iter().for_each(|&set| {

@@ -33,7 +33,11 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let settings = arguments.settings.settings()?;
+    let mut settings = arguments.settings.settings()?;
+    // Frames are taken two at a time, so a preset's limit for two legs is no cause for a warning.
+    if !arguments.settings.names("max_leg_difference") {
+        settings.set_text("max_leg_difference", "off")?;
+    }
     settings.spec()?;
     let outputs = [
         (Kind::Data(Format::Geojson), &arguments.geojson),

@@ -57,12 +57,7 @@ pub const COLUMNS: &[Column] = &[
         "brightness temperature of the pixels that drove the match",
         |v| v.temperature,
     ),
-    column(
-        "pressure",
-        "hPa",
-        "approximate pressure, from that temperature alone",
-        |v| v.pressure,
-    ),
+    column("pressure", "hPa", "pressure assigned to the wind", |v| v.pressure),
     column("sigma_x", "1", "standard deviation of dx", |v| {
         Some(v.uncertainty?.sigma_x)
     }),

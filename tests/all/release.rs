@@ -248,6 +248,8 @@ fn every_export_keeps_its_fields_and_numbers() {
     let before = format!("{} aperture chance repeated_frame ", meanings.as_str().unwrap());
     assert!(now.as_str().unwrap().starts_with(&before));
     *meanings = now.clone();
+    // The released words, "from that temperature alone", are untrue of a height by the intercept.
+    released["pressure"][1]["long_name"] = "pressure assigned to the wind".into();
     assert_same_values(&released, &today);
 
     let ((old_names, old_rows), (names, rows)) = (csv_rows(&pinned("winds.csv")), csv_rows(&folder.path("w.csv")));

@@ -26,7 +26,9 @@ def provide_sample(sample, code):
         shutil.copytree(sample, "sample")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if NEEDS_DOWNLOAD.sub("", blocks(page, "sh")).strip()], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if NEEDS_DOWNLOAD.sub("", blocks(page, "sh")).strip()], ids=lambda page: page.name
+)
 def test_commands(page, sample, monkeypatch):
     script = NEEDS_DOWNLOAD.sub("", blocks(page, "sh"))
     provide_sample(sample, script)

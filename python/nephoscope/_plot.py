@@ -92,6 +92,8 @@ def _draw_arrows(axes: "Axes", result: xr.Dataset, is_accepted: xr.DataArray, co
     )
     arrows.set_cmap("plasma_r" if colour_by == "pressure" else "plasma")
     key = float(f"{usual:.1g}")
+    # The layout leaves no room for a key, but does for a title beside it.
+    axes.set_title("Accepted vectors", loc="left")
     axes.quiverkey(arrows, 0.97, 1.03, key, f"{key:g} px a frame", labelpos="W")
     bar = axes.figure.colorbar(arrows, ax=axes, label="px a frame" if colour_by is None else _label(result[colour_by]))
     if colour_by == "pressure":

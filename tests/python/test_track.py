@@ -125,4 +125,6 @@ def test_a_plot_shows_the_accepted_vectors_with_north_up(infrared):
         assert len(arrows.U) == (result.status == 0).sum() and axes.yaxis_inverted() == is_first_row_on_top
         assert np.median(arrows.V) == result.dy.where(result.status == 0).median()
         axes.figure.savefig("winds.png")
+        (key,) = axes.artists
+        assert key.text.get_window_extent().y1 < axes.figure.bbox.y1
     assert 100 < len(nephoscope.plot(nephoscope.field(infrared[:3])).collections[0].U) < 2000

@@ -12,7 +12,6 @@ from typing import Any, Unpack
 import numpy as np
 import xarray as xr
 
-from . import _times
 from ._keywords import Settings
 from ._process import warn
 from ._request import Keywords
@@ -71,7 +70,7 @@ def batch(frames: Frames, out: FileName, *, client: Any = None, run: int = 8, **
     _check_suits_sequence(json.loads(like.attrs["settings"]), sequence)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.", suffix=".part") as folder:
         store = os.path.join(folder, "results.zarr")
-        _lay_out(store, like, [sequence.frames_of(nth)[-2] for nth in wanted], run)
+        _lay_out(store, like, sequence, wanted, run)
         shared = dask.delayed(like, traverse=False)
         calls = [(tasks[start : start + run], request, shared, store, start) for start in range(0, len(tasks), run)]
         reports = [report for some in compute(write_run, calls) for report in some]
@@ -143,18 +142,19 @@ def _check_suits_sequence(settings: dict[str, Any], sequence: Sequence) -> None:
         raise ValueError('the background filter needs files; of arrays, pass frames - frames.min("time") in its place')
 
 
-def _lay_out(store: str, like: xr.Dataset, middles: list[dict[str, Any]], run: int) -> None:
+def _lay_out(store: str, like: xr.Dataset, sequence: Sequence, wanted: list[int], run: int) -> None:
     """Writes the coordinates, and leaves the chunks to the workers."""
     import dask.array
 
+    middles = [sequence.frames_of(nth)[-2] for nth in wanted]
     whole = blank(like, len(middles)).assign_coords(like.coords).assign_attrs(like.attrs)
     unwritten = {
         name: dask.array.empty(variable.shape, dtype=variable.dtype, chunks=(run, *variable.shape[1:]))
         for name, variable in whole.data_vars.items()
     }
     whole = whole.copy(data=unwritten).assign_coords(frame=("time", np.array([frame["name"] for frame in middles], object)))
-    if all(frame["time"] for frame in middles):
-        whole["time"] = [_times.to_numpy(frame["time"]) for frame in middles]
+    if (moments := sequence.moments()) is not None:
+        whole["time"] = moments[[frame["in_order"] for frame in middles]]
     whole.to_zarr(store, mode="w-", compute=False, zarr_format=2)
 
 

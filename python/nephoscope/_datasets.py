@@ -1,12 +1,13 @@
 """The library's documents as xarray's datasets, decoded as xarray would decode the NetCDF export."""
 
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xarray as xr
 
 from ._images import PACKING_ATTRIBUTES, channel_of
-from ._times import START_ATTRIBUTES
+from ._times import OWN_COORDINATES, START_ATTRIBUTES
 
 if TYPE_CHECKING:
     from ._native import _Document
@@ -43,14 +44,39 @@ def with_absent_flags_missing(dataset: xr.Dataset) -> xr.Dataset:
     return dataset
 
 
+def _coordinates_of_place(frame: xr.DataArray) -> dict[Hashable, xr.Variable]:
+    is_of_time = {name: it.dtype.kind in "Mm" or name in OWN_COORDINATES for name, it in frame.coords.items()}
+    return {name: frame[name].variable for name in frame.coords if not is_of_time[name]}
+
+
+def _encoding_of_place(frame: xr.DataArray) -> dict[Hashable, Any]:
+    """It names the grid mapping, if that is among the coordinates."""
+    name = frame.encoding.get("grid_mapping", frame.attrs.get("grid_mapping"))
+    return {"grid_mapping": name} if name in frame.coords else {}
+
+
+def field_like(dataset: xr.Dataset, middle: Any) -> xr.Dataset:
+    """On the coordinates of the middle frame, if that is a DataArray, so that the two line up."""
+    if not isinstance(middle, xr.DataArray):
+        return dataset
+    coordinates, encoding = _coordinates_of_place(middle), _encoding_of_place(middle)
+    if "area" in middle.attrs and middle.dims == ("y", "x"):
+        # satpy's projection is an object that NetCDF cannot hold, so the library's own stays.
+        return dataset.assign_coords({name: coordinates[name] for name in middle.dims if name in coordinates})
+    variables = {}
+    for name, variable in dataset.data_vars.items():
+        variable.attrs.pop("grid_mapping", None)
+        variables[name] = xr.Variable(middle.dims, variable.values, variable.attrs, encoding)
+    return xr.Dataset(variables, coordinates, dataset.attrs)
+
+
 def nowcast_like(dataset: xr.Dataset, last: Any) -> xr.DataArray:
     """On the coordinates of the last frame, if that is a DataArray, so that the two line up."""
     (nowcast,) = dataset.data_vars.values()
     nowcast.attrs = dataset.attrs | nowcast.attrs
     if not isinstance(last, xr.DataArray):
         return nowcast
-    is_of_place = {name: it.dtype.kind not in "Mm" and name not in ("time", "valid_time") for name, it in last.coords.items()}
-    coordinates = {name: last[name].variable for name, is_kept in is_of_place.items() if is_kept}
+    coordinates = _coordinates_of_place(last)
     inherited = {name: value for name, value in last.attrs.items() if name not in NOT_INHERITED}
     nowcast.attrs.pop("grid_mapping", None)
     coordinates["time"] = nowcast.time.variable

@@ -59,13 +59,13 @@ def _unpacked(array: xr.DataArray) -> Any:
 
 
 def _variable_of(dataset: xr.Dataset, variable: str | None, what: str) -> xr.DataArray:
-    """With the grid mapping and the time that the dataset keeps for it."""
+    """With the grid mapping and the times that the dataset keeps for it."""
     offered = [str(name) for name, array in dataset.data_vars.items() if array.ndim >= 2]
     if variable not in offered and (variable is not None or len(offered) != 1):
         raise ValueError(f"{what}: choose one of the dataset's images with variable=: {', '.join(offered)}")
     array = dataset[variable or offered[0]]
-    mapping = array.attrs.get("grid_mapping")
-    array = array.assign_coords({mapping: dataset[mapping]}) if mapping in dataset.data_vars else array
+    beside = [name for name in (array.attrs.get("grid_mapping"), *_times.OWN_COORDINATES) if name in dataset.data_vars]
+    array = array.assign_coords({name: dataset[name] for name in beside if set(dataset[name].dims) <= set(array.dims)})
     starts = {name: dataset.attrs[name] for name in _times.START_ATTRIBUTES if name in dataset.attrs}
     return array.assign_attrs(starts | array.attrs)
 

@@ -76,6 +76,14 @@ def _coordinates_of_area(image: xr.DataArray, area: Any) -> list[dict[str, Any]]
     ]
 
 
+def advice(image: Any) -> list[str]:
+    """xarray leaves a grid mapping behind in the Dataset, unless it is told otherwise."""
+    name = image.attrs.get("grid_mapping") if isinstance(image, xr.DataArray) and "area" not in image.attrs else None
+    if not isinstance(name, str) or name in image.coords:
+        return []
+    return [f'its grid mapping {name} was left in its Dataset; pass the Dataset, or open the files with decode_coords="all"']
+
+
 def description(image: xr.DataArray) -> dict[str, Any]:
     """Of a DataArray with two dimensions."""
     area: Any = image.attrs.get("area")

@@ -32,12 +32,13 @@ def plot(
     ax
         Where to draw. By default that is a new figure.
 
-    Where the result has latitudes, the axes are mirrored so that north is up. It needs the `plot` extra.
+    Where the result has latitudes or winds, the axes are mirrored if north would be down or east left. It needs the `plot` extra.
     """
     import matplotlib.pyplot as plt
 
     if result.sizes.get("time", 1) > 1:
         raise ValueError("the result has several times; choose one, as with .isel(time=0)")
+    result = _field_in_pixels(result) if "filled" in result else result
     if colour_by is not None and colour_by not in result:
         raise ValueError(f"the result has no {colour_by}; colour by one of {', '.join(map(str, result.data_vars))}")
     axes = plt.subplots(layout="constrained")[1] if ax is None else ax
@@ -51,6 +52,17 @@ def plot(
         axes.set_title("No vector was accepted")
     _turn_north_up(axes, result, is_accepted)
     return axes
+
+
+def _field_in_pixels(field: xr.Dataset) -> xr.Dataset:
+    """Without the frames' own coordinates, and with a speed."""
+    rows, columns = field["filled"].shape
+    variables = {
+        name: (("y", "x"), variable.values, variable.attrs) for name, variable in field.data_vars.items() if variable.ndim
+    }
+    if "u" in field:
+        variables["speed"] = ("y", "x"), np.hypot(field["u"].values, field["v"].values), {"units": "m s-1"}
+    return xr.Dataset(variables, {"y": np.arange(rows), "x": np.arange(columns)})
 
 
 def _of_accepted(variable: xr.DataArray, is_accepted: xr.DataArray) -> NDArray[Any]:
@@ -106,5 +118,8 @@ def _turn_north_up(axes: "Axes", result: xr.Dataset, is_accepted: xr.DataArray) 
         x, y, lat, lon = (_of_accepted(result[name], is_accepted) for name in ("x", "y", "lat", "lon"))
         eastward = (lon - lon[0] + 180) % 360 - 180
         is_north_down, is_east_left = np.cov(y, lat)[0, 1] > 0, np.cov(x, eastward)[0, 1] < 0
+    elif "u" in result:
+        u, v, dx, dy = (_of_accepted(result[name], is_accepted) for name in ("u", "v", "dx", "dy"))
+        is_north_down, is_east_left = np.nansum(v * dy) > 0, np.nansum(u * dx) < 0
     axes.yaxis.set_inverted(not is_north_down)
     axes.xaxis.set_inverted(bool(is_east_left))

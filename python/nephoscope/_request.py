@@ -18,6 +18,7 @@ READING = [flag["name"] for flag in DECLARATIONS["reading"]]
 SETTINGS = [setting["name"] for setting in DECLARATIONS["settings"]]
 # These settings take arrays as well as files.
 COMPANIONS = ("water_vapour", "mask", "cloud_mask")
+OF_RAW_FILES = ("raw_type", "big_endian", "transpose", "flip_x", "flip_y")
 
 
 def is_file_name(given: Any) -> bool:
@@ -76,10 +77,12 @@ class Keywords:
             elif name in (*SETTINGS, "preset"):
                 settings[name] = _as_json_value(name, value)
             else:
-                hints = difflib.get_close_matches(name, [*READING, *SETTINGS, "preset"], n=1)
+                hints = difflib.get_close_matches(name, [*READING, *SETTINGS, "preset"], n=1, cutoff=0.65)
                 raise TypeError(f'there is no setting named "{name}"' + "".join(f"; did you mean {hint}?" for hint in hints))
         if settings.get("step") is not None and "overlap" in settings:
             raise ValueError("give step or overlap, and not both")
+        if (idle := [name for name in OF_RAW_FILES if reading.get(name)]) and not reading.get("raw_shape"):
+            raise ValueError(f"{idle[0]} acts only on raw files, which need raw_shape")
         # An array takes the place of any file that the preset names.
         settings |= dict.fromkeys(companions)
         return cls(reading, companions, settings, settings.pop("preset", None))

@@ -52,5 +52,10 @@ class Scene:
             warn(sequence.notes)
         self._sequence, self._nth, self._native = sequence, nth, sequence.parts(nth).read()
 
+    def _array(self, place: int) -> Any:
+        """That frame as it was given, or `None` for a file."""
+        images = self._sequence.parts(self._nth).images
+        return images[place].array if images else None
+
     def __repr__(self) -> str:
         return f"<nephoscope.Scene of {', '.join(frame['name'] for frame in self._sequence.frames_of(self._nth))}>"

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from . import _native, _times
+from . import _native, _places, _times
 from ._images import Image, Images
 from ._process import threads
 from ._request import file_names, listed
@@ -51,6 +52,8 @@ class Sequence:
             self.files = Files(self.native)
         elif isinstance(frames, list) and any(file_names(frame) for frame in frames):
             raise TypeError("the frames must be all files or all arrays")
+        elif reading.get("raw_shape"):
+            raise ValueError("raw_shape acts only on files, and the frames are arrays")
         else:
             self.images = Images(frames, "frame", reading.get("variable"))
             named = [(self.images.name(place), time) for place, time in enumerate(self.images.times)]
@@ -59,6 +62,8 @@ class Sequence:
         self._frames: list[dict[str, Any]] = outline["frames"]
         self._scenes: list[dict[str, Any]] = outline["scenes"]
         self.notes: list[str] = outline["notes"]
+        if self.images:
+            self.notes += [f"{self.images.name(0)}: {advice}" for advice in _places.advice(self.images[0].array)]
         self.noun = "pair" if reading.get("pairs") else "triplet"
         if not self._scenes:
             self.native.check()
@@ -77,6 +82,17 @@ class Sequence:
     def frames_of(self, nth: int) -> list[dict[str, Any]]:
         """Each one's `name` and `time`, and its place `in_order`. The targets are in the last but one."""
         return [self._frames[place] | {"in_order": place} for place in self._scenes[nth]["frames"]]
+
+    def moments(self) -> NDArray[np.datetime64] | None:
+        """Of every frame. One that cannot be read is put between its neighbours, so that the times stay in order."""
+        known = {place: _times.to_numpy(frame["time"]) for place, frame in enumerate(self._frames) if frame["time"]}
+        if not known:
+            return None
+        places, times = list(known), np.array(list(known.values()))
+        between = np.interp(range(len(self._frames)), places, (times - times[0]).astype(float))
+        moments: NDArray[np.datetime64] = times[0] + between.astype("timedelta64[ns]")
+        moments[places] = times
+        return moments
 
     def parts(self, nth: int) -> Parts:
         images = [] if self.images is None else [self.images[frame["place"]] for frame in self.frames_of(nth)]

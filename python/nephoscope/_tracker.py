@@ -14,7 +14,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from . import _native
-from ._datasets import dataset_of, nowcast_like, with_absent_flags_missing
+from ._datasets import dataset_of, field_like, nowcast_like, with_absent_flags_missing
 from ._keywords import Settings
 from ._process import threads, warn
 from ._request import Keywords, file_names, listed
@@ -94,7 +94,7 @@ class Tracker:
         triplet
             Which one of a longer sequence, counted from 1.
         json, csv, geojson, netcdf, bufr, vtk
-            Files to write as well. An input is never replaced, and another program's image only with `force`.
+            Files to write as well. A file that this call names as input is never replaced, and any other image only with `force`.
         reference
             Soundings, a model or other winds to compare with. The attribute `validation` then holds the figures as JSON.
         **settings
@@ -121,9 +121,10 @@ class Tracker:
         """The motion at every pixel of the middle frame, as `track --field` writes it.
 
         It holds `dx`, `dy`, `confidence` and `filled`, and `u` and `v` where there are winds. They are NaN where the
-        frame is missing or masked. The arguments are as for `track`.
+        frame is missing or masked, and on the frames' own coordinates. The arguments are as for `track`.
         """
-        return dataset_of(self._call("field", frames, triplet, settings)[0])
+        document, scene = self._call("field", frames, triplet, settings)
+        return field_like(dataset_of(document), scene._array(-2))
 
     def motion(self, frames: Frames | Scene, *, triplet: int | None = None, **settings: Unpack[Settings]) -> NDArray[np.float32]:
         """The motion at every pixel as pysteps takes it: (2, height, width), `dx` and then `dy`, in pixels a frame.
@@ -140,11 +141,11 @@ class Tracker:
         """Carries the last frame forward along the motion of the last three. Nothing grows or decays.
 
         It is (time, y, x), with the frames' own name, units and coordinates, and NaN for what flows in from outside.
-        Frames in units of rain take the `radar` preset, unless you choose the boxes. The arguments are as for `track`.
+        Frames of 192 px or more in units of rain take the `radar` preset, unless you choose the boxes. The arguments
+        are as for `track`.
         """
         document, scene = self._call({"nowcast": max(operator.index(steps), 0)}, frames, triplet, settings)
-        images = scene._sequence.parts(scene._nth).images
-        return nowcast_like(dataset_of(document), images[-1].array if images else None)
+        return nowcast_like(dataset_of(document), scene._array(-1))
 
 
 class _Shared(Tracker):

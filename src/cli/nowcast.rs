@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It starts from the last three frames, or from --triplet. Frames in units of rain take the radar preset, unless \
+    after_help = "It starts from the last three frames, or from --triplet. Frames of 192 px or more in units of rain take the radar preset, unless \
                         another is named.\n\nExample:\n  nephoscope nowcast radar/ --steps 6 --netcdf next-hour.nc --gif next-hour.gif"
 )]
 pub struct Arguments {
@@ -139,11 +139,13 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         nowcast.tracking.summary(),
         format!("From {from} to {}. {CAVEAT}", nowcast.frames[steps - 1].name),
     ];
-    if !scores.is_empty() {
-        let events = event_text
-            .as_ref()
-            .map(|text| format!(", with events at {text}"))
-            .unwrap_or_default();
+    if scores.is_empty() {
+        lines.push("There are no scores, which need a frame after the three that a nowcast starts from.".into());
+    } else {
+        let events = match &event_text {
+            Some(text) => format!(", with events at {text}"),
+            None => ", with no events until --threshold is given".into(),
+        };
         lines.push(format!("Scores of a nowcast from {scored_from}{events}:"));
         lines.extend(table(&scores));
     }

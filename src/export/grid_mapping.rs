@@ -1,33 +1,37 @@
 //! The variable that tells GDAL, and other readers of NetCDF, where the grid of targets lies.
 
 use crate::formats::document::{Array, Attribute, Document, Values};
-use crate::geo::Affine;
+use crate::geo::{Affine, Navigation};
 use crate::pipeline::Tracking;
 
 const NAME: &str = "crs";
+
+/// From cells `step` pixels apart, the first at the image position `first`, to the map.
+fn cells_on_map(navigation: &Navigation, first: [f64; 2], step: f64) -> Option<Affine> {
+    let mut cells = Affine {
+        origin: first,
+        steps: [[step, 0.0], [0.0, step]],
+    }
+    .then(&navigation.grid()?);
+    // The WKT counts longitudes from Greenwich, and the frames may not.
+    let is_of_longitudes = navigation.crs.is_angular() && !navigation.crs.is_turned();
+    if let Some(place) = navigation.locate(first).filter(|_| is_of_longitudes) {
+        cells.origin[0] += (place.lon - cells.origin[0] + 180.0).rem_euclid(360.0) - 180.0;
+    }
+    Some(cells)
+}
 
 /// For cells `step` pixels apart, from the image position `first`. Returns its name, which is empty if they are not
 /// evenly spaced on a map.
 pub fn add(document: &mut Document, tracking: &Tracking, first: [f64; 2], step: usize) -> &'static str {
     let navigation = tracking.scene.navigation();
-    let (Some(navigation), Some(pixels)) = (navigation, navigation.and_then(|it| it.grid())) else {
+    let cells = navigation.and_then(|navigation| cells_on_map(navigation, first, step as f64));
+    let (Some(navigation), Some(cells)) = (navigation, cells) else {
         return "";
     };
-    let (crs, step) = (&navigation.crs, step as f64);
-    let mut cells = Affine {
-        origin: first,
-        steps: [[step, 0.0], [0.0, step]],
-    }
-    .then(&pixels);
-    // The WKT counts longitudes from Greenwich, and the frames may not.
-    if let Some(place) = navigation
-        .locate(first)
-        .filter(|_| crs.is_angular() && !crs.is_turned())
-    {
-        cells.origin[0] += (place.lon - cells.origin[0] + 180.0).rem_euclid(360.0) - 180.0;
-    }
+    let crs = &navigation.crs;
     let mut mapping = Array::new(NAME, &[], Values::Ints(vec![0]));
-    // `x` and `y` are columns and rows, so the transform says where they are on the map.
+    // `x` and `y` may be columns and rows, so the transform says where they are on the map.
     let texts = [
         ("crs_wkt", Some(crs.to_wkt(navigation.radii_m))),
         (
@@ -60,9 +64,8 @@ pub struct MapAxis {
 /// `None` unless rows and columns run along the map's own axes.
 pub fn map_axis(tracking: &Tracking, axis: usize) -> Option<MapAxis> {
     let navigation = tracking.scene.navigation()?;
-    let grid = navigation
-        .grid()
-        .filter(|grid| grid.steps[0][1] == 0.0 && grid.steps[1][0] == 0.0)?;
+    let grid =
+        cells_on_map(navigation, [0.0; 2], 1.0).filter(|grid| grid.steps[0][1] == 0.0 && grid.steps[1][0] == 0.0)?;
     let (standard_name, units) = match (navigation.crs.is_angular(), navigation.crs.is_turned()) {
         (false, _) => [("projection_x_coordinate", "m"), ("projection_y_coordinate", "m")],
         (true, false) => [("longitude", "degrees_east"), ("latitude", "degrees_north")],

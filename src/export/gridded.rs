@@ -41,7 +41,9 @@ pub struct Gridded<'a> {
     pub size: [usize; 2],
     pub first: [f64; 2],
     pub step: usize,
-    /// Their units and their values, if the variables have a dimension of time. `x` and `y` are then the map's, if they can be.
+    /// Whether NetCDF's `x` and `y` are the map's where they can be, and not columns and rows.
+    pub has_map_axes: bool,
+    /// Their units and their values, if the variables have a dimension of time.
     pub times: Option<(String, Vec<f64>)>,
     pub variables: Vec<Variable>,
 }
@@ -55,6 +57,7 @@ impl<'a> Gridded<'a> {
             size,
             first: [0.0; 2],
             step: 1,
+            has_map_axes: true,
             times: None,
             variables,
         }
@@ -107,7 +110,7 @@ impl<'a> Gridded<'a> {
         }
         for (axis, name, what) in [(1, "y", "image row"), (0, "x", "image column")] {
             let pixels = (0..self.size[axis]).map(|nth| self.position(axis, nth));
-            match grid_mapping::map_axis(self.tracking, axis).filter(|_| self.times.is_some()) {
+            match grid_mapping::map_axis(self.tracking, axis).filter(|_| self.has_map_axes) {
                 Some(map) => {
                     let along = pixels.map(|pixel| map.first + pixel * map.step).collect();
                     document.add_axis(

@@ -79,6 +79,8 @@ pub fn write(mean: &Mean, path: &Path) -> Result<()> {
         size: [grid.columns, grid.rows],
         first: rows.targets.centre(0),
         step: grid.step,
+        // It lines up with the results that it is the mean of.
+        has_map_axes: false,
         ..Gridded::of_pixels(
             tracking,
             &format!("Of the accepted vectors of {} results.", mean.results),

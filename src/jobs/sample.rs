@@ -23,11 +23,34 @@ const MODEL_LEVELS_HPA: [f64; 11] = [
 /// Above it the standard atmosphere keeps one temperature.
 const TROPOPAUSE_HPA: f32 = 226.3;
 
-/// The folder must be new or empty, so that nothing is replaced.
+/// The folder must be new or empty, so that nothing is replaced, or else hold the sample already.
 pub fn write(folder: &Path) -> Result<()> {
-    if folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
-        return Err(Error::file(folder, "it is not empty; name a new folder for the sample"));
+    if !folder.read_dir().is_ok_and(|mut files| files.next().is_some()) {
+        return write_into(folder);
     }
+    let fresh = tempfile::tempdir().map_err(|cause| Error::file(folder, cause))?;
+    write_into(fresh.path())?;
+    match is_copied(fresh.path(), folder) {
+        Ok(true) => Ok(()),
+        _ => Err(Error::file(folder, "it is not empty; name a new folder for the sample")),
+    }
+}
+
+/// Whether `copy` is the same file, or a folder with all the same files.
+fn is_copied(original: &Path, copy: &Path) -> std::io::Result<bool> {
+    if original.is_file() {
+        return Ok(std::fs::read(original)? == std::fs::read(copy)?);
+    }
+    for entry in original.read_dir()? {
+        let name = entry?.file_name();
+        if !is_copied(&original.join(&name), &copy.join(&name))? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn write_into(folder: &Path) -> Result<()> {
     for inner in ["infrared", "vapour", "radar", "particles"].map(|name| folder.join(name)) {
         std::fs::create_dir_all(&inner).map_err(|cause| Error::file(&inner, cause))?;
     }

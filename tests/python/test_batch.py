@@ -89,3 +89,12 @@ def test_a_gap_and_a_bad_frame_cost_only_their_own_triplets(sample):
     assert (found.status[-1] == -1).all()
     with pytest.raises(FileExistsError):
         nephoscope.batch("radar", "found.zarr")
+
+
+def test_a_damaged_frame_leaves_the_times_whole(sample, rain):
+    shutil.copytree(sample / "radar", "radar")
+    Path("radar/5.nc").write_bytes(b"CDF\x01")
+    with pytest.warns(nephoscope.NephoscopeWarning):
+        found = nephoscope.batch("radar", "found.zarr")
+    assert list(found.failed.values) == [0, 0, 1, 1, 1, 0, 0]
+    np.testing.assert_array_equal(found.time, rain.time[1:-1])

@@ -68,8 +68,15 @@ def test_no_output_replaces_a_frame(sample, scans):
     with pytest.raises(FileExistsError, match="may be a frame"):
         nephoscope.track(scans, netcdf=sample / "infrared/5.nc")
     with pytest.raises(OSError, match="not empty"):
-        nephoscope.sample(sample)
+        nephoscope.sample(sample / "infrared")
+    assert nephoscope.sample(sample) == sample
     assert before == [file.read_bytes() for file in (sample / "infrared").iterdir()]
+
+
+def test_a_keyword_that_cannot_act_is_refused(drifting, scans):
+    for frames, keywords in [(drifting, {"flip_y": True}), (scans, {"transpose": True}), (drifting, {"raw_shape": "140x120"})]:
+        with pytest.raises(ValueError, match="acts only on"):
+            nephoscope.track(frames, **keywords)
 
 
 def test_warnings_point_at_the_caller_and_nothing_is_printed(drifting, capfd):
@@ -89,6 +96,8 @@ def test_other_threads_run_and_ctrl_c_stops_the_work(drifting):
         time.sleep(0.3)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A job that a shell starts in the background inherits the signal as ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         tracker.track(scene, engine="reference", step=1, sbox=32, bbox=96, find_marks=False, json="never.json")

@@ -11,7 +11,7 @@ import pytest
 import rioxarray
 import satpy
 import xarray as xr
-from conftest import assert_same, exported
+from conftest import assert_same, command, exported
 from pyresample import create_area_def
 from pyresample.geometry import SwathDefinition
 
@@ -92,8 +92,32 @@ def test_a_cf_grid_mapping_in_kilometres_with_another_calendar(drifting):
     )
     for frames in (dataset, dataset.set_coords("laea").image, dataset.transpose("y", "x", "time")):
         assert_placed(nephoscope.track(frames), crs, 1000 * x, 1000 * y)
-    with pytest.warns(nephoscope.NephoscopeWarning, match="its grid mapping laea"):
+    with pytest.warns(nephoscope.NephoscopeWarning, match="its grid mapping laea") as caught:
         assert "lat" not in nephoscope.track(dataset.image).coords
+    assert any("decode_coords" in str(warning.message) for warning in caught)
+
+
+def test_a_datasets_time_may_be_a_variable(drifting):
+    times = np.datetime64("2024-07-01T12:00", "ns") + np.timedelta64(10, "m") * np.arange(3)
+    frames = [xr.Dataset({"rain": (("y", "x"), frame), "valid_time": time}) for frame, time in zip(drifting, times)]
+    assert nephoscope.track(frames[::-1], pixel_size=1000).u.median() == pytest.approx(5, abs=0.05)
+
+
+def test_rioxarray_puts_results_where_the_frames_are(drifting):
+    x, y = 4e5 + 1000.0 * np.arange(140), 5e6 - 1000.0 * np.arange(120)
+    for nth, frame in enumerate(drifting):
+        xr.DataArray(frame.astype("i2"), {"y": y, "x": x}).rio.write_crs(32632).rio.to_raster(f"{nth}.tif")
+    files = [f"{nth}.tif" for nth in range(3)]
+    frames = [rioxarray.open_rasterio(file) for file in files]
+    command("track", *files, "--field", "field.nc", "--heatmap", "score.nc")
+    nephoscope.field(with_area(drifting, "EPSG:32632", (399_500, 4_880_500), 1000)).to_netcdf("of_satpy.nc")
+    saved = [xr.load_dataset(name, decode_coords="all") for name in ("field.nc", "score.nc", "of_satpy.nc")]
+    for result in [nephoscope.field(frames, dt=600), nephoscope.field(files, dt=600), *saved]:
+        image = next(iter(result.values()))
+        assert image.rio.bounds() == pytest.approx(frames[0].rio.bounds(), abs=1e-3) and image.rio.crs.to_epsg() == 32632
+    winds = nephoscope.track(frames, dt=600)
+    corner = winds.u.drop_vars(["x", "y"]).rio.transform() * (0.5, 0.5)
+    assert corner == pytest.approx((x[0] + 1000 * float(winds.x[0]), y[0] - 1000 * float(winds.y[0])), abs=1e-3)
 
 
 def test_stored_any_way_round_the_winds_are_the_same(infrared):

@@ -99,7 +99,10 @@ def test_validation_is_an_attribute(infrared):
 def test_the_field_and_the_motion_are_the_commands(scans, infrared):
     command("track", *scans, "--field", "field.nc", "--region", "40,30,200,220")
     expected = xr.load_dataset("field.nc").drop_vars("crs")
-    xr.testing.assert_equal(nephoscope.field(infrared[:3], region=(40, 30, 200, 220)).drop_vars("crs"), expected)
+    xr.testing.assert_equal(nephoscope.field(scans, region=(40, 30, 200, 220)).drop_vars("crs"), expected)
+    found = nephoscope.field(infrared[:3], region=(40, 30, 200, 220))
+    np.testing.assert_array_equal(found.to_dataarray(), expected.to_dataarray())
+    assert (found.dx * infrared[1]).shape == (320, 320)
     motion = nephoscope.motion(infrared[:3], region=(40, 30, 200, 220))
     assert motion.shape == (2, 320, 320) and np.isfinite(motion).all() and expected.dx.isnull().any()
     for plane, name in zip(motion, ["dx", "dy"], strict=True):
@@ -127,4 +130,7 @@ def test_a_plot_shows_the_accepted_vectors_with_north_up(infrared):
         axes.figure.savefig("winds.png")
         (key,) = axes.artists
         assert key.text.get_window_extent().y1 < axes.figure.bbox.y1
-    assert 100 < len(nephoscope.plot(nephoscope.field(infrared[:3])).collections[0].U) < 2000
+        axes = nephoscope.plot(nephoscope.field(frames))
+        (arrows,) = axes.collections
+        assert 100 < len(arrows.U) < 2000 and 300 < arrows.X.max() < 320 and axes.yaxis_inverted() == is_first_row_on_top
+        assert arrows.colorbar.ax.get_ylabel() == "speed, m s-1"

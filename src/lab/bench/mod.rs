@@ -55,7 +55,10 @@ pub fn compare(
         .min(budget.as_secs_f64())
         .ceil();
     let part = if laboratory.share < 1.0 {
-        format!(", on {:.2} % of the scene to fit the time", 100.0 * laboratory.share)
+        format!(
+            ", on about {:.1} % of the scene to fit the time",
+            100.0 * laboratory.share
+        )
     } else {
         String::new()
     };

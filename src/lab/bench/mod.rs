@@ -56,7 +56,7 @@ pub fn compare(
         .ceil();
     let part = if laboratory.share < 1.0 {
         format!(
-            ", on about {:.1} % of the scene to fit the time",
+            ", on about {:.2} % of the scene to fit the time",
             100.0 * laboratory.share
         )
     } else {

@@ -6,7 +6,6 @@ use crate::base::json::FORMAT;
 use crate::base::statistics::three_figures;
 use crate::base::text::aligned;
 use crate::export::Kind;
-
 use crate::image::scene::Scene;
 use crate::jobs::footage::Footage;
 use crate::jobs::nowcast::{CAVEAT, MAX_STEPS, Nowcast, USUAL_STEPS, suits_radar};

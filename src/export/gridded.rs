@@ -8,7 +8,6 @@ use crate::base::memory;
 use crate::formats::document::{Array, Document};
 use crate::formats::ours::NPY_HEADER_BYTES;
 use crate::pipeline::Tracking;
-
 use serde_json::Value;
 use std::io::Write;
 use std::path::Path;

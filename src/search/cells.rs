@@ -8,6 +8,8 @@ use super::{Grid, SearchSpec};
 
 /// Bounds the arrays that hold a value for each piece of a target.
 pub const MAX_ACROSS: usize = 8;
+/// A product goes through device memory, which takes about as long as this many multiply-adds.
+const ACCESS_COST: f64 = 24.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Cells {
@@ -29,15 +31,6 @@ pub struct Shape {
     pub halo: [usize; 2],
 }
 
-/// One piece of a target.
-#[derive(Debug, Clone, Copy)]
-pub struct Piece {
-    pub shape: usize,
-    /// Lattice positions past the target's own.
-    pub lattice: [usize; 2],
-    pub area: usize,
-}
-
 impl Cells {
     /// One cell that is the whole target: nothing is shared.
     pub fn whole(spec: &SearchSpec) -> Self {
@@ -49,15 +42,14 @@ impl Cells {
         }
     }
 
-    /// The cut with the least work, when `room` pieces' products fit in memory and writing or reading one
-    /// product costs as much as `access_cost` multiply-adds.
-    pub fn cheapest(spec: &SearchSpec, grid: &Grid, room: usize, access_cost: f64) -> Self {
+    /// The cut with the least work on a GPU, when `room` pieces' products fit in memory.
+    pub fn cheapest(spec: &SearchSpec, grid: &Grid, room: usize) -> Self {
         let cost = |cells: &Self| {
             let shapes = cells.shapes().len();
             let block = (room / shapes).isqrt().saturating_sub(cells.halo()) as f64;
             let waste = |count: usize| 1.0 + cells.halo() as f64 / block.min(count as f64).max(1e-9);
-            let correlate = (cells.side + cells.rest).pow(2) as f64 + access_cost * shapes as f64;
-            correlate * waste(grid.columns) * waste(grid.rows) + access_cost * cells.pieces().len() as f64
+            let correlate = (cells.side + cells.rest).pow(2) as f64 + ACCESS_COST * shapes as f64;
+            correlate * waste(grid.columns) * waste(grid.rows) + ACCESS_COST * cells.pieces_across().pow(2) as f64
         };
         let cut = |pitch: usize| {
             let side = pitch * spec.step;
@@ -102,20 +94,5 @@ impl Cells {
             }
         };
         (0..if self.rest > 0 { 4 } else { 1 }).map(shape).collect()
-    }
-
-    pub fn pieces(&self) -> Vec<Piece> {
-        let (count, shapes) = (self.pieces_across(), self.shapes());
-        let piece = |n: usize| {
-            let place = [n % count, n / count];
-            let shape = place[0] / self.across + 2 * (place[1] / self.across);
-            let [width, height] = shapes[shape].size;
-            Piece {
-                shape,
-                lattice: place.map(|p| p % self.across * self.pitch),
-                area: width * height,
-            }
-        };
-        (0..count * count).map(piece).collect()
     }
 }

@@ -15,7 +15,6 @@ pub struct Entry {
     /// Several for a scan in segments, from the top down. None for a frame that its owner holds in memory.
     pub paths: Vec<PathBuf>,
     /// Why the file could not be opened. It keeps its place, so that it costs only its own triplets.
-
     #[serde(skip)]
     pub fault: Option<Error>,
     /// Which of the file's images this is, or of those in memory.

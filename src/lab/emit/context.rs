@@ -6,7 +6,7 @@ use crate::gpu::Sizes;
 use crate::search::TOLERANCE;
 use crate::search::cells::Cells;
 use crate::search::gpu::Plan;
-use crate::search::gpu::plan::{ACCESS_COST, Method, evenly};
+use crate::search::gpu::plan::{Method, evenly};
 use crate::search::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Staging};
 use serde::Serialize;
 
@@ -134,7 +134,7 @@ impl Context {
                 is_regrouped.then_some("Nephoscope's own kernel also regroups its products, 9 for 16. This one does not: it is `--regroup false`."),
             ),
             Method::Sliding => (
-                Some(Cells::cheapest(&spec, &workload.grid, usize::MAX, ACCESS_COST)),
+                Some(Cells::cheapest(&spec, &workload.grid, usize::MAX)),
                 Some("At a step of 1 Nephoscope's own kernel uses running sums. This one shares cells, as at any other step."),
             ),
         };

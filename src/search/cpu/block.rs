@@ -1,14 +1,14 @@
 //! The search of one block of targets on one thread.
 
 use super::correlate::{MAX_PADDING, MAX_TILE, Searched, Weights, column_length};
-use super::cut::Cut;
+use super::cut::{Cut, Piece};
 use super::lanes::{MAX_LANES, Plane};
 use super::peaks::{Surface, Target, Term};
 use super::windows::{Moments, inverse_norms};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::image::conditioning::Conditioning;
-use crate::search::cells::{Piece, Shape};
+use crate::search::cells::Shape;
 use crate::search::rounding::{self, error_per_deviation};
 use crate::search::{Block, Match, Search, Texture};
 use pulp::Simd;

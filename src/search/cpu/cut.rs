@@ -5,7 +5,7 @@
 
 use super::BLOCK_PIXELS;
 use super::correlate::Weights;
-use crate::search::cells::{MAX_ACROSS, Piece, Shape};
+use crate::search::cells::{MAX_ACROSS, Shape};
 use crate::search::{Grid, SearchSpec};
 use std::cmp::Reverse;
 
@@ -67,6 +67,15 @@ fn side_cuts(spec: &SearchSpec) -> Vec<Vec<Parts>> {
     }
     cuts.retain(|cut| cut.iter().map(|parts| parts.count).sum::<usize>() <= MAX_ACROSS);
     cuts
+}
+
+/// One piece of a target.
+#[derive(Debug, Clone, Copy)]
+pub struct Piece {
+    pub shape: usize,
+    /// Lattice positions past the target's own.
+    pub lattice: [usize; 2],
+    pub area: usize,
 }
 
 pub struct Cut {

@@ -2,11 +2,12 @@
 //!
 //! Sums are of differences from the window's first value, never running sums, which lose a faint texture.
 
+use super::cut::Piece;
 use super::lanes::{self, GROUP, Group, Plane, STRIDE, load, load_group, store, store_group};
 use super::peaks::TILE;
 use crate::image::conditioning::MISSING_SQUARES;
 use crate::search::FLAT_SHARE;
-use crate::search::cells::{Piece, Shape};
+use crate::search::cells::Shape;
 use pulp::Simd;
 
 #[derive(Default)]

@@ -9,8 +9,6 @@ use crate::search::cells::{Cells, MAX_ACROSS, Shape};
 use crate::search::gpu::schedule::{Mapping, Sizes};
 use crate::search::rounding::error_per_deviation;
 
-/// A product goes through device memory, which takes about as long as this many multiply-adds.
-pub const ACCESS_COST: f64 = 24.0;
 /// One lane for each column of the widest piece.
 const CENTRE_LANES: usize = 128;
 const PIXEL_LANES: usize = 256;
@@ -93,7 +91,7 @@ impl<'a> CellPlanner<'a> {
         let room =
             limits.binding_bytes.min(limits.scratch_bytes / 3) as usize / (16 * quads * span.next_multiple_of(8));
         let cells = match planner.schedule.mapping {
-            Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room, ACCESS_COST),
+            Mapping::SharedCells => Cells::cheapest(&workload.spec, &workload.grid, room),
             _ => Cells::whole(&workload.spec),
         };
         let shapes = cells

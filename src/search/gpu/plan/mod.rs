@@ -12,7 +12,6 @@ mod store;
 mod tiling;
 mod user;
 
-pub use cells::ACCESS_COST;
 pub use kernel::{Cover, Extent, Kernel};
 pub use store::Store;
 pub use user::NOT_WRITTEN;

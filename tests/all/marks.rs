@@ -1,6 +1,6 @@
 //! Marks that do not move, and still ground that is no mark.
 
-use crate::support::{accepted, noise, scene, texture, track};
+use crate::support::{accepted, noise, scene, texture, track, waves};
 use nephoscope::{Scene, Status, Tracking};
 
 const SIZE: [usize; 2] = [204, 180];
@@ -66,6 +66,13 @@ fn drawn_marks_are_left_out_and_reported() {
         (
             "a logo",
             drawn_on(0.0, |x, y| f32::from((x - 60.0).hypot(y - 70.0) < 25.0)),
+        ),
+        (
+            "an inverted graticule",
+            scene(SIZE, |x, y, time| match cloud(x, y, time).round() - 50.0 {
+                value if x % 32 == 5 || y % 32 == 5 => 255.0 - value,
+                value => value,
+            }),
         ),
     ];
     for preset in ["default", "precise"] {
@@ -169,5 +176,34 @@ fn faint_stripes_and_hot_pixels_are_marks_where_the_scene_is_smooth() {
             "{wrong} of {}",
             kept.len()
         );
+    }
+}
+
+#[test]
+fn lines_drawn_by_inverting_are_found_where_they_cross_mid_grey_and_noise_is_no_such_line() {
+    let is_on_line = |x: isize, y: isize| x % 32 == 5 || y % 32 == 5;
+    let ruled = scene(SIZE, |x, y, time| {
+        let value = (128.0 + 40.0 * waves((x - 3 * time) as f32 / 2.0, (y - 2 * time) as f32 / 2.0, 1)).round();
+        if is_on_line(x, y) { 255.0 - value } else { value }
+    });
+    for preset in ["default", "precise"] {
+        let tracking = track(&ruled, preset);
+        let kept = accepted(&tracking);
+        let is_wrong = |vector: &&&nephoscope::Vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0;
+        let wrong = kept.iter().filter(is_wrong).count();
+        assert!(
+            kept.len() > 100 && 50 * wrong <= kept.len(),
+            "{preset}: {wrong} of {}",
+            kept.len()
+        );
+    }
+    for levels in [2.0, 4.0, 256.0] {
+        let speckle = scene(SIZE, |x, y, time| {
+            (levels * (noise(x - 3 * time, y - 2 * time, 5) + 0.5)).floor()
+        });
+        let tracking = track(&speckle, "default");
+        let is_still = |vector: &&&nephoscope::Vector| vector.dx.unwrap().abs() < 1.0;
+        assert!(accepted(&tracking).len() > 150 && accepted(&tracking).iter().filter(is_still).count() == 0);
+        assert!(levels < 256.0 || !reports_marks(&tracking));
     }
 }

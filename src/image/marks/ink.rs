@@ -19,6 +19,8 @@ const LEAST_LINE: usize = 24;
 /// Specks are ink only if their value has this many times the outline of any value near it.
 const SINGLED_OUT: usize = 4;
 const PIXELS_SAMPLED: usize = 200_000;
+/// Pixels that are compared at once, since few keep their value.
+const RUN: usize = 64;
 
 #[derive(Default)]
 pub struct Inked {
@@ -185,7 +187,11 @@ fn seeds(frames: &Frames) -> Vec<(Pixel, f32)> {
     let later = frames.all[frames.all.len() - 1];
     let in_row = |y: usize| {
         let (row, next) = (frames.middle.row(y), later.row(y));
-        let kept = (0..width).filter(move |&x| row[x] == next[x]);
+        let runs = row.chunks(RUN).zip(next.chunks(RUN)).enumerate();
+        let alike = runs.filter(|(_, (own, later))| own.iter().zip(*later).fold(false, |any, (a, b)| any | (a == b)));
+        let kept = alike
+            .flat_map(move |(nth, _)| nth * RUN..width.min((nth + 1) * RUN))
+            .filter(move |&x| row[x] == next[x]);
         kept.filter_map(move |x| {
             let pixel = [x as isize, y as isize];
             let is_edge = |step: &[isize; 2]| {

@@ -1,12 +1,14 @@
 //! Finds what was drawn on every frame in the same place: graticules, coastlines, text, rings and dead rows.
 //!
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
-//! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]).
+//! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
+//! scene's negative ([`inverted`]).
 
 mod faint;
 mod fringe;
 mod ground;
 mod ink;
+mod inverted;
 mod strokes;
 mod tile;
 
@@ -81,6 +83,7 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     let frames = Frames { all, middle, spread };
     let inked = ink::find(&frames);
     let mut strokes = strokes::find(&frames, inked.has_lines);
+    strokes.extend(inverted::find(&frames));
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
         strokes.extend(faint::find(&frames));
     }

@@ -5,7 +5,9 @@
 
 use super::tile::{LEAST_CLEAR, Tile, height};
 use super::{AXES, Frames, Ground, Pixel, STEPS, TILE, moved};
+use crate::base::eight::widely;
 use crate::image::mask::Mask;
+use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 /// From a stroke's middle to either side of it, in pixels.
@@ -59,7 +61,7 @@ fn corner_of(tile: &Tile) -> Pixel {
 /// `are_expected` if marks of another kind show that the frames have been drawn on.
 pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
     let in_row = |row: usize| {
-        pulp::Arch::new().dispatch(
+        widely(
             #[inline(always)]
             || ridges_in_rows(frames, row * TILE),
         )
@@ -148,38 +150,55 @@ fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
 fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
     let ([width, rows], least) = (frames.size(), HEIGHT_SHARE * frames.spread);
     let mut tiles = vec![Vec::new(); width.div_ceil(TILE)];
-    let (mut is_ridge, mut signs) = (vec![false; width], vec![0i8; width]);
+    let (mut is_ridge, [first, last]) = (vec![false; width], frames.ends());
     for y in top..rows.min(top + TILE) {
         is_ridge.fill(false);
-        for [across, down] in FLANKS
-            .into_iter()
-            .flat_map(|flank| AXES.map(|axis| axis.map(|part| (part * flank) as usize)))
-        {
-            if y < down || y + down >= rows || width <= 2 * across {
-                continue;
-            }
-            signs.fill(0);
-            for frame in frames.all {
-                let (before, centres, after) = (
-                    frame.row(y - down),
-                    &frame.row(y)[across..],
-                    &frame.row(y + down)[2 * across..],
-                );
-                for (sign, ((&centre, &before), &after)) in signs.iter_mut().zip(centres.iter().zip(before).zip(after))
-                {
-                    let height = height(centre, before, after);
-                    *sign += i8::from(height > least) - i8::from(height < -least);
+        for flank in FLANKS.map(|flank| flank as usize) {
+            for [across, down] in [[flank, 0], [0, flank]] {
+                if y < down || y + down >= rows || width <= 2 * across {
+                    continue;
+                }
+                let is_ridge = &mut is_ridge[across..width - across];
+                let a = Flanked::of(first, y, [across, down], is_ridge.len());
+                let b = Flanked::of(frames.middle, y, [across, down], is_ridge.len());
+                let c = Flanked::of(last, y, [across, down], is_ridge.len());
+                for (x, is_ridge) in is_ridge.iter_mut().enumerate() {
+                    let (a, b, c) = (a.stands_out(x, least), b.stands_out(x, least), c.stands_out(x, least));
+                    *is_ridge |= (a[0] & b[0] & c[0]) | (a[1] & b[1] & c[1]);
                 }
             }
-            let in_all = frames.all.len() as i8;
-            is_ridge[across..]
-                .iter_mut()
-                .zip(&signs)
-                .for_each(|(is_ridge, sign)| *is_ridge |= sign.abs() == in_all);
         }
-        (0..width)
-            .filter(|&x| is_ridge[x])
-            .for_each(|x| tiles[x / TILE].push([x as isize, y as isize]));
+        for (nth, (tile, own)) in tiles.iter_mut().zip(is_ridge.chunks(TILE)).enumerate() {
+            if own != [false; TILE] {
+                let ridge = (nth * TILE..).zip(own).filter(|(_, is_ridge)| **is_ridge);
+                tile.extend(ridge.map(|(x, _)| [x as isize, y as isize]));
+            }
+        }
     }
     tiles
+}
+
+/// A row's pixels and their flanks, in slices of one length so that the loop over them becomes vector instructions.
+struct Flanked<'a>([&'a [f32]; 3]);
+
+impl<'a> Flanked<'a> {
+    #[inline(always)]
+    fn of(frame: &'a Raster, y: usize, [across, down]: [usize; 2], count: usize) -> Self {
+        Self([
+            &frame.row(y - down)[..count],
+            &frame.row(y)[across..][..count],
+            &frame.row(y + down)[2 * across..][..count],
+        ])
+    }
+
+    /// Whether a pixel is so much above both its flanks, and whether below both.
+    #[inline(always)]
+    fn stands_out(&self, x: usize, least: f32) -> [bool; 2] {
+        let [before, centres, after] = self.0;
+        let (over_before, over_after) = (centres[x] - before[x], centres[x] - after[x]);
+        [
+            (over_before > least) & (over_after > least),
+            (over_before < -least) & (over_after < -least),
+        ]
+    }
 }

@@ -3,6 +3,7 @@
 pub mod blur;
 pub mod channel;
 pub mod conditioning;
+mod extremes;
 pub mod filters;
 pub mod frame;
 pub mod gaps;

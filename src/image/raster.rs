@@ -1,6 +1,8 @@
 //! Pixels. NaN marks a missing one on the host.
 
+use super::extremes::Extremes;
 use super::gaps::Gaps;
+use crate::base::eight::widely;
 use rayon::prelude::*;
 use std::sync::{Arc, OnceLock, Weak};
 
@@ -8,8 +10,6 @@ use std::sync::{Arc, OnceLock, Weak};
 pub const MAX_SIDE: usize = 32_768;
 pub const MAX_PIXELS: usize = 500_000_000;
 
-/// Only fill values are this large (NetCDF's default is 9.97e36).
-const FILL_MAGNITUDE: f32 = 1e30;
 /// Enough for a quantile that holds still.
 const SAMPLED_PIXELS: usize = 30_000;
 /// The share of the textured pixels that lie within the spread.
@@ -52,21 +52,10 @@ impl Raster {
     /// `values` holds `height` rows of `width`.
     pub fn new(width: usize, height: usize, mut values: Vec<f32>) -> Self {
         assert_eq!(values.len(), width * height);
-        let empty = || (f32::INFINITY, f32::NEG_INFINITY);
-        let (low, high) = values
-            .par_chunks_mut(PIXELS_PER_TASK)
-            .map(|chunk| {
-                chunk
-                    .iter_mut()
-                    .for_each(|v| *v = if v.abs() < FILL_MAGNITUDE { *v } else { f32::NAN });
-                chunk.iter().fold(empty(), |(low, high), &v| {
-                    (if v < low { v } else { low }, if v > high { v } else { high })
-                })
-            })
-            .reduce(empty, |a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let has_missing = values
-            .par_chunks(PIXELS_PER_TASK)
-            .any(|chunk| chunk.iter().fold(false, |any, v| any | v.is_nan()));
+        let chunks = values.par_chunks_mut(PIXELS_PER_TASK);
+        let Extremes { low, high, has_missing } = chunks
+            .map(Extremes::without_fills)
+            .reduce(Extremes::default, Extremes::with);
         let range = (low <= high).then_some((low, high));
         let (level, spread) = level_and_spread(&values).unwrap_or((range.map_or(0.0, |(low, _)| low), 0.0));
         Self {
@@ -85,7 +74,7 @@ impl Raster {
     }
 
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> f32 + Sync) -> Self {
-        let mut values = vec![0.0; width * height];
+        let mut values = zeros(width * height);
         values.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
             row.iter_mut().enumerate().for_each(|(x, value)| *value = pixel(x, y));
         });
@@ -134,20 +123,17 @@ impl Raster {
 
     /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
     pub fn halved(&self) -> &Self {
-        let pixel = |x: usize, y: usize| {
-            let (rows, columns) = (
-                [2 * y, (2 * y + 1).min(self.height - 1)],
-                [2 * x, (2 * x + 1).min(self.width - 1)],
-            );
-            let four = [0, 1, 2, 3].map(|n| self.values[rows[n / 2] * self.width + columns[n % 2]]);
-            let (sum, count) = four
-                .iter()
-                .filter(|v| !v.is_nan())
-                .fold((0.0, 0.0), |(sum, count), v| (sum + v, count + 1.0));
-            sum / count
-        };
         derived(&self.halved, || {
-            Self::from_fn(self.width.div_ceil(2), self.height.div_ceil(2), pixel)
+            let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
+            let mut values = zeros(width * height);
+            values.par_chunks_mut(width).enumerate().for_each(|(y, out)| {
+                let rows = [2 * y, (2 * y + 1).min(self.height - 1)].map(|y| self.row(y));
+                widely(
+                    #[inline(always)]
+                    || halve(rows, out),
+                );
+            });
+            Self::new(width, height, values)
         })
     }
 
@@ -218,6 +204,33 @@ impl Raster {
         sample.sort_unstable_by(f32::total_cmp);
         let last = sample.len().checked_sub(1)?;
         Some(USUAL_SHARES.map(|share| sample[(share * last as f32) as usize]))
+    }
+}
+
+/// Written by all the threads. The allocator would clear memory that it has used before on one.
+pub fn zeros(count: usize) -> Vec<f32> {
+    rayon::iter::repeat_n(0.0, count)
+        .with_min_len(PIXELS_PER_TASK)
+        .collect()
+}
+
+/// An odd width's last pixel counts twice.
+#[inline(always)]
+fn halve(rows: [&[f32]; 2], out: &mut [f32]) {
+    let mean = |four: [f32; 4]| {
+        let (mut sum, mut count) = (0.0, 0.0);
+        for value in four {
+            sum += if value.is_nan() { 0.0 } else { value };
+            count += if value.is_nan() { 0.0 } else { 1.0 };
+        }
+        sum / count
+    };
+    let [(upper, upper_rest), (lower, lower_rest)] = rows.map(<[f32]>::as_chunks::<2>);
+    for (out, (&[a, b], &[c, d])) in out.iter_mut().zip(upper.iter().zip(lower)) {
+        *out = mean([a, b, c, d]);
+    }
+    if let (&[a], &[c], Some(last)) = (upper_rest, lower_rest, out.last_mut()) {
+        *last = mean([a, a, c, c]);
     }
 }
 

@@ -1,5 +1,6 @@
 //! The cubic B-spline through an image's pixels, which refinement samples between them.
 
+use crate::base::eight::widely;
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::{self, Raster};
 use rayon::prelude::*;
@@ -8,6 +9,7 @@ use rayon::prelude::*;
 pub const MARGIN: usize = 24;
 /// The exact filter is endless, but falls to a thousandth by here. Every frame gets the same, so that cancels.
 const RADIUS: usize = 5;
+const TAPS: usize = 2 * RADIUS + 1;
 const POLE: f32 = -0.267_949_2;
 /// A gap is bridged from pixels up to this far away.
 const MAX_BRIDGE: isize = 4;
@@ -48,39 +50,41 @@ pub fn coefficients(image: &Raster) -> Raster {
 fn filtered(image: &Raster) -> Raster {
     let (width, height, level) = (image.width() + 2 * MARGIN, image.height() + 2 * MARGIN, image.level());
     let mirrored = |at: usize, size: usize| raster::mirrored(at as isize - (MARGIN + RADIUS) as isize, size);
-    let columns: Vec<usize> = (0..width + 2 * RADIUS).map(|x| mirrored(x, image.width())).collect();
-    let mut values = vec![0.0; width * height];
-    values
-        .par_chunks_mut(width)
-        .enumerate()
-        .for_each_init(<[Vec<f32>; 2]>::default, |[line, padded], (y, out)| {
-            let rows: [&[f32]; 2 * RADIUS + 1] = std::array::from_fn(|n| image.row(mirrored(y + n, image.height())));
-            line.resize(image.width(), 0.0);
-            filter(rows, level, line);
-            fill_gaps(line);
-            padded.clear();
-            padded.extend(columns.iter().map(|&x| line[x]));
-            filter(std::array::from_fn(|n| &padded[n..n + width]), 0.0, out);
-        });
+    let (mut values, has_gaps) = (raster::zeros(width * height), image.gaps().is_some());
+    let inside = MARGIN + RADIUS..MARGIN + RADIUS + image.width();
+    let filter_row = |padded: &mut Vec<f32>, (y, out): (usize, &mut [f32])| {
+        let rows: [&[f32]; TAPS] = std::array::from_fn(|n| image.row(mirrored(y + n, image.height())));
+        filter(rows, level, &mut padded[inside.clone()]);
+        if has_gaps {
+            fill_gaps(&mut padded[inside.clone()]);
+        }
+        for x in (0..inside.start).chain(inside.end..padded.len()) {
+            padded[x] = padded[inside.start + mirrored(x, image.width())];
+        }
+        filter(std::array::from_fn(|n| &padded[n..n + width]), 0.0, out);
+    };
+    let rows = values.par_chunks_mut(width).enumerate();
+    rows.for_each_init(|| vec![0.0; width + 2 * RADIUS], filter_row);
     Raster::new(width, height, values)
 }
 
 /// Filters across `lines`, by differences from the middle one, in which a missing neighbour counts for nothing.
-fn filter(lines: [&[f32]; 2 * RADIUS + 1], level: f32, out: &mut [f32]) {
-    let centre = lines[RADIUS];
-    out.iter_mut().zip(centre).for_each(|(out, value)| *out = value - level);
-    for distance in 1..=RADIUS {
-        let weight = 3f32.sqrt() * POLE.powi(distance as i32);
-        let known = |difference: f32| if difference.is_nan() { 0.0 } else { difference };
-        for (((out, value), before), after) in out
-            .iter_mut()
-            .zip(centre)
-            .zip(lines[RADIUS - distance])
-            .zip(lines[RADIUS + distance])
-        {
-            *out += weight * (known(before - value) + known(after - value));
-        }
-    }
+fn filter(lines: [&[f32]; TAPS], level: f32, out: &mut [f32]) {
+    let weights: [f32; RADIUS] = std::array::from_fn(|n| 3f32.sqrt() * POLE.powi(n as i32 + 1));
+    let known = |difference: f32| if difference.is_nan() { 0.0 } else { difference };
+    widely(
+        #[inline(always)]
+        || {
+            let centre = lines[RADIUS];
+            out.iter_mut().zip(centre).for_each(|(out, value)| *out = value - level);
+            for (distance, weight) in (1..).zip(weights) {
+                let neighbours = lines[RADIUS - distance].iter().zip(lines[RADIUS + distance]);
+                for ((out, value), (before, after)) in out.iter_mut().zip(centre).zip(neighbours) {
+                    *out += weight * (known(before - value) + known(after - value));
+                }
+            }
+        },
+    );
 }
 
 /// Each half of a gap takes the value on its side.

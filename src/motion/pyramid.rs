@@ -84,6 +84,8 @@ fn coarse_levels(
 /// The searches of the halved frames, from the finest. There are none if the frames are too small.
 pub fn levels<'a>(search: &Search<'a>, levels: usize) -> Vec<Search<'a>> {
     let spec = coarse_spec(&search.spec);
+    let frames = search.others.par_iter().chain([&search.middle]);
+    frames.for_each(|frame| _ = frame.reduced(levels - 1));
     let halved = |(level, _, grid)| Search {
         middle: search.middle.reduced(level),
         others: search.others.iter().map(|frame| frame.reduced(level)).collect(),

@@ -68,7 +68,7 @@ impl<'a> Fitter<'a> {
         engine.prepare(|| {
             self.search
                 .others
-                .iter()
+                .par_iter()
                 .chain([&self.search.middle])
                 .for_each(|frame| _ = frame.spline())
         });

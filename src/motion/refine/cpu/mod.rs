@@ -1,5 +1,6 @@
 //! Refinement on the CPU, a row of the box to a vector. [`fit`](super::fit) has the method.
 
+mod gentle;
 mod sample;
 mod sums;
 
@@ -14,6 +15,7 @@ use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
 use crate::image::spline::MARGIN;
 use crate::search::cpu::lanes::{LANE_NUMBERS, load, store};
+use gentle::{Gentle, along_u};
 use pulp::Simd;
 use rayon::prelude::*;
 use sample::{Taps, along_row, sample, smoothed};
@@ -213,32 +215,20 @@ impl Target {
     #[inline(always)]
     fn misfit<S: Simd>(&self, simd: S, spline: &Raster, warp: &Warp, Exposure { base, gain }: Exposure) -> Option<Row> {
         let (mut totals, mut more) = ([[[0.0; 3]; 3]; 2], [simd.splat_f32s(0.0); 3]);
+        let gentle = Gentle::of(spline, self.corner, [self.width, self.side], *warp);
         for x in (0..self.side).step_by(S::F32_LANES) {
             let (u, mut sums) = (self.lanes_at(simd, x), ColumnSums::<S, 2, 3>::new(simd));
             let ends = [x, (x + S::F32_LANES).min(self.side) - 1].map(|x| x as f32 / self.half() - 1.0);
             for y in 0..self.side {
                 let (at, v) = (y * self.width + x, y as f32 / self.half() - 1.0);
-                let across = Taps::of(
-                    simd,
-                    [
-                        warp[0][0] + v * (warp[2][0] + v * warp[5][0]),
-                        warp[1][0] + v * warp[4][0],
-                        warp[3][0],
-                    ],
-                    u,
-                    ends,
-                )?;
-                let down = Taps::of(
-                    simd,
-                    [
-                        warp[0][1] + v * (warp[2][1] + v * warp[5][1]),
-                        warp[1][1] + v * warp[4][1],
-                        warp[3][1],
-                    ],
-                    u,
-                    ends,
-                )?;
-                let sampled = sample(simd, spline, [self.corner[0] + x, self.corner[1] + y], &across, &down)?;
+                let sampled = match &gentle {
+                    Some(gentle) => gentle.sample(simd, [x, y], u, v),
+                    None => {
+                        let across = Taps::of(simd, along_u(warp, 0, v), u, ends)?;
+                        let down = Taps::of(simd, along_u(warp, 1, v), u, ends)?;
+                        sample(simd, spline, [self.corner[0] + x, self.corner[1] + y], &across, &down)?
+                    }
+                };
                 let (scaled, value) = (
                     simd.mul_f32s(simd.sub_f32s(sampled, simd.splat_f32s(base)), simd.splat_f32s(gain)),
                     load::<S>(&self.planes[2], at),

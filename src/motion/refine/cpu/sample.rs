@@ -9,6 +9,8 @@ use pulp::Simd;
 
 /// Whole offsets that one vector may span along an axis. A warp that needs more has diverged.
 const MAX_TAPS: usize = 14;
+/// The spline is so small this near the end of its reach that a tap more would add nothing.
+pub const SLACK: f32 = 0.03;
 
 #[inline(always)]
 pub fn smoothed<S: Simd>(simd: S, before: S::f32s, here: S::f32s, after: S::f32s) -> S::f32s {
@@ -48,8 +50,6 @@ impl<S: Simd> Taps<S> {
             ends.map(|u| c0 + u * (c1 + u * c2)),
             c2.abs() * (ends[1] - ends[0]).powi(2) / 4.0,
         );
-        // The spline is so small this near the end of its reach that a tap more would add nothing.
-        const SLACK: f32 = 0.03;
         let (low, high) = if a < b { (a, b) } else { (b, a) };
         let (first, last) = (
             (low - bulge + SLACK).floor() - 1.0,

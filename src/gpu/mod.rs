@@ -15,6 +15,7 @@ mod recording;
 mod resident;
 mod shader;
 mod timer;
+mod upload;
 
 pub use adapter::{AdapterInfo, adapters};
 pub use compiler::Compiler;
@@ -114,6 +115,10 @@ impl Gpu {
         Err(Error::Gpu(format!(
             "{adapter} gives wrong answers to a known problem in {work}; update its driver"
         )))
+    }
+
+    pub fn has_passed(&self, check: SelfCheck) -> bool {
+        self.checked.contains(&(check.name, true))
     }
 
     pub fn executor<Tag>(&mut self, overlap: Overlap) -> Executor<'_, Tag> {

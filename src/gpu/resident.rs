@@ -2,11 +2,11 @@
 
 use super::device::Device;
 use super::shader::{Element, Wgsl, wgsl};
+use super::upload::{BLOCK_FLOATS, Staging};
+use crate::base::eight::widely;
 use crate::base::error::Result;
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
-
-use rayon::prelude::*;
 use std::sync::Weak;
 
 /// One copy serves every geometry, and no kernel tests for the frame's edge.
@@ -15,8 +15,6 @@ pub const BORDER: usize = 128;
 const ROW_ALIGNMENT: usize = 64;
 /// Rows that a register tile or a window may read, and discard, below the last candidate.
 const OVERRUN_ROWS: usize = 96;
-/// Bounds the staging memory of an upload.
-const UPLOAD_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Packing {
@@ -105,6 +103,34 @@ impl FrameLayout {
         }
     }
 
+    /// Up to a block of the frame as it is laid out, from its `first` float on.
+    #[inline(always)]
+    fn fill(&self, frame: &Raster, conditioning: &Conditioning, mut first: usize, mut out: &mut [f32]) {
+        let together = if self.packing == Packing::Quads { 4 } else { 1 };
+        let mut rows = [[0.0; BLOCK_FLOATS / 4]; 4];
+        while !out.is_empty() {
+            let (column, row) = (
+                first / together % self.stride,
+                first / together / self.stride * together,
+            );
+            let count = out.len().min(together * (self.stride - column));
+            let part = out.split_off_mut(..count).unwrap_or_default();
+            let [x, y] = [column, row].map(|at| at as isize - BORDER as isize);
+            first += count;
+            if self.packing == Packing::Rows {
+                conditioning.fill_row(frame, [x, y], part);
+                continue;
+            }
+            for (y, row) in (y..).zip(&mut rows) {
+                conditioning.fill_row(frame, [x, y], &mut row[..count / 4]);
+            }
+            let [a, b, c, d] = &rows;
+            for (quad, (((a, b), c), d)) in part.as_chunks_mut().0.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
+                *quad = [*a, *b, *c, *d];
+            }
+        }
+    }
+
     /// How many of some boxes, given by their top rows and taken in order, one binding can serve; and that binding.
     pub fn band_of_boxes(
         &self,
@@ -137,7 +163,7 @@ struct Resident {
 #[derive(Default)]
 pub struct ResidentFrames {
     frames: Vec<Resident>,
-    staging: Vec<f32>,
+    staging: Staging,
 }
 
 impl ResidentFrames {
@@ -155,51 +181,29 @@ impl ResidentFrames {
         };
         self.frames
             .retain(|kept| kept.identity.strong_count() > 0 && !is_repacked(kept));
-        let mut buffers = Vec::new();
+        let (mut buffers, known) = (Vec::new(), self.frames.len());
         for &(frame, packing) in wanted {
             buffers.push(match self.frames.iter().find(|kept| is_of(kept, frame)) {
                 Some(kept) => kept.buffer.clone(),
                 None => self.upload(device, frame, packing)?,
             });
         }
+        // The last copy is part of the upload's time.
+        if self.frames.len() > known {
+            device.wait(None)?;
+        }
         Ok(buffers)
     }
 
     fn upload(&mut self, device: &Device, frame: &Raster, packing: Packing) -> Result<wgpu::Buffer> {
-        let (layout, conditioning) = (
-            FrameLayout::of([frame.width(), frame.height()], packing),
-            Conditioning::of(frame),
-        );
-        let (buffer, stride) = (device.storage("frame", layout.bytes()), layout.stride);
-        let rows_at_once = UPLOAD_BYTES / (16 * stride) * 4;
-        for top in (0..layout.rows).step_by(rows_at_once) {
-            self.staging.resize(rows_at_once.min(layout.rows - top) * stride, 0.0);
-            self.staging
-                .par_chunks_mut(4 * stride)
-                .enumerate()
-                .for_each_init(Vec::new, |rows, (quad, out)| {
-                    for (n, row) in out.chunks_mut(stride).enumerate() {
-                        conditioning.fill_row(
-                            frame,
-                            [-(BORDER as isize), (top + 4 * quad + n) as isize - BORDER as isize],
-                            row,
-                        );
-                    }
-                    if packing == Packing::Quads {
-                        out.clone_into(rows);
-                        out.as_chunks_mut()
-                            .0
-                            .iter_mut()
-                            .enumerate()
-                            .for_each(|(x, quad)| *quad = [0, 1, 2, 3].map(|n| rows[n * stride + x]));
-                    }
-                });
-            device
-                .queue
-                .write_buffer(&buffer, layout.row_bytes(top), bytemuck::cast_slice(&self.staging));
-            device.queue.submit([]);
-            device.wait(None)?;
-        }
+        let layout = FrameLayout::of([frame.width(), frame.height()], packing);
+        let (buffer, conditioning) = (device.storage("frame", layout.bytes()), Conditioning::of(frame));
+        self.staging.upload(device, &buffer, |first, out| {
+            widely(
+                #[inline(always)]
+                || layout.fill(frame, &conditioning, first, out),
+            )
+        })?;
         self.frames.push(Resident {
             identity: frame.identity(),
             packing,

@@ -1,6 +1,7 @@
 //! One face for the three engines, which adds up the time of all that it is asked.
 
-use super::gpu::{Plan, Schedule, Searcher, UserKernel, Workload, audit};
+use super::gpu::plan::Method;
+use super::gpu::{Plan, Schedule, Searcher, TRANSFORMS_CHECK, UserKernel, Workload, audit};
 use super::{Matches, Search, Timings, cpu, masked, reference};
 use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
@@ -121,6 +122,7 @@ impl<'a> Engine<'a> {
                     // Before the frames, so that a loop that never ends is stopped on a few targets.
                     audit::require_on_pattern(device, own.whole.spec, schedule, kernel)?;
                 }
+                let trusts_transforms = device.has_passed(TRANSFORMS_CHECK);
                 let (mut searcher, mut audited, mut parts) = (Searcher::new(device, schedule, self.progress), None, 0);
                 for request in requests {
                     let (workload, schedule) = (Workload::of(request.whole), request.schedule(schedule));
@@ -133,7 +135,12 @@ impl<'a> Engine<'a> {
                         self.uncompiled
                             .extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
                     }
-
+                    // Most devices are never asked for transforms, so the check waits until one is.
+                    if matches!(plan.method, Method::Spectra { .. }) && !trusts_transforms {
+                        searcher.finish()?;
+                        device.require(TRANSFORMS_CHECK)?;
+                        return self.search_whole_boxes(requests);
+                    }
                     searcher.submit(request.parts, &plan, request.label)?;
                     if request.label.is_none() {
                         self.ran = Some(plan.schedule);

@@ -13,6 +13,11 @@ use std::time::Instant;
 pub const UNSCORED: f32 = -2.0;
 /// The widest bound on a score's error that is accepted without the reference.
 pub const MAX_DOUBT: f32 = 8e-4;
+/// The error of a score by transforms. The first is for each standard deviation between the frame's level and the
+/// farthest pixel searched, and the second for the largest sum at one frequency, as a score. Both are measured, on
+/// edges and ramps against faint texture far from the level.
+pub const TRANSFORM_PIXEL_ERROR: f32 = 1.75 * f32::EPSILON;
+pub const TRANSFORM_SUM_ERROR: f32 = 6.0 * f32::EPSILON;
 /// Sums over cells up to this side round no worse than a single addition.
 const SHORT_CELL: f32 = 12.0;
 

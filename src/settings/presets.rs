@@ -21,7 +21,8 @@ pub const PRESETS: &[Preset] = embed!("": "default", "forum", "precise", "winds"
 
 pub const SCHEDULES: &[Preset] = embed!("schedules/":
     "shared-cells", "register-tiles", "forum", "as-posted", "tiled", "outer-loops-only", "thread-per-target",
-    "with-workers", "vector-64", "row-by-row", "two-pass-peak", "atomic-peak", "serial-peak", "host-peak", "strided");
+    "with-workers", "vector-64", "row-by-row", "two-pass-peak", "atomic-peak", "serial-peak", "host-peak", "strided",
+    "transforms");
 
 impl Preset {
     fn parsed(&self) -> Map<String, Value> {

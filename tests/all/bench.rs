@@ -10,7 +10,7 @@ const SMALL: &str = "--scene headline --scene-size 72";
 fn every_named_schedule_is_verified_at_the_real_box_sizes() {
     let report = Folder::new().json(&format!("bench {SMALL} --seconds 8"));
     let rows = report["schedules"].as_array().unwrap();
-    assert!(report["format"] == 1 && rows.len() == 16 && rows[15]["name"] == "cpu");
+    assert!(report["format"] == 1 && rows.len() == 17 && rows[16]["name"] == "cpu");
     for row in rows {
         assert!(
             row["verified"] == true && row["refused"].is_null() && row["samples_ms"].as_array().unwrap().len() >= 3,

@@ -2,7 +2,7 @@
 
 use nephoscope::unstable::device::Limits;
 use nephoscope::unstable::gpu::plan::Method;
-use nephoscope::unstable::gpu::schedule::{Legs, Mapping, Sizes, Staging};
+use nephoscope::unstable::gpu::schedule::{Legs, Mapping, Sizes, Staging, Transform};
 use nephoscope::unstable::gpu::{Plan, Schedule, Workload};
 use nephoscope::unstable::{Grid, SearchSpec};
 
@@ -55,6 +55,7 @@ fn sharing_and_regrouping_cut_the_multiplications() {
         let schedule = Schedule {
             mapping,
             regroup,
+            transform: Transform::Never,
             ..Schedule::default()
         };
         let plan = Plan::new(workload(1000, [24, 54, 12]), schedule, &Limits::portable()).unwrap();
@@ -67,6 +68,29 @@ fn sharing_and_regrouping_cut_the_multiplications() {
     let shared = correlating(Mapping::SharedCells, false);
     assert_eq!(correlating(Mapping::RegisterTiles, false), 4.0 * shared);
     assert_eq!(16.0 * correlating(Mapping::SharedCells, true), 9.0 * shared);
+}
+
+#[test]
+fn a_real_gpu_takes_transforms_off_the_grid_of_quads_and_for_large_boxes() {
+    let limits = Limits {
+        workgroup_bytes: 48 << 10,
+        scratch_bytes: 1 << 30,
+        binding_bytes: 1 << 30,
+        ..Limits::portable()
+    };
+    let transforms = |geometry, limits: &Limits| {
+        let plan = Plan::new(workload(2748, geometry), Schedule::default(), limits).unwrap();
+        matches!(plan.method, Method::Spectra { .. })
+    };
+    for geometry in [[24, 54, 11], [24, 54, 13], [19, 49, 9], [96, 192, 48]] {
+        assert!(transforms(geometry, &limits), "{geometry:?}");
+    }
+    assert!(!transforms([24, 54, 12], &limits) && !transforms([16, 48, 8], &limits));
+    let software = Limits {
+        is_software: true,
+        ..limits
+    };
+    assert!(!transforms([96, 192, 48], &software));
 }
 
 #[test]

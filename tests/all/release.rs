@@ -314,7 +314,7 @@ fn a_released_tuning_cache_still_gives_its_winner_and_survives_tuning() {
     cache["winners"][0]["adapter"] = folder.json(&track)["adapter"].clone();
     cache["winners"][0]["schedule"]["residency"] = "upload".into();
     folder.write(".cache/tuning.json", cache.to_string());
-    assert_eq!(folder.json(&track)["schedule"], cache["winners"][0]["schedule"]);
+    assert_same_values(&cache["winners"][0]["schedule"], &folder.json(&track)["schedule"]);
 
     folder.run(&format!("tune {SMALL} --sbox 12 --bbox 16 --seconds 0.5"));
     assert_same_values(&cache, &folder.read_json(".cache/tuning.json"));

@@ -6,7 +6,7 @@ use crate::support::settings;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use nephoscope::unstable::device::{Limits, probe_programs};
-use nephoscope::unstable::gpu::schedule::{Mapping, Sizes};
+use nephoscope::unstable::gpu::schedule::{Mapping, Sizes, Transform};
 use nephoscope::unstable::gpu::{Plan, Schedule, UserKernel, user};
 use nephoscope::unstable::{BuiltIn, Forecast};
 use std::collections::HashMap;
@@ -29,6 +29,10 @@ fn schedules() -> Vec<Schedule> {
             }
         }
     }
+    schedules.push(Schedule {
+        transform: Transform::Always,
+        ..Schedule::default()
+    });
     schedules
 }
 

@@ -77,7 +77,7 @@ fn the_kernel_that_scores_gets_the_vector_length_that_was_asked_for() {
 
 #[test]
 fn every_knob_changes_every_named_schedule_or_says_why_not() {
-    let knobs: [(&str, &[&str]); 13] = [
+    let knobs: [(&str, &[&str]); 14] = [
         (
             "mapping",
             &["shared-cells", "register-tiles", "threads", "lanes", "workers"],
@@ -85,6 +85,7 @@ fn every_knob_changes_every_named_schedule_or_says_why_not() {
         ("vector_length", &["32", "64", "256"]),
         ("tile_rows", &["4", "16", "31", "64"]),
         ("regroup", &["true", "false"]),
+        ("transform", &["auto", "always", "never"]),
         ("workers", &["2", "8"]),
         ("collapse", &["true", "false"]),
         ("staging", &["none", "target", "both", "private"]),

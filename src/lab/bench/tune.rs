@@ -27,7 +27,8 @@ const LEAST_FINAL_SAMPLES: usize = 7;
 const TURNS: usize = 2;
 
 /// One knob at a time, from the best so far, in order of what usually matters.
-const MOVES: [(&str, &[&str]); 10] = [
+const MOVES: [(&str, &[&str]); 11] = [
+    ("transform", &["always", "never"]),
     ("regroup", &["false", "true"]),
     ("vector_length", &["128", "256", "64", "512", "32", "1024"]),
     ("tile_rows", &["16", "8", "32", "64"]),

@@ -133,6 +133,10 @@ impl Context {
                 Some(cells),
                 is_regrouped.then_some("Nephoscope's own kernel also regroups its products, 9 for 16. This one does not: it is `--regroup false`."),
             ),
+            Method::Spectra { .. } => (
+                Some(Cells::cheapest(&spec, &workload.grid, usize::MAX)),
+                Some("Nephoscope's own kernel correlates these boxes by transforms. This one shares cells: it is `--transform never`."),
+            ),
             Method::Sliding => (
                 Some(Cells::cheapest(&spec, &workload.grid, usize::MAX)),
                 Some("At a step of 1 Nephoscope's own kernel uses running sums. This one shares cells, as at any other step."),

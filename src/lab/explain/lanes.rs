@@ -40,6 +40,14 @@ impl Lanes {
                 "A lane takes one dx and four dy, for a run of targets.".into(),
                 Box::new(in_tiles([1, 4])),
             ),
+            (_, Method::Spectra { length, tile_rows }) => (
+                "Team of the target",
+                format!(
+                    "A team of {} lanes, one for each frequency, takes every dx of {tile_rows} dy.",
+                    length / 2
+                ),
+                Box::new(in_tiles([span, tile_rows])),
+            ),
             (
                 _,
                 Method::Cells {

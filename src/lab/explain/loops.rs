@@ -25,6 +25,14 @@ pub fn loops(plan: &Plan) -> Vec<(String, String)> {
             format!("dx and quads of dy over {lanes} lanes"),
             "two columns for each target, shared by the rows of its run".into(),
         ],
+        (_, Method::Spectra { length, tile_rows }) => [
+            format!("each row is transformed, {length} px long; a column of targets shares the searched rows' spectra"),
+            format!(
+                "dx as {} frequencies over {lanes} lanes; {tile_rows} dy in registers in each lane",
+                length / 2
+            ),
+            "along a row by the transform; down the box sequential, once".into(),
+        ],
         (
             _,
             Method::Cells {

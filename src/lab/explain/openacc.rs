@@ -16,6 +16,13 @@ pub fn openacc(plan: &Plan) -> String {
              ! Each target adds one sum from either side. No directive finds this sharing: it is another algorithm.\n"
         );
     }
+    if let Method::Spectra { .. } = plan.method {
+        return format!(
+            "!$acc parallel loop gang collapse(2) vector_length({lanes})\ndo j, i over targets\n  !$acc loop vector private(sums)\n  \
+             do k over frequencies\n    do y down the box\n      sums(:) = sums(:) + wanted(k, y) * conjg(strip(k, y + dy(:)))\n\
+             ! Rows are transformed before and after. No directive finds this: it is another algorithm.\n"
+        );
+    }
     if plan.method != Method::Direct {
         return format!(
             "!$acc parallel loop gang collapse(2) vector_length({lanes})\ndo j, i over pieces\n  !$acc loop vector private(sums)\n  \

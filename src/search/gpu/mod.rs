@@ -12,5 +12,5 @@ pub mod user;
 pub use plan::{Plan, Workload};
 pub use run::{Searcher, run, run_plan};
 pub use schedule::Schedule;
-pub use self_check::SELF_CHECK;
+pub use self_check::{SELF_CHECK, TRANSFORMS_CHECK};
 pub use user::UserKernel;

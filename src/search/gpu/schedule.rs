@@ -21,6 +21,14 @@ named! {
 }
 
 named! {
+    pub enum Transform {
+        Auto = "auto",
+        Always = "always",
+        Never = "never",
+    }
+}
+
+named! {
     pub enum Staging {
         None = "none",
         Target = "target",
@@ -75,6 +83,8 @@ parameters! {
         tile_rows: usize = 32 => Key::whole("Tile rows", 1..=64);
         /// Let four neighbouring offsets share multiplications, 9 in place of 16, in the geometries where that pays
         regroup: bool = true => Key::switch("Regroup products");
+        /// Correlate rows through their Fourier transforms, in place of cells. auto does where a cost model says that pays
+        transform: Transform = Transform::Auto => Key::one_of::<Transform>("Transforms");
         /// Rows of lanes in a workgroup, each taking its own offsets
         workers: usize = 4 => Key::whole("Workers", 1..=32);
         /// Deal all offsets to the lanes as one loop, instead of a row at a time
@@ -117,6 +127,8 @@ impl Schedule {
             "tile_rows" if self.sizes == Sizes::RunTime => Some("run-time sizes use one small tile for every geometry"),
             "regroup" if is_direct => Some("only shared cells and register tiles regroup their products"),
             "regroup" if self.sizes == Sizes::RunTime => Some("its staging is sized when compiling"),
+            "transform" if self.mapping != Mapping::SharedCells => Some("only shared cells give way to transforms"),
+            "transform" if self.sizes == Sizes::RunTime => Some("a transform's length is fixed when compiling"),
             "workers" if self.mapping != Mapping::Workers => Some("only the workers mapping has workers"),
             "collapse" if self.mapping == Mapping::Threads => Some("one thread visits all of a target's offsets"),
             "collapse" | "lane_order" if !is_direct => Some("lanes always lie along dx, each with a tile of dy"),

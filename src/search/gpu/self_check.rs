@@ -1,5 +1,6 @@
 //! The known problems that an adapter must solve before its searches are believed.
 
+use super::schedule::Transform;
 use super::{Schedule, run};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
@@ -9,7 +10,13 @@ use crate::search::{Search, SearchSpec, verify};
 
 pub const SELF_CHECK: SelfCheck = SelfCheck {
     name: "the search",
-    passes,
+    // It also compiles the kernels that serve any geometry.
+    passes: |gpu| passes(gpu, Sizes::RunTime, Transform::Never),
+};
+
+pub const TRANSFORMS_CHECK: SelfCheck = SelfCheck {
+    name: "the search by transforms",
+    passes: |gpu| passes(gpu, Sizes::Baked, Transform::Always),
 };
 
 const SIZE: [usize; 2] = [40, 20];
@@ -23,16 +30,20 @@ const SPEC: SearchSpec = SearchSpec {
 const FAINT: f32 = 0.01;
 const FAR: f32 = 250.0;
 
-fn passes(gpu: &mut Gpu) -> Result<bool> {
-    if !gpu.limits.needs_fences && agrees_with_reference(gpu)? {
+fn passes(gpu: &mut Gpu, sizes: Sizes, transform: Transform) -> Result<bool> {
+    let schedule = Schedule {
+        sizes,
+        transform,
+        ..Schedule::default()
+    };
+    if !gpu.limits.needs_fences && agrees_with_reference(gpu, schedule)? {
         return Ok(true);
     }
     gpu.limits.needs_fences = true;
-    agrees_with_reference(gpu)
+    agrees_with_reference(gpu, schedule)
 }
 
-/// It also compiles the kernels that serve any geometry.
-fn agrees_with_reference(gpu: &mut Gpu) -> Result<bool> {
+fn agrees_with_reference(gpu: &mut Gpu, schedule: Schedule) -> Result<bool> {
     let frame = |shift: usize| {
         Raster::from_fn(SIZE[0], SIZE[1], |x, y| {
             let pattern = ((x + shift).pow(3) * (y + 3).pow(2) % 101) as f32;
@@ -45,10 +56,6 @@ fn agrees_with_reference(gpu: &mut Gpu) -> Result<bool> {
     };
     let (first, second) = (frame(1), frame(0));
     let search = Search::of(&[&first, &second], SPEC)?;
-    let schedule = Schedule {
-        sizes: Sizes::RunTime,
-        ..Schedule::default()
-    };
     let (matches, timings) = run(gpu, &search, schedule, &Progress::default())?;
     // A recheck would put the reference's answers in place of the adapter's.
     Ok(timings.rechecked == 0 && verify::Sample::all(&search).judge(&matches).passed())

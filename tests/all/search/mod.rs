@@ -3,11 +3,12 @@
 pub mod knobs;
 mod masked;
 mod rounding;
+mod transforms;
 
 use crate::support::{noise, pixels, texture};
 use nephoscope::unstable::device::{Gpu, Source};
 use nephoscope::unstable::gpu::plan::Method;
-use nephoscope::unstable::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Sizes, Staging};
+use nephoscope::unstable::gpu::schedule::{LaneOrder, Legs, Mapping, PeakSearch, Residency, Sizes, Staging, Transform};
 use nephoscope::unstable::gpu::{self, Plan, Schedule, Workload};
 use nephoscope::unstable::verify::Sample;
 use nephoscope::unstable::{Grid, Matches, Progress, Raster, Search, SearchSpec, cpu, reference};

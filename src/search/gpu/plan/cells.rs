@@ -142,7 +142,7 @@ impl<'a> CellPlanner<'a> {
         let spec = self.planner.workload.spec;
         let side = (pieces - 1) * self.cells.side + spec.span();
         self.searched(Extent {
-            spacing: spec.step,
+            spacing: [spec.step; 2],
             single: [side, side + 3],
             ..Extent::TARGETS
         })

@@ -5,13 +5,17 @@ use crate::gpu::{Cost, Outline};
 
 impl Plan {
     pub fn outline(&self, name: &'static str) -> Outline {
-        let passes = self.kernels.chunk_by(|a, b| a.name == b.name);
         Outline {
             name,
-            costs: passes.map(|pass| self.cost(pass)).collect(),
+            costs: self.costs().collect(),
             scratch_bytes: self.scratch_bytes(),
             frame_bytes: (self.workload.legs as u64 + 1) * self.layout.bytes(),
         }
+    }
+
+    pub(super) fn costs(&self) -> impl Iterator<Item = Cost> {
+        let passes = self.kernels.chunk_by(|a, b| a.name == b.name);
+        passes.map(|pass| self.cost(pass))
     }
 
     /// Of the kernels of one name.

@@ -8,6 +8,7 @@ impl Plan {
     pub fn why_idle(&self, knob: &str) -> Option<&'static str> {
         self.schedule.why_idle(knob).or(match (knob, self.method) {
             ("tile_rows" | "regroup", Method::Sliding) => Some("a step of 1 uses running sums"),
+            ("regroup", Method::Spectra { .. }) => Some("these boxes are correlated by transforms"),
             ("regroup", Method::Cells { can_regroup: false, .. }) => {
                 Some("it does not pay, or does not fit, at this step, cell, reach and vector length")
             }

@@ -12,7 +12,7 @@ pub struct Extent {
     /// Pixels from the slice's first target to the first item.
     pub origin: [isize; 2],
     /// Items from one target to the next.
-    pub spacing: usize,
+    pub spacing: [usize; 2],
     /// Items for a single target.
     pub single: [usize; 2],
     /// Whether the items lie in the searched frame, and so move with a leg's centre.
@@ -22,13 +22,13 @@ pub struct Extent {
 impl Extent {
     pub const TARGETS: Self = Self {
         origin: [0, 0],
-        spacing: 1,
+        spacing: [1, 1],
         single: [1, 1],
         is_searched: false,
     };
 
     pub fn size(&self, targets: [usize; 2]) -> [usize; 2] {
-        [0, 1].map(|axis| (targets[axis] - 1) * self.spacing + self.single[axis])
+        [0, 1].map(|axis| (targets[axis] - 1) * self.spacing[axis] + self.single[axis])
     }
 }
 

@@ -1,13 +1,16 @@
 //! A search described as data: buffers, kernels, slices and costs, or a refusal. No GPU is touched here.
 
 mod cells;
+mod choice;
 mod costs;
 mod direct;
 mod idle;
 mod kernel;
+mod lines;
 mod peaks;
 mod regrouped;
 mod sliding;
+mod spectra;
 mod store;
 mod tiling;
 mod user;
@@ -17,7 +20,7 @@ pub use store::Store;
 pub use user::NOT_WRITTEN;
 
 use super::UserKernel;
-use super::schedule::{Mapping, Schedule};
+use super::schedule::{Mapping, Schedule, Sizes, Transform};
 use crate::base::error::{Error, Result};
 use crate::base::text::format_bytes;
 use crate::gpu::{Declared, FrameLayout, Limits, Shader, WorkKind, wgsl};
@@ -100,6 +103,11 @@ pub enum Method {
         tile: [usize; 2],
     },
     Sliding,
+    /// Through transforms of the rows, which are this long.
+    Spectra {
+        length: usize,
+        tile_rows: usize,
+    },
 }
 
 impl Plan {
@@ -123,7 +131,7 @@ impl Plan {
             )));
         }
         let usual = USUAL_VECTOR_LENGTH.min(limits.lanes / schedule.vectors() / WARP * WARP);
-        let mut planner = Planner {
+        let planner = Planner {
             workload,
             schedule,
             vector_length: schedule.vector_length.unwrap_or(usual.max(WARP)),
@@ -143,13 +151,8 @@ impl Plan {
                 "this schedule needs a kernel; name one with --kernel".into(),
             )),
             (mapping, _) if mapping.is_direct() => direct::plan(&planner),
-            _ if sliding::suits(&planner) => sliding::plan(&planner),
-            _ => {
-                if schedule.vector_length.is_none() {
-                    planner.vector_length = cells::best_vector_length(&planner);
-                }
-                cells::plan(&planner)
-            }
+            (Mapping::SharedCells, _) => planner.sharing(),
+            _ => planner.by_cells(),
         }?;
         plan.kernels.iter().try_for_each(|kernel| kernel.check(limits))?;
         Ok(plan)
@@ -219,6 +222,36 @@ struct Planner {
 }
 
 impl Planner {
+    /// Whichever way of sharing work suits the geometry.
+    fn sharing(self) -> Result<Plan> {
+        if self.schedule.transform == Transform::Always && self.schedule.sizes == Sizes::Baked {
+            return self.by_spectra();
+        }
+        if sliding::suits(&self) {
+            return sliding::plan(&self);
+        }
+        let by_cells = self.by_cells()?;
+        let by_spectra = choice::is_open(&self).then(|| self.by_spectra().ok()).flatten();
+        let is_faster = |plan: &Plan| choice::picoseconds(plan) < choice::picoseconds(&by_cells);
+        Ok(by_spectra.filter(is_faster).unwrap_or(by_cells))
+    }
+
+    fn by_cells(self) -> Result<Plan> {
+        cells::plan(&self.with_vector_length(cells::best_vector_length))
+    }
+
+    fn by_spectra(self) -> Result<Plan> {
+        spectra::plan(&self.with_vector_length(|planner| lines::Lines::of(planner).best_vector_length(planner)))
+    }
+
+    /// The schedule's own, if it has one.
+    fn with_vector_length(self, best: impl FnOnce(&Self) -> usize) -> Self {
+        Self {
+            vector_length: self.schedule.vector_length.unwrap_or_else(|| best(&self)),
+            ..self
+        }
+    }
+
     /// Invocations in one workgroup of the main kernel.
     fn lanes(&self) -> usize {
         self.vector_length * self.schedule.vectors()

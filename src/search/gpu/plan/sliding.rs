@@ -94,7 +94,7 @@ impl SlidingPlanner<'_> {
                 origin: [-reach, -reach - self.lead as isize],
                 single: [self.surface_width, rows + 4 * self.quads],
                 is_searched: true,
-                spacing: 1,
+                spacing: [1, 1],
             },
         }
     }

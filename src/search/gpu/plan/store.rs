@@ -45,6 +45,12 @@ stores! {
     InverseNorms "inverse_norms" Element::QUAD,
     Products "products" Element::QUAD,
 
+    BoxMoments "box_moments" Element::QUAD,
+    Wanted "wanted" Element::PAIR,
+    Strips "strips" Element::PAIR,
+    StripMagnitudes "strip_magnitudes" Element::WORD,
+    Magnitudes "magnitudes" Element::PAIR,
+
     TargetRows "target_rows" Element::QUAD,
     TargetBoxes "target_boxes" Element::QUAD,
     Rows "rows" Element::QUAD,

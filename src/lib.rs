@@ -54,7 +54,7 @@ pub use winds::{Leg, Status, Vector};
 
 /// Finds the motion of every target in the scene, on a GPU if there is one.
 pub fn track(scene: &Scene, settings: &Settings) -> Result<Tracking, Error> {
-    Tracker::new().track(scene, settings)
+    Tracker::for_only(pipeline::Prospect::of(1)).track(scene, settings)
 }
 
 /// What this package's own binary, Python package, tests and benchmarks need. It is not part of the API, and may change freely.
@@ -77,7 +77,7 @@ pub mod unstable {
     pub use crate::lab::known_motion::Errors;
     pub use crate::lab::simulated::{BuiltIn, FlowKind, LayeredSky};
     pub use crate::motion::refine;
-    pub use crate::pipeline::{Forecast, Job, Live, Wanted, Workers};
+    pub use crate::pipeline::{Forecast, Job, Live, Prospect, Wanted, Workers};
     pub use crate::products::kinematics::divergence_and_vorticity;
     pub use crate::render::{Glyphs, MapStyle, part_colour};
     pub use crate::search::{

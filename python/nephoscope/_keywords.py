@@ -151,8 +151,8 @@ class Settings(Reading, total=False):
     profile
         Columns of pressure (hPa) and temperature (K) to use in place of the standard atmosphere
     engine
-        auto takes a real GPU, else the CPU engine; gpu accepts a software adapter; reference is slow float64 [default:
-        auto]
+        auto takes a real GPU if the work repays opening it, else the CPU engine; gpu accepts a software adapter;
+        reference is slow float64 [default: auto]
     schedule
         How the GPU does the work. It changes the time, never the answer. auto is the tuned winner, else shared-cells
         [default: auto]
@@ -169,6 +169,8 @@ class Settings(Reading, total=False):
         Most rows of offsets whose sums one lane keeps in registers
     regroup
         Let four neighbouring offsets share multiplications, 9 in place of 16, in the geometries where that pays
+    transform
+        Correlate rows through their Fourier transforms, in place of cells. auto does where a cost model says that pays
     workers
         Rows of lanes in a workgroup, each taking its own offsets
     collapse
@@ -243,6 +245,7 @@ class Settings(Reading, total=False):
     vector_length: int | None
     tile_rows: int | None
     regroup: bool | None
+    transform: Literal["auto", "always", "never"] | None
     workers: int | None
     collapse: bool | None
     staging: Literal["none", "target", "both", "private"] | None

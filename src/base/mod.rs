@@ -1,5 +1,6 @@
 //! What any part of the program may need, and which knows nothing of images or winds.
 
+pub mod ahead;
 pub mod atomic;
 pub mod batch;
 pub mod clock;

@@ -26,7 +26,7 @@ pub fn run() -> Result<()> {
     }
     lines.push(cpu::description());
     let choice = if Engines::wants_gpu(&Execution::default()) {
-        "the first adapter"
+        "the first adapter, for work that repays opening it"
     } else {
         "the CPU engine"
     };

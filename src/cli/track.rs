@@ -8,7 +8,7 @@ use crate::export::{self, Format, Kind};
 use crate::formats::winds;
 use crate::jobs::heatmap;
 
-use crate::pipeline::{Measure, Tracker, Tracking};
+use crate::pipeline::{Measure, Prospect, Tracker, Tracking};
 use crate::render::{MapFigure, MapStyle};
 use std::path::{Path, PathBuf};
 
@@ -128,7 +128,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
             "--line: {x},{y} lies outside the frame"
         )));
     }
-    let mut tracker = Tracker::new();
+    let mut tracker = Tracker::for_only(Prospect {
+        scenes: 1,
+        has_field: arguments.field.is_some(),
+        has_heatmap: arguments.heatmap.is_some(),
+    });
     let mut tracking = terminal::with_progress(|progress| tracker.track_with(&scene, &settings, progress))?;
     let validation = references.map(|references| tracking.validate(&references)).transpose();
     terminal::warn(

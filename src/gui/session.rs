@@ -108,7 +108,8 @@ impl Session {
     pub fn new(context: &egui::Context, meshes: Meshes, tracker: Tracker, settings: Settings, style: MapStyle) -> Self {
         let context = context.clone();
         Self {
-            live: Live::new(Workers::new(tracker, move || context.request_repaint())),
+            live: Live::new(Workers::new(tracker, move || context.request_repaint()))
+                .opening_gpu_aside(crate::pipeline::Engines::open_aside),
             meshes,
             settings,
             style,

@@ -1,13 +1,14 @@
 //! Tracks every triplet of a sequence, with reading, searching and writing overlapped.
 
+use super::feed;
 use super::results::Results;
+use crate::base::ahead::ahead;
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::export::{self, Format, Gate, Provenance};
 use crate::formats::images::Sequence;
-use crate::pipeline::Tracker;
-use crate::pipeline::Tracking;
+use crate::pipeline::{Prospect, Tracker, Tracking};
 use crate::products::mean::Mean;
 use crate::settings::Settings;
 use rayon::prelude::*;
@@ -116,6 +117,7 @@ impl Batch<'_> {
         if self.shard.count == 1 {
             atomic::remove_abandoned(self.folder);
         }
+        tracker.engines.prospect = Some(Prospect::of(wanted.len()));
         self.track_all(tracker, &wanted, &results, &mut outcome, &mut outdated, progress)?;
         for nth in outdated {
             outcome
@@ -185,6 +187,12 @@ impl Batch<'_> {
         outdated: &mut Vec<usize>,
         progress: &Progress,
     ) -> Result<()> {
+        let first = wanted
+            .first()
+            .map(|&nth| self.sequence.frame(self.sequence.frames_of(nth).start));
+        let at_once = first
+            .and_then(Result::ok)
+            .map_or(1, |frame| feed::files_at_once(&frame));
         // Each stage waits for the next to take its work, so memory does not grow with the sequence.
         let ((to_search, scenes), (to_write, results)) = (
             mpsc::sync_channel(0),
@@ -192,9 +200,8 @@ impl Batch<'_> {
         );
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                wanted
-                    .iter()
-                    .try_for_each(|&nth| to_search.send((nth, self.sequence.scene(nth))).ok())
+                feed::scenes(scope, self.sequence, wanted, &self.settings.stages, at_once)
+                    .try_for_each(|scene| to_search.send(scene).ok())
             });
             scope.spawn(move || {
                 let mut track = |scene: Result<_>| {
@@ -209,24 +216,28 @@ impl Batch<'_> {
                     .try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
             });
             let mut warned = HashSet::new();
-            for (done, (nth, tracking)) in results.into_iter().enumerate() {
-                let warnings = tracking
-                    .iter()
-                    .flat_map(Tracking::warnings)
-                    .filter(|warning| warned.insert(warning.clone()));
-                warnings
-                    .for_each(|warning| progress.announce(format!("warning, first at {}: {warning}", self.name(nth))));
-                let keep = |tracking: Tracking| {
-                    files[nth].write(&tracking, self.formats)?;
-                    match self.mean.is_some() {
-                        true => outcome
-                            .mean
-                            .get_or_insert_with(|| Mean::starting_with(&tracking))
-                            .add(&tracking),
-                        false => Ok(()),
-                    }
+            let announce = |(nth, tracking): &(usize, Result<Tracking>)| {
+                let warnings = tracking.iter().flat_map(Tracking::warnings);
+                for warning in warnings.filter(|warning| warned.insert(warning.clone())) {
+                    progress.announce(format!("warning, first at {}: {warning}", self.name(*nth)));
+                }
+            };
+            let write = |(nth, tracking): (usize, Result<Tracking>)| {
+                (
+                    nth,
+                    tracking.and_then(|tracking| files[nth].write(&tracking, self.formats).map(|()| tracking)),
+                )
+            };
+            let written = ahead(scope, results.into_iter().inspect(announce), at_once, write);
+            for (done, (nth, tracking)) in written.enumerate() {
+                let gather = |tracking: Tracking| match self.mean.is_some() {
+                    true => outcome
+                        .mean
+                        .get_or_insert_with(|| Mean::starting_with(&tracking))
+                        .add(&tracking),
+                    false => Ok(()),
                 };
-                match tracking.and_then(keep) {
+                match tracking.and_then(gather) {
                     Ok(()) => outcome.written += 1,
                     Err(error @ (Error::Settings(_) | Error::Cancelled)) => return Err(error),
                     Err(error) => {

@@ -3,6 +3,7 @@
 pub mod animation;
 pub mod batch;
 pub mod ensemble;
+mod feed;
 pub mod footage;
 pub mod heatmap;
 pub mod nowcast;

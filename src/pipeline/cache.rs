@@ -6,9 +6,10 @@ use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::image::frame::Frame;
 use crate::image::scene::Scene;
+use crate::motion::{Matching, search_of};
 use crate::search::{Backend, Compiling, Engine};
 use crate::settings::{Execution, Stages};
-use crate::stage::{AnyStage, Entry, Inputs, Reads, Table};
+use crate::stage::{AnyStage, Entry, Inputs, Reads, Stage, Table};
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -64,6 +65,9 @@ impl StageCache {
                 continue;
             }
             let was_kept = kept.is_some();
+            if stage.name() == Matching::NAME {
+                engines.weigh(|prospect| prospect.repays_opening(&search_of(&Inputs::new(scene, &table)), stages));
+            }
             let kept = kept.map_or_else(|| run_stage(engines, stage, scene, &table, order), Ok)?;
             table.put(kept.output.clone());
             let stage_run = StageRun {

@@ -1,9 +1,10 @@
 //! Picks the engine for a piece of work, and deals with a GPU that lets it down.
 
+use super::effort::Prospect;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::gpu::{self, AdapterInfo, Compiler, Gpu, Limits, Program, SelfCheck};
-use crate::search::gpu::{Schedule, Workload};
+use crate::search::gpu::{SELF_CHECK, Schedule, Workload};
 use crate::search::tuning::TuningCache;
 use crate::search::{Backend, Compiling, Engine, Timings};
 use crate::settings::{EngineKind, Execution, ScheduleName};
@@ -54,6 +55,10 @@ pub struct Engines {
     gpu: Option<Result<Gpu>>,
     losses: Vec<Instant>,
     pub tuning: TuningCache,
+    /// With none, the work is taken to go on for long enough to repay opening a GPU.
+    pub prospect: Option<Prospect>,
+    /// Whether `auto` has found that it would not.
+    is_gpu_spared: bool,
 }
 
 impl Engines {
@@ -68,6 +73,28 @@ impl Engines {
             EngineKind::Auto => execution.kernel.is_some() || has_real_gpu(),
             named => named == EngineKind::Gpu,
         }
+    }
+
+    /// Settles what `auto` does for a scene. Even looking for adapters takes longer than a small search.
+    pub fn weigh(&mut self, repays_opening: impl FnOnce(&Prospect) -> bool) {
+        self.is_gpu_spared = self.gpu.is_none() && self.prospect.is_some_and(|prospect| !repays_opening(&prospect));
+    }
+
+    fn uses_gpu(&self, execution: &Execution) -> bool {
+        let is_left_to_us = execution.engine == EngineKind::Auto && execution.is_automatic();
+        !(is_left_to_us && self.is_gpu_spared) && Self::wants_gpu(execution)
+    }
+
+    /// What `auto` would open, checked and with its first kernels compiled, for [`Self::adopt`].
+    pub fn open_aside() -> Option<Gpu> {
+        let mut gpu = Self::wants_gpu(&Execution::default()).then(Gpu::open_best)?.ok()?;
+        gpu.require(SELF_CHECK).is_ok().then_some(gpu)
+    }
+
+    /// From now on the work has no end in sight. If there is no GPU to take, the next work that wants one says why.
+    pub fn adopt(&mut self, gpu: Option<Gpu>) {
+        self.gpu = self.gpu.take().or(gpu.map(Ok));
+        (self.prospect, self.is_gpu_spared) = (None, false);
     }
 
     /// Opens it, or opens it again if it was lost.
@@ -112,7 +139,7 @@ impl Engines {
     ) -> Result<(T, Report)> {
         let (execution, mut warnings) = (order.execution, Vec::new());
         let is_left_to_us = execution.engine == EngineKind::Auto;
-        while Self::wants_gpu(execution) {
+        while self.uses_gpu(execution) {
             let vouched = self.gpu().and_then(|gpu| gpu.require(check));
             // An adapter that was asked for by name, and never worked, is an error. One that stops working is not.
             let has_worked = vouched.is_ok() || !self.losses.is_empty();

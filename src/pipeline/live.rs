@@ -2,9 +2,10 @@
 //!
 //! It has no window and no clock of its own: whoever holds it says what is wanted, and what time it is.
 
-use super::Tracking;
 use super::tasks::{Task, Workers, finished};
+use super::{Prospect, Tracking};
 use crate::base::error::Result;
+use crate::gpu::Gpu;
 use crate::image::scene::Scene;
 use crate::search::Compiling;
 use crate::search::gpu::Schedule;
@@ -43,6 +44,7 @@ pub struct Live {
     asked: Option<Asked>,
     searching: Option<Task<Tracking>>,
     compiling: Option<Task<()>>,
+    opening: Option<Task<Option<Gpu>>>,
     /// Whether the next search is to keep nothing of the last.
     starts_afresh: bool,
 }
@@ -55,8 +57,17 @@ impl Live {
             asked: None,
             searching: None,
             compiling: None,
+            opening: None,
             starts_afresh: false,
         }
+    }
+
+    /// Opens the GPU on another thread. Until it is ready, `auto` gives the CPU engine whatever that can answer sooner.
+    pub fn opening_gpu_aside(mut self, open: impl FnOnce() -> Option<Gpu> + Send + 'static) -> Self {
+        self.workers
+            .tell_engine(|tracker| tracker.engines.prospect = Some(Prospect::of(1)));
+        self.opening = Some(self.workers.spawn("", |_| Ok(open())));
+        self
     }
 
     /// The last finished one, which may be of other settings or an earlier scene.
@@ -73,7 +84,8 @@ impl Live {
     /// Whether the result is final: nothing of this is running or waiting to.
     pub fn is_settled(&self, wanted: Option<Wanted>) -> bool {
         let has_more_to_do = |wanted| self.needs_search(wanted) || self.awaits_compiling(wanted);
-        self.searching.is_none() && self.compiling.is_none() && !wanted.is_some_and(has_more_to_do)
+        let is_running = self.searching.is_some() || self.compiling.is_some() || self.opening.is_some();
+        !is_running && !wanted.is_some_and(has_more_to_do)
     }
 
     /// Every stage runs again, as after tuning or a cancelled search.
@@ -91,6 +103,7 @@ impl Live {
         let searched = finished(&mut self.searching).transpose();
         let is_new = searched.map(|tracking| tracking.map(|tracking| self.result = Some(tracking.into())).is_some());
         let compiled = finished(&mut self.compiling).transpose();
+        self.adopt_gpu();
         if let Some(wanted) = wanted {
             if matches!(compiled, Ok(Some(()))) && self.is_up_to_date(wanted) {
                 self.search_again();
@@ -110,6 +123,21 @@ impl Live {
             }
         }
         compiled.and(is_new)
+    }
+
+    /// A search that is running is left to finish, so that its arrows are shown.
+    fn adopt_gpu(&mut self) {
+        if self.searching.is_some() {
+            return;
+        }
+        let Some(opened) = finished(&mut self.opening) else {
+            return;
+        };
+        let gpu = opened.ok().flatten();
+        if gpu.is_some() && self.result.as_ref().is_some_and(|result| result.run.gpu.is_none()) {
+            self.search_again();
+        }
+        self.workers.tell_engine(|tracker| tracker.engines.adopt(gpu));
     }
 
     fn needs_search(&self, wanted: Wanted) -> bool {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod derived;
+mod effort;
 mod engines;
 mod field;
 mod forecast;
@@ -16,6 +17,7 @@ mod tracking;
 mod warnings;
 
 pub use derived::{Derived, Same};
+pub use effort::Prospect;
 pub use engines::Engines;
 pub use field::Dense;
 pub use forecast::Forecast;

@@ -1,6 +1,7 @@
 //! The library's front door.
 
 use super::cache::StageCache;
+use super::effort::Prospect;
 use super::engines::{Engines, Order};
 use super::idle::idle_warnings;
 use super::threads::Threads;
@@ -36,6 +37,13 @@ impl Tracker {
     /// Opens nothing yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// For so much work and no more, which `auto` gives to the CPU engine if opening a GPU would take longer.
+    pub(crate) fn for_only(prospect: Prospect) -> Self {
+        let mut tracker = Self::new();
+        tracker.engines.prospect = Some(prospect);
+        tracker
     }
 
     /// Finds the motion of every target in the scene.

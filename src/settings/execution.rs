@@ -96,7 +96,7 @@ fn definitions(key: &Key, value: Value) -> Result<Value> {
 
 parameters! {
     pub struct Execution in Engine {
-        /// auto takes a real GPU, else the CPU engine; gpu accepts a software adapter; reference is slow float64
+        /// auto takes a real GPU if the work repays opening it, else the CPU engine; gpu accepts a software adapter; reference is slow float64
         engine: EngineKind = EngineKind::Auto => Key::one_of::<EngineKind>("Engine");
         /// How the GPU does the work. It changes the time, never the answer. auto is the tuned winner, else
         /// shared-cells
@@ -242,7 +242,10 @@ impl Execution {
             _ if self.kernel.is_some() => format!("Your own kernel, {}", user::HOW_IT_RUNS),
             Some(named) => named.description(),
             None if is_tuned => "The winner of tuning on this adapter and geometry".into(),
-            None => "Shared cells, which does the least arithmetic; not yet tuned for this adapter and geometry".into(),
+            None => {
+                "Shared cells or transforms, by a model of their times; not yet tuned for this adapter and geometry"
+                    .into()
+            }
         };
         format!("{}: {why}", self.short_label())
     }

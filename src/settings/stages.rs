@@ -52,3 +52,17 @@ stages! {
     height: winds::Height,
     quality: winds::Thresholds,
 }
+
+impl Stages {
+    /// Makes what these stages will ask of a frame alone, if they match it as it is.
+    pub fn prepare_ahead(&self, frame: &crate::image::raster::Raster) {
+        let has_mask = self.screen.mask.is_some() || self.screen.exclude.is_some();
+        if has_mask || self.filter != motion::Filtering::default() {
+            return;
+        }
+        frame.reduced(self.matching.levels - 1);
+        if self.refine != motion::Refinement::default() {
+            frame.spline();
+        }
+    }
+}

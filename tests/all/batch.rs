@@ -115,3 +115,28 @@ fn memory_is_flat_over_500_frames() {
     // The extra frames hold 115 MB, and like runs differ by 10.
     assert!(peak_kilobytes(500) < peak_kilobytes(50) + 30_000);
 }
+
+#[test]
+fn reading_and_writing_side_by_side_changes_no_result_and_keeps_the_order() {
+    let folder = Folder::with_frames(14);
+    folder.write("6.npy", "cut");
+    let run = |threads: usize| {
+        let line = format!(
+            "RAYON_NUM_THREADS={threads} nephoscope batch . --out out{threads} --preset precise --mean {threads}.csv"
+        );
+        let said = folder.shell(&line).output().unwrap().stderr;
+        let said = String::from_utf8(said).unwrap();
+        said.lines()
+            .filter(|line| line.starts_with("failed"))
+            .collect::<String>()
+    };
+    let failures = run(1);
+    assert!(failures.contains("around 5.npy") && failures == run(16), "{failures}");
+    assert!(folder.list("out1").len() == 9 && folder.list("out1") == folder.list("out16"));
+    for name in folder.list("out1") {
+        let [one, many] = [1, 16].map(|threads| folder.read_json(&format!("out{threads}/{name}"))["vectors"].take());
+        assert_eq!(one, many, "{name}");
+    }
+    let rows = |name: &str| Vec::from_iter(folder.read(name).lines().skip(2).map(String::from));
+    assert_eq!(rows("1.csv"), rows("16.csv"));
+}

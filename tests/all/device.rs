@@ -4,7 +4,7 @@ use crate::support::{accepted, drifting_scene, settings};
 use nephoscope::unstable::device::{Gpu, SelfCheck, Source};
 use nephoscope::unstable::gpu::{self, Plan, Schedule, Workload};
 use nephoscope::unstable::verify::Sample;
-use nephoscope::unstable::{self, BuiltIn, Forecast, Progress, Search, SearchSpec};
+use nephoscope::unstable::{self, BuiltIn, Forecast, Progress, Prospect, Raster, Search, SearchSpec};
 use nephoscope::{Error, Tracker, Tracking};
 
 fn engine_is_gpu(tracking: &Tracking) -> bool {
@@ -137,4 +137,29 @@ fn shader_checks_and_the_memory_gauge_reach_every_stage() {
         }
     }
     assert!(precise.frame_bytes() > plain.frame_bytes() + 3 * 200 * 200 * 4);
+}
+
+#[test]
+fn only_enough_work_repays_opening_a_gpu() {
+    let frames = [-1, 0, 1].map(|time| Raster::new(600, 600, crate::support::drifting([600, 600], [1, 1], time)));
+    let repays = |prospect: Prospect, preset: &str, [search_box, step]: [usize; 2], threads: usize| {
+        let (mut settings, target_box) = (settings(preset), 24);
+        let spec = SearchSpec {
+            target_box,
+            search_box,
+            step,
+        };
+        let search = Search::of(&frames.each_ref(), spec).unwrap();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| prospect.repays_opening(&search, unstable::stages_of(&mut settings)))
+    };
+    let one = Prospect::of(1);
+    assert!(!repays(one, "default", [54, 12], 2) && !repays(one, "precise", [54, 12], 2));
+    assert!(repays(Prospect::of(200), "default", [54, 12], 2));
+    assert!(repays(one, "default", [164, 4], 2) && !repays(one, "default", [164, 4], 64));
+    let with_heatmap = Prospect {
+        has_heatmap: true,
+        ..one
+    };
+    assert!(repays(with_heatmap, "default", [80, 12], 2) && !repays(one, "default", [80, 12], 2));
 }

@@ -1,6 +1,7 @@
 //! The window's scheduling, with no window, no threads and no sleep: the test runs each job, and says what time it is.
 
 use crate::support::{drifting_scene, settings};
+use nephoscope::unstable::device::Gpu;
 use nephoscope::unstable::{self, Job, Live, Wanted, Workers};
 use nephoscope::{Error, Scene, Settings, Tracker, Tracking};
 use std::sync::mpsc::Receiver;
@@ -87,6 +88,26 @@ fn it_searches_once_and_then_rests() {
     assert_eq!(desk.work(), 1);
     assert!(desk.after(1).unwrap() && desk.is_up_to_date() && desk.is_settled());
     assert!(!desk.after(1000).unwrap() && desk.work() == 0);
+}
+
+#[test]
+fn the_first_arrows_come_from_the_processor_while_the_gpu_opens_and_then_the_search_is_repeated() {
+    let mut desk = Desk::new("default");
+    let (workers, queue) = Workers::by_hand();
+    (desk.live, desk.queue) = (Live::new(workers).opening_gpu_aside(|| Gpu::open_best().ok()), queue);
+    desk.after(0).unwrap();
+    let [told, opening, search] = <[Job; 3]>::try_from(Vec::from_iter(desk.queue.try_iter()))
+        .ok()
+        .unwrap();
+    told(&mut desk.tracker);
+    search(&mut desk.tracker);
+    assert!(desk.after(1).unwrap() && desk.is_up_to_date() && !desk.is_settled());
+    assert!(unstable::run_of(desk.result()).gpu.is_none());
+
+    opening(&mut desk.tracker);
+    assert!(!desk.after(1).unwrap());
+    desk.finish();
+    assert!(desk.is_settled() && !unstable::run_of(desk.result()).stages[0].was_kept);
 }
 
 #[test]

@@ -280,6 +280,11 @@ impl Sequence {
             .with_min_len(together)
             .map(|index| self.frame(index))
             .collect();
+        self.scene_of(nth, frames)
+    }
+
+    /// The same, from its frames as [`Self::frame`] gave them.
+    pub fn scene_of(&self, nth: usize, frames: impl IntoIterator<Item = Result<Arc<Frame>>>) -> Result<Scene> {
         let mut scene = Scene::new(frames.into_iter().collect::<Result<_>>()?, self.options.clone())?;
         scene.series = self.series.clone().map(|series| (series, nth));
         // The scene's files may hold other frames too.

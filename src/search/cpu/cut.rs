@@ -141,7 +141,7 @@ impl Cut {
     }
 
     /// Of one offset of one target.
-    fn cost(&self, spec: &SearchSpec, grid: &Grid) -> f64 {
+    pub fn cost(&self, spec: &SearchSpec, grid: &Grid) -> f64 {
         if self.pieces.len() > 1 && self.room_across(spec) == 0 {
             return f64::INFINITY;
         }

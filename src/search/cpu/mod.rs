@@ -25,6 +25,12 @@ use std::time::Instant;
 /// Wide enough that little is computed twice at the seams, narrow enough for a core's cache.
 const BLOCK_PIXELS: usize = 384;
 
+/// On one core with vectors of 16 floats: a multiply-add of a cut's cost, and a score by running sums.
+const MULTIPLY_ADD_SECONDS: f64 = 0.03e-9;
+pub const SLIDING_SECONDS: f64 = 0.5e-9;
+/// Of finding the peaks, in multiply-adds at each offset.
+const PEAK_COST: f64 = 20.0;
+
 /// Of its time.
 pub const LABEL: &str = "cpu search";
 
@@ -47,6 +53,17 @@ pub fn description() -> String {
 
 pub fn lanes() -> usize {
     instructions().1
+}
+
+/// A model of the search's time on such a core.
+pub fn core_seconds(search: &Search) -> f64 {
+    let (spec, grid) = (&search.spec, &search.grid);
+    let of_score = match spec.step {
+        1 => SLIDING_SECONDS,
+        _ => MULTIPLY_ADD_SECONDS * (Cut::cheapest(spec, grid).cost(spec, grid) + PEAK_COST),
+    };
+    of_score
+        * (search.others.len() * grid.count() * spec.span() * spec.span().next_multiple_of(lanes::MAX_LANES)) as f64
 }
 
 pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {

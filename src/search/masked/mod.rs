@@ -22,6 +22,9 @@ pub const LABEL: &str = "masked";
 /// and past this the offset is summed again about its own mean.
 const MAX_CANCELLATION: f32 = 4000.0;
 const TARGETS_AT_ONCE: usize = 256;
+const TARGETS_SAMPLED: usize = 200;
+/// For each pixel and offset, on one core with vectors of 16 floats.
+const PIXEL_SECONDS: f64 = 0.1e-9;
 
 /// One leg of one target, as `shaders/match/masked/prelude.wgsl` reads it.
 #[repr(C)]
@@ -53,6 +56,20 @@ impl Problem<'_> {
     fn max_cancellation(&self) -> f32 {
         MAX_CANCELLATION / self.search.spec.target_box as f32
     }
+}
+
+/// A model of what the gaps add to the CPU engine's time, from a sample of the targets.
+pub fn core_seconds(search: &Search) -> f64 {
+    if !search.is_masked() {
+        return 0.0;
+    }
+    let stride = (search.grid.count() / TARGETS_SAMPLED) | 1;
+    let is_scored_again = |&target: &usize| {
+        task(search, TargetLeg { target, leg: 0 }).is_some()
+            && matches!(reference::texture(search, target), Texture::Contrast(_))
+    };
+    let targets = stride * (0..search.grid.count()).step_by(stride).filter(is_scored_again).count();
+    PIXEL_SECONDS * (targets * search.others.len() * search.spec.area() * search.spec.offsets()) as f64
 }
 
 /// Mends the plain search's matches of some parts of one search.

@@ -1,6 +1,6 @@
 """Times Nephoscope beside the fastest searches that a user could write instead, on the same frames in one run.
 
-    python benches/peers.py [--binary PATH] [--geometries 24/54/50,...] [--cpu-only]
+    python benches/peers.py [--binary PATH] [--geometries 24/54/12,...] [--cpu-only]
 
 It needs NumPy and OpenCV, and for the GPU rows CuPy and PyTorch. The peers search mirrored borders and find
 only the best whole-pixel peak; Nephoscope also handles missing pixels and finds the runner-up.
@@ -28,7 +28,11 @@ Image = NDArray[np.float32]
 Peaks = tuple[NDArray[Any], NDArray[Any]]
 
 SIDE = 2748
-GEOMETRIES = "24/54/50,16/48/50,19/55/0,24/54/0,24/54/75,25/55/50,32/96/50,64/128/50"
+GEOMETRIES = "24/54/12,24/54/11,24/54/13,23/53/11,19/49/9,19/55/19,64/128/32,96/192/48"
+# Of the padded search boxes that are transformed at once. It is past what the GPU needs to be busy.
+MAX_FFT_PIXELS = 1 << 30
+# A peer that is this slow is timed once.
+SLOW_MS = 200
 
 
 def make_frames() -> list[Image]:
@@ -52,16 +56,21 @@ class Workload:
     frames: list[Image]
     sbox: int
     bbox: int
-    overlap: int
+    step: int
 
     def __post_init__(self) -> None:
-        self.step = max(1, self.sbox * (100 - self.overlap) // 100)
         self.reach = (self.bbox - self.sbox) // 2
         self.span = 2 * self.reach + 1
         self.searched = self.sbox + 2 * self.reach
         self.count = (SIDE - self.sbox) // self.step + 1
         self.middle = self.frames[1]
         self.others = np.stack([np.pad(frame, self.reach, mode="reflect") for frame in self.frames[::2]])
+
+    def __str__(self) -> str:
+        return f"{self.sbox}/{self.bbox}/{self.step}"
+
+    def scores(self) -> int:
+        return 2 * self.count**2 * self.span**2
 
     def boxes(self, leg: int, row: int, column: int) -> tuple[Image, Image]:
         y, x = row * self.step, column * self.step
@@ -82,8 +91,8 @@ class Workload:
 
 
 def median_ms(run: Callable[[], object], samples: int) -> float:
-    times = []
-    for _ in range(samples + 1):
+    times: list[float] = []
+    while len(times) <= samples and not (len(times) > 1 and times[-1] > SLOW_MS and samples > 3):
         started = time.perf_counter()
         run()
         times.append(1e3 * (time.perf_counter() - started))
@@ -120,22 +129,28 @@ def batched_fft(work: Workload) -> tuple[float, Peaks]:
     def box_mean(image: Any) -> Any:
         return avg_pool2d(avg_pool2d(image, (1, work.sbox), 1), (work.sbox, 1), 1)
 
-    def run(length: int) -> None:
-        targets, searched = tiles(middle, work.sbox), tiles(others, work.searched)
+    def peaks_of(targets: Any, searched: Any, inverse_norms: Any, length: int) -> Any:
         targets = targets - targets.mean((-2, -1), keepdim=True)
         targets /= torch.linalg.vector_norm(targets, dim=(-2, -1), keepdim=True)
         spectra = torch.fft.rfft2(searched - searched.mean((-2, -1), keepdim=True), (length, length))
         spectra *= torch.fft.rfft2(targets, (length, length)).conj()
         covariances = torch.fft.irfft2(spectra, (length, length))[..., : work.span, : work.span]
+        return (covariances * inverse_norms).flatten(-2).max(-1)
+
+    def run(length: int) -> None:
         # Float32 cannot hold the variance of the sea.
         exact = others.double()
         inverse_norms = ((box_mean(exact * exact) - box_mean(exact) ** 2).rsqrt() / work.sbox).float()
-        found[:] = (covariances * tiles(inverse_norms, work.span)).flatten(-2).max(-1)
+        rows = max(1, MAX_FFT_PIXELS // (2 * work.count * length**2))
+        whole = tiles(middle, work.sbox), tiles(others, work.searched), tiles(inverse_norms, work.span)
+        bands = zip(*(part.split(rows, -4) for part in whole), strict=True)
+        found[:] = [peaks_of(targets, searched, norms, length) for targets, searched, norms in bands]
         torch.cuda.synchronize()
 
     lengths = {work.searched, cv2.getOptimalDFTSize(work.searched), 1 << (work.searched - 1).bit_length()}
     fastest = min(median_ms(lambda length=length: run(length), 7) for length in lengths)  # type: ignore[misc]
-    return fastest, (found[0].cpu().numpy(), found[1].cpu().numpy())
+    scores, offsets = (torch.cat(bands, 1).cpu().numpy() for bands in zip(*found, strict=True))
+    return fastest, (scores, offsets)
 
 
 # Forked workers inherit it, so no frame is copied.
@@ -168,7 +183,7 @@ def opencv(work: Workload) -> tuple[float, Peaks]:
 
 
 def nephoscope(binary: str, folder: str, work: Workload, schedule: str) -> tuple[float, str]:
-    sizes = [f"--sbox={work.sbox}", f"--bbox={work.bbox}", f"--overlap={work.overlap}"]
+    sizes = [f"--sbox={work.sbox}", f"--bbox={work.bbox}", f"--step={work.step}"]
     command = [binary, "bench", folder, *sizes, f"--schedule={schedule}", "--json=-"]
     report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     row, machine = report["schedules"][0], (report["adapter"] or {"name": report["cpu"]})["name"]
@@ -177,16 +192,20 @@ def nephoscope(binary: str, folder: str, work: Workload, schedule: str) -> tuple
     return row["median_ms"], f"worst score error {row['worst_score_error']:.0e}, verified, {machine}"
 
 
+def save(frames: list[Image], folder: str) -> None:
+    for number, frame in enumerate(frames):
+        np.save(f"{folder}/{number:03}.npy", frame)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/nephoscope")
-    parser.add_argument("--geometries", default=GEOMETRIES, help="sbox/bbox/overlap; every peer runs the first")
+    parser.add_argument("--geometries", default=GEOMETRIES, help="sbox/bbox/step; every peer runs the first")
     parser.add_argument("--cpu-only", action="store_true")
     arguments = parser.parse_args()
     frames = make_frames()
     with tempfile.TemporaryDirectory() as folder:
-        for number, frame in enumerate(frames):
-            np.save(f"{folder}/{number}.npy", frame)
+        save(frames, folder)
         for number, geometry in enumerate(arguments.geometries.split(",")):
             work = Workload(frames, *map(int, geometry.split("/")))
             contests = [("cpu", [opencv])] if number == 0 else []
@@ -194,10 +213,13 @@ def main() -> None:
                 contests.append(("auto", [batched_fft, forum_in_cuda] if number == 0 else [batched_fft]))
             for schedule, peers in contests:
                 ours, about = nephoscope(arguments.binary, folder, work, schedule)
-                print(f"{geometry:10}{'nephoscope ' + schedule:16}{ours:9.2f} ms{'':9}{about}", flush=True)
+                print(
+                    f"{geometry:10}{'nephoscope ' + schedule:16}{ours:9.2f} ms{1e9 * ours / work.scores():6.1f} ps  {about}",
+                    flush=True,
+                )
                 for peer in peers:
                     ms, peaks = peer(work)
-                    print(f"{geometry:10}{peer.__name__:16}{ms:9.2f} ms{ms / ours:6.1f}x  {work.judge(peaks)}", flush=True)
+                    print(f"{geometry:10}{peer.__name__:16}{ms:9.2f} ms{ms / ours:6.1f}x    {work.judge(peaks)}", flush=True)
 
 
 if __name__ == "__main__":

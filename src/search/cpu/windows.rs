@@ -17,7 +17,7 @@ pub struct Moments {
 }
 
 impl Moments {
-    fn make_room(&mut self, rows: usize) {
+    pub fn make_room(&mut self, rows: usize) {
         self.means.make_room(rows);
         self.squares.make_room(rows);
     }

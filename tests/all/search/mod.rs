@@ -234,11 +234,11 @@ fn the_widest_blocks_fit_the_processors_planes() {
         [100, 130, 500],
     ] {
         let search = search(&frames, geometry);
-        assert_agrees(
-            &Sample::seeded(&search, 24),
-            &cpu::run(&search, &Progress::default()).unwrap().0,
-            geometry,
-        );
+        let sample = Sample::seeded(&search, 24);
+        for method in [cpu::Method::cells(&search), cpu::Method::spectra(&search)] {
+            let (matches, _) = cpu::run_with(pulp::Arch::new(), &method, &search, &Progress::default()).unwrap();
+            assert_agrees(&sample, &matches, geometry);
+        }
     }
 }
 
@@ -248,8 +248,11 @@ fn the_processor_agrees_however_the_step_divides_the_box() {
     for side in 4..=72 {
         let geometry = [side, side + random.usize(8..32), random.usize((side / 5).max(2)..=side)];
         let search = search(&frames, geometry);
-        let (matches, _) = cpu::run(&search, &Progress::default()).unwrap();
-        assert_agrees(&Sample::seeded(&search, 24), &matches, geometry);
+        let sample = Sample::seeded(&search, 24);
+        for method in [cpu::Method::cells(&search), cpu::Method::spectra(&search)] {
+            let (matches, _) = cpu::run_with(pulp::Arch::new(), &method, &search, &Progress::default()).unwrap();
+            assert_agrees(&sample, &matches, geometry);
+        }
     }
 }
 
@@ -271,13 +274,14 @@ fn every_instruction_set_of_this_processor_agrees() {
     .map(|geometry| search(&frames, geometry))
     {
         let sample = Sample::all(&search);
-        sets.iter().for_each(|&set| {
-            assert_agrees(
-                &sample,
-                &cpu::run_with(set, &search, &Progress::default()).unwrap().0,
-                set,
-            )
-        });
+        let methods = [cpu::Method::fastest, cpu::Method::cells, cpu::Method::spectra].map(|method| method(&search));
+        for (&set, method) in sets
+            .iter()
+            .flat_map(|set| methods.iter().map(move |method| (set, method)))
+        {
+            let (matches, _) = cpu::run_with(set, method, &search, &Progress::default()).unwrap();
+            assert_agrees(&sample, &matches, (set, search.spec));
+        }
     }
 }
 

@@ -96,9 +96,14 @@ fn transforms_recheck_just_what_rounding_could_have_spoilt() {
             _ => 200.0 + 5.0 * noise(x, y, (time + 3) as u64),
         });
         let search = search(&frames, [24, 40, 11]);
-        let (matches, timings) = gpu::run(&mut gpu, &search, by_transforms(), &Progress::default()).unwrap();
-        assert_agrees(&Sample::all(&search), &matches, faint);
-        assert_eq!(timings.rechecked > 0, is_rechecked, "{faint}");
-        assert!(timings.rechecked < search.grid.count(), "{}", timings.rechecked);
+        let (progress, method) = (Progress::default(), cpu::Method::spectra(&search));
+        let on_gpu = gpu::run(&mut gpu, &search, by_transforms(), &progress);
+        for (matches, timings) in
+            [on_gpu, cpu::run_with(pulp::Arch::new(), &method, &search, &progress)].map(Result::unwrap)
+        {
+            assert_agrees(&Sample::all(&search), &matches, faint);
+            assert_eq!(timings.rechecked > 0, is_rechecked, "{faint}");
+            assert!(timings.rechecked < search.grid.count(), "{}", timings.rechecked);
+        }
     }
 }

@@ -14,6 +14,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,19 @@ def folder_of(frames: list[peers.Image], path: Path) -> Path:
     return path
 
 
+def write_frames(folder: Path, with_large: bool) -> tuple[list[Path], list[Path]]:
+    """The folders of the triplets, and of the sequences."""
+    frames = peers.make_frames()
+    triplets = [folder_of(frames, folder / "usual")]
+    if with_large:
+        more = round(peers.SIDE * math.sqrt(LARGER)) - peers.SIDE
+        triplets.append(folder_of([np.pad(frame, (0, more), "wrap") for frame in frames], folder / "large"))
+    moving = [np.roll(frames[1], (-2 * nth, 3 * nth), (0, 1)) for nth in range(LONG_BATCH)]
+    sequences = [folder_of(moving[:count], folder / str(count)) for count in (SHORT_BATCH, LONG_BATCH)]
+    os.sync()
+    return triplets, sequences
+
+
 def track(binary: str, triplet: Path, preset: str, engine: str) -> None:
     result, runs, timings = triplet.with_suffix(".json"), [], []
     for _ in range(RUNS + 1):
@@ -87,18 +101,11 @@ def main() -> None:
     parser.add_argument("--cpu-only", action="store_true")
     parser.add_argument("--large", action="store_true")
     arguments = parser.parse_args()
-    frames, engines = peers.make_frames(), ["cpu"] if arguments.cpu_only else ["gpu", "cpu", "auto"]
+    engines = ["cpu"] if arguments.cpu_only else ["gpu", "cpu", "auto"]
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        triplets = [folder_of(frames, folder / "usual")]
-        if arguments.large:
-            more = round(peers.SIDE * math.sqrt(LARGER)) - peers.SIDE
-            triplets.append(folder_of([np.pad(frame, (0, more), "wrap") for frame in frames], folder / "large"))
-        moving = [np.roll(frames[1], (-2 * nth, 3 * nth), (0, 1)) for nth in range(LONG_BATCH)]
-        sequences = [folder_of(moving[:count], folder / str(count)) for count in (SHORT_BATCH, LONG_BATCH)]
-        # A child's peak memory starts from its parent's.
-        del moving, frames
-        os.sync()
+        # In another process, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            triplets, sequences = pool.submit(write_frames, Path(name), arguments.large).result()
         for preset in ("default", "precise"):
             for triplet in triplets:
                 for engine in engines:

@@ -207,3 +207,36 @@ fn lines_drawn_by_inverting_are_found_where_they_cross_mid_grey_and_noise_is_no_
         assert!(levels < 256.0 || !reports_marks(&tracking));
     }
 }
+
+#[test]
+fn streaks_that_move_along_themselves_do_not_become_marks_beside_a_real_one() {
+    let streak = |x: isize, y: isize| {
+        let weight = |far: isize, width: f32| (-(far as f32 / width).powi(2) / 2.0).exp();
+        let near = (-14..=14).flat_map(|across| (-3..=3).map(move |down| (across, down)));
+        near.map(|(across, down)| weight(across, 7.0) * weight(down, 1.5) * noise(x + across, y + down, 3))
+            .sum::<f32>()
+    };
+    let drawn = |is_drawn: fn(f32, f32) -> bool| {
+        let frames = scene(SIZE, |x, y, time| match is_drawn(x as f32, y as f32) {
+            true => 253.0 + 4.0 * noise(x, y, (time + 7) as u64),
+            false => 128.0 + 14.0 * streak(x - 4 * time, y) + 2.0 * noise(x, y, (time + 3) as u64),
+        });
+        track(&frames, "default")
+    };
+    let clean = drawn(|_, _| false);
+    assert!(!reports_marks(&clean) && accepted(&clean).len() > 100);
+    let wide_rings = |x: f32, y: f32| (x - 100.0).hypot(y - 90.0) % 55.0 > 52.0;
+    for tracking in [drawn(|x, y| x % 64.0 == 20.0 || y % 64.0 == 20.0), drawn(wide_rings)] {
+        let kept = accepted(&tracking);
+        let wrong = kept
+            .iter()
+            .filter(|vector| (vector.dx.unwrap() - 4.0).abs() > 1.0)
+            .count();
+        assert!(
+            reports_marks(&tracking) && 3 * kept.len() >= 2 * accepted(&clean).len(),
+            "{}",
+            kept.len()
+        );
+        assert!(50 * wrong <= kept.len(), "{wrong} of {}", kept.len());
+    }
+}

@@ -9,18 +9,21 @@ const MAX_WIDTH_PX: usize = 7;
 /// Detail stays put if less than this share of its energy changes. That of moving texture changes by about 2.
 const FIXED_CHANGE: f64 = 1.0;
 /// What moves slowly has such detail too. So a ring of pixels is a fringe only if this much more of it does than of
-/// the tiles that have no mark.
+/// the tiles that have no mark, and so many times as much.
 const EXCESS_SHARE: f64 = 0.05;
+const EXCESS_TIMES: f64 = 1.5;
 const TILES_SAMPLED: usize = 400;
 
 /// Adds one ring of pixels after another to the marks, wherever it is a fringe.
 pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut marked: Vec<u32>) {
-    let usual = usual_share(frames, ground, mask);
+    let (usual, mut widest) = (usual_share(frames, ground, mask), 0);
     for _ in 0..MAX_WIDTH_PX {
         let mut ring = ring_around(frames, mask, &marked);
         ring.retain(|tile, _| !ground.holds(tile.map(|at| at * TILE as isize)));
         let (fixed, changing): (Vec<_>, Vec<_>) = ring.into_values().partition(|(detail, _)| is_fixed(detail));
-        if fixed.len() as f64 <= (usual + EXCESS_SHARE) * (fixed.len() + changing.len()) as f64 {
+        // Of all the tiles so far, since those that are left were chosen for staying put.
+        widest = widest.max(fixed.len() + changing.len());
+        if fixed.len() as f64 <= (EXCESS_TIMES * usual + EXCESS_SHARE) * widest as f64 {
             return;
         }
         marked = fixed.into_iter().flat_map(|(_, pixels)| pixels).collect();

@@ -5,16 +5,19 @@
 //! scene's negative ([`inverted`]).
 
 mod faint;
+mod follow;
 mod fringe;
 mod ground;
 mod ink;
 mod inverted;
+mod streaks;
 mod strokes;
 mod tile;
 
 use super::mask::Mask;
 use super::raster::Raster;
 use ground::Ground;
+use streaks::Streaks;
 
 /// To the four nearest pixels.
 const STEPS: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
@@ -94,7 +97,7 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     strokes.retain(|&pixel| !ground.holds(pixel));
     let (mut mask, mut marked) = (Mask::empty(frames.size()), inked.pixels);
     marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
-    marked.extend(strokes::add(&frames, &ground, &mut mask, strokes));
+    marked.extend(follow::add(&frames, &ground, &mut mask, strokes));
     fringe::add(&frames, &ground, &mut mask, marked);
     Some(mask)
 }

@@ -3,18 +3,15 @@
 //! A river, or a streak of cloud that moves along itself, can look so in one place. So strokes are believed only if
 //! several places show ones that are far sharper than anything near them.
 
-use super::tile::{LEAST_CLEAR, Tile, height};
-use super::{AXES, Frames, Ground, Pixel, STEPS, TILE, moved};
+use super::tile::{LEAST_CLEAR, Tile};
+use super::{AXES, Frames, Pixel, Streaks, TILE};
 use crate::base::eight::widely;
-use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 /// From a stroke's middle to either side of it, in pixels.
 const FLANKS: [isize; 2] = [2, 3];
 
-/// The longest break in a stroke that is closed, in pixels.
-const MAX_BREAK: isize = 3;
 /// The least height of a ridge, as a share of the frame's spread.
 const HEIGHT_SHARE: f32 = 0.15;
 /// What a tile needs to vouch for strokes: so many pixels of ridge, which is sharper than its surroundings
@@ -24,7 +21,10 @@ const LEAST_RIDGE: usize = 10;
 const SHARPER: f64 = 10.0;
 const FIRM_CHANGE: f64 = 0.1;
 /// And the least of its second differences' root mean square, as a share of the frame's spread.
-const BEND_SHARE: f64 = 0.35;
+const BEND_SHARE: f64 = 0.2;
+/// Streaks of cloud reach that here and there. So it takes this many such tiles to count as one with a bold ridge.
+const BOLD_BEND_SHARE: f64 = 0.35;
+const PALE_TILES: usize = 3;
 
 /// Once strokes are believed in, a pixel of a ridge is in one if its second difference is at least this share of the
 /// spread, and changes by less than this share of itself.
@@ -32,10 +32,6 @@ const PIXEL_BEND_SHARE: f32 = 0.15;
 const PIXEL_CHANGE: f32 = 0.4;
 /// Unless its tile's ridges change by this share of their energy, as those that meet by chance do.
 const LOOSE_CHANGE: f64 = 0.5;
-/// A stroke is followed through pixels whose second difference is this share of the spread, and whose value changes
-/// by less than this share of that.
-const FAINT_BEND_SHARE: f32 = 0.08;
-const KEPT_SHARE: f32 = 0.2;
 
 /// Surroundings move if this share of their gradients' energy changes.
 const MOVING_CHANGE: f64 = 0.2;
@@ -78,71 +74,26 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
         .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
     let vouches = |tile: &&Tile| is_isolated(tile) && tile.moves_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames);
-    let (vouching, isolated) = (
-        firm.iter().filter(vouches).count(),
-        firm.iter().filter(|tile| is_isolated(tile)).count(),
-    );
-    if !are_expected && (vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * isolated as f64) {
+    let votes = |tile: &Tile| match tile.on_ridge.mean().sqrt() > BOLD_BEND_SHARE * f64::from(frames.spread) {
+        true => PALE_TILES,
+        false => 1,
+    };
+    let vouching: usize = firm.iter().filter(vouches).map(votes).sum();
+    let isolated: usize = firm.iter().filter(|tile| is_isolated(tile)).map(votes).sum();
+    if !are_expected && (vouching < PALE_TILES * LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * isolated as f64) {
         return Vec::new();
     }
 
-    let is_in_stroke = |pixel: &Pixel| {
-        AXES.into_iter()
-            .map(|axis| frames.bends(*pixel, axis))
-            .any(|[first, last]| {
-                let least = first.abs().min(last.abs());
-                least > PIXEL_BEND_SHARE * frames.spread && (first - last).abs() < PIXEL_CHANGE * least
-            })
+    let streaks = Streaks::of(frames);
+    let is_in_stroke = |&pixel: &Pixel| {
+        AXES.into_iter().zip(streaks.least_bends(pixel)).any(|(axis, needed)| {
+            let [first, last] = frames.bends(pixel, axis);
+            let least = first.abs().min(last.abs());
+            least > needed.max(PIXEL_BEND_SHARE * frames.spread) && (first - last).abs() < PIXEL_CHANGE * least
+        })
     };
     let drawn = firm.into_par_iter().chain(others);
     drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect()
-}
-
-/// Marks the strokes, their faint parts, and the short breaks in them, since where two cross there is no ridge. Returns what is new.
-pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32> {
-    let mut added = Vec::new();
-    let mut mark = |mask: &mut Mask, pixel: &Pixel| {
-        let new = frames
-            .index(*pixel)
-            .filter(|&index| !std::mem::replace(&mut mask.pixels[index], true));
-        added.extend(new.map(|index| index as u32));
-        new.is_some()
-    };
-    strokes.retain(|pixel| mark(mask, pixel));
-    let mut followed = 0;
-    while let Some(&pixel) = strokes.get(followed) {
-        let around = (0..9).map(|n| [pixel[0] + n % 3 - 1, pixel[1] + n / 3 - 1]);
-        strokes.extend(
-            around.filter(|&beside| !ground.holds(beside) && continues_stroke(frames, beside) && mark(mask, &beside)),
-        );
-        followed += 1;
-    }
-    let is_marked = |pixel: Pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]);
-    let mut breaks = Vec::new();
-    for (&pixel, step) in strokes.iter().flat_map(|pixel| STEPS.map(|step| (pixel, step))) {
-        let next = (1..=MAX_BREAK + 1).find(|&far| is_marked(moved(pixel, step, far)));
-        breaks.extend((1..next.unwrap_or(0)).map(|far| moved(pixel, step, far)));
-    }
-    breaks.iter().for_each(|pixel| _ = mark(mask, pixel));
-    added
-}
-
-/// Where what lies under a stroke is nearly of its colour, it is only a faint ridge that keeps its value.
-fn continues_stroke(frames: &Frames, pixel: Pixel) -> bool {
-    let [first, last] = frames.ends().map(|frame| frame.at(pixel[0], pixel[1]));
-    AXES.into_iter().any(|axis| {
-        let [before, after] = frames.bends(pixel, axis);
-        let least = before.abs().min(after.abs());
-        before * after > 0.0
-            && least > FAINT_BEND_SHARE * frames.spread
-            && (first - last).abs() < KEPT_SHARE * least
-            && frames.ends().into_iter().all(|frame| {
-                let [before, after] = [-FLANKS[0], FLANKS[0]]
-                    .map(|far| moved(pixel, axis, far))
-                    .map(|[x, y]| frame.at(x, y));
-                height(frame.at(pixel[0], pixel[1]), before, after).abs() > KEPT_SHARE * least
-            })
-    })
 }
 
 /// For each tile of a row of them, the pixels that are on the same ridge or trough in every frame.

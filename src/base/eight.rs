@@ -8,6 +8,17 @@ pub const LANES: usize = 8;
 #[repr(C, align(32))]
 pub struct Eight(pub [f32; LANES]);
 
+/// The compiler moves bits into lanes one at a time, which takes far longer than looking them up.
+static OF_BITS: [Eight; 1 << LANES] = {
+    let (mut all, mut nth) = ([Eight::ZERO; 1 << LANES], 0);
+    while nth < LANES << LANES {
+        let (bits, lane) = (nth / LANES, nth % LANES);
+        all[bits].0[lane] = ((bits >> lane) & 1) as f32;
+        nth += 1;
+    }
+    all
+};
+
 impl Eight {
     pub const ZERO: Self = Self([0.0; LANES]);
 
@@ -35,21 +46,13 @@ impl Eight {
     /// 1 in each lane whose bit is set.
     #[inline(always)]
     pub fn of_bits(bits: u8) -> Self {
-        let mut out = Self::ZERO;
-        for lane in 0..LANES {
-            out.0[lane] = if u32::from(bits) & (1 << lane) != 0 { 1.0 } else { 0.0 };
-        }
-        out
+        OF_BITS[usize::from(bits)]
     }
 
     /// Those of the lanes above zero.
     #[inline(always)]
     pub fn bits(self) -> u8 {
-        let mut bits = 0u32;
-        for lane in 0..LANES {
-            bits |= if self.0[lane] > 0.0 { 1 << lane } else { 0 };
-        }
-        bits as u8
+        Self([1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0]).only(self).sum() as u8
     }
 
     #[inline(always)]

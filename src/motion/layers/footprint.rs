@@ -2,6 +2,20 @@
 
 use crate::base::eight::{Eight, LANES};
 
+/// About two steps of the usual size.
+const AHEAD_PX: usize = 24;
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch(value: &f32) {
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(std::ptr::from_ref(value).cast());
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch(_: &f32) {}
+
 pub struct Footprint {
     pub side: usize,
     pub runs_a_row: usize,
@@ -14,7 +28,7 @@ pub struct Footprint {
 
 /// Reads a box that starts between pixels.
 pub struct Between {
-    start: usize,
+    pub start: usize,
     width: usize,
     weights: [Eight; 4],
 }
@@ -79,6 +93,18 @@ impl Footprint {
     #[inline(always)]
     pub fn start(&self, [x, y]: [usize; 2]) -> usize {
         y * self.image[0] + x
+    }
+
+    /// Asks for what the boxes to the right of the one at `start` will read. A box has more rows than a processor
+    /// follows by itself, and waiting for them takes longer than the arithmetic.
+    #[inline(always)]
+    pub fn fetch_ahead(&self, values: &[f32], start: usize) {
+        let first = start.wrapping_add(self.side + AHEAD_PX).wrapping_sub(self.image[0]);
+        for row in 0..self.side + 2 {
+            if let Some(value) = values.get(first.wrapping_add(row * self.image[0])) {
+                prefetch(value);
+            }
+        }
     }
 
     /// The box at `corner`, moved. `None` if that leaves the frame.

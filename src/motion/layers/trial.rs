@@ -32,6 +32,7 @@ impl Own {
     pub fn load(&mut self, footprint: &Footprint, detail: &[f32], corner: [usize; 2]) {
         let (start, width, half) = (footprint.start(corner), footprint.width(), Eight::all(0.5));
         self.corner = corner;
+        footprint.fetch_ahead(detail, start);
         self.values.resize(footprint.runs(), Eight::ZERO);
         self.slopes.resize(footprint.runs(), [Eight::ZERO; 2]);
         self.padded.resize((footprint.runs() + footprint.side + 1) * LANES, 0.0);
@@ -114,6 +115,7 @@ impl Trial {
             else {
                 return false;
             };
+            footprint.fetch_ahead(other, between.start);
             seen.resize(footprint.runs(), Eight::ZERO);
             let [mut products, mut squares] = [Eight::ZERO; 2];
             for (((seen, &offset), &inside), &mine) in seen

@@ -171,6 +171,11 @@ impl Gauge<'_> {
             drivers,
             offsets,
         };
+        let (start, moves) = (self.footprint.start(corner), pixels.moves(legs));
+        let last = self.frames[self.frames.len() - 1];
+        for (frame, by) in [(self.frames[0], moves[0]), (middle, 0), (last, moves[1])] {
+            self.footprint.fetch_ahead(frame, start.wrapping_add_signed(by));
+        }
         pixels.list(&mut room.places);
         let thin = self
             .radiances
@@ -200,7 +205,6 @@ impl Gauge<'_> {
         );
         let thinness = ((high - low - PLATEAU_K[0]) / (PLATEAU_K[1] - PLATEAU_K[0])).clamp(0.0, 1.0);
         let spread = (high - low) / 2.0 * if self.radiances.is_some() { 1.0 } else { 1.0 + thinness };
-        let moves = pixels.moves(legs);
         let changes = sample
             .step_by(2)
             .map(|place| change(&self.frames, veils, moves.map(|by| place.wrapping_add_signed(by))));

@@ -5,10 +5,12 @@ use super::{Plan, Planner};
 use crate::gpu::Cost;
 use crate::search::gpu::schedule::{Sizes, Transform};
 
-/// Fitted to searches on an H100: for an operation of a busy lane, a byte asked of the caches, and one of memory.
+/// Fitted to searches by cells on an H100: for an operation of a busy lane, a byte asked of the caches, and one of memory.
 const OPERATION_PS: f64 = 0.024;
 const REQUESTED_BYTE_PS: f64 = 0.0055;
 const MOVED_BYTE_PS: f64 = 0.41;
+/// The model is good to about a fifth.
+const CLEAR_SHARE: f64 = 0.8;
 
 /// Whether the schedule leaves the choice open, and transforms can run at all.
 pub(super) fn is_open(planner: &Planner) -> bool {
@@ -20,8 +22,12 @@ pub(super) fn is_open(planner: &Planner) -> bool {
         && schedule.vector_length.is_none_or(has_lanes)
 }
 
+pub(super) fn prefers(by_spectra: &Plan, by_cells: &Plan) -> bool {
+    picoseconds(by_spectra) < CLEAR_SHARE * picoseconds(by_cells)
+}
+
 /// Only the ratio of two plans' times is used, and that varies less between adapters than the times do.
-pub(super) fn picoseconds(plan: &Plan) -> f64 {
+fn picoseconds(plan: &Plan) -> f64 {
     let of_pass = |cost: Cost| {
         OPERATION_PS * cost.operations / cost.lanes_busy
             + REQUESTED_BYTE_PS * cost.requested_bytes

@@ -232,8 +232,9 @@ impl Planner {
         }
         let by_cells = self.by_cells()?;
         let by_spectra = choice::is_open(&self).then(|| self.by_spectra().ok()).flatten();
-        let is_faster = |plan: &Plan| choice::picoseconds(plan) < choice::picoseconds(&by_cells);
-        Ok(by_spectra.filter(is_faster).unwrap_or(by_cells))
+        Ok(by_spectra
+            .filter(|plan| choice::prefers(plan, &by_cells))
+            .unwrap_or(by_cells))
     }
 
     fn by_cells(self) -> Result<Plan> {

@@ -69,6 +69,11 @@ enum Standing {
     OtherRecipe,
 }
 
+/// Warnings that differ only in their counts are given once. Each result holds its own.
+fn kind_of(warning: &str) -> String {
+    warning.replace(|letter: char| letter.is_ascii_digit(), "")
+}
+
 impl Batch<'_> {
     pub fn run(&self, tracker: &mut Tracker, progress: &Progress) -> Result<Outcome> {
         std::fs::create_dir_all(self.folder).map_err(|cause| Error::file(self.folder, cause))?;
@@ -218,7 +223,7 @@ impl Batch<'_> {
             let mut warned = HashSet::new();
             let announce = |(nth, tracking): &(usize, Result<Tracking>)| {
                 let warnings = tracking.iter().flat_map(Tracking::warnings);
-                for warning in warnings.filter(|warning| warned.insert(warning.clone())) {
+                for warning in warnings.filter(|warning| warned.insert(kind_of(warning))) {
                     progress.announce(format!("warning, first at {}: {warning}", self.name(*nth)));
                 }
             };

@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These download frames, crates or Python packages.
 NEEDS_DOWNLOAD = re.compile(r"^(scripts/|cargo |pip |python (benches|tests)/|.*nephoscope fetch ).*$", re.MULTILINE)
 FLAGS_OF_OTHERS = {"--locked", "--path", "--git", "--no-default-features", "--release", "--open", "--bench", "--workspace"}
-FLAGS_OF_OTHERS |= {"--array", "--gpus", "--cpu-only", "--no-deps", "--target"}
+FLAGS_OF_OTHERS |= {"--array", "--gpus", "--cpu-only", "--large", "--no-deps", "--target"}
 
 
 def blocks(page, language):

@@ -2,7 +2,7 @@
 
 use super::Rgba;
 
-const PARTS: [(&str, u32); 33] = [
+const PARTS: [(&str, u32); 35] = [
     ("correlate", 0x4e79a7),
     ("score", 0x17becf),
     ("slide", 0x6a5acd),
@@ -35,6 +35,8 @@ const PARTS: [(&str, u32); 33] = [
     ("listed", 0xe64ac9),
     ("surroundings", 0x1fa8f0),
     ("passes", 0x00a676),
+    ("spectra", 0xb8b0ff),
+    ("strips", 0x4de3c1),
     ("", 0x4a4f57),
 ];
 

@@ -258,7 +258,7 @@ fn a_saved_benchmark_says_how_it_was_made_and_stands_beside_another_machines() {
 fn no_two_kernels_share_a_colour() {
     let names = "correlate,score,slide,peaks,refine,windows,norms,centre,pyramid,retry,upload,read-back,re-centred,moments,\
                  maximum,locate,host peaks,cpu search,copy,temperature,host,serial,rows,boxes,all kernels,recheck,masked,\
-                 clear,reference,listed,unheard of";
+                 clear,reference,listed,spectra,strips,unheard of";
     let colours: std::collections::HashSet<_> = names.split(',').map(nephoscope::unstable::part_colour).collect();
     assert_eq!(colours.len(), names.split(',').count());
 }

@@ -107,7 +107,8 @@ fn main(it: Invocation) {
             largest_sum = max(largest_sum, largest_of_sums());
         }
         for (var quad = 0u; quad < TILE; quad++) {
-            let rows = transpose(mat4x2f(sums[4u * quad], sums[4u * quad + 1u], sums[4u * quad + 2u], sums[4u * quad + 3u]));
+            let dy = 4u * quad;
+            let rows = transpose(mat4x2f(sums[dy], sums[dy + 1u], sums[dy + 2u], sums[dy + 3u]));
             keep(slot_of(in_group * TILE + quad, k / SECOND_FACTOR, k % SECOND_FACTOR), Point(rows[0], rows[1]));
         }
         atomicMax(&largest_bits[2u * in_group], largest);

@@ -55,7 +55,8 @@ fn sum_columns(lane: u32, top: u32) {
         }
     }
     for (var quad = 0u; quad < RUN_QUADS; quad++) {
-        let four = transpose(mat4x2f(down[4u * quad], down[4u * quad + 1u], down[4u * quad + 2u], down[4u * quad + 3u]));
+        let row = 4u * quad;
+        let four = transpose(mat4x2f(down[row], down[row + 1u], down[row + 2u], down[row + 3u]));
         let shift = four[0] * (1.0 / f32(side));
         column_means[quad * LANES + lane] = pivot + shift;
         column_squares[quad * LANES + lane] = four[1] - shift * four[0];
@@ -64,7 +65,8 @@ fn sum_columns(lane: u32, top: u32) {
 
 fn with_column(sums: Sums, slot: u32, pivot: vec4f) -> Sums {
     let difference = rounded(column_means[slot] - pivot);
-    return Sums(sums.differences + difference, fma(difference, difference, sums.squares), sums.within + column_squares[slot]);
+    let squares = fma(difference, difference, sums.squares);
+    return Sums(sums.differences + difference, squares, sums.within + column_squares[slot]);
 }
 
 fn sum_run(first_slot: u32, at: vec2u) {

@@ -1,5 +1,6 @@
 // Fourier transforms of LINES lines in workgroup memory, as two rounds of small ones in registers. A line is four
-// rows at once. The file after this one gives `take_point` and `give_point`.
+// rows at once. The file after this one says where points come from, with `open_source`, `take_point` and
+// `close_source`, and where they go, with `open_sink` and `give_point`.
 
 struct Point {
     real: vec4f,
@@ -24,7 +25,8 @@ fn turn(parts: u32, whole: u32) -> vec2f {
     let x = f32(i32(4u * parts) - i32(quarters * whole)) * (QUARTER_TURN / f32(whole));
     let xx = x * x;
     let sine = x + x * xx * (-1.0 / 6.0 + xx * (1.0 / 120.0 + xx * (-1.0 / 5040.0 + xx * (1.0 / 362880.0))));
-    let cosine = 1.0 + xx * (-0.5 + xx * (1.0 / 24.0 + xx * (-1.0 / 720.0 + xx * (1.0 / 40320.0 - xx * (1.0 / 3628800.0)))));
+    let later_terms = -1.0 / 720.0 + xx * (1.0 / 40320.0 - xx * (1.0 / 3628800.0));
+    let cosine = 1.0 + xx * (-0.5 + xx * (1.0 / 24.0 + xx * later_terms));
     let within_half = select(vec2f(cosine, sine), vec2f(-sine, cosine), quarters % 2u == 1u);
     return select(within_half, -within_half, quarters % 4u >= 2u);
 }

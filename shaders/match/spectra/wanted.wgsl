@@ -26,7 +26,8 @@ fn centred_at(x: u32, least: u32) -> vec4f {
     }
     let at = source.y / 4u * sizes.stride + source.x + min(x, sizes.target_box);
     let pixels = shifted(middle[at], middle[at + sizes.stride], source.y);
-    return select(vec4f(), rounded(pixels - moments.x) - moments.y, QUAD_ROWS < vec4u(select(0u, rows_left, x < sizes.target_box)));
+    let is_inside = QUAD_ROWS < vec4u(select(0u, rows_left, x < sizes.target_box));
+    return select(vec4f(), rounded(pixels - moments.x) - moments.y, is_inside);
 }
 
 fn take_point(line: u32, first: u32, second: u32) -> Point {

@@ -21,7 +21,7 @@ use pulp::Simd;
 const TOGETHER: usize = 2;
 /// Columns of the target between two looks at how large the sums have grown.
 const COLUMNS_A_LOOK: usize = 12;
-/// Measured, in multiply-adds: of a complex product, and for each searched pixel of one merge and of the rest of its norm.
+/// In multiply-adds: of a complex product, and for each searched pixel of one merge and of the rest of its norm.
 const PRODUCT_COST: f64 = 5.0;
 const MERGE_COST: f64 = 8.0;
 const NORM_COST: f64 = 60.0;
@@ -120,7 +120,7 @@ impl pulp::WithSimd for SpectraSearch<'_> {
     }
 }
 
-/// Transforms a vector of columns, of which so many rows count, into rows of `spectra`. Returns their largest pixels.
+/// Transforms a vector of columns, of which so many rows count, into the first of the lines. Returns their largest pixels.
 /// A missing pixel would spoil its whole column. The candidates that hold it have no norm, and so no score.
 #[inline(always)]
 fn transform_columns<S: Simd>(

@@ -1,7 +1,7 @@
-//! One target's whole correlation in each leg, by the float64 reference.
+//! One target's whole correlation in each leg, in float64.
 
 use crate::pipeline::Tracking;
-use crate::search::{Direction, Search, reference};
+use crate::search::{Direction, Search, exact, reference};
 
 /// Every position here is an offset into the frame searched.
 pub struct Surface {
@@ -29,7 +29,7 @@ impl Surface {
             let offset = answer.map_or([0; 2], |(offset, _)| offset.map(|pixels| pixels.round() as isize));
             let is_beyond = offset.iter().any(|pixels| pixels.unsigned_abs() > search.spec.reach());
             let centre = if is_beyond { offset } else { [0; 2] };
-            let scores = reference::surface(
+            let scores = exact::surface(
                 &Search {
                     centres: [centre; 2],
                     ..search.clone()

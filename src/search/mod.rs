@@ -6,6 +6,7 @@ pub mod cells;
 pub mod cpu;
 mod engine;
 pub mod ensemble;
+pub mod exact;
 pub mod gpu;
 pub mod masked;
 mod matches;

@@ -167,8 +167,14 @@ pub fn peaks(surface: &[f64], span: usize) -> Option<Match> {
     ))
 }
 
-/// Replaces the listed results with the reference's.
-pub fn rescore(search: &Search, listed: &[TargetLeg], matches: &mut Matches, progress: &Progress) -> Result<()> {
+/// Replaces the listed results with the peaks of what `surface` gives for each target and leg.
+pub fn rescore(
+    search: &Search,
+    listed: &[TargetLeg],
+    surface: fn(&Search, usize, usize) -> Vec<f64>,
+    matches: &mut Matches,
+    progress: &Progress,
+) -> Result<()> {
     let done = AtomicUsize::new(0);
     let score = |&TargetLeg { target, leg }: &TargetLeg| {
         progress.advance(done.fetch_add(1, Ordering::Relaxed), listed.len())?;
@@ -194,7 +200,7 @@ pub fn run(search: &Search, progress: &Progress) -> Result<(Matches, Timings)> {
         })
         .collect();
     let (mut matches, mut timings) = (Matches::blank(search), Timings::default());
-    rescore(search, &everything, &mut matches, progress)?;
+    rescore(search, &everything, surface, &mut matches, progress)?;
     timings.add_host_search("reference", started);
     Ok((matches, timings))
 }

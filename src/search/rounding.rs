@@ -1,7 +1,7 @@
 //! What the fast engines do about float32. Each score's rounding error is bounded, and a leg whose bound is too
-//! wide goes to the reference, as does one that meets a pixel too large to be conditioned.
+//! wide is scored again in float64, as is one that meets a pixel too large to be conditioned.
 
-use super::{FLAT_SHARE, Matches, Search, Texture, Timings, reference};
+use super::{FLAT_SHARE, Matches, Search, Texture, Timings, exact, reference};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::image::conditioning::{Conditioning, MISSING, MISSING_SQUARES};
@@ -11,7 +11,7 @@ use std::time::Instant;
 
 /// Below every real score.
 pub const UNSCORED: f32 = -2.0;
-/// The widest bound on a score's error that is accepted without the reference.
+/// The widest bound on a score's error that is accepted without a recheck.
 pub const MAX_DOUBT: f32 = 8e-4;
 /// The error of a score by transforms. The first is for each standard deviation between the frame's level and the
 /// farthest pixel searched, and the second for the largest sum at one frequency, as a score. Both are measured, on
@@ -60,7 +60,7 @@ pub fn recheck(
     doubtful.sort_unstable();
     doubtful.dedup();
     if !doubtful.is_empty() {
-        reference::rescore(search, &doubtful, matches, progress)?;
+        reference::rescore(search, &doubtful, exact::surface, matches, progress)?;
         timings.add_host_search("recheck", started);
         timings.rechecked += doubtful.len();
     }

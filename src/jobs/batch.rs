@@ -8,7 +8,8 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::export::{self, Format, Gate, Provenance};
 use crate::formats::images::Sequence;
-use crate::pipeline::{Prospect, Tracker, Tracking};
+use crate::image::scene::Scene;
+use crate::pipeline::{Begun, Prospect, Tracker, Tracking};
 use crate::products::mean::Mean;
 use crate::settings::Settings;
 use rayon::prelude::*;
@@ -205,12 +206,18 @@ impl Batch<'_> {
         );
         std::thread::scope(|scope| {
             scope.spawn(move || {
-                feed::scenes(scope, self.sequence, wanted, &self.settings.stages, at_once)
-                    .try_for_each(|scene| to_search.send(scene).ok())
+                let scenes = feed::scenes(scope, self.sequence, wanted, &self.settings.stages, at_once);
+                let begin = |(nth, scene): (usize, Result<Scene>)| {
+                    (
+                        nth,
+                        scene.and_then(|scene| Begun::new(scene, self.settings, &progress.part())),
+                    )
+                };
+                ahead(scope, scenes, at_once.div_ceil(2), begin).try_for_each(|begun| to_search.send(begun).ok())
             });
             scope.spawn(move || {
-                let mut track = |scene: Result<_>| {
-                    let mut tracking = tracker.track_with(&scene?, self.settings, &progress.part())?;
+                let mut track = |begun: Result<Begun>| {
+                    let mut tracking = tracker.finish(begun?, self.settings, &progress.part())?;
                     self.references
                         .map(|references| tracking.validate(references))
                         .transpose()
@@ -218,7 +225,7 @@ impl Batch<'_> {
                 };
                 scenes
                     .into_iter()
-                    .try_for_each(|(nth, scene)| to_write.send((nth, track(scene))).ok())
+                    .try_for_each(|(nth, begun)| to_write.send((nth, track(begun))).ok())
             });
             let mut warned = HashSet::new();
             let announce = |(nth, tracking): &(usize, Result<Tracking>)| {

@@ -6,7 +6,7 @@ use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::image::frame::Frame;
 use crate::image::scene::Scene;
-use crate::motion::{Matching, search_of};
+use crate::motion::{Boxes, Matching, search_of};
 use crate::search::{Backend, Compiling, Engine};
 use crate::settings::{Execution, Stages};
 use crate::stage::{AnyStage, Entry, Inputs, Reads, Stage, Table};
@@ -40,8 +40,26 @@ impl StageCache {
         self.kept.remove(stage);
     }
 
+    /// With the outputs of the stages that come before any target is placed, none of which needs an engine.
+    pub fn begun(scene: &Scene, stages: &Stages, order: &Order) -> Result<Self> {
+        let mut cache = Self::default();
+        cache.run_until(Some(Boxes::NAME), &mut Engines::default(), scene, stages, order)?;
+        Ok(cache)
+    }
+
     pub fn run(
         &mut self,
+        engines: &mut Engines,
+        scene: &Scene,
+        stages: &Stages,
+        order: &Order,
+    ) -> Result<(Table, Run)> {
+        self.run_until(None, engines, scene, stages, order)
+    }
+
+    fn run_until(
+        &mut self,
+        end: Option<&str>,
         engines: &mut Engines,
         scene: &Scene,
         stages: &Stages,
@@ -55,7 +73,7 @@ impl StageCache {
             };
         }
         let (mut table, mut run) = (Table::default(), Run::default());
-        for stage in stages.in_order() {
+        for stage in stages.in_order().take_while(|stage| Some(stage.name()) != end) {
             // What is stale goes first, so that its memory can serve the new output.
             let kept = self
                 .kept

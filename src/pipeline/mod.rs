@@ -26,5 +26,5 @@ pub use idle::idle_warnings;
 pub use live::{Live, Wanted};
 pub use run::Run;
 pub use tasks::{Job, Task, Workers, finished};
-pub use tracker::Tracker;
+pub use tracker::{Begun, Tracker};
 pub use tracking::Tracking;

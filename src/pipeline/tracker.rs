@@ -33,6 +33,25 @@ pub struct Tracker {
     most_bytes: u64,
 }
 
+/// A scene whose first stages have run, as they can while a tracker is busy with another.
+pub struct Begun {
+    scene: Scene,
+    cache: StageCache,
+}
+
+impl Begun {
+    pub fn new(scene: Scene, settings: &Settings, progress: &Progress) -> Result<Self> {
+        let order = Order {
+            execution: &settings.execution,
+            workload: Workload::of(&settings.stages.targets.search(&scene)?),
+            compiling: Compiling::Wait,
+            progress,
+        };
+        let cache = StageCache::begun(&scene, &settings.stages, &order)?;
+        Ok(Self { scene, cache })
+    }
+}
+
 impl Tracker {
     /// Opens nothing yet.
     pub fn new() -> Self {
@@ -53,6 +72,11 @@ impl Tracker {
 
     pub(crate) fn track_with(&mut self, scene: &Scene, settings: &Settings, progress: &Progress) -> Result<Tracking> {
         self.run(scene, settings, Compiling::Wait, progress)
+    }
+
+    pub(crate) fn finish(&mut self, begun: Begun, settings: &Settings, progress: &Progress) -> Result<Tracking> {
+        self.cache = begun.cache;
+        self.track_with(&begun.scene, settings, progress)
     }
 
     pub(crate) fn run(

@@ -92,6 +92,6 @@ pub mod unstable {
     }
 
     pub mod device {
-        pub use crate::gpu::{Gpu, Limits, SelfCheck, Source, probe_programs};
+        pub use crate::gpu::{Gpu, Limits, SelfCheck, Source, probe_programs, spline_program};
     }
 }

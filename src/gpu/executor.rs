@@ -95,7 +95,7 @@ impl<'a, Tag> Executor<'a, Tag> {
         let device = gpu.device.clone();
         let running = device.scoped(|| {
             let started = Instant::now();
-            let frames = gpu.frames.keep(&device, &recording.frames)?;
+            let frames = gpu.frames.keep(&recording.frames, &gpu.limits)?;
             self.spent.upload_ms += milliseconds_since(started);
             Ok(launch(gpu, recording, pipelines, frames, tag))
         });

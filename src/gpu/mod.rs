@@ -6,6 +6,7 @@ mod adapter;
 mod compiler;
 mod device;
 mod executor;
+mod layout;
 mod limits;
 mod outline;
 mod pace;
@@ -14,20 +15,22 @@ mod probe;
 mod recording;
 mod resident;
 mod shader;
+mod spline;
 mod timer;
 mod upload;
 
 pub use adapter::{AdapterInfo, adapters};
 pub use compiler::Compiler;
 pub use executor::{Executor, Overlap, Spent, UNTIMED};
+pub use layout::{BORDER, Band, FrameLayout, Packing};
 pub use limits::Limits;
 pub use outline::{Cost, Outline};
 pub use pace::{Pace, WorkKind};
 pub use probe::{Rates, probe_programs};
 pub use recording::{Buffer, Dispatch, Download, Downloads, Recording};
-pub use resident::{BORDER, Band, FrameLayout, Packing};
 pub(crate) use shader::wgsl;
 pub use shader::{Declared, Element, Program, Shader, Sizes, Source, Wgsl};
+pub use spline::spline_program;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::MIB;
@@ -79,11 +82,12 @@ impl Gpu {
 
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let (device, info) = (Device::open(adapter)?, AdapterInfo::of(adapter));
+        let compiler = Compiler::new(device.clone());
         let mut gpu = Self {
             limits: Limits::of(&device.raw.limits(), adapter.get_info().device_type),
-            compiler: Compiler::new(device.clone()),
             timer: Timer::new(&device),
-            frames: ResidentFrames::default(),
+            frames: ResidentFrames::new(device.clone(), compiler.clone()),
+            compiler,
             pool: Pool::default(),
             pace: Pace::new(info.software),
             checked: Vec::new(),

@@ -1,7 +1,8 @@
 //! Work for the device, as data: buffers, dispatches and downloads. Making one touches no GPU.
 
+use super::layout::{Band, Packing};
 use super::pace::WorkKind;
-use super::resident::{Band, Packing};
+use super::resident::Form;
 use super::shader::Program;
 use crate::image::raster::Raster;
 use bytemuck::Pod;
@@ -74,7 +75,7 @@ pub(super) struct Wanted<'a> {
 #[derive(Default)]
 pub struct Recording<'a> {
     pub(super) buffers: Vec<Wanted<'a>>,
-    pub(super) frames: Vec<(&'a Raster, Packing)>,
+    pub(super) frames: Vec<(&'a Raster, Form)>,
     pub(super) commands: Vec<Command<'a>>,
     pub(super) download_bytes: usize,
     /// Its modelled operations, if its speed is to be remembered.
@@ -102,12 +103,21 @@ impl<'a> Recording<'a> {
 
     /// Some rows of a frame, which is uploaded only if the device does not have it.
     pub fn frame(&mut self, raster: &'a Raster, packing: Packing, band: Band) -> Binding {
+        self.resident(raster, Form::Pixels(packing), band)
+    }
+
+    /// The same of its spline, in the units of its conditioned pixels.
+    pub fn spline(&mut self, raster: &'a Raster, band: Band) -> Binding {
+        self.resident(raster, Form::Spline, band)
+    }
+
+    fn resident(&mut self, raster: &'a Raster, form: Form, band: Band) -> Binding {
         let known = self
             .frames
             .iter()
-            .position(|frame| std::ptr::eq(frame.0, raster) && frame.1 == packing);
+            .position(|frame| std::ptr::eq(frame.0, raster) && frame.1 == form);
         let number = known.unwrap_or_else(|| {
-            self.frames.push((raster, packing));
+            self.frames.push((raster, form));
             self.frames.len() - 1
         });
         Binding(Bound::Frame(number, band))

@@ -1,214 +1,130 @@
-//! Frames on the device: conditioned, inside a border of missing pixels, and kept between searches.
+//! Frames on the device, which stay there for as long as their pixels live on the host.
 
+use super::compiler::Compiler;
 use super::device::Device;
-use super::shader::{Element, Wgsl, wgsl};
-use super::upload::{BLOCK_FLOATS, Staging};
+use super::layout::{FrameLayout, Packing};
+use super::limits::Limits;
+use super::upload::Staging;
 use crate::base::eight::widely;
 use crate::base::error::Result;
 use crate::image::conditioning::Conditioning;
 use crate::image::raster::Raster;
+use crate::image::spline;
 use std::sync::Weak;
 
-/// One copy serves every geometry, and no kernel tests for the frame's edge.
-pub const BORDER: usize = 128;
-/// Rows start on the 256 bytes that a binding's offset must.
-const ROW_ALIGNMENT: usize = 64;
-/// Rows that a register tile or a window may read, and discard, below the last candidate.
-const OVERRUN_ROWS: usize = 96;
+/// About what two frames of a sequence leave, with their halves and splines.
+const MAX_SPARE: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Packing {
-    Rows,
-    /// Four rows interleaved, so that one load gives four pixels of a column. A load costs a GPU much the
-    /// same whatever its width, once the driver has checked its bounds.
-    Quads,
-}
-
-impl Packing {
-    /// The file that gives a kernel `four_of_middle` and `four_of_frame`.
-    pub fn loads(self) -> Wgsl {
-        match self {
-            Self::Rows => wgsl!("common/from_rows.wgsl"),
-            Self::Quads => wgsl!("common/from_quads.wgsl"),
-        }
-    }
-    pub fn element(self) -> Element {
-        match self {
-            Self::Rows => Element::FLOAT,
-            Self::Quads => Element::QUAD,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct FrameLayout {
-    pub packing: Packing,
-    /// Pixels in a row. A row's left border is also the right border of the row before.
-    pub stride: usize,
-    rows: usize,
-}
-
-/// The rows of the frames that a slice binds.
-#[derive(Debug, Clone, Copy)]
-pub struct Band {
-    pub offset_bytes: u64,
-    pub bytes: u64,
-    /// Where the pixel that it was asked for lies within it.
-    pub start: [usize; 2],
-    /// That pixel, in the image.
-    pixel: [usize; 2],
-}
-
-impl Band {
-    /// Where the image's first pixel would lie, wrapped round if that is before the band.
-    pub fn image_origin(&self) -> [u32; 2] {
-        [0, 1].map(|axis| (self.start[axis] as u32).wrapping_sub(self.pixel[axis] as u32))
-    }
-}
-
-impl FrameLayout {
-    pub fn of([width, height]: [usize; 2], packing: Packing) -> Self {
-        let stride = (BORDER + width).next_multiple_of(ROW_ALIGNMENT);
-        Self {
-            packing,
-            stride,
-            rows: Self::rows_around(height),
-        }
-    }
-
-    fn rows_around(height: usize) -> usize {
-        (height + 2 * BORDER + OVERRUN_ROWS).next_multiple_of(4) + 4
-    }
-
-    fn row_bytes(&self, rows: usize) -> u64 {
-        4 * rows as u64 * self.stride as u64
-    }
-
-    pub fn bytes(&self) -> u64 {
-        self.row_bytes(self.rows)
-    }
-
-    pub fn band_bytes(&self, height: usize) -> u64 {
-        self.row_bytes(Self::rows_around(height))
-    }
-
-    /// For `height` rows of the image from the pixel (x, y) down, and all that can be reached from them.
-    pub fn band(&self, [x, y]: [usize; 2], height: usize) -> Band {
-        let offset_bytes = self.row_bytes(y / 4 * 4);
-        Band {
-            offset_bytes,
-            bytes: self.band_bytes(height).min(self.bytes() - offset_bytes),
-            start: [BORDER + x, BORDER + y % 4],
-            pixel: [x, y],
-        }
-    }
-
-    /// Up to a block of the frame as it is laid out, from its `first` float on.
-    #[inline(always)]
-    fn fill(&self, frame: &Raster, conditioning: &Conditioning, mut first: usize, mut out: &mut [f32]) {
-        let together = if self.packing == Packing::Quads { 4 } else { 1 };
-        let mut rows = [[0.0; BLOCK_FLOATS / 4]; 4];
-        while !out.is_empty() {
-            let (column, row) = (
-                first / together % self.stride,
-                first / together / self.stride * together,
-            );
-            let count = out.len().min(together * (self.stride - column));
-            let part = out.split_off_mut(..count).unwrap_or_default();
-            let [x, y] = [column, row].map(|at| at as isize - BORDER as isize);
-            first += count;
-            if self.packing == Packing::Rows {
-                conditioning.fill_row(frame, [x, y], part);
-                continue;
-            }
-            for (y, row) in (y..).zip(&mut rows) {
-                conditioning.fill_row(frame, [x, y], &mut row[..count / 4]);
-            }
-            let [a, b, c, d] = &rows;
-            for (quad, (((a, b), c), d)) in part.as_chunks_mut().0.iter_mut().zip(a.iter().zip(b).zip(c).zip(d)) {
-                *quad = [*a, *b, *c, *d];
-            }
-        }
-    }
-
-    /// How many of some boxes, given by their top rows and taken in order, one binding can serve; and that binding.
-    pub fn band_of_boxes(
-        &self,
-        tops: impl ExactSizeIterator<Item = usize>,
-        side: usize,
-        binding_bytes: u64,
-    ) -> (usize, Band) {
-        if self.bytes() <= binding_bytes {
-            return (tops.len(), self.band([0, 0], self.rows));
-        }
-        let (mut count, mut top, mut bottom) = (0, usize::MAX, 0);
-        for own_top in tops {
-            let (new_top, new_bottom) = (top.min(own_top), bottom.max(own_top + side));
-            if count > 0 && self.band_bytes(new_bottom - new_top) > binding_bytes {
-                break;
-            }
-            (count, top, bottom) = (count + 1, new_top, new_bottom);
-        }
-        (count, self.band([0, top], bottom - top))
-    }
+pub enum Form {
+    Pixels(Packing),
+    /// In the units of the conditioned pixels.
+    Spline,
 }
 
 struct Resident {
     identity: Weak<()>,
-    packing: Packing,
+    form: Form,
     buffer: wgpu::Buffer,
 }
 
-/// A frame stays on the device for as long as its pixels live on the host.
-#[derive(Default)]
+impl Resident {
+    fn is_of(&self, frame: &Raster) -> bool {
+        self.identity.ptr_eq(&frame.identity())
+    }
+
+    fn is_stale(&self, wanted: &[(&Raster, Form)]) -> bool {
+        let repacks = |&(frame, form): &(&Raster, Form)| {
+            self.is_of(frame) && matches!((self.form, form), (Form::Pixels(old), Form::Pixels(new)) if old != new)
+        };
+        self.identity.strong_count() == 0 || wanted.iter().any(repacks)
+    }
+}
+
 pub struct ResidentFrames {
+    device: Device,
+    compiler: Compiler,
     frames: Vec<Resident>,
+    /// Of frames that have gone. A sequence's next frames fit them, and need not wait for the driver to find room.
+    spare: Vec<wgpu::Buffer>,
     staging: Staging,
 }
 
 impl ResidentFrames {
+    pub fn new(device: Device, compiler: Compiler) -> Self {
+        Self {
+            device,
+            compiler,
+            frames: Vec::new(),
+            spare: Vec::new(),
+            staging: Staging::default(),
+        }
+    }
+
     pub fn clear(&mut self) {
         self.frames.clear();
+        self.spare.clear();
     }
 
     /// The buffers of these frames, uploading those that are new.
-    pub fn keep(&mut self, device: &Device, wanted: &[(&Raster, Packing)]) -> Result<Vec<wgpu::Buffer>> {
-        let is_of = |kept: &Resident, frame: &Raster| kept.identity.ptr_eq(&frame.identity());
-        let is_repacked = |kept: &Resident| {
-            wanted
-                .iter()
-                .any(|&(frame, packing)| is_of(kept, frame) && kept.packing != packing)
-        };
-        self.frames
-            .retain(|kept| kept.identity.strong_count() > 0 && !is_repacked(kept));
-        let (mut buffers, known) = (Vec::new(), self.frames.len());
-        for &(frame, packing) in wanted {
-            buffers.push(match self.frames.iter().find(|kept| is_of(kept, frame)) {
-                Some(kept) => kept.buffer.clone(),
-                None => self.upload(device, frame, packing)?,
-            });
-        }
+    pub fn keep(&mut self, wanted: &[(&Raster, Form)], limits: &Limits) -> Result<Vec<wgpu::Buffer>> {
+        let stale = self.frames.extract_if(.., |kept| kept.is_stale(wanted));
+        self.spare.extend(stale.map(|kept| kept.buffer));
+        self.spare.truncate(MAX_SPARE);
+        let known = self.frames.len();
+        let buffers = wanted.iter().map(|&(frame, form)| self.buffer_of(frame, form, limits));
+        let buffers = buffers.collect::<Result<_>>()?;
         // The last copy is part of the upload's time.
         if self.frames.len() > known {
-            device.wait(None)?;
+            self.device.wait(None)?;
         }
         Ok(buffers)
     }
 
-    fn upload(&mut self, device: &Device, frame: &Raster, packing: Packing) -> Result<wgpu::Buffer> {
-        let layout = FrameLayout::of([frame.width(), frame.height()], packing);
-        let (buffer, conditioning) = (device.storage("frame", layout.bytes()), Conditioning::of(frame));
-        self.staging.upload(device, &buffer, |first, out| {
-            widely(
-                #[inline(always)]
-                || layout.fill(frame, &conditioning, first, out),
-            )
-        })?;
+    fn buffer_of(&mut self, frame: &Raster, form: Form, limits: &Limits) -> Result<wgpu::Buffer> {
+        if let Some(kept) = self.frames.iter().find(|kept| kept.is_of(frame) && kept.form == form) {
+            return Ok(kept.buffer.clone());
+        }
+        let (image, conditioning) = ([frame.width(), frame.height()], Conditioning::of(frame));
+        let of_spline = FrameLayout::of_spline(image);
+        let buffer = match form {
+            Form::Pixels(packing) => self.upload(frame, &conditioning, FrameLayout::of(image, packing))?,
+            Form::Spline if spline::needs_bridges(frame) || of_spline.bytes() > limits.binding_bytes => {
+                self.upload(frame.spline(), &conditioning.scaling_only(), of_spline)?
+            }
+            Form::Spline => {
+                let pixels = self.buffer_of(frame, Form::Pixels(Packing::Quads), limits)?;
+                let buffer = self.room_for(of_spline);
+                super::spline::make(&self.device, &self.compiler, image, &pixels, &buffer)?;
+                buffer
+            }
+        };
         self.frames.push(Resident {
             identity: frame.identity(),
-            packing,
+            form,
             buffer: buffer.clone(),
         });
+        Ok(buffer)
+    }
+
+    fn room_for(&mut self, layout: FrameLayout) -> wgpu::Buffer {
+        match self.spare.iter().position(|spare| spare.size() == layout.bytes()) {
+            Some(place) => self.spare.remove(place),
+            None => {
+                self.spare.clear();
+                self.device.storage("frame", layout.bytes())
+            }
+        }
+    }
+
+    fn upload(&mut self, frame: &Raster, conditioning: &Conditioning, layout: FrameLayout) -> Result<wgpu::Buffer> {
+        let buffer = self.room_for(layout);
+        self.staging.upload(&self.device, &buffer, |first, out| {
+            widely(
+                #[inline(always)]
+                || layout.fill(frame, conditioning, first, out),
+            )
+        })?;
         Ok(buffer)
     }
 }

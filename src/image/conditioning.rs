@@ -50,6 +50,15 @@ impl Conditioning {
         self.level * self.scale
     }
 
+    /// For values that have had the level taken from them, and the outliers.
+    pub fn scaling_only(self) -> Self {
+        Self {
+            level: 0.0,
+            kept: f32::INFINITY,
+            ..self
+        }
+    }
+
     pub fn is_outlier(&self, value: f32) -> bool {
         (value - self.level).abs() > self.kept
     }

@@ -8,20 +8,26 @@ use rayon::prelude::*;
 /// Mirrored coefficients around the image, for a box at its edge and for a vector's idle lanes.
 pub const MARGIN: usize = 24;
 /// The exact filter is endless, but falls to a thousandth by here. Every frame gets the same, so that cancels.
-const RADIUS: usize = 5;
+pub const RADIUS: usize = 5;
 const TAPS: usize = 2 * RADIUS + 1;
-const POLE: f32 = -0.267_949_2;
+/// A neighbour weighs the gain, times the pole to the power of its distance.
+pub const GAIN: f32 = 1.732_050_8;
+pub const POLE: f32 = -0.267_949_2;
 /// A gap is bridged from pixels up to this far away.
 const MAX_BRIDGE: isize = 4;
+
+pub fn needs_bridges(image: &Raster) -> bool {
+    Conditioning::of(image).has_outliers || image.gaps().is_some()
+}
 
 /// The coefficients, less the image's level, with [`MARGIN`] more on every side. None is missing: a narrow gap is
 /// bridged, a wide one takes the value beside it, and whoever samples the spline keeps out of both.
 /// An outlier is a gap too, or the filter would spread it over its neighbours.
 pub fn coefficients(image: &Raster) -> Raster {
-    let conditioning = Conditioning::of(image);
-    if !conditioning.has_outliers && image.gaps().is_none() {
+    if !needs_bridges(image) {
         return filtered(image);
     }
+    let conditioning = Conditioning::of(image);
     let at =
         |x: isize, y: isize| Some(image.at(x, y)).filter(|&value| !value.is_nan() && !conditioning.is_outlier(value));
     let bridged = |x: usize, y: usize| {
@@ -70,7 +76,7 @@ fn filtered(image: &Raster) -> Raster {
 
 /// Filters across `lines`, by differences from the middle one, in which a missing neighbour counts for nothing.
 fn filter(lines: [&[f32]; TAPS], level: f32, out: &mut [f32]) {
-    let weights: [f32; RADIUS] = std::array::from_fn(|n| 3f32.sqrt() * POLE.powi(n as i32 + 1));
+    let weights: [f32; RADIUS] = std::array::from_fn(|n| GAIN * POLE.powi(n as i32 + 1));
     let known = |difference: f32| if difference.is_nan() { 0.0 } else { difference };
     widely(
         #[inline(always)]

@@ -30,7 +30,7 @@ pub struct Timings {
     pub clock: Clock,
     pub kernels: Vec<KernelTime>,
     pub compile_ms: f64,
-    /// Halved frames and splines, which are made on the host once for each frame.
+    /// What the host makes once for each frame, such as its halves.
     pub prepare_ms: f64,
     pub upload_ms: f64,
     /// The rest of the round trips: launching, copying back and unpacking.

@@ -61,7 +61,8 @@ impl Stages {
             return;
         }
         frame.reduced(self.matching.levels - 1);
-        if self.refine != motion::Refinement::default() {
+        // A GPU makes any other spline itself.
+        if self.refine != motion::Refinement::default() && crate::image::spline::needs_bridges(frame) {
             frame.spline();
         }
     }

@@ -5,7 +5,7 @@ use crate::plans::workload;
 use crate::support::settings;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use nephoscope::unstable::device::{Limits, probe_programs};
+use nephoscope::unstable::device::{Limits, probe_programs, spline_program};
 use nephoscope::unstable::gpu::schedule::{Mapping, Sizes, Transform};
 use nephoscope::unstable::gpu::{Plan, Schedule, UserKernel, user};
 use nephoscope::unstable::{BuiltIn, Forecast};
@@ -83,6 +83,7 @@ fn kernels() -> HashMap<String, Option<usize>> {
     kernels.extend(
         probe_programs()
             .iter()
+            .chain([&spline_program()])
             .chain(&nephoscope::unstable::field_programs(&Schedule::default()))
             .map(|program| (program.source.text().to_owned(), None)),
     );

@@ -27,7 +27,6 @@ fn refinement_agrees_with_its_twin() {
         (37, Order::Quadratic),
         (8, Order::Shift),
     ] {
-        let splines = [frames[1].spline(), frames[2].spline()];
         // Every third task loses a quarter of its pixels.
         let (words, mut tasks) = (kept_words(side), tasks.clone());
         tasks
@@ -38,7 +37,7 @@ fn refinement_agrees_with_its_twin() {
         let mut random = fastrand::Rng::with_seed(2);
         let problem = Problem {
             kept: (0..12 * words).map(|_| random.u32(..) | random.u32(..)).collect(),
-            splines,
+            frames: [frames[1], frames[2]],
             side,
             stiffness: order.stiffness(side),
             tasks: tasks.clone(),

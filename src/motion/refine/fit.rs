@@ -71,8 +71,8 @@ pub fn offset_at(warp: &Warp, [u, v]: [f32; 2]) -> [f32; 2] {
 /// Boxes of the middle frame to fit into one other frame.
 #[derive(Clone)]
 pub struct Problem<'a> {
-    /// Those of the middle frame and the one searched.
-    pub splines: [&'a Raster; 2],
+    /// The middle frame and the one searched. It is their splines that are sampled.
+    pub frames: [&'a Raster; 2],
     pub side: usize,
     /// From [`Order::stiffness`].
     pub stiffness: [f32; 3],

@@ -6,6 +6,7 @@ use crate::base::clock::milliseconds_since;
 use crate::base::error::Result;
 use crate::base::plane::distance;
 use crate::image::conditioning::Conditioning;
+use crate::image::spline;
 use crate::motion::{Covariance, Found, Placed};
 use crate::search::{Account, Backend, Engine, MAX_OFFSET, Search, Targets};
 use crate::stage::TARGETS_AT_ONCE;
@@ -29,6 +30,8 @@ pub fn fit_all<'a>(engine: &mut Engine, workflow: &mut impl Workflow<'a>, label:
         }
     };
     while let Some(problem) = workflow.next_problem() {
+        // Here, or each thread that met a frame without its spline would make one.
+        problem.frames.iter().for_each(|frame| _ = frame.spline());
         let started = Instant::now();
         let fits = on_host(&problem, engine.progress)?;
         engine
@@ -63,13 +66,15 @@ impl<'a> Fitter<'a> {
         Task::new(self.targets.corner(target), start)
     }
 
-    /// Makes the frames' splines, unless they have them.
+    /// Makes the frames' splines, unless they have them or the device will.
     pub fn prepare(&self, engine: &mut Engine) {
+        let is_on_gpu = matches!(engine.backend, Backend::Gpu(..));
         engine.prepare(|| {
             self.search
                 .others
                 .par_iter()
                 .chain([&self.search.middle])
+                .filter(|frame| !is_on_gpu || spline::needs_bridges(frame))
                 .for_each(|frame| _ = frame.spline())
         });
     }
@@ -88,12 +93,9 @@ impl<'a> Fitter<'a> {
                 kept.extend(mask);
             }
         }
-        let (side, splines) = (
-            self.search.spec.target_box,
-            [self.search.middle.spline(), self.search.others[leg].spline()],
-        );
+        let side = self.search.spec.target_box;
         Problem {
-            splines,
+            frames: [self.search.middle, self.search.others[leg]],
             side,
             stiffness: self.order.stiffness(side),
             tasks,

@@ -6,7 +6,7 @@ use crate::base::progress::Progress;
 use crate::base::text::format_bytes;
 use crate::gpu::{
     BORDER, Band, Cost, Declared, Dispatch, Download, Downloads, Element, FrameLayout, Gpu, Limits, Outline, Overlap,
-    Packing, Program, Recording, Shader, Sizes, Spent, wgsl,
+    Program, Recording, Shader, Sizes, Spent, wgsl,
 };
 use crate::image::conditioning::Conditioning;
 use crate::image::spline::MARGIN;
@@ -46,7 +46,7 @@ struct Job {
 
 /// Of the splines of frames of this size, if the adapter can hold them.
 fn layout(image: [usize; 2], side: usize, limits: &Limits) -> Result<FrameLayout> {
-    let layout = FrameLayout::of(image, Packing::Rows);
+    let layout = FrameLayout::of_spline(image);
     if layout.bytes() > limits.buffer_bytes || layout.band_bytes(side) > limits.binding_bytes {
         let needed = format_bytes(layout.bytes());
         return Err(Error::Refused(format!(
@@ -146,7 +146,7 @@ pub fn fit<'a>(
     let mut executor = device.executor(Overlap::ReadWhileRunning);
     while let Some(problem) = returns.workflow.next_problem() {
         let Problem {
-            splines: [middle, _],
+            frames: [middle, _],
             side,
             ..
         } = problem;
@@ -188,11 +188,9 @@ fn record<'a>(
     label: &'static str,
 ) -> (Recording<'a>, Download<Fit>) {
     let mut recording = Recording::default();
-    let [middle, frame] = problem
-        .splines
-        .map(|spline| recording.frame(spline, Packing::Rows, band));
+    let [middle, frame] = problem.frames.map(|frame| recording.spline(frame, band));
     let (starts, results) = (recording.upload(tasks), recording.scratch::<Fit>(tasks.len()));
-    let [middle_scale, frame_scale] = problem.splines.map(|spline| Conditioning::of(spline).scale);
+    let [middle_scale, frame_scale] = problem.frames.map(|frame| Conditioning::of(frame).scale);
     let mut masks = tasks
         .iter()
         .filter(|task| task.kept != WHOLE_BOX)
@@ -228,7 +226,7 @@ fn record<'a>(
 /// Of one fit for every target and leg.
 pub fn outline(sketch: &Sketch) -> Result<Outline> {
     let (workload, side) = (sketch.workload, sketch.workload.spec.target_box);
-    let layout = layout(workload.image.map(|side| side + 2 * MARGIN), side, sketch.limits)?;
+    let layout = layout(workload.image, side, sketch.limits)?;
     let (targets, at_once) = (workload.grid.count(), tasks_at_once(side, sketch.limits));
     let (tasks, task_bytes) = (targets * workload.legs, size_of::<Task>() + size_of::<Fit>());
     let (pixels, frame_bytes) = (

@@ -69,7 +69,7 @@ fn target_pixels(problem: &Problem, task: &Task) -> Vec<Pixel> {
     let position = |place: [usize; 2]| [0, 1].map(|axis| (task.corner[axis] as usize + MARGIN + place[axis]) as f64);
     let samples: Vec<_> = places
         .iter()
-        .map(|&place| sample(problem.splines[0], position(place)))
+        .map(|&place| sample(problem.frames[0].spline(), position(place)))
         .collect();
     let level = mean(samples.iter().map(|sample| sample[0]));
     let deviation = mean(samples.iter().map(|sample| (sample[0] - level).powi(2))).sqrt();
@@ -157,7 +157,7 @@ fn fit_one(problem: &Problem, task: &Task) -> Fit {
         },
     );
     for _ in 0..MAX_ITERATIONS {
-        let Some(misfits) = misfits(problem.splines[1], &pixels, &warp) else {
+        let Some(misfits) = misfits(problem.frames[1].spline(), &pixels, &warp) else {
             break;
         };
         let unexplained = mean(misfits.iter().map(|misfit| misfit * misfit));

@@ -29,7 +29,7 @@ fn passes(device: &mut Gpu) -> Result<bool> {
     });
     let task = |nth: usize| Task::new([nth * PITCH + SIDE / 2, SIDE / 2], shift([0.0; 2]));
     let problem = Problem {
-        splines: [first.spline(), second.spline()],
+        frames: [&first, &second],
         side: SIDE,
         stiffness: Order::Quadratic.stiffness(SIDE),
         tasks: (0..3).map(task).chain([Task { kept: 0, ..task(0) }]).collect(),

@@ -51,8 +51,12 @@ impl pulp::WithSimd for Batch<'_> {
         let mut target = Target::new(problem.side, S::F32_LANES);
         for (task, fit) in self.tasks.iter().zip(self.fits) {
             target.keep(problem, task);
-            target.load(simd, problem.splines[0], task.corner.map(|at| at as usize + MARGIN));
-            *fit = target.fit(simd, problem.splines[1], task, problem.stiffness);
+            target.load(
+                simd,
+                problem.frames[0].spline(),
+                task.corner.map(|at| at as usize + MARGIN),
+            );
+            *fit = target.fit(simd, problem.frames[1].spline(), task, problem.stiffness);
         }
     }
 }

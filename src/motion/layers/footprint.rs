@@ -22,13 +22,15 @@ pub struct Footprint {
     /// Of each run, from the box's first pixel, among the frame's.
     pub offsets: Vec<usize>,
     /// 1 for each of a run's pixels that lies in the box.
-    pub inside: Vec<Eight>,
+    inside: Vec<Eight>,
     image: [usize; 2],
 }
 
 /// Reads a box that starts between pixels.
 pub struct Between {
     pub start: usize,
+    /// The share of a pixel by which it lies to the right of that, and below it.
+    pub part: [f32; 2],
     width: usize,
     weights: [Eight; 4],
 }
@@ -115,6 +117,7 @@ impl Footprint {
         let (right, down) = (x.fract(), y.fract());
         (fits(x, self.image[0]) && fits(y, self.image[1])).then_some(Between {
             start: self.start([x as usize, y as usize]),
+            part: [right, down],
             width: self.image[0],
             weights: [
                 Eight::all((1.0 - right) * (1.0 - down)),
@@ -125,19 +128,31 @@ impl Footprint {
         })
     }
 
-    /// Calls `visit` with the column and row in the box of each pixel whose bit is set, and is also
-    /// set in `kept`: the first for even rows, and the second for odd ones.
+    /// Calls `visit` with the column and row in the box of each pixel whose bit is set.
+    pub fn visit(&self, bits: &[u8], mut visit: impl FnMut([usize; 2])) {
+        for (run, &set) in bits.iter().enumerate() {
+            let lanes = (0..LANES).filter(|lane| set >> lane & 1 == 1);
+            lanes.for_each(|lane| visit([run % self.runs_a_row * LANES + lane, run / self.runs_a_row]));
+        }
+    }
+
+    /// Lists the places, from the box's first pixel, of every second one in a row whose bit is set. They lie as a
+    /// chessboard's black squares do, or only in the even rows.
     #[inline(always)]
-    pub fn visit(&self, bits: &[u8], kept: [u8; 2], mut visit: impl FnMut([usize; 2])) {
-        for (y, row) in bits.chunks_exact(self.runs_a_row).enumerate() {
+    pub fn list_alternate(&self, bits: &[u8], has_odd_rows: bool, places: &mut Vec<usize>) {
+        places.resize(self.runs() * LANES / 2, 0);
+        let (listed, mut count) = (&mut places[..], 0);
+        let rows = bits.chunks_exact(self.runs_a_row).enumerate();
+        for (y, row) in rows.step_by(if has_odd_rows { 1 } else { 2 }) {
             for (run, &set) in row.iter().enumerate() {
-                let mut left = set & kept[y % 2];
-                while left != 0 {
-                    visit([run * LANES + left.trailing_zeros() as usize, y]);
-                    left &= left - 1;
+                // Each is written, and kept only if it counts, since a branch on its bit would be mispredicted.
+                for lane in [0, 2, 4, 6].map(|lane| lane + y % 2) {
+                    listed[count] = y * self.image[0] + run * LANES + lane;
+                    count += usize::from(set >> lane & 1);
                 }
             }
         }
+        places.truncate(count);
     }
 
     /// Sets the bits of the pixels that are no higher than the box's mean.

@@ -6,6 +6,7 @@
 
 mod detail;
 mod footprint;
+mod patch;
 mod split;
 mod surroundings;
 mod trial;

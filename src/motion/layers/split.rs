@@ -1,10 +1,10 @@
 //! The `split` stage: from the motions round a target to the layers in it.
 
 use super::detail::Details;
+use super::patch::Shape;
 use super::surroundings::Motions;
 use super::trial::{Own, Trial, share_out};
 use super::{Footprint, Layer, Layers};
-use crate::base::eight::widely;
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
 use crate::base::plane::{distance, length};
@@ -12,8 +12,9 @@ use crate::motion::evidence::{Judge, Weight};
 use crate::motion::{Covariance, Found, Intervals, Legs, Screened};
 use crate::search::{Engine, Targets};
 use crate::stage::{Inputs, Stage, TARGETS_AT_ONCE, Table};
-
+use pulp::Simd;
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// The plain match is tried too if its legs score this much, and agree to within so many pixels.
 const LEAST_PLAIN_SCORE: f32 = 0.5;
@@ -60,14 +61,10 @@ impl Stage for Split {
         let count = splitter.targets.count();
         let some = |first: usize| {
             progress.check()?;
-            let (mut room, mut made) = (Room::default(), <[Made; 2]>::default());
-            for target in first..count.min(first + TARGETS_AT_ONCE) {
-                widely(
-                    #[inline(always)]
-                    || splitter.split(target, &mut room, &mut made),
-                );
-            }
-            Ok(made)
+            Ok(pulp::Arch::new().dispatch(Stretch {
+                splitter: &splitter,
+                targets: first..count.min(first + TARGETS_AT_ONCE),
+            }))
         };
         let parts: Vec<[Made; 2]> = (0..count)
             .into_par_iter()
@@ -81,6 +78,31 @@ impl Stage for Split {
     }
 }
 
+/// One thread's work at a time. It makes the rows of first layers, and those of second ones.
+struct Stretch<'a> {
+    splitter: &'a Splitter<'a>,
+    targets: Range<usize>,
+}
+
+impl pulp::WithSimd for Stretch<'_> {
+    type Output = [Made; 2];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [Made; 2] {
+        let mut room = Room {
+            own: Own::new(&self.splitter.footprint, &self.splitter.shape),
+            starts: Vec::new(),
+            trials: Vec::new(),
+            flags: Vec::new(),
+        };
+        let mut made = <[Made; 2]>::default();
+        for target in self.targets {
+            self.splitter.split(simd, target, &mut room, &mut made);
+        }
+        made
+    }
+}
+
 struct Splitter<'a> {
     targets: &'a Targets,
     plain: &'a Legs,
@@ -88,6 +110,7 @@ struct Splitter<'a> {
     intervals: &'a Intervals,
     judge: Judge<'a>,
     footprint: Footprint,
+    shape: Shape,
     frame: &'a [f32],
     detail: &'a [f32],
     /// The detail that each leg searches.
@@ -106,14 +129,14 @@ struct Start {
 }
 
 /// Memory that one thread uses for target after target. The trials that are alive are those that have a start.
-#[derive(Default)]
-struct Room {
-    own: Own,
+struct Room<'a> {
+    own: Own<'a>,
     starts: Vec<Start>,
     trials: Vec<Trial>,
+    flags: Vec<u8>,
 }
 
-impl Room {
+impl Room<'_> {
     fn drop_trial(&mut self, nth: usize) {
         self.trials[nth..self.starts.len()].rotate_left(1);
         self.starts.remove(nth);
@@ -143,6 +166,7 @@ impl<'a> Splitter<'a> {
             intervals,
             judge: Judge::of(inputs),
             footprint: Footprint::new(targets.spec.target_box, inputs.scene.middle().size()),
+            shape: Shape::new(targets.spec.target_box),
             frame: inputs.get::<Screened>().frames(inputs.scene)[middle].values(),
             detail: others.remove(middle),
             others,
@@ -236,14 +260,14 @@ impl<'a> Splitter<'a> {
 
     /// Leaves the trials whose motions are present in the box, each with its pixels.
     #[inline(always)]
-    fn fit(&self, target: usize, room: &mut Room) {
-        let (footprint, legs) = (&self.footprint, self.plain.count);
-        room.own.load(footprint, self.detail, self.targets.corner(target));
+    fn fit<S: Simd>(&self, simd: S, target: usize, room: &mut Room) {
+        let (shape, legs) = (&self.shape, self.plain.count);
+        room.own.load(simd, self.detail, self.targets.corner(target));
         room.trials
-            .resize_with(room.starts.len().max(room.trials.len()), Trial::default);
+            .resize_with(room.starts.len().max(room.trials.len()), || Trial::new(shape));
         for (trial, start) in room.trials.iter_mut().zip(&room.starts) {
             trial.motions = start.motions;
-            trial.drivers.clone_from(&footprint.inside);
+            trial.drivers.values_mut().copy_from_slice(shape.inside.values());
         }
         // A first step on the whole box brings each motion near enough to tell its own pixels, to which it is then fitted.
         let is_near_enough = matches!(room.starts[..], [Start { is_placed: true, .. }]);
@@ -257,25 +281,25 @@ impl<'a> Splitter<'a> {
                     &mut room.trials[nth],
                     if is_first { 0.0 } else { room.starts[nth].least_score },
                 );
-                if is_repeat || !trial.look(footprint, &room.own, &self.others) || trial.whole_score <= least {
+                if is_repeat || !trial.look(simd, &mut room.own, &self.others) || trial.whole_score <= least {
                     room.drop_trial(nth);
                 }
             }
             let alive = &mut room.trials[..room.starts.len()];
             if !is_first {
                 for trial in alive.iter_mut() {
-                    trial.judge(footprint, &mut room.own, legs);
+                    trial.judge(simd, &mut room.own, legs);
                 }
                 share_out(alive, &room.own);
             }
             for trial in alive {
-                trial.step(&room.own, legs);
+                trial.step(simd, &room.own, legs);
             }
         }
     }
 
     #[inline(always)]
-    fn split(&self, target: usize, room: &mut Room, made: &mut [Made; 2]) {
+    fn split<S: Simd>(&self, simd: S, target: usize, room: &mut Room, made: &mut [Made; 2]) {
         let (footprint, corner) = (&self.footprint, self.targets.corner(target));
         room.starts.clear();
         if self.plain.contrasts[target]
@@ -283,11 +307,11 @@ impl<'a> Splitter<'a> {
             .is_some_and(|contrast| contrast > 0.0)
         {
             self.gather_starts(target, &mut room.starts);
-            self.fit(target, room);
+            self.fit(simd, target, room);
         }
         let mut moving = Vec::new();
         for (trial, start) in room.trials.iter().zip(&room.starts) {
-            let (count, centre) = trial.centre(footprint);
+            let (count, centre) = trial.centre(simd, &self.shape);
             if count >= LEAST_SHARE * footprint.area() && length(self.mean(trial.motions)) >= self.still_px {
                 moving.push((count, centre, trial, start));
             }
@@ -308,9 +332,7 @@ impl<'a> Splitter<'a> {
                 motions: moving.len() as u8,
                 moving_share,
             });
-            for run in &trial.drivers {
-                made.drivers.push(run.bits());
-            }
+            self.shape.add_bits(&trial.drivers, &mut room.flags, &mut made.drivers);
         }
         if moving.is_empty() {
             self.keep_whole_box(target, &mut made[0]);

@@ -1,12 +1,12 @@
 //! One motion that is tried on one box: how well it explains each pixel, and its fit to the pixels that it is given.
 
 use super::Footprint;
-use crate::base::eight::{Eight, LANES};
+use super::patch::{Patch, Shape, Summing};
 use crate::search::Direction;
+use crate::search::cpu::lanes::{MAX_LANES, load, store};
+use pulp::Simd;
 
-/// A pixel is judged with those this near it. Fewer would agree by chance too often.
-const RADIUS: usize = 3;
-/// The correlation that those must reach, which is about twice what chance gives.
+/// The correlation that the pixels round one must reach, which is about twice what chance gives.
 const LEAST_AGREEMENT: f32 = 0.3;
 /// Counts against pixels that have no detail in any frame.
 const LEAST_STRENGTH: f32 = 0.15;
@@ -16,79 +16,83 @@ const LONGEST_STEP_PX: f32 = 0.6;
 const LEAST_LIKENESS: f32 = 0.3;
 const TINY: f32 = 1e-3;
 
-/// The box in the middle frame's detail, with its slopes.
-#[derive(Default)]
-pub struct Own {
-    pub corner: [usize; 2],
-    values: Vec<Eight>,
-    slopes: Vec<[Eight; 2]>,
-    squares: f32,
-    /// Room for sums down the columns, with zeros round each row.
-    padded: Vec<f32>,
+/// A frame from the place `first` on, as far as the vectors of a box and its rim read, and the distance between its
+/// rows. Zeros stand for what lies before or after the frame.
+#[inline(always)]
+fn rows_from<'a>(footprint: &Footprint, frame: &'a [f32], first: usize, spare: &'a mut Vec<f32>) -> (&'a [f32], usize) {
+    let (rows, columns, width) = (footprint.side + 2, footprint.side + MAX_LANES + 2, footprint.width());
+    if let Some(values) = frame.get(first..first.wrapping_add((rows - 1) * width + columns)) {
+        return (values, width);
+    }
+    spare.clear();
+    for row in (0..rows).map(|y| first.wrapping_add(y * width)) {
+        spare.extend((0..columns).map(|x| frame.get(row.wrapping_add(x)).unwrap_or(&0.0)));
+    }
+    (spare, columns)
 }
 
-impl Own {
+/// The box in the middle frame's detail, with its slopes.
+pub struct Own<'a> {
+    footprint: &'a Footprint,
+    shape: &'a Shape,
+    corner: [usize; 2],
+    values: Patch,
+    slopes: [Patch; 2],
+    squares: f32,
+    summing: Summing,
+    spare: Vec<f32>,
+}
+
+impl<'a> Own<'a> {
+    pub fn new(footprint: &'a Footprint, shape: &'a Shape) -> Self {
+        Self {
+            footprint,
+            shape,
+            corner: [0; 2],
+            values: shape.blank(),
+            slopes: [shape.blank(), shape.blank()],
+            squares: 0.0,
+            summing: Summing::new(shape),
+            spare: Vec::new(),
+        }
+    }
+
     #[inline(always)]
-    pub fn load(&mut self, footprint: &Footprint, detail: &[f32], corner: [usize; 2]) {
-        let (start, width, half) = (footprint.start(corner), footprint.width(), Eight::all(0.5));
+    pub fn load<S: Simd>(&mut self, simd: S, detail: &[f32], corner: [usize; 2]) {
+        let (footprint, shape, half) = (self.footprint, self.shape, simd.splat_f32s(0.5));
+        let start = footprint.start(corner);
         self.corner = corner;
         footprint.fetch_ahead(detail, start);
-        self.values.resize(footprint.runs(), Eight::ZERO);
-        self.slopes.resize(footprint.runs(), [Eight::ZERO; 2]);
-        self.padded.resize((footprint.runs() + footprint.side + 1) * LANES, 0.0);
-        let mut squares = Eight::ZERO;
-        let runs = footprint
-            .offsets
-            .iter()
-            .zip(&footprint.inside)
-            .zip(self.values.iter_mut().zip(&mut self.slopes));
-        for ((offset, &inside), (value, slopes)) in runs {
-            let at = start + offset;
-            *value = Eight::load(detail, at) * inside;
-            squares += *value * *value;
-            slopes[0] = (Eight::load(detail, at + 1) - Eight::load(detail, at.saturating_sub(1))) * half;
-            slopes[1] =
-                (Eight::load(detail, at + width) - Eight::load(detail, at.checked_sub(width).unwrap_or(at))) * half;
-        }
-        self.squares = squares.sum();
-    }
-
-    /// Each value becomes the sum of those within [`RADIUS`] of it in the box.
-    #[inline(always)]
-    fn sum_around(&mut self, footprint: &Footprint, values: &mut [Eight]) {
-        let (side, runs) = (footprint.side, footprint.runs_a_row);
-        let place = |y: usize, run: usize| (y * (runs + 1) + run + 1) * LANES;
-        for run in 0..runs {
-            let mut sum = Eight::ZERO;
-            for y in 0..RADIUS.min(side) {
-                sum += values[y * runs + run];
-            }
-            for y in 0..side {
-                if y + RADIUS < side {
-                    sum += values[(y + RADIUS) * runs + run];
-                }
-                self.padded[place(y, run)..][..LANES].copy_from_slice(&sum.0);
-                if y >= RADIUS {
-                    sum = sum - values[(y - RADIUS) * runs + run];
-                }
-            }
-        }
-        for y in 0..side {
-            for run in 0..runs {
-                let (near, mut sum) = (
-                    &self.padded[place(y, run) - RADIUS..][..LANES + 2 * RADIUS],
-                    Eight::ZERO,
+        let (rimmed, width) = rows_from(
+            footprint,
+            detail,
+            start.wrapping_sub(footprint.width() + 1),
+            &mut self.spare,
+        );
+        let [across, down] = &mut self.slopes;
+        let (values, across, down) = (self.values.values_mut(), across.values_mut(), down.values_mut());
+        let mut squares = simd.splat_f32s(0.0);
+        for x in shape.columns::<S>() {
+            let inside = shape.lanes_inside(simd, x);
+            let (mut above, mut own) = (load::<S>(rimmed, x + 1), load::<S>(rimmed, width + x + 1));
+            for y in 0..shape.side {
+                let (from, to) = ((y + 1) * width + x, y * shape.pitch + x);
+                let (row, below) = (&rimmed[from..][..S::F32_LANES + 2], load::<S>(rimmed, from + width + 1));
+                let (value, sideways) = (
+                    simd.mul_f32s(own, inside),
+                    simd.sub_f32s(load::<S>(row, 2), load::<S>(row, 0)),
                 );
-                for shift in 0..2 * RADIUS + 1 {
-                    sum += Eight::load(near, shift);
-                }
-                values[y * runs + run] = sum;
+                squares = simd.mul_add_e_f32s(value, value, squares);
+                store::<S>(values, to, value);
+                store::<S>(across, to, simd.mul_f32s(sideways, half));
+                store::<S>(down, to, simd.mul_f32s(simd.sub_f32s(below, above), half));
+                (above, own) = (own, below);
             }
         }
+        self.squares = simd.reduce_sum_f32s(squares);
     }
 }
 
-#[derive(Default)]
 pub struct Trial {
     /// By leg: pixels in its own interval, forward in time.
     pub motions: [[f32; 2]; 2],
@@ -97,93 +101,84 @@ pub struct Trial {
     /// Of the pixels that it was last fitted to: each leg's correlation, and how sharp their peak is.
     pub scores: [f32; 2],
     pub bends: [f32; 3],
-    /// Above zero where it explains the pixels.
-    pub fit: Vec<Eight>,
     /// 1 for the pixels that it has been given.
-    pub drivers: Vec<Eight>,
+    pub drivers: Patch,
+    /// Above zero where it explains the pixels.
+    fit: Patch,
     /// By leg, the other frame's detail where the motion leads.
-    seen: [Vec<Eight>; 2],
+    seen: [Patch; 2],
 }
 
 impl Trial {
+    pub fn new(shape: &Shape) -> Self {
+        Self {
+            motions: [[0.0; 2]; 2],
+            whole_score: 0.0,
+            scores: [0.0; 2],
+            bends: [0.0; 3],
+            drivers: shape.blank(),
+            fit: shape.blank(),
+            seen: [shape.blank(), shape.blank()],
+        }
+    }
+
     /// Follows the motions into the other frames. Returns whether they stay in them.
     #[inline(always)]
-    pub fn look(&mut self, footprint: &Footprint, own: &Own, others: &[&[f32]]) -> bool {
+    pub fn look<S: Simd>(&mut self, simd: S, own: &mut Own, others: &[&[f32]]) -> bool {
+        let (footprint, shape) = (own.footprint, own.shape);
         self.whole_score = 0.0;
         for (leg, (other, seen)) in others.iter().zip(&mut self.seen).enumerate() {
-            let Some(between) = footprint.moved(own.corner, Direction::of(leg, others.len()).turn(self.motions[leg]))
-            else {
+            let offset = Direction::of(leg, others.len()).turn(self.motions[leg]);
+            let Some(between) = footprint.moved(own.corner, offset) else {
                 return false;
             };
             footprint.fetch_ahead(other, between.start);
-            seen.resize(footprint.runs(), Eight::ZERO);
-            let [mut products, mut squares] = [Eight::ZERO; 2];
-            for (((seen, &offset), &inside), &mine) in seen
-                .iter_mut()
-                .zip(&footprint.offsets)
-                .zip(&footprint.inside)
-                .zip(&own.values)
-            {
-                *seen = between.run(other, offset) * inside;
-                products += mine * *seen;
-
-                squares += *seen * *seen;
+            let (pixels, width) = rows_from(footprint, other, between.start, &mut own.spare);
+            let (right, down) = (simd.splat_f32s(between.part[0]), simd.splat_f32s(between.part[1]));
+            let values = seen.values_mut();
+            for x in shape.columns::<S>() {
+                let (inside, mut above) = (shape.lanes_inside(simd, x), along_row(simd, pixels, x, right));
+                for y in 0..shape.side {
+                    let below = along_row(simd, pixels, (y + 1) * width + x, right);
+                    let value = simd.mul_f32s(blend(simd, above, below, down), inside);
+                    store::<S>(values, y * shape.pitch + x, value);
+                    above = below;
+                }
             }
-            self.whole_score += products.sum() / (own.squares * squares.sum() + TINY).sqrt() / others.len() as f32;
+            let [mut shared, mut squares] = [simd.splat_f32s(0.0); 2];
+            for (&mine, &seen) in own.values.vectors::<S>().iter().zip(seen.vectors::<S>()) {
+                shared = simd.mul_add_e_f32s(mine, seen, shared);
+                squares = simd.mul_add_e_f32s(seen, seen, squares);
+            }
+            let [shared, squares] = totals(simd, [shared, squares]);
+            self.whole_score += shared / (own.squares * squares + TINY).sqrt() / others.len() as f32;
         }
         true
     }
 
-    /// Works out [`Self::fit`] from what was last seen.
+    /// Works out how well what was last seen explains each pixel.
     #[inline(always)]
-    pub fn judge(&mut self, footprint: &Footprint, own: &mut Own, legs: usize) {
-        let (share, least) = (Eight::all(LEAST_AGREEMENT / 2.0), Eight::all(2.0 * LEAST_STRENGTH));
-        self.fit.clear();
-        self.fit.resize(footprint.runs(), Eight::ZERO);
-        for seen in &self.seen[..legs] {
-            for (((fit, &mine), &seen), &inside) in
-                self.fit.iter_mut().zip(&own.values).zip(seen).zip(&footprint.inside)
-            {
-                *fit += mine * seen - share * (mine * mine + seen * seen + least * inside);
-            }
+    pub fn judge<S: Simd>(&mut self, simd: S, own: &mut Own, legs: usize) {
+        // A pair's one leg counts twice, which changes no sign and no order.
+        let seen = self.seen[0].values().iter().zip(self.seen[legs - 1].values());
+        let mine = own.values.values().iter().zip(own.shape.inside.values());
+        for ((term, (first, last)), (mine, inside)) in own.summing.terms_mut().iter_mut().zip(seen).zip(mine) {
+            let strength = mine * mine + 0.5 * (first * first + last * last) + 2.0 * LEAST_STRENGTH * inside;
+            *term = mine * (first + last) - LEAST_AGREEMENT * strength;
         }
-        own.sum_around(footprint, &mut self.fit);
+        own.summing.sum_into(simd, own.shape, &mut self.fit);
     }
 
     /// One Gauss-Newton step of each leg, on the drivers.
     #[inline(always)]
-    pub fn step(&mut self, own: &Own, legs: usize) {
-        let mut sums = [Eight::ZERO; 6];
-        for ((&weight, &mine), &[across, down]) in self.drivers.iter().zip(&own.values).zip(&own.slopes) {
-            let (x, y) = (weight * across, weight * down);
-            sums[0] += x * across;
-            sums[1] += y * down;
-            sums[2] += x * down;
-            sums[3] += x * mine;
-            sums[4] += y * mine;
-            sums[5] += weight * mine * mine;
-        }
-        let (xx, yy, xy) = (sums[0].sum() + TINY, sums[1].sum() + TINY, sums[2].sum());
-        let (own_x, own_y, own_squares) = (sums[3].sum(), sums[4].sum(), sums[5].sum() + TINY);
+    pub fn step<S: Simd>(&mut self, simd: S, own: &Own, legs: usize) {
+        let ([xx, xy, yy, own_x, own_y, own_squares], of_legs) = self.sums_of_drivers(simd, own, legs);
+        let (xx, yy, own_squares) = (xx + TINY, yy + TINY, own_squares + TINY);
         self.bends = [xx / own_squares, yy / own_squares, xy / own_squares];
-        for leg in 0..legs {
-            let mut sums = [Eight::ZERO; 4];
-            for (((&weight, &mine), &[across, down]), &seen) in self
-                .drivers
-                .iter()
-                .zip(&own.values)
-                .zip(&own.slopes)
-                .zip(&self.seen[leg])
-            {
-                let theirs = weight * seen;
-                sums[0] += theirs * across;
-                sums[1] += theirs * down;
-                sums[2] += theirs * mine;
-                sums[3] += theirs * seen;
-            }
-            let likeness = sums[2].sum() / own_squares;
-            self.scores[leg] = sums[2].sum() / (own_squares * sums[3].sum() + TINY).sqrt();
-            let (x, y) = (sums[0].sum() - likeness * own_x, sums[1].sum() - likeness * own_y);
+        for (leg, &[seen_x, seen_y, shared, squares]) in of_legs[..legs].iter().enumerate() {
+            let likeness = shared / own_squares;
+            self.scores[leg] = shared / (own_squares * squares + TINY).sqrt();
+            let (x, y) = (seen_x - likeness * own_x, seen_y - likeness * own_y);
             let scale =
                 -Direction::of(leg, legs).sign() / ((xx * yy - xy * xy).max(TINY) * likeness.max(LEAST_LIKENESS));
             self.motions[leg][0] += (scale * (yy * x - xy * y)).clamp(-LONGEST_STEP_PX, LONGEST_STEP_PX);
@@ -191,38 +186,95 @@ impl Trial {
         }
     }
 
-    /// How many drivers there are, and their centre from the box's first pixel.
+    /// Of the products among the box's slopes and values, and of what each leg has seen with those and with itself.
     #[inline(always)]
-    pub fn centre(&self, footprint: &Footprint) -> (f32, [f32; 2]) {
-        let [mut count, mut across, mut down] = [Eight::ZERO; 3];
-        for (y, row) in self.drivers.chunks_exact(footprint.runs_a_row).enumerate() {
-            for (run, &weight) in row.iter().enumerate() {
-                count += weight;
-                across += weight * (Eight([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + Eight::all((run * LANES) as f32));
-                down += weight * Eight::all(y as f32);
+    fn sums_of_drivers<S: Simd>(&self, simd: S, own: &Own, legs: usize) -> ([f32; 6], [[f32; 4]; 2]) {
+        let (drivers, zero) = (self.drivers.vectors::<S>(), simd.splat_f32s(0.0));
+        let patches = [
+            &own.slopes[0],
+            &own.slopes[1],
+            &own.values,
+            &self.seen[0],
+            &self.seen[legs - 1],
+        ];
+        let [across, down, mine, first, last] = patches.map(|patch| &patch.vectors::<S>()[..drivers.len()]);
+        let (mut of_own, mut of_legs) = ([zero; 6], [[zero; 4]; 2]);
+        for (nth, &weight) in drivers.iter().enumerate() {
+            let (across, down, mine) = (across[nth], down[nth], mine[nth]);
+            let (x, y, value) = (
+                simd.mul_f32s(weight, across),
+                simd.mul_f32s(weight, down),
+                simd.mul_f32s(weight, mine),
+            );
+            let pairs = [(x, across), (x, down), (y, down), (x, mine), (y, mine), (value, mine)];
+            for (sum, (one, other)) in of_own.iter_mut().zip(pairs) {
+                *sum = simd.mul_add_e_f32s(one, other, *sum);
+            }
+            for (sums, seen) in of_legs.iter_mut().zip([first[nth], last[nth]]) {
+                for (sum, other) in sums.iter_mut().zip([x, y, value, simd.mul_f32s(weight, seen)]) {
+                    *sum = simd.mul_add_e_f32s(seen, other, *sum);
+                }
             }
         }
-        let count = count.sum();
-        (count, [across.sum() / count, down.sum() / count])
+        (
+            totals(simd, of_own),
+            [totals(simd, of_legs[0]), totals(simd, of_legs[1])],
+        )
     }
+
+    /// How many drivers there are, and their centre from the box's first pixel.
+    #[inline(always)]
+    pub fn centre<S: Simd>(&self, simd: S, shape: &Shape) -> (f32, [f32; 2]) {
+        let [columns, rows] = &shape.places;
+        let places = columns.vectors::<S>().iter().zip(rows.vectors::<S>());
+        let [mut count, mut across, mut down] = [simd.splat_f32s(0.0); 3];
+        for (&weight, (&x, &y)) in self.drivers.vectors::<S>().iter().zip(places) {
+            count = simd.add_f32s(count, weight);
+            across = simd.mul_add_e_f32s(weight, x, across);
+            down = simd.mul_add_e_f32s(weight, y, down);
+        }
+        let [count, across, down] = totals(simd, [count, across, down]);
+        (count, [across / count, down / count])
+    }
+}
+
+#[inline(always)]
+fn totals<S: Simd, const COUNT: usize>(simd: S, sums: [S::f32s; COUNT]) -> [f32; COUNT] {
+    let mut totals = [0.0; COUNT];
+    for (total, sum) in totals.iter_mut().zip(sums) {
+        *total = simd.reduce_sum_f32s(sum);
+    }
+    totals
+}
+
+#[inline(always)]
+fn blend<S: Simd>(simd: S, from: S::f32s, to: S::f32s, share: S::f32s) -> S::f32s {
+    simd.mul_add_e_f32s(simd.sub_f32s(to, from), share, from)
+}
+
+/// A share of the way from each pixel to the next.
+#[inline(always)]
+fn along_row<S: Simd>(simd: S, pixels: &[f32], at: usize, share: S::f32s) -> S::f32s {
+    let run = &pixels[at..][..S::F32_LANES + 1];
+    blend(simd, load::<S>(run, 0), load::<S>(run, 1), share)
 }
 
 /// Gives each pixel that has detail to the trial that fits it best, if any does.
 #[inline(always)]
 pub fn share_out(trials: &mut [Trial], own: &Own) {
     for nth in 0..trials.len() {
-        let mut drivers = std::mem::take(&mut trials[nth].drivers);
-        for (best, &mine) in drivers.iter_mut().zip(&own.values) {
-            *best = mine.with(mine, |mine, _| if mine == 0.0 { f32::MAX } else { 0.0 });
+        let (before, rest) = trials.split_at_mut(nth);
+        let Some((trial, after)) = rest.split_first_mut() else {
+            return;
+        };
+        let (drivers, fits) = (trial.drivers.values_mut(), trial.fit.values());
+        for ((driver, &fit), &mine) in drivers.iter_mut().zip(fits).zip(own.values.values()) {
+            *driver = if (fit > 0.0) & (mine != 0.0) { 1.0 } else { 0.0 };
         }
-        for (_, rival) in trials.iter().enumerate().filter(|(other, _)| *other != nth) {
-            for (best, &fit) in drivers.iter_mut().zip(&rival.fit) {
-                *best = best.with(fit, |best, fit| if fit > best { fit } else { best });
+        for rival in before.iter().chain(&*after) {
+            for ((driver, &fit), &rivals) in drivers.iter_mut().zip(fits).zip(rival.fit.values()) {
+                *driver = if fit > rivals { *driver } else { 0.0 };
             }
         }
-        for (best, &fit) in drivers.iter_mut().zip(&trials[nth].fit) {
-            *best = best.with(fit, |best, fit| if fit > best { 1.0 } else { 0.0 });
-        }
-        trials[nth].drivers = drivers;
     }
 }

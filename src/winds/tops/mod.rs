@@ -4,7 +4,7 @@
 mod intercept;
 mod pooling;
 
-use crate::base::eight::{Eight, widely};
+use crate::base::eight::{Eight, LANES, widely};
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
 use crate::base::named::named;
@@ -237,12 +237,11 @@ fn change(frames: &[&[f32]], veils: Option<&[Vec<bool>]>, [from, to]: [usize; 2]
 impl Pixels<'_> {
     #[inline(always)]
     fn list(&self, places: &mut Vec<usize>) {
-        let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
-        places.clear();
         let count: u32 = self.drivers.iter().map(|bits| bits.count_ones()).sum();
-        let kept = if count >= MANY_DRIVERS { [0x55, 0] } else { [0x55, 0xaa] };
         self.footprint
-            .visit(self.drivers, kept, |[x, y]| places.push(start + y * width + x));
+            .list_alternate(self.drivers, count < MANY_DRIVERS, places);
+        let start = self.footprint.start(self.corner);
+        places.iter_mut().for_each(|place| *place += start);
     }
 
     /// Among the frames' pixels, from a driver to the nearest to it in the first frame and in the last.
@@ -257,26 +256,20 @@ impl Pixels<'_> {
     fn gradient(&self, frame: &[f32]) -> f32 {
         let (start, width) = (self.footprint.start(self.corner), self.footprint.width());
         let (mut sum, mut count) = (Eight::ZERO, Eight::ZERO);
-        // The box's last row may be the frame's.
-        for (&offset, &bits) in self
-            .footprint
-            .offsets
-            .iter()
-            .zip(self.drivers)
-            .rev()
-            .skip(self.footprint.runs_a_row)
-        {
-            let own = Eight::load(frame, start + offset);
-            let (across, down) = (
-                Eight::load(frame, start + offset + 1) - own,
-                Eight::load(frame, start + offset + width) - own,
-            );
-            let squares = across * across + down * down;
-            let weight = squares.with(
-                Eight::of_bits(bits),
-                |squares, weight| if squares.is_nan() { 0.0 } else { weight },
-            );
-            (sum, count) = (sum + squares.only(weight), count + weight);
+        let Footprint { side, runs_a_row, .. } = *self.footprint;
+        for run in 0..runs_a_row {
+            let mut at = start + run * LANES;
+            let mut own = Eight::load(frame, at);
+            // The box's last row may be the frame's.
+            for y in 0..side - 1 {
+                let (beside, below) = (Eight::load(frame, at + 1), Eight::load(frame, at + width));
+                let squares = (beside - own) * (beside - own) + (below - own) * (below - own);
+                let weight = squares.with(Eight::of_bits(self.drivers[y * runs_a_row + run]), |squares, weight| {
+                    if squares.is_nan() { 0.0 } else { weight }
+                });
+                (sum, count) = (sum + squares.only(weight), count + weight);
+                (at, own) = (at + width, below);
+            }
         }
         (sum.sum() / count.sum() / 2.0).sqrt()
     }

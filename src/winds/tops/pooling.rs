@@ -71,7 +71,13 @@ fn drawn_towards(own: Top, alike: &[Member], few: &mut Few) -> Top {
     if alike.len() < LEAST_COUNT {
         return own;
     }
-    let surest = alike.iter().map(|other| other.weight).fold(0.0, f32::max).recip();
+    // Positive floats rank as their bits do, which are quicker to compare.
+    let surest = alike
+        .iter()
+        .map(|other| other.weight.to_bits())
+        .max()
+        .map_or(0.0, f32::from_bits)
+        .recip();
     few.rank(alike.iter().map(|other| (other.kelvin, other.weight)));
     let usual = few.quantile(0.5);
     few.rank(alike.iter().map(|other| ((other.kelvin - usual).abs(), other.weight)));

@@ -48,7 +48,7 @@ impl Drivers {
         let (footprint, mut layers) = (Footprint::new(side, frame.size()), Vec::new());
         for (nth, row) in rows.legs.rows_of(target).enumerate() {
             let mut count = 0.0;
-            footprint.visit(split.drivers(row), [u8::MAX; 2], |[x, y]| {
+            footprint.visit(split.drivers(row), |[x, y]| {
                 pixels[y * side + x] = blend(pixels[y * side + x], series_colour(nth), TINT);
                 count += 1.0;
             });

@@ -77,11 +77,13 @@ impl<'a> Window<'a> {
         self.settle_on(from)?;
         self.settle_on(to)?;
         let (mut dragged, mut rested, mut stages) = (Vec::new(), Vec::new(), Vec::new());
+        let mut kernels = Vec::new();
         self.drag_between(from, to)?;
         for _ in 0..MOVES {
             self.change_to(from)?;
             dragged.push(self.change_to(to)?);
             stages.push(unstable::run_of(&self.result()).stages.clone());
+            kernels.push(unstable::run_of(&self.result()).timings.kernels_ms());
         }
         for _ in 0..MOVES / 2 {
             self.change_to(from)?;
@@ -99,7 +101,11 @@ impl<'a> Window<'a> {
         let times: Vec<_> = rerun
             .map(|(nth, stage)| format!("{} {:.2}", stage.name, median_ms(nth)))
             .collect();
-        println!("  {}", times.join(", "));
+        println!(
+            "  {}; kernels, at the clock that dragging leaves, {:.2}",
+            times.join(", "),
+            median(&kernels)
+        );
         Ok(())
     }
 }

@@ -14,6 +14,7 @@ use std::io::{self, Write};
 /// Vectors turned into text at a time, on all cores.
 const BATCH: usize = 32 * LINES_PER_TASK;
 const LINES_PER_TASK: usize = 512;
+const USUAL_LINE_BYTES: usize = 800;
 
 pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value> {
     let (run, middle) = (&tracking.run, tracking.scene.middle());
@@ -80,6 +81,10 @@ pub fn write(tracking: &Tracking, provenance: Provenance, out: &mut dyn Write) -
                 second_layer: second.map(|row| rows.row(row).into()),
                 ..rows.row(target)
             };
+            // Flattening is slower, and most results have no need of it.
+            if more.is_empty() {
+                return serde_json::to_writer(text, &vector);
+            }
             serde_json::to_writer(
                 text,
                 &Line {
@@ -130,10 +135,13 @@ pub fn write_with_list(
     let header = serde_json::to_string_pretty(header)?;
     write!(out, "{},\n  \"{name}\": [", header.trim_end_matches('}').trim_end())?;
     let lines = |first: usize| {
-        (first..count.min(first + LINES_PER_TASK)).try_fold(Vec::new(), |mut text, item| {
-            text.extend(b",\n");
-            to_text(item, &mut text).map(|()| text)
-        })
+        (first..count.min(first + LINES_PER_TASK)).try_fold(
+            Vec::with_capacity(LINES_PER_TASK * USUAL_LINE_BYTES),
+            |mut text, item| {
+                text.extend(b",\n");
+                to_text(item, &mut text).map(|()| text)
+            },
+        )
     };
     let mut first_comma = 1;
     for first in (0..count).step_by(BATCH) {

@@ -1,5 +1,7 @@
 //! Stored numbers to pixel values, shared by the readers.
 
+use crate::base::eight::widely;
+use crate::image::raster::zeros;
 use rayon::prelude::*;
 
 /// How stored numbers become values.
@@ -84,9 +86,16 @@ impl SampleType {
                         <$type>::from_le_bytes(b)
                     }
                 };
-                let pixels = bytes.as_chunks().0.par_chunks_exact(bands);
-                pixels
-                    .map(|pixel| value_of($widen(read(pixel[band]))) as f32)
+                let (samples, value) = (bytes.as_chunks().0, |stored| {
+                    value_of($widen(read(stored))) as f32
+                });
+                // With no stride, the loop becomes vector instructions.
+                if bands == 1 {
+                    return converted(samples, value);
+                }
+                samples
+                    .par_chunks_exact(bands)
+                    .map(|pixel| value(pixel[band]))
                     .collect()
             }};
         }
@@ -104,6 +113,24 @@ impl SampleType {
             _ => all!(f64),
         }
     }
+}
+
+fn converted<Stored: Copy + Sync>(samples: &[Stored], value: impl Fn(Stored) -> f32 + Sync) -> Vec<f32> {
+    const AT_ONCE: usize = 1 << 16;
+    let mut values = zeros(samples.len());
+    let parts = values.par_chunks_mut(AT_ONCE).zip(samples.par_chunks(AT_ONCE));
+    parts.for_each(|(values, samples)| {
+        widely(
+            #[inline(always)]
+            || {
+                values
+                    .iter_mut()
+                    .zip(samples)
+                    .for_each(|(out, &stored)| *out = value(stored))
+            },
+        )
+    });
+    values
 }
 
 /// Grey, grey and alpha, RGB or RGBA pixels as Rec. 601 luma. A fully transparent one is missing.

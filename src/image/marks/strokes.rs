@@ -11,6 +11,8 @@ use rayon::prelude::*;
 
 /// From a stroke's middle to either side of it, in pixels.
 const FLANKS: [isize; 2] = [2, 3];
+/// Pixels that are looked at together. Most runs have no ridge in the middle frame, and the others are then not read.
+const RUN: usize = 256;
 
 /// The least height of a ridge, as a share of the frame's spread.
 const HEIGHT_SHARE: f32 = 0.15;
@@ -101,7 +103,7 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
 fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
     let ([width, rows], least) = (frames.size(), HEIGHT_SHARE * frames.spread);
     let mut tiles = vec![Vec::new(); width.div_ceil(TILE)];
-    let (mut is_ridge, [first, last]) = (vec![false; width], frames.ends());
+    let mut is_ridge = vec![false; width];
     for y in top..rows.min(top + TILE) {
         is_ridge.fill(false);
         for flank in FLANKS.map(|flank| flank as usize) {
@@ -109,13 +111,8 @@ fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
                 if y < down || y + down >= rows || width <= 2 * across {
                     continue;
                 }
-                let is_ridge = &mut is_ridge[across..width - across];
-                let a = Flanked::of(first, y, [across, down], is_ridge.len());
-                let b = Flanked::of(frames.middle, y, [across, down], is_ridge.len());
-                let c = Flanked::of(last, y, [across, down], is_ridge.len());
-                for (x, is_ridge) in is_ridge.iter_mut().enumerate() {
-                    let (a, b, c) = (a.stands_out(x, least), b.stands_out(x, least), c.stands_out(x, least));
-                    *is_ridge |= (a[0] & b[0] & c[0]) | (a[1] & b[1] & c[1]);
+                for (nth, is_ridge) in is_ridge[across..width - across].chunks_mut(RUN).enumerate() {
+                    note_ridges(frames, [nth * RUN, y], [across, down], least, is_ridge);
                 }
             }
         }
@@ -129,16 +126,39 @@ fn ridges_in_rows(frames: &Frames, top: usize) -> Vec<Vec<Pixel>> {
     tiles
 }
 
+/// In a run of pixels whose earlier flank starts at column `x`.
+#[inline(always)]
+fn note_ridges(frames: &Frames, [x, y]: [usize; 2], flank: [usize; 2], least: f32, is_ridge: &mut [bool]) {
+    let (middle, mut has_any) = (Flanked::of(frames.middle, [x, y], flank, is_ridge.len()), false);
+    for nth in 0..is_ridge.len() {
+        let [above, below] = middle.stands_out(nth, least);
+        has_any |= above | below;
+    }
+    if !has_any {
+        return;
+    }
+    let first = Flanked::of(frames.ends()[0], [x, y], flank, is_ridge.len());
+    let last = Flanked::of(frames.ends()[1], [x, y], flank, is_ridge.len());
+    for (nth, is_ridge) in is_ridge.iter_mut().enumerate() {
+        let (a, b, c) = (
+            first.stands_out(nth, least),
+            middle.stands_out(nth, least),
+            last.stands_out(nth, least),
+        );
+        *is_ridge |= (a[0] & b[0] & c[0]) | (a[1] & b[1] & c[1]);
+    }
+}
+
 /// A row's pixels and their flanks, in slices of one length so that the loop over them becomes vector instructions.
 struct Flanked<'a>([&'a [f32]; 3]);
 
 impl<'a> Flanked<'a> {
     #[inline(always)]
-    fn of(frame: &'a Raster, y: usize, [across, down]: [usize; 2], count: usize) -> Self {
+    fn of(frame: &'a Raster, [x, y]: [usize; 2], [across, down]: [usize; 2], count: usize) -> Self {
         Self([
-            &frame.row(y - down)[..count],
-            &frame.row(y)[across..][..count],
-            &frame.row(y + down)[2 * across..][..count],
+            &frame.row(y - down)[x..][..count],
+            &frame.row(y)[x + across..][..count],
+            &frame.row(y + down)[x + 2 * across..][..count],
         ])
     }
 

@@ -12,7 +12,7 @@ use crate::search::rounding::{TRANSFORM_PIXEL_ERROR, TRANSFORM_SUM_ERROR};
 
 /// One lane for each column of the widest target.
 const MOMENT_LANES: usize = 128;
-const TRANSFORM_LANES: usize = 128;
+const TRANSFORM_LANES: usize = 64;
 const NORM_LANES: usize = 256;
 /// Boxes whose norms are found together: quads of them down, and so many along. An odd number keeps neighbouring
 /// lanes in different banks.

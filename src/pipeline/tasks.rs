@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Weak, mpsc};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 pub type Job = Box<dyn FnOnce(&mut Tracker) + Send>;
@@ -37,8 +38,8 @@ pub fn finished<T>(slot: &mut Option<Task<T>>) -> Option<Result<T>> {
 pub struct Workers {
     /// To whoever owns the engine and its device.
     jobs: mpsc::Sender<Job>,
-    /// If not, work that needs no engine joins the same queue.
-    has_threads: bool,
+    /// With none, work that needs no engine joins the same queue.
+    engine_thread: Option<JoinHandle<()>>,
     wake: Wake,
     /// Of every task that a user should see running.
     shown: Vec<(Weak<Progress>, Instant)>,
@@ -47,17 +48,18 @@ pub struct Workers {
 impl Workers {
     /// `wake` is called, on a worker's thread, whenever a task has finished.
     pub fn new(mut tracker: Tracker, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (by_hand, queue) = Self::by_hand();
-        std::thread::spawn(move || {
+        let (jobs, queue) = mpsc::channel::<Job>();
+        let engine_thread = std::thread::spawn(move || {
             for job in queue {
                 // A job that panics drops its sender, which its task reports.
                 _ = catch_unwind(AssertUnwindSafe(|| job(&mut tracker)));
             }
         });
         Self {
-            has_threads: true,
+            jobs,
+            engine_thread: Some(engine_thread),
             wake: Arc::new(wake),
-            ..by_hand
+            shown: Vec::new(),
         }
     }
 
@@ -67,7 +69,7 @@ impl Workers {
         (
             Self {
                 jobs,
-                has_threads: false,
+                engine_thread: None,
                 wake: Arc::new(|| ()),
                 shown: Vec::new(),
             },
@@ -118,7 +120,7 @@ impl Workers {
         note: &str,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Task<T> {
-        if !self.has_threads {
+        if self.engine_thread.is_none() {
             return self.on_engine(note, |_, progress| work(progress));
         }
         let (task, finisher) = self.start(note);
@@ -146,6 +148,16 @@ impl Workers {
     }
 }
 
+/// Waits for the device to be closed. NVIDIA's driver crashes if the process ends while another thread is closing one.
+impl Drop for Workers {
+    fn drop(&mut self) {
+        self.cancel_all();
+        // The thread ends when its queue has no sender.
+        self.jobs = mpsc::channel().0;
+        _ = self.engine_thread.take().map(JoinHandle::join);
+    }
+}
+
 struct Finisher<T> {
     progress: Arc<Progress>,
     sender: mpsc::Sender<Result<T>>,
@@ -159,5 +171,24 @@ impl<T> Finisher<T> {
             .sender
             .send(self.progress.check().and_then(|()| work(&self.progress)));
         (self.wake)();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn closing_cancels_the_engines_work_and_waits_for_it() {
+        let (mut workers, (report, reports)) = (Workers::new(Tracker::new(), || ()), mpsc::channel());
+        let _task = workers.on_engine("endless", move |_, progress| {
+            _ = report.send("begun");
+            while progress.check().is_ok() {}
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            Ok(report.send("ended"))
+        });
+        assert_eq!(reports.recv(), Ok("begun"));
+        drop(workers);
+        assert_eq!(reports.try_recv(), Ok("ended"));
     }
 }

@@ -4,9 +4,10 @@ use super::compiler::Pipeline;
 use super::recording::{Bound, Command, Dispatch, Downloads, Recording, Wanted};
 use super::shader::Program;
 use super::timer::{self, Timer};
-use super::{Gpu, Limits, Pace, WorkKind};
+use super::{Form, Gpu, Limits, Pace, WorkKind};
 use crate::base::clock::{Clock, milliseconds_since};
 use crate::base::error::{Error, Result};
+use crate::image::raster::Raster;
 use std::collections::VecDeque;
 use std::num::NonZeroU64;
 use std::time::Instant;
@@ -80,7 +81,16 @@ impl<'a, Tag> Executor<'a, Tag> {
         &self.gpu.pace
     }
 
+    /// The buffers of these frames, once those that are new have reached the device.
+    pub fn upload(&mut self, frames: &[(&Raster, Form)]) -> Result<Vec<wgpu::Buffer>> {
+        let (gpu, started) = (&mut *self.gpu, Instant::now());
+        let buffers = gpu.device.scoped(|| gpu.frames.keep(frames, &gpu.limits));
+        self.spent.upload_ms += milliseconds_since(started);
+        buffers.inspect_err(|_| gpu.drop_buffers())
+    }
+
     pub fn submit(&mut self, recording: &Recording, tag: Tag) -> Result<()> {
+        let frames = self.upload(&recording.frames)?;
         let gpu = &mut *self.gpu;
         let started = Instant::now();
         let mut programs: Vec<&Program> = Vec::new();
@@ -93,12 +103,7 @@ impl<'a, Tag> Executor<'a, Tag> {
         self.spent.compile_ms += milliseconds_since(started);
 
         let device = gpu.device.clone();
-        let running = device.scoped(|| {
-            let started = Instant::now();
-            let frames = gpu.frames.keep(&recording.frames, &gpu.limits)?;
-            self.spent.upload_ms += milliseconds_since(started);
-            Ok(launch(gpu, recording, pipelines, frames, tag))
-        });
+        let running = device.scoped(|| Ok(launch(gpu, recording, pipelines, frames, tag)));
         // The pool may hold buffers that could not be made.
         self.running.push_back(running.inspect_err(|_| gpu.drop_buffers())?);
         Ok(())

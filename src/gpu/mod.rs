@@ -28,6 +28,7 @@ pub use outline::{Cost, Outline};
 pub use pace::{Pace, WorkKind};
 pub use probe::{Rates, probe_programs};
 pub use recording::{Buffer, Dispatch, Download, Downloads, Recording};
+pub use resident::Form;
 pub(crate) use shader::wgsl;
 pub use shader::{Declared, Element, Program, Shader, Sizes, Source, Wgsl};
 pub use spline::spline_program;

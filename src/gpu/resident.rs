@@ -71,13 +71,10 @@ impl ResidentFrames {
         let stale = self.frames.extract_if(.., |kept| kept.is_stale(wanted));
         self.spare.extend(stale.map(|kept| kept.buffer));
         self.spare.truncate(MAX_SPARE);
-        let known = self.frames.len();
         let buffers = wanted.iter().map(|&(frame, form)| self.buffer_of(frame, form, limits));
         let buffers = buffers.collect::<Result<_>>()?;
         // The last copy is part of the upload's time.
-        if self.frames.len() > known {
-            self.device.wait(None)?;
-        }
+        self.staging.finish(&self.device)?;
         Ok(buffers)
     }
 

@@ -56,6 +56,12 @@ impl Staging {
         }
         Ok(())
     }
+
+    /// Waits for the last copy, if nothing has yet.
+    pub fn finish(&mut self, device: &Device) -> Result<()> {
+        let last = self.0[0].as_mut().and_then(|piece| piece.copied.take());
+        last.map_or(Ok(()), |copied| device.wait(Some(copied)))
+    }
 }
 
 fn fill_blocks(

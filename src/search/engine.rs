@@ -122,8 +122,7 @@ impl<'a> Engine<'a> {
                     // Before the frames, so that a loop that never ends is stopped on a few targets.
                     audit::require_on_pattern(device, own.whole.spec, schedule, kernel)?;
                 }
-                let trusts_transforms = device.has_passed(TRANSFORMS_CHECK);
-                let (mut searcher, mut audited, mut parts) = (Searcher::new(device, schedule, self.progress), None, 0);
+                let mut plans = Vec::new();
                 for request in requests {
                     let (workload, schedule) = (Workload::of(request.whole), request.schedule(schedule));
                     let mut plan = Plan::with_kernel(workload, schedule, self.user_kernel.as_ref(), &limits)?;
@@ -136,11 +135,16 @@ impl<'a> Engine<'a> {
                             .extend(wanted.kernels.into_iter().map(|kernel| kernel.program));
                     }
                     // Most devices are never asked for transforms, so the check waits until one is.
-                    if matches!(plan.method, Method::Spectra { .. }) && !trusts_transforms {
-                        searcher.finish()?;
+                    if matches!(plan.method, Method::Spectra { .. }) && !device.has_passed(TRANSFORMS_CHECK) {
                         device.require(TRANSFORMS_CHECK)?;
+                        // It may have changed the limits that the plans were made for.
                         return self.search_whole_boxes(requests);
                     }
+                    plans.push(plan);
+                }
+                let (mut searcher, mut audited, mut parts) = (Searcher::new(device, schedule, self.progress), None, 0);
+                searcher.upload(requests.iter().map(|request| request.whole).zip(&plans))?;
+                for (request, plan) in requests.iter().zip(plans) {
                     searcher.submit(request.parts, &plan, request.label)?;
                     if request.label.is_none() {
                         self.ran = Some(plan.schedule);

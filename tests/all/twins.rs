@@ -9,8 +9,42 @@ use nephoscope::unstable::refine::fit::{Order, Problem, Single, Task, kept_words
 use nephoscope::unstable::temperature::{self, MatchedBoxes};
 use nephoscope::unstable::{self, Backend, Compiling, Engine, FlowKind, Progress, Raster, refine};
 
-fn on<T>(backend: Backend, work: impl Fn(&mut Engine) -> T) -> T {
+fn on<T>(backend: Backend, work: impl FnOnce(&mut Engine) -> T) -> T {
     work(&mut Engine::new(backend, &Progress::default(), Compiling::Wait))
+}
+
+/// The second engine binds too little to make splines, so it is sent the host's.
+#[test]
+fn a_devices_splines_are_the_hosts_up_to_the_frames_corners() {
+    let pixel = |x: usize, y: usize, seed| texture(x as isize, y as isize, seed);
+    let frames = [1, 2].map(|seed| Raster::from_fn(150, 150, |x, y| 280.0 + pixel(x, y, 0) + 0.1 * pixel(y, x, seed)));
+    let problem = Problem {
+        frames: frames.each_ref(),
+        side: 9,
+        stiffness: Order::Affine.stiffness(9),
+        tasks: Vec::from_iter((0..16).map(|nth| Task::new([nth % 4 * 47, nth / 4 * 47], shift([0.4, -0.3])))),
+        kept: Vec::new(),
+    };
+    let [made, sent] = [None, Some(700_000)].map(|binding_bytes| {
+        let (mut gpu, mut single) = (Gpu::open_best().unwrap(), Single::new(problem.clone()));
+        gpu.limits.binding_bytes = binding_bytes.unwrap_or(gpu.limits.binding_bytes);
+        on(Backend::Gpu(&mut gpu, Schedule::default()), |engine| {
+            refine::fit_all(engine, &mut single, "refine")
+        })
+        .unwrap();
+        assert_eq!(
+            gpu.compiler.has(&unstable::device::spline_program()),
+            binding_bytes.is_none()
+        );
+        single.fits
+    });
+    for (made, sent) in made.iter().zip(&sent) {
+        assert_eq!([made.has_converged, sent.has_converged], [1, 1]);
+        for (&made, &sent) in made.warp.as_flattened().iter().zip(sent.warp.as_flattened()) {
+            assert_near(made, sent.into(), 1e-4);
+        }
+        assert_near(made.spread[0], sent.spread[0].into(), 1e-3 * f64::from(sent.spread[0]));
+    }
 }
 
 #[test]

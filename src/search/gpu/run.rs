@@ -6,7 +6,7 @@ use super::schedule::{Residency, Schedule};
 use super::slices;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::gpu::{Band, Buffer, Dispatch, Download, Downloads, Executor, Gpu, Overlap, Recording};
+use crate::gpu::{Band, Buffer, Dispatch, Download, Downloads, Executor, Form, Gpu, Overlap, Recording};
 use crate::image::conditioning::Conditioning;
 use crate::search::rounding::{self, TargetLeg};
 use crate::search::{Account, Block, Matches, Search, Timings};
@@ -99,6 +99,16 @@ impl<'a> Searcher<'a> {
             has_host_peaks,
             progress,
         }
+    }
+
+    /// The frames of several searches, before any runs. One that came later would wait behind their kernels.
+    pub fn upload<'b>(&mut self, searches: impl Iterator<Item = (&'b Search<'b>, &'b Plan)>) -> Result<()> {
+        let mut frames = Vec::new();
+        for (search, plan) in searches {
+            let own = search.others.iter().chain([&search.middle]);
+            frames.extend(own.map(|&frame| (frame, Form::Pixels(plan.layout.packing))));
+        }
+        self.executor.upload(&frames).map(drop)
     }
 
     /// Parts of the plan's workload. Their time goes under `label`, or under each kernel's own name.

@@ -82,7 +82,14 @@ fn a_real_gpu_takes_transforms_off_the_grid_of_quads_and_for_large_boxes() {
         let plan = Plan::new(workload(2748, geometry), Schedule::default(), limits).unwrap();
         matches!(plan.method, Method::Spectra { .. })
     };
-    for geometry in [[24, 54, 11], [24, 54, 13], [19, 49, 9], [96, 192, 48]] {
+    for geometry in [
+        [24, 54, 11],
+        [24, 54, 13],
+        [19, 49, 9],
+        [96, 192, 48],
+        [14, 74, 11],
+        [126, 162, 40],
+    ] {
         assert!(transforms(geometry, &limits), "{geometry:?}");
     }
     assert!(!transforms([24, 54, 12], &limits) && !transforms([16, 48, 8], &limits));

@@ -3,6 +3,8 @@
 
 const TILE_ROWS = 4u * TILE;
 const SHARES = LINES / TILE;
+// A sum may grow and shrink again on its way down the box, and it rounds as its largest value does.
+const ROWS_A_LOOK = 12u;
 
 // The bits of each share's largest pixel, and of its largest sum, by which its rounding errors are judged.
 var<workgroup> largest_bits: array<atomic<u32>, 2u * SHARES>;
@@ -10,6 +12,7 @@ var<workgroup> largest_bits: array<atomic<u32>, 2u * SHARES>;
 var<private> first_share: u32;
 var<private> sink: u32;
 var<private> sums: array<vec2f, TILE_ROWS>;
+var<private> largest_sum: f32;
 var<private> wanted_rows: array<vec2f, CHUNK>;
 var<private> searched_rows: array<vec2f, TILE_ROWS + CHUNK - 1u>;
 
@@ -28,6 +31,12 @@ fn nth_share(in_group: u32) -> Share {
     return Share(place, place.y * job.columns + place.x, first_quad, nth < job.columns * job.rows && in_group < SHARES);
 }
 
+// A few dy stand for the rest.
+fn look_at_sums() {
+    let largest = max(max(abs(sums[0u]), abs(sums[TILE_ROWS / 2u])), abs(sums[TILE_ROWS - 1u]));
+    largest_sum = max(largest_sum, max(largest.x, largest.y));
+}
+
 fn add_chunk(in_wanted: u32, in_strip: u32) {
     for (var y = 0u; y < CHUNK; y++) {
         wanted_rows[y] = wanted[in_wanted + y * POINTS];
@@ -41,13 +50,10 @@ fn add_chunk(in_wanted: u32, in_strip: u32) {
             let met = searched_rows[y + dy];
             sums[dy] = fma(vec2f(own.y, -own.x), met.yy, fma(own, met.xx, sums[dy]));
         }
+        if (CHUNK - 1u - y) % ROWS_A_LOOK == 0u {
+            look_at_sums();
+        }
     }
-}
-
-// Of a few dy, which stand for the rest.
-fn largest_of_sums() -> f32 {
-    let largest = max(max(abs(sums[0u]), abs(sums[TILE_ROWS / 2u])), abs(sums[TILE_ROWS - 1u]));
-    return max(largest.x, largest.y);
 }
 
 fn open_source(line: u32) {}
@@ -95,7 +101,6 @@ fn main(it: Invocation) {
 
     if in_group < SHARES {
         var largest = 0u;
-        var largest_sum = 0.0;
         for (var quad = top / 4u + k; 4u * quad < top + sizes.target_box + sizes.span - 1u; quad += POINTS) {
             largest = max(largest, strip_magnitudes[share.place.x * sizes.strip_quads + quad]);
         }
@@ -104,7 +109,6 @@ fn main(it: Invocation) {
         // It starts at `job.first_slot`, which is zero, so that the compiler cannot unroll it.
         for (var y = select(0u, job.first_slot, sizes.target_box > CHUNK); y < sizes.target_box; y += CHUNK) {
             add_chunk(in_wanted + y * POINTS, in_strip + y * POINTS);
-            largest_sum = max(largest_sum, largest_of_sums());
         }
         for (var quad = 0u; quad < TILE; quad++) {
             let dy = 4u * quad;

@@ -75,7 +75,7 @@ fn transforms_round_alike_however_they_are_sliced() {
     let search = search(&frames, [17, 27, 7]);
     let scores = |gpu: &mut Gpu| best_peaks(&gpu::run(gpu, &search, by_transforms(), &Progress::default()).unwrap().0);
     let whole = scores(&mut gpu);
-    gpu.limits.scratch_bytes = 6 << 20;
+    gpu.limits.scratch_bytes = 3 << 20;
     let sliced = plan(&gpu, &search, by_transforms());
     assert!(
         sliced.slice_count() > 3 && (0..2).all(|axis| sliced.slice[axis] >= sliced.grain[axis]),

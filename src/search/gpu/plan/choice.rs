@@ -9,7 +9,7 @@ use crate::search::gpu::schedule::{Sizes, Transform};
 const OPERATION_PS: f64 = 0.024;
 const REQUESTED_BYTE_PS: f64 = 0.0055;
 const MOVED_BYTE_PS: f64 = 0.41;
-/// The model is good to about a fifth.
+/// The model gives transforms to about a tenth. Cells may take a fifth less than it says, or nearly twice as long.
 const CLEAR_SHARE: f64 = 0.8;
 
 /// Whether the schedule leaves the choice open, and transforms can run at all.

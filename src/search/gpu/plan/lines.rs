@@ -5,7 +5,11 @@ use super::{Planner, WARP, evenly};
 /// A small transform's points are four rows of complex numbers each, and all in one lane's registers.
 const MAX_FACTOR: usize = 12;
 /// Rows of the target that a lane holds at a time.
-const MAX_CHUNK: usize = 12;
+const MAX_CHUNK: usize = 24;
+/// Quads of sums in a lane. These are all about as fast for each row: fewer load too much, and more leave room for
+/// too few lanes.
+const TILES: std::ops::RangeInclusive<usize> = 3..=5;
+/// A larger workgroup waits longer at its barriers than it gains in busy lanes.
 const USUAL_LANES: usize = 128;
 /// Four complex numbers.
 const SLOT_BYTES: usize = 32;
@@ -45,7 +49,7 @@ fn best_factors(searched_side: usize) -> [usize; 2] {
 }
 
 impl Lines {
-    /// With the tallest tile that the schedule and the adapter's workgroup memory allow.
+    /// With the tile that wastes the fewest rows, of those that the schedule and the adapter's workgroup memory allow.
     pub(super) fn of(planner: &Planner) -> Self {
         let spec = planner.workload.spec;
         let (quads, chunk) = (spec.span().div_ceil(4), evenly(spec.target_box, MAX_CHUNK));
@@ -57,7 +61,8 @@ impl Lines {
             target_rows: spec.target_box.next_multiple_of(chunk),
         };
         let tallest = lines.room(planner).clamp(1, planner.schedule.tile_rows.div_ceil(4));
-        lines.tile = evenly(quads, tallest);
+        let allowed = TILES.map(|most| evenly(quads, most.min(tallest)));
+        lines.tile = allowed.min_by_key(|&tile| quads.next_multiple_of(tile)).unwrap_or(1);
         lines.tiles = quads.div_ceil(lines.tile);
         lines
     }
@@ -90,8 +95,12 @@ impl Lines {
         (lanes / self.points()).min(self.room(planner) / self.tile)
     }
 
+    /// The fewest lanes of those that leave the least share idle.
     pub(super) fn best_vector_length(&self, planner: &Planner) -> usize {
-        (self.shares(planner, USUAL_LANES).max(1) * self.points()).next_multiple_of(WARP)
+        let lanes = |shares: usize| (shares * self.points()).next_multiple_of(WARP);
+        let each = |&shares: &usize| lanes(shares) as f64 / shares as f64;
+        let allowed = 1..=self.shares(planner, USUAL_LANES);
+        lanes(allowed.min_by(|a, b| each(a).total_cmp(&each(b))).unwrap_or(1))
     }
 
     /// The searched rows that one target's lanes read.

@@ -16,8 +16,8 @@ const TRANSFORM_LANES: usize = 64;
 const NORM_LANES: usize = 256;
 /// Boxes whose norms are found together: quads of them down, and so many along. An odd number keeps neighbouring
 /// lanes in different banks.
-const MAX_RUN_QUADS: usize = 4;
-const MAX_RUN_COLUMNS: usize = 5;
+const MAX_RUN_QUADS: usize = 3;
+const MAX_RUN_COLUMNS: usize = 7;
 /// Of each lane's means and squares, for a quad.
 const NORM_QUAD_BYTES: usize = 32;
 

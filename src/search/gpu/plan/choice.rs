@@ -9,8 +9,6 @@ use crate::search::gpu::schedule::{Sizes, Transform};
 const OPERATION_PS: f64 = 0.024;
 const REQUESTED_BYTE_PS: f64 = 0.0055;
 const MOVED_BYTE_PS: f64 = 0.41;
-/// The model gives transforms to about a tenth. Cells may take a fifth less than it says, or nearly twice as long.
-const CLEAR_SHARE: f64 = 0.8;
 
 /// Whether the schedule leaves the choice open, and transforms can run at all.
 pub(super) fn is_open(planner: &Planner) -> bool {
@@ -23,9 +21,10 @@ pub(super) fn is_open(planner: &Planner) -> bool {
 }
 
 pub(super) fn prefers(by_spectra: &Plan, by_cells: &Plan) -> bool {
-    picoseconds(by_spectra) < CLEAR_SHARE * picoseconds(by_cells)
+    picoseconds(by_spectra) < picoseconds(by_cells)
 }
 
+/// It gives transforms to about a tenth. Cells may take a fifth less than it says, or nearly twice as long.
 /// Only the ratio of two plans' times is used, and that varies less between adapters than the times do.
 fn picoseconds(plan: &Plan) -> f64 {
     let of_pass = |cost: Cost| {

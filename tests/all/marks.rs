@@ -240,3 +240,35 @@ fn streaks_that_move_along_themselves_do_not_become_marks_beside_a_real_one() {
         assert!(50 * wrong <= kept.len(), "{wrong} of {}", kept.len());
     }
 }
+
+#[test]
+fn pale_and_inverted_rings_are_found_on_texture_as_sharp_as_they_are() {
+    let rough = |x: isize, y: isize, time: isize| {
+        let (x, y) = (x - 4 * time, y + 3 * time);
+        90.0 + 45.0 * (noise(x, y, 1) + noise(x + 1, y, 1) + noise(x, y + 1, 1))
+    };
+    let is_on_ring = |x: isize, y: isize| (x as f32 - 90.0).hypot(y as f32 - 80.0) % 40.0 < 3.0;
+    let inks: [fn(f32) -> f32; 2] = [|value| 0.6 * value + 0.4 * 255.0, |value| 255.0 - value];
+    for preset in ["default", "precise"] {
+        let clean = track(&scene(SIZE, rough), preset);
+        assert!(!reports_marks(&clean));
+        for ink in inks {
+            let drawn = |x, y, time| {
+                if is_on_ring(x, y) {
+                    ink(rough(x, y, time))
+                } else {
+                    rough(x, y, time)
+                }
+            };
+            let tracking = track(&scene(SIZE, drawn), preset);
+            let kept = accepted(&tracking);
+            let is_wrong =
+                |vector: &&&nephoscope::Vector| (vector.dx.unwrap() - 4.0).hypot(vector.dy.unwrap() + 3.0) > 1.0;
+            assert_eq!(kept.iter().filter(is_wrong).count(), 0, "{preset}");
+            assert!(
+                reports_marks(&tracking) && 3 * kept.len() >= 2 * accepted(&clean).len(),
+                "{preset}"
+            );
+        }
+    }
+}

@@ -2,7 +2,7 @@
 //!
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
-//! scene's negative ([`inverted`]).
+//! scene's negative ([`inverted`]), nor a thin line in the midst of one motion ([`stranded`]).
 
 mod faint;
 mod follow;
@@ -10,9 +10,11 @@ mod fringe;
 mod ground;
 mod ink;
 mod inverted;
+mod stranded;
 mod streaks;
 mod strokes;
 mod tile;
+mod window;
 
 use super::mask::Mask;
 use super::raster::Raster;
@@ -90,6 +92,7 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
         strokes.extend(faint::find(&frames));
     }
+    strokes.extend(stranded::find(&frames));
     if strokes.is_empty() && inked.pixels.is_empty() {
         return None;
     }

@@ -1,0 +1,120 @@
+//! A square of a frame with room round it, and its motion into another, found so that marks do not hold it back.
+
+use super::Pixel;
+use crate::image::raster::Raster;
+
+pub const SIDE: usize = 32;
+const REACH: usize = 15;
+/// A whole number of vectors, which holds a row of offsets.
+const SPAN: usize = 2 * REACH + 2;
+/// What is read round a square: the reach, a step between pixels, and the pixel after that.
+const RIM: usize = REACH + 2;
+const WIDTH: usize = SIDE + 2 * RIM;
+/// The search looks at every so many pixels along each axis.
+const STRIDE: usize = 3;
+
+/// A square of one frame, with its rim. It is NaN outside the frame.
+pub struct Window([[f32; WIDTH]; WIDTH]);
+
+impl Window {
+    #[inline(always)]
+    pub fn at(frame: &Raster, [left, top]: Pixel) -> Self {
+        let mut window = Self([[0.0; WIDTH]; WIDTH]);
+        for (y, row) in (top - RIM as isize..).zip(&mut window.0) {
+            for (x, value) in (left - RIM as isize..).zip(row) {
+                *value = frame.at(x, y);
+            }
+        }
+        window
+    }
+
+    /// By how much each of the square's pixels exceeds what the other frame has, so far away.
+    #[inline(always)]
+    pub fn misfits(&self, other: &Self, offset: [f32; 2]) -> [[f32; SIDE]; SIDE] {
+        let [left, top] = offset.map(|pixels| (RIM as f32 + pixels.floor()) as usize);
+        let ([right, down], mut misfits) = (offset.map(|pixels| pixels - pixels.floor()), [[0.0; SIDE]; SIDE]);
+        for (y, misfits) in misfits.iter_mut().enumerate() {
+            let [above, below] = [0, 1].map(|next| &other.0[top + y + next][left..][..SIDE + 1]);
+            for (x, misfit) in misfits.iter_mut().enumerate() {
+                let [above, below] = [above, below].map(|row| row[x] + right * (row[x + 1] - row[x]));
+                *misfit = self.0[RIM + y][RIM + x] - (above + down * (below - above));
+            }
+        }
+        misfits
+    }
+
+    /// The whole offset at which the other frame differs least. No pixel counts for more than `most`, so marks cannot
+    /// outweigh the texture.
+    #[inline(always)]
+    pub fn best_offset(&self, other: &Self, most: f32) -> [f32; 2] {
+        let mut best = (f32::INFINITY, [0; 2]);
+        for dy in 0..=2 * REACH {
+            let mut costs = [0.0; SPAN];
+            for y in (RIM..RIM + SIDE).step_by(STRIDE) {
+                for x in (RIM..RIM + SIDE).step_by(STRIDE) {
+                    for (cost, met) in costs.iter_mut().zip(&other.0[y + dy - REACH][x - REACH..][..SPAN]) {
+                        let difference = (met - self.0[y][x]).abs();
+                        *cost += if difference < most { difference } else { most };
+                    }
+                }
+            }
+            for (dx, &cost) in costs[..=2 * REACH].iter().enumerate() {
+                best = if cost < best.0 { (cost, [dx, dy]) } else { best };
+            }
+        }
+        best.1.map(|nth| nth as f32 - REACH as f32)
+    }
+
+    /// One Gauss-Newton step towards the offset, on the pixels that are off by less than `most`.
+    #[inline(always)]
+    pub fn improved(&self, other: &Self, offset: [f32; 2], most: f32) -> [f32; 2] {
+        let (misfits, mut sums) = (self.misfits(other, offset), [0.0; 5]);
+        let is_clear = |x: usize, y: usize| misfits[y][x].abs() < most;
+        for y in 1..SIDE - 1 {
+            for x in (1 + y % 2..SIDE - 1).step_by(2) {
+                // A mark beside a pixel would pass for its slope.
+                if is_clear(x, y)
+                    && is_clear(x - 1, y)
+                    && is_clear(x + 1, y)
+                    && is_clear(x, y - 1)
+                    && is_clear(x, y + 1)
+                {
+                    let across = (self.0[RIM + y][RIM + x + 1] - self.0[RIM + y][RIM + x - 1]) / 2.0;
+                    let down = (self.0[RIM + y + 1][RIM + x] - self.0[RIM + y - 1][RIM + x]) / 2.0;
+                    let terms = [
+                        across * across,
+                        across * down,
+                        down * down,
+                        across * misfits[y][x],
+                        down * misfits[y][x],
+                    ];
+                    sums.iter_mut()
+                        .zip(terms)
+                        .for_each(|(sum, term)| *sum += f64::from(term));
+                }
+            }
+        }
+        let [xx, xy, yy, x, y] = sums;
+        let step = [yy * x - xy * y, xx * y - xy * x].map(|part| (part / (xx * yy - xy * xy)) as f32);
+        [0, 1].map(|axis| {
+            offset[axis]
+                + if step[axis].is_finite() {
+                    step[axis].clamp(-0.5, 0.5)
+                } else {
+                    0.0
+                }
+        })
+    }
+}
+
+/// The median size, unless most are missing.
+pub fn usual_size(misfits: &[[f32; SIDE]; SIDE]) -> Option<f32> {
+    let sample = misfits.as_flattened().iter().step_by(5);
+    let mut sizes: Vec<f32> = sample
+        .clone()
+        .map(|misfit| misfit.abs())
+        .filter(|size| size.is_finite())
+        .collect();
+    let middle = Some(sizes.len() / 2).filter(|_| 4 * sizes.len() > sample.count())?;
+    Some(*sizes.select_nth_unstable_by(middle, f32::total_cmp).1)
+}

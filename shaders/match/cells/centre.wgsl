@@ -2,7 +2,8 @@
 // `correlate` reads. A lane takes a column, and a workgroup as many pieces as fit.
 
 var<workgroup> column_sums: array<f32, LANES>;
-var<workgroup> column_squares: array<f32, LANES>;
+// Of the centred values: their squares, and the sum that rounding has left them.
+var<workgroup> column_totals: array<vec2f, LANES>;
 
 fn pixel(corner: vec2u, x: u32, y: u32) -> f32 {
     let row = corner.y + y;
@@ -32,7 +33,7 @@ fn main(it: Invocation) {
     }
     let shift = sum / f32(sizes.piece_width * sizes.piece_height);
 
-    var squares = 0.0;
+    var totals = vec2f();
     let column = sizes.first_quad + (item * sizes.piece_width + x) * sizes.chunks * QUADS;
     for (var quad = 0u; quad < sizes.chunks * QUADS; quad++) {
         let in_chunk = quad % QUADS * 4u + QUAD_ROWS;
@@ -41,17 +42,18 @@ fn main(it: Invocation) {
         let pixels = vec4f(pixel(corner, x, at.x), pixel(corner, x, at.y), pixel(corner, x, at.z), pixel(corner, x, at.w));
         let is_real = (in_chunk < vec4u(CHUNK)) & (y < vec4u(sizes.piece_height));
         let values = select(vec4f(), rounded(pixels - first) - shift, is_real);
-        squares += dot(values, values);
+        totals += vec2f(dot(values, values), dot(values, vec4f(1.0)));
         if is_working {
             centred[column + quad] = values;
         }
     }
-    column_squares[it.lane] = squares;
+    column_totals[it.lane] = totals;
     workgroupBarrier();
     if is_working && x == 0u {
         for (var n = 1u; n < sizes.piece_width; n++) {
-            squares += column_squares[it.lane + n];
+            totals += column_totals[it.lane + n];
         }
-        piece_moments[lattice_index(sizes.shape, item % job.columns, item / job.columns)] = vec2f(first + shift, squares);
+        let index = lattice_index(sizes.shape, item % job.columns, item / job.columns);
+        piece_moments[index] = vec4f(first + shift, totals, 0.0);
     }
 }

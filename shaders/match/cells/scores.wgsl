@@ -1,7 +1,8 @@
 // Scores for `peaks`, added up from a target's pieces.
 //
 // Each piece was centred on its own mean. Moving it to the target's mean adds its lift (area times the
-// difference of the means) times the searched frame's mean under it.
+// difference of the means) times the searched frame's mean under it. What rounding has left of a piece's own sum
+// is taken from its lift, since beside a sharp edge that would outweigh a faint candidate.
 
 var<private> lifts: array<f32, MAX_PIECES>;
 var<private> in_lattice: u32;
@@ -24,7 +25,8 @@ fn open_target(place: vec2u) -> vec2f {
     let shift = sums.x / f32(sizes.target_box * sizes.target_box);
     let squares = sums.y - shift * sums.x;
     for (var n = 0u; n < piece_count(); n++) {
-        lifts[n] = nth_piece(n).area * (lifts[n] - shift);
+        let piece = nth_piece(n);
+        lifts[n] = piece.area * (lifts[n] - shift) - piece_moments[in_lattice + lattice_offset(piece)].z;
     }
     target_mean = first_mean + shift;
     target_inverse_norm = inverse_norm(target_mean, squares, job.middle_level);

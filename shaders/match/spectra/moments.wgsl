@@ -1,7 +1,8 @@
 // Each target's mean, as a float and what that leaves out, and its centred sum of squares. A lane takes a column, and a
 // workgroup as many targets as fit.
 
-var<workgroup> columns: array<vec2f, LANES>;
+// Each column's first pixel, its mean less that, and its centred sum of squares.
+var<workgroup> columns: array<vec4f, LANES>;
 
 // The sums of the columns' means less `centre`, of the squares of those, and of the columns' own squares.
 // Four running sums stay smaller than one, and so round less.
@@ -11,8 +12,8 @@ fn across_columns(first_lane: u32, centre: f32) -> vec3f {
         for (var n = 0u; n < 4u; n++) {
             if x + n < sizes.target_box {
                 let column = columns[first_lane + x + n];
-                let difference = one_rounded(column.x - centre);
-                totals[n] += vec3f(difference, difference * difference, column.y);
+                let difference = one_rounded(column.x - centre) + column.y;
+                totals[n] += vec3f(difference, difference * difference, column.z);
             }
         }
     }
@@ -27,7 +28,6 @@ fn main(it: Invocation) {
     let item = min(wanted, job.columns * job.rows - 1u);
     let corner = corner_of(item);
     let top = corner.y / 4u * sizes.stride + corner.x + it.lane % side;
-    let first = row_of(middle[corner.y / 4u * sizes.stride + corner.x], corner.y);
     let first_in_column = row_of(middle[top], corner.y);
 
     var sums = vec4f();
@@ -40,15 +40,16 @@ fn main(it: Invocation) {
     }
     let sum = dot(sums, vec4f(1.0));
     let shift = sum / f32(side);
-    columns[it.lane] = vec2f(one_rounded(first_in_column - first) + shift, dot(squares, vec4f(1.0)) - shift * sum);
+    columns[it.lane] = vec4f(first_in_column, shift, dot(squares, vec4f(1.0)) - shift * sum, 0.0);
     workgroupBarrier();
     if wanted != item || it.lane % side != 0u || it.lane >= per_group * side {
         return;
     }
     // Whatever the mean is off by is multiplied by the searched frame's level, so a rough one is found first.
-    // It is fenced on every driver, since some that regroup nothing else would take `first` away again unrounded.
-    let rough = bitcast<f32>(bitcast<u32>(first + across_columns(it.lane, 0.0).x / f32(side)) ^ job.zero);
-    let total = across_columns(it.lane, one_rounded(rough - first));
+    // It is fenced on every driver, since some that regroup nothing else would take it away again unrounded.
+    let unfenced = first_in_column + across_columns(it.lane, first_in_column).x / f32(side);
+    let rough = bitcast<f32>(bitcast<u32>(unfenced) ^ job.zero);
+    let total = across_columns(it.lane, rough);
     let rest = total.x / f32(side);
     box_moments[item] = vec4f(rough, rest, total.z + f32(side) * (total.y - rest * total.x), 0.0);
 }

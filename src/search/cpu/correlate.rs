@@ -75,8 +75,13 @@ impl Weights {
                     .map(|value| value - first),
             );
         }
-        let shift = total(simd, piece, |value| value, |values| values) / piece.len() as f32;
-        piece.iter_mut().for_each(|value| *value -= shift);
+        // Twice, since a first pixel far from the rest leaves a mean that would outweigh a faint candidate.
+        let mut shift = 0.0;
+        for _ in 0..2 {
+            let mean = total(simd, piece, |value| value, |values| values) / piece.len() as f32;
+            piece.iter_mut().for_each(|value| *value -= mean);
+            shift += mean;
+        }
         out.fill(0.0);
         let (sums, others) = out.split_at_mut(self.sweep_length());
         let (uppers, others) = others.split_at_mut(self.sweep_length());

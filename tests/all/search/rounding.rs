@@ -115,3 +115,32 @@ fn kernels_that_are_fenced_against_fast_math_agree() {
         assert_engines_agree(&mut gpu, &search(&frames, geometry), &[any_size(), forum()]);
     }
 }
+
+/// The peak's neighbour misses the edge, so all that is left of the target's mean is set against faint texture.
+#[test]
+fn a_target_that_begins_on_a_sharp_edge_is_right_against_faint_candidates() {
+    let mut gpu = Gpu::open_best().unwrap();
+    let by_transforms = Schedule {
+        transform: Transform::Always,
+        ..Schedule::default()
+    };
+    for (geometry, period, slant, faint) in [
+        ([19, 49, 9], 75, 0, 0.1),
+        ([24, 54, 12], 85, 1, 0.07),
+        ([45, 55, 7], 127, 1, 0.07),
+    ] {
+        let sea_rows = geometry[0] as isize + 30;
+        let frames = frames([380, 2 * sea_rows as usize], |x, y, time| {
+            let x = x - 2 * time;
+            match y >= sea_rows || x < 90 || (x + slant * y / 2) % period < period / 3 {
+                true => 210.0 + 20.0 * noise(x, y, 1),
+                false => 295.0 + faint * noise(x, y, 2),
+            }
+        });
+        assert_engines_agree(
+            &mut gpu,
+            &search(&frames, geometry),
+            &[Schedule::default(), by_transforms],
+        );
+    }
+}

@@ -230,7 +230,7 @@ impl<'a> CellPlanner<'a> {
         Kernel {
             extent: self.lattice_extent(shape),
             cover: Cover::items_per_group(lanes / width),
-            workgroup_bytes: 8 * lanes,
+            workgroup_bytes: 12 * lanes,
             iterations: 2 * (width + height + 2),
             operations: (6 * width * height) as f64,
             requested_bytes: (12 * width * height) as f64,

@@ -159,7 +159,7 @@ impl SpectraPlanner<'_> {
         let per_group = lanes / spec.target_box;
         Kernel {
             cover: Cover::items_per_group(per_group),
-            workgroup_bytes: 8 * lanes,
+            workgroup_bytes: 16 * lanes,
             iterations: 2 * spec.target_box + 4,
             operations: (4 * spec.area()) as f64,
             requested_bytes: (4 * spec.area()) as f64,

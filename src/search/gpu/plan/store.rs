@@ -39,7 +39,7 @@ stores! {
     Records "records" Element::WORD,
 
     Centred "centred" Element::QUAD,
-    PieceMoments "piece_moments" Element::PAIR,
+    PieceMoments "piece_moments" Element::QUAD,
     WindowMeans "window_means" Element::QUAD,
     WindowSquares "window_squares" Element::QUAD,
     InverseNorms "inverse_norms" Element::QUAD,

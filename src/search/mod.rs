@@ -18,7 +18,8 @@ mod timings;
 pub mod tuning;
 pub mod verify;
 
-pub use engine::{Backend, Compiling, Engine, Request};
+pub use engine::{Backend, Engine};
+pub use gpu::requests::{Compiling, Request};
 pub use matches::{Candidates, MAX_CANDIDATES, Match, Matches, Peak, Slots, Texture, USUAL_CANDIDATES, is_at_edge};
 pub use spec::{Block, Direction, Grid, MAX_OFFSET, MAX_SEARCH_BOX, Search, SearchSpec, TARGET_BOXES};
 pub use targets::Targets;

@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod plan;
 mod record;
+pub mod requests;
 mod run;
 pub mod schedule;
 mod self_check;

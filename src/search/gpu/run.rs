@@ -56,8 +56,8 @@ pub fn run(gpu: &mut Gpu, search: &Search, schedule: Schedule, progress: &Progre
 pub fn run_plan(gpu: &mut Gpu, search: &Search, plan: &Plan, progress: &Progress) -> Result<(Matches, Timings)> {
     let mut searcher = Searcher::new(gpu, plan.schedule, progress);
     searcher.submit(std::slice::from_ref(search), plan, None)?;
-    let (mut matches, timings) = searcher.finish()?;
-    Ok((matches.remove(0), timings))
+    let (unsettled, mut timings) = searcher.finish()?;
+    Ok((unsettled.settle(&mut timings, progress)?.remove(0), timings))
 }
 
 /// Every score of a few targets, by target and then leg, from a plan that stores them and has room for the block.
@@ -149,13 +149,12 @@ impl<'a> Searcher<'a> {
         Ok(())
     }
 
-    /// The matches of every part, in the order submitted.
-    pub fn finish(self) -> Result<(Vec<Matches>, Timings)> {
+    pub fn finish(self) -> Result<(Gathered<'a>, Timings)> {
         let Self {
             executor,
             mut gathered,
             has_host_peaks,
-            progress,
+            ..
         } = self;
         let mut spent = executor.finish(|slices, downloads| gathered.unpack(slices, downloads))?;
         gathered.check()?;
@@ -167,21 +166,13 @@ impl<'a> Searcher<'a> {
         if let Some(ms) = host_peaks_ms {
             timings.add_host(Account::Search, "host peaks", ms);
         }
-        let settle = |(search, (mut matches, doubtful))| {
-            rounding::recheck(search, doubtful, &mut matches, &mut timings, progress).map(|()| matches)
-        };
-        let matches = gathered
-            .parts
-            .into_iter()
-            .zip(gathered.found)
-            .map(settle)
-            .collect::<Result<_>>()?;
-        Ok((matches, timings))
+        Ok((gathered, timings))
     }
 }
 
+/// What the device has found for every part, in the order submitted.
 #[derive(Default)]
-struct Gathered<'a> {
+pub struct Gathered<'a> {
     parts: Vec<&'a Search<'a>>,
     /// Each part's matches, and those of them that are in doubt.
     found: Vec<(Matches, Vec<TargetLeg>)>,
@@ -189,6 +180,19 @@ struct Gathered<'a> {
 }
 
 impl<'a> Gathered<'a> {
+    /// How many legs of these parts float32 could not vouch for.
+    pub fn in_doubt(&self, parts: Range<usize>) -> usize {
+        self.found[parts].iter().map(|(_, doubtful)| doubtful.len()).sum()
+    }
+
+    /// The matches, once those legs have been rechecked.
+    pub fn settle(self, timings: &mut Timings, progress: &Progress) -> Result<Vec<Matches>> {
+        let settle = |(search, (mut matches, doubtful))| {
+            rounding::recheck(search, doubtful, &mut matches, timings, progress).map(|()| matches)
+        };
+        self.parts.into_iter().zip(self.found).map(settle).collect()
+    }
+
     /// Returns the part's number.
     fn add(&mut self, part: &'a Search<'a>) -> usize {
         self.parts.push(part);

@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::{accepted, drifting_scene, settings};
 use nephoscope::Tracker;
-use nephoscope::unstable::gpu_of;
+use nephoscope::unstable::{Backend, Compiling, Engine, gpu_of};
 
 fn by_transforms() -> Schedule {
     Schedule {
@@ -105,5 +105,33 @@ fn transforms_recheck_just_what_rounding_could_have_spoilt() {
             assert_eq!(timings.rechecked > 0, is_rechecked, "{faint}");
             assert!(timings.rechecked < search.grid.count(), "{}", timings.rechecked);
         }
+    }
+}
+
+#[test]
+fn cells_take_over_when_transforms_leave_many_legs_in_doubt() {
+    let mut gpu = Gpu::open_best().unwrap();
+    gpu.limits.is_software = false;
+    for (faint, transform) in [(1.0, Transform::Auto), (0.1, Transform::Never)] {
+        let frames = frames([240, 130], |x, y, time| {
+            let (x, is_cloud) = (x - 2 * time, (x - 2 * time).rem_euclid(120) < 70);
+            if is_cloud {
+                210.0 + 20.0 * noise(x, y, 1)
+            } else {
+                295.0 + faint * noise(x, y, 2)
+            }
+        });
+        let (search, progress) = (search(&frames, [19, 49, 9]), Progress::default());
+        assert!(matches!(
+            plan(&gpu, &search, Schedule::default()).method,
+            Method::Spectra { .. }
+        ));
+        let mut engine = Engine::new(Backend::Gpu(&mut gpu, Schedule::default()), &progress, Compiling::Wait);
+        assert_agrees(&Sample::all(&search), &engine.search(&search).unwrap(), faint);
+        assert_eq!(
+            (engine.ran.unwrap().transform, engine.timings.rechecked),
+            (transform, 0),
+            "{faint}"
+        );
     }
 }

@@ -3,8 +3,8 @@
 //! Following a square's motion cancels its texture, and leaves a mark twice in each frame: where it is, and where the
 //! motion would have taken it. Only the first place is the same in both frames.
 
-use super::window::{SIDE, Window, usual_size};
-use super::{Frames, Pixel};
+use super::window::{Misfits, SIDE, Window, size_at};
+use super::{AXES, Frames, Pixel, moved};
 use crate::base::eight::widely;
 use crate::base::plane::length;
 use rayon::prelude::*;
@@ -21,116 +21,197 @@ const LEAST_CHANGE: f32 = 0.6;
 /// A square vouches for marks if so many of its pixels stay behind, spread over so many rows or columns.
 const STRANDED_PIXELS: std::ops::RangeInclusive<usize> = 24..=SIDE * SIDE / 3;
 const LEAST_LENGTH_PX: usize = 16;
+/// Most have pixels that follow this far to both sides, which the rim of still ground does not.
+const FLANK: isize = 4;
 /// They are about half of all that do not follow. Of changing cloud fewer are, and of a patch of ground more.
 const STRANDED_SHARES: std::ops::RangeInclusive<f32> = 0.3..=0.65;
-/// And most of them are off by so many times what the square's other pixels are, and change by less than this share of that.
+/// And most of them are off by so many times what the square's other pixels are.
 const BOLD_MISFITS: f32 = 7.0;
+/// It does so firmly if those change by less than this share of that. Showers do not, and nor do inverted pixels.
 const KEPT_SHARE: f32 = 0.7;
-/// The squares that must vouch, and their least share of those that are followed.
-const LEAST_SQUARES: usize = 5;
-const VOUCHING_SHARE: f32 = 0.05;
+/// For each kind of vote, the squares that must give it, and their least share of those that are followed.
+const QUORUMS: [(Vote, usize, f32); 2] = [(Vote::Firm, 5, 0.05), (Vote::Loose, 24, 0.25)];
 
-/// Once marks are believed in, a square that cannot be followed is compared with a place this far off, if that differs
-/// by no more than so many times its usual change. Its texture is then as good as noise.
-const ANY_OFFSET: [f32; 2] = [7.0, 4.0];
-const AS_NOISE: f32 = 2.0;
+/// Once marks are believed in, a square that cannot be followed borrows a motion from within so many squares, or takes
+/// one of no meaning. Either must leave no more than so many times its usual change, as on still ground it would not.
+const BORROWING_REACH: usize = 2;
+const ANY_MOTION: [f32; 2] = [7.0, 4.0];
+const MOST_LEFT_IF_BORROWED: f32 = 2.0;
+/// Marks may then be nearly half of a square. They hardly change, and are far off, so these quantiles pass over them.
+const CHANGE_SHARE: f32 = 0.7;
+const MISFIT_SHARE: f32 = 0.3;
+/// What makes each of those a median, for normal values.
+const CHANGE_TO_MEDIAN: f32 = 0.65;
+const MISFIT_TO_MEDIAN: f32 = 1.75;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Vote {
+    None,
+    Loose,
+    Firm,
+}
 
 pub fn find(frames: &Frames) -> Vec<Pixel> {
     let [columns, rows] = frames.size().map(|side| side.div_ceil(SIDE));
-    let examine = |nth: usize, are_believed: bool| {
-        let corner = [nth % columns, nth / columns].map(|at| (at * SIDE) as isize);
-        widely(
-            #[inline(always)]
-            || Followed::at(frames, corner, are_believed),
-        )
-    };
+    let square = |nth: usize| Square::at(frames, [nth % columns, nth / columns].map(|at| (at * SIDE) as isize));
     let all = || (0..columns * rows).into_par_iter();
     let sample = all().step_by((columns * rows / SQUARES_SAMPLED) | 1);
-    let followed: Vec<Followed> = sample.filter_map(|nth| examine(nth, false)).collect();
-    let vouching = followed.iter().filter(|square| square.vouches()).count();
-    if vouching < LEAST_SQUARES || (vouching as f32) < VOUCHING_SHARE * followed.len() as f32 {
+    let votes: Vec<Vote> = sample.filter_map(|nth| square(nth).vote()).collect();
+    let is_met = |(kind, least, share): (Vote, usize, f32)| {
+        let count = votes.iter().filter(|&&vote| vote >= kind).count();
+        count >= least && count as f32 >= share * votes.len() as f32
+    };
+    if !QUORUMS.into_iter().any(is_met) {
         return Vec::new();
     }
-    let squares = all().filter_map(|nth| examine(nth, true));
-    squares.flat_map_iter(|square| square.without_specks()).collect()
+    let motions: Vec<_> = all().map(|nth| Some(square(nth).followed()?.motion)).collect();
+    let marked = |nth: usize| {
+        let around =
+            |own: usize, count: usize| own.saturating_sub(BORROWING_REACH)..count.min(own + BORROWING_REACH + 1);
+        let near =
+            around(nth / columns, rows).flat_map(|row| &motions[row * columns..][around(nth % columns, columns)]);
+        match motions[nth] {
+            Some(own) => square(nth).marked([own].into_iter()),
+            None => square(nth).marked(near.flatten().copied().chain([ANY_MOTION])),
+        }
+    };
+    all().filter_map(marked).flatten_iter().collect()
 }
 
-/// A square whose motion explains most of it.
-struct Followed {
-    /// The pixels that do not follow that motion in either frame.
-    stranded: Vec<Pixel>,
-    /// How many of them are far off.
+/// In the last two frames.
+struct Square {
+    corner: Pixel,
+    own: Window,
+    other: Window,
+    changes: Misfits,
+}
+
+/// A motion, the median size of what it leaves, and that of the change with no motion.
+struct Following {
+    motion: [f32; 2],
+    usual: f32,
+    change: f32,
+}
+
+impl Square {
+    fn at(frames: &Frames, corner: Pixel) -> Self {
+        let (own, other) = (Window::at(frames.middle, corner), Window::at(frames.ends()[1], corner));
+        let changes = own.misfits(&other, [0.0; 2]);
+        Self {
+            corner,
+            own,
+            other,
+            changes,
+        }
+    }
+
+    /// `None` unless one motion explains most of it.
+    fn followed(&self) -> Option<Following> {
+        let Self { own, other, .. } = self;
+        let change = size_at(&self.changes, 0.5).filter(|&change| change > 0.0)?;
+        let whole = widely(
+            #[inline(always)]
+            || own.best_offset(other, change),
+        );
+        let motion = own.improved(other, own.improved(other, whole, change), change);
+        let usual = size_at(&own.misfits(other, motion), 0.5)?;
+        (usual <= MOST_LEFT * change && length(motion) >= LEAST_MOTION_PX).then_some(Following {
+            motion,
+            usual,
+            change,
+        })
+    }
+
+    /// `None` if it cannot be followed.
+    fn vote(&self) -> Option<Vote> {
+        Some(self.stranded_by(&self.followed()?).vote())
+    }
+
+    /// By whichever of some motions leaves least.
+    fn marked(&self, motions: impl Iterator<Item = [f32; 2]>) -> Option<Vec<Pixel>> {
+        let change = CHANGE_TO_MEDIAN * size_at(&self.changes, CHANGE_SHARE).filter(|&change| change > 0.0)?;
+        let following = |motion: [f32; 2]| {
+            let usual = MISFIT_TO_MEDIAN * size_at(&self.own.misfits(&self.other, motion), MISFIT_SHARE)?;
+            Some(Following { motion, usual, change })
+        };
+        let best = motions
+            .filter_map(following)
+            .min_by(|a, b| a.usual.total_cmp(&b.usual))?;
+        (best.usual <= MOST_LEFT_IF_BORROWED * change).then(|| self.stranded_by(&best).without_specks(self.corner))
+    }
+
+    fn stranded_by(&self, &Following { motion, usual, change }: &Following) -> Stranded {
+        let forward = self.own.misfits(&self.other, motion);
+        let backward = self.other.misfits(&self.own, motion.map(|pixels| -pixels));
+        let (least, mut stranded) = ((USUAL_MISFITS * usual).max(LEAST_CHANGE * change), Stranded::default());
+        for [x, y] in (0..SIDE * SIDE).map(|nth| [nth % SIDE, nth / SIDE]) {
+            let sizes = [forward[y][x].abs(), backward[y][x].abs()];
+            stranded.misfitting += sizes.iter().filter(|&&size| size > least).count() as f32 / 2.0;
+            if sizes.iter().all(|&size| size > least) {
+                let size = sizes[0].min(sizes[1]);
+                let is_bold = size > BOLD_MISFITS * usual;
+                stranded.flags[y][x] = true;
+                stranded.bold += usize::from(is_bold);
+                stranded.kept += usize::from(is_bold && self.changes[y][x].abs() < KEPT_SHARE * size);
+            }
+        }
+        stranded
+    }
+}
+
+/// The pixels of a square that do not follow its motion in either frame.
+#[derive(Default)]
+struct Stranded {
+    flags: [[bool; SIDE]; SIDE],
+    /// How many of them are far off, and how many of those keep their value.
     bold: usize,
+    kept: usize,
     /// How many do not follow it in one frame, as the mean of the two.
     misfitting: f32,
 }
 
-impl Followed {
-    #[inline(always)]
-    fn at(frames: &Frames, corner: Pixel, are_believed: bool) -> Option<Self> {
-        let (own, other) = (Window::at(frames.middle, corner), Window::at(frames.ends()[1], corner));
-        let changes = own.misfits(&other, [0.0; 2]);
-        let change = usual_size(&changes).filter(|&change| change > 0.0)?;
-        let mut motion = own.best_offset(&other, change);
-        for _ in 0..2 {
-            motion = own.improved(&other, motion, change);
-        }
-        let is_followed = usual_size(&own.misfits(&other, motion)).is_some_and(|usual| usual <= MOST_LEFT * change);
-        let motion = match is_followed && length(motion) >= LEAST_MOTION_PX {
-            true => motion,
-            false => are_believed.then_some(ANY_OFFSET)?,
-        };
-        let forward = own.misfits(&other, motion);
-        let backward = other.misfits(&own, motion.map(|pixels| -pixels));
-        let usual = usual_size(&forward).filter(|&usual| usual <= AS_NOISE * change)?;
-        let least = (USUAL_MISFITS * usual).max(LEAST_CHANGE * change);
-        let mut square = Self {
-            stranded: Vec::new(),
-            bold: 0,
-            misfitting: 0.0,
-        };
-        for (nth, (forward, backward)) in forward.as_flattened().iter().zip(backward.as_flattened()).enumerate() {
-            let sizes = [forward.abs(), backward.abs()];
-            square.misfitting += sizes.iter().filter(|&&size| size > least).count() as f32 / 2.0;
-            if sizes.iter().all(|&size| size > least) {
-                square
-                    .stranded
-                    .push([corner[0] + (nth % SIDE) as isize, corner[1] + (nth / SIDE) as isize]);
-                let plain = (BOLD_MISFITS * usual).max(changes.as_flattened()[nth].abs() / KEPT_SHARE);
-                square.bold += usize::from(sizes[0].min(sizes[1]) > plain);
-            }
-        }
-        Some(square)
+impl Stranded {
+    /// From a place in the square. `None` outside it.
+    fn holds(&self, [x, y]: [isize; 2]) -> Option<bool> {
+        self.flags.get(y as usize)?.get(x as usize).copied()
+    }
+
+    fn places(&self) -> impl Iterator<Item = [isize; 2]> {
+        let all = (0..SIDE * SIDE).map(|nth| [nth % SIDE, nth / SIDE].map(|at| at as isize));
+        all.filter(|&place| self.holds(place) == Some(true))
     }
 
     /// A pixel with fewer than two such neighbours may have been stranded by chance.
-    fn without_specks(&self) -> Vec<Pixel> {
-        let mut rows = [0u64; SIDE + 2];
-        let place = |pixel: &Pixel| pixel.map(|at| at as usize % SIDE);
-        self.stranded.iter().map(place).for_each(|[x, y]| rows[y + 1] |= 2 << x);
-        let is_in_line = |pixel: &Pixel| {
-            let [x, y] = place(pixel);
-            rows[y..y + 3]
-                .iter()
-                .map(|row| (row >> x & 0b111).count_ones())
-                .sum::<u32>()
-                > 2
+    fn without_specks(&self, corner: Pixel) -> Vec<Pixel> {
+        let is_in_line = |&[x, y]: &[isize; 2]| {
+            let around = (0..9).map(|nth| [x + nth % 3 - 1, y + nth / 3 - 1]);
+            around.filter(|&place| self.holds(place) == Some(true)).count() > 2
         };
-        self.stranded.iter().copied().filter(is_in_line).collect()
+        self.places()
+            .filter(is_in_line)
+            .map(|place| moved(corner, place, 1))
+            .collect()
     }
 
-    fn vouches(&self) -> bool {
-        let count = self.stranded.len();
+    fn vote(&self) -> Vote {
+        let count = self.places().count();
         let lines_held = |axis: usize| {
-            let held = self
-                .stranded
-                .iter()
-                .fold(0u32, |held, pixel| held | 1 << (pixel[axis] as usize % SIDE));
-            held.count_ones() as usize
+            self.places()
+                .fold(0u32, |held, place| held | 1 << place[axis])
+                .count_ones() as usize
         };
-        STRANDED_PIXELS.contains(&count)
+        let is_thin = |&place: &[isize; 2]| {
+            let is_flanked = |axis| [-FLANK, FLANK].map(|far| self.holds(moved(place, axis, far))) == [Some(false); 2];
+            AXES.into_iter().any(is_flanked)
+        };
+        let is_a_line = STRANDED_PIXELS.contains(&count)
             && STRANDED_SHARES.contains(&(count as f32 / self.misfitting))
-            && 2 * self.bold > count
             && lines_held(0).max(lines_held(1)) >= LEAST_LENGTH_PX
+            && 2 * self.places().filter(is_thin).count() > count;
+        match (is_a_line && 2 * self.bold > count, 2 * self.kept > count) {
+            (false, _) => Vote::None,
+            (true, false) => Vote::Loose,
+            (true, true) => Vote::Firm,
+        }
     }
 }

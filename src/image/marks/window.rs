@@ -13,6 +13,8 @@ const WIDTH: usize = SIDE + 2 * RIM;
 /// The search looks at every so many pixels along each axis.
 const STRIDE: usize = 3;
 
+pub type Misfits = [[f32; SIDE]; SIDE];
+
 /// A square of one frame, with its rim. It is NaN outside the frame.
 pub struct Window([[f32; WIDTH]; WIDTH]);
 
@@ -21,8 +23,11 @@ impl Window {
     pub fn at(frame: &Raster, [left, top]: Pixel) -> Self {
         let mut window = Self([[0.0; WIDTH]; WIDTH]);
         for (y, row) in (top - RIM as isize..).zip(&mut window.0) {
-            for (x, value) in (left - RIM as isize..).zip(row) {
-                *value = frame.at(x, y);
+            let x = left - RIM as isize;
+            if frame.holds([x, y], [x + WIDTH as isize - 1, y]) {
+                row.copy_from_slice(&frame.row(y as usize)[x as usize..][..WIDTH]);
+            } else {
+                (x..).zip(row).for_each(|(x, value)| *value = frame.at(x, y));
             }
         }
         window
@@ -30,7 +35,7 @@ impl Window {
 
     /// By how much each of the square's pixels exceeds what the other frame has, so far away.
     #[inline(always)]
-    pub fn misfits(&self, other: &Self, offset: [f32; 2]) -> [[f32; SIDE]; SIDE] {
+    pub fn misfits(&self, other: &Self, offset: [f32; 2]) -> Misfits {
         let [left, top] = offset.map(|pixels| (RIM as f32 + pixels.floor()) as usize);
         let ([right, down], mut misfits) = (offset.map(|pixels| pixels - pixels.floor()), [[0.0; SIDE]; SIDE]);
         for (y, misfits) in misfits.iter_mut().enumerate() {
@@ -70,29 +75,24 @@ impl Window {
     pub fn improved(&self, other: &Self, offset: [f32; 2], most: f32) -> [f32; 2] {
         let (misfits, mut sums) = (self.misfits(other, offset), [0.0; 5]);
         let is_clear = |x: usize, y: usize| misfits[y][x].abs() < most;
-        for y in 1..SIDE - 1 {
-            for x in (1 + y % 2..SIDE - 1).step_by(2) {
-                // A mark beside a pixel would pass for its slope.
-                if is_clear(x, y)
-                    && is_clear(x - 1, y)
-                    && is_clear(x + 1, y)
-                    && is_clear(x, y - 1)
-                    && is_clear(x, y + 1)
-                {
-                    let across = (self.0[RIM + y][RIM + x + 1] - self.0[RIM + y][RIM + x - 1]) / 2.0;
-                    let down = (self.0[RIM + y + 1][RIM + x] - self.0[RIM + y - 1][RIM + x]) / 2.0;
-                    let terms = [
-                        across * across,
-                        across * down,
-                        down * down,
-                        across * misfits[y][x],
-                        down * misfits[y][x],
-                    ];
-                    sums.iter_mut()
-                        .zip(terms)
-                        .for_each(|(sum, term)| *sum += f64::from(term));
-                }
-            }
+        let every_second = (1..SIDE - 1).flat_map(|y| (1 + y % 2..SIDE - 1).step_by(2).map(move |x| [x, y]));
+        // A mark beside a pixel would pass for its slope.
+        let has_slope = |&[x, y]: &[usize; 2]| {
+            is_clear(x, y) && is_clear(x - 1, y) && is_clear(x + 1, y) && is_clear(x, y - 1) && is_clear(x, y + 1)
+        };
+        for [x, y] in every_second.filter(has_slope) {
+            let across = (self.0[RIM + y][RIM + x + 1] - self.0[RIM + y][RIM + x - 1]) / 2.0;
+            let down = (self.0[RIM + y + 1][RIM + x] - self.0[RIM + y - 1][RIM + x]) / 2.0;
+            let terms = [
+                across * across,
+                across * down,
+                down * down,
+                across * misfits[y][x],
+                down * misfits[y][x],
+            ];
+            sums.iter_mut()
+                .zip(terms)
+                .for_each(|(sum, term)| *sum += f64::from(term));
         }
         let [xx, xy, yy, x, y] = sums;
         let step = [yy * x - xy * y, xx * y - xy * x].map(|part| (part / (xx * yy - xy * xy)) as f32);
@@ -107,14 +107,14 @@ impl Window {
     }
 }
 
-/// The median size, unless most are missing.
-pub fn usual_size(misfits: &[[f32; SIDE]; SIDE]) -> Option<f32> {
+/// A quantile of their sizes, unless most are missing.
+pub fn size_at(misfits: &Misfits, share: f32) -> Option<f32> {
     let sample = misfits.as_flattened().iter().step_by(5);
     let mut sizes: Vec<f32> = sample
         .clone()
         .map(|misfit| misfit.abs())
         .filter(|size| size.is_finite())
         .collect();
-    let middle = Some(sizes.len() / 2).filter(|_| 4 * sizes.len() > sample.count())?;
-    Some(*sizes.select_nth_unstable_by(middle, f32::total_cmp).1)
+    let place = Some((share * sizes.len() as f32) as usize).filter(|_| 4 * sizes.len() > sample.count())?;
+    Some(*sizes.select_nth_unstable_by(place, f32::total_cmp).1)
 }

@@ -95,6 +95,33 @@ fn every_engine_finds_the_same_layers_and_a_pair_finds_them_too() {
 }
 
 #[test]
+fn a_pairs_plain_match_that_the_detail_does_not_bear_out_gives_no_wild_wind() {
+    const SIDE: usize = 300;
+    let (mut wild, mut all) = (0, 0);
+    for sky in (1..=4).map(LayeredSky::new) {
+        let scene = sky.scene(SIDE);
+        let frames = nephoscope::unstable::rasters(&scene)[1..]
+            .iter()
+            .map(|frame| frame.values().to_vec())
+            .collect();
+        let pair = track(
+            &nephoscope::Scene::from_pixels(SIDE, SIDE, frames).unwrap(),
+            "winds engine=cpu",
+        );
+        for wind in ok_layers(&pair) {
+            let is_near = |[dx, dy]: [f32; 2]| (wind.dx.unwrap() - dx).hypot(wind.dy.unwrap() - dy) < 3.0;
+            wild += usize::from(
+                ![sky.low, sky.high]
+                    .iter()
+                    .any(|layer| is_near(layer.motion([wind.x, wind.y]))),
+            );
+            all += 1;
+        }
+    }
+    assert!(all > 1000 && 1000 * wild <= 3 * all, "{wild} of {all}");
+}
+
+#[test]
 fn still_ground_is_clear_sky_and_unrelated_frames_give_no_wind() {
     let ground =
         |x, y, time: isize| 290.0 + 3.0 * texture(x, y, 5) + 0.1 * crate::support::noise(x, y, (time + 9) as u64);

@@ -148,6 +148,20 @@ impl<'a> Judge<'a> {
         own
     }
 
+    /// Of a match that the box's detail did not bear out. With no second leg to agree, it must be certain by itself.
+    pub fn weigh_unsupported(&self, target: usize) -> Weight {
+        match (self.case.legs.count == 1)
+            .then(|| self.gather(target, CERTAIN))
+            .flatten()
+        {
+            Some(own) => Weight {
+                evidence: own.evidence - (CERTAIN - self.needed),
+                ..own
+            },
+            None => self.weigh(target),
+        }
+    }
+
     /// `None` if the motion along some line is unknown, which nothing can make up for.
     #[inline]
     fn gather(&self, target: usize, enough: f32) -> Option<Weight> {

@@ -348,7 +348,7 @@ impl<'a> Splitter<'a> {
         made.layers.push(Layer {
             target: target as u32,
             position: self.targets.centre(target).map(|at| at as f32),
-            weight: self.judge.weigh(target),
+            weight: self.judge.weigh_unsupported(target),
             is_whole_box: true,
             motions: moves.into(),
             moving_share: moves.into(),

@@ -353,11 +353,12 @@ fn every_engine_keeps_as_many_candidates_as_it_is_asked_for() {
     }
 }
 
+/// The period is even, since the processor rounds odd and even rows of offsets differently, and those would not tie.
 #[test]
 fn ties_go_to_the_first_offset_in_row_order() {
     let (mut gpu, frames) = (
         Gpu::open_best().unwrap(),
-        frames([64, 64], |x, y, _| noise(x % 5, y % 5, 1)),
+        frames([64, 64], |x, y, _| noise(x % 6, y % 6, 1)),
     );
     let (search, progress) = (search(&frames, [16, 30, 8]), Progress::default());
     let mut results = vec![
@@ -380,7 +381,7 @@ fn ties_go_to_the_first_offset_in_row_order() {
     {
         assert_eq!(
             [found.best, found.rivals().next().unwrap()].map(|peak| (peak.dx, peak.dy)),
-            [(-5, -5), (0, -5)]
+            [(-6, -6), (0, -6)]
         );
     }
 }

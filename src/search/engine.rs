@@ -1,6 +1,6 @@
 //! One face for the three engines, which adds up the time of all that it is asked.
 
-use super::gpu::requests::{Compiling, OnGpu, Request};
+use super::gpu::requests::{Compiling, GpuEngine, Request};
 use super::gpu::{Schedule, UserKernel};
 use super::{Matches, Search, Timings, cpu, masked, reference};
 use crate::base::clock::milliseconds_since;
@@ -65,7 +65,7 @@ impl<'a> Engine<'a> {
             Backend::Reference => reference::run,
             Backend::Cpu => cpu::run,
             Backend::Gpu(device, schedule) => {
-                let mut on_gpu = OnGpu {
+                let mut on_gpu = GpuEngine {
                     device,
                     schedule: *schedule,
                     user_kernel: self.user_kernel.as_ref(),

@@ -3,7 +3,7 @@
 //! [`reference`] gives the same scores, but one leg of a large box would take it longer than a GPU's whole search.
 
 use super::reference::{self, Scorer};
-use super::{FLAT_SHARE, Search, Texture};
+use super::{Search, Texture};
 use pulp::Simd;
 use rayon::prelude::*;
 
@@ -50,12 +50,8 @@ struct Wanted {
 
 impl Wanted {
     fn at(search: &Search, corner: [isize; 2]) -> Self {
-        let side = search.spec.target_box;
-        let pixel = |nth: usize| {
-            let [x, y] = [nth % side, nth / side].map(|at| at as isize);
-            f64::from(search.middle.at(corner[0] + x, corner[1] + y))
-        };
-        let mut pixels: Vec<f64> = (0..side * side).map(pixel).collect();
+        let (side, mut pixels) = (search.spec.target_box, Vec::new());
+        reference::gather(search.middle, corner, side, &mut pixels);
         let mean = pixels.iter().sum::<f64>() / pixels.len() as f64;
         pixels.iter_mut().for_each(|value| *value -= mean);
         let met = |nth: usize| std::array::from_fn(|dy| *pixels.get(nth.wrapping_sub(dy * side)).unwrap_or(&0.0));
@@ -94,7 +90,7 @@ impl pulp::WithSimd for Band<'_> {
         let filled: Vec<f64> = searched.iter().map(|&v| if v.is_nan() { 0.0 } else { v }).collect();
         let products = products(simd, &wanted.met, &filled, side, width);
 
-        let (level, mut scorer) = (f64::from(frame.level()).abs(), None);
+        let mut scorer = None;
         for (dy, scores) in self.scores.chunks_mut(span).enumerate() {
             let candidates = Moments::of_boxes(&searched[dy * width..], side, width);
             for (dx, score) in scores.iter_mut().enumerate() {
@@ -102,7 +98,7 @@ impl pulp::WithSimd for Band<'_> {
                 if (mean + wanted.sum).is_nan() {
                     let scorer = scorer.get_or_insert_with(|| Scorer::new(search, wanted.corner));
                     *score = scorer.score(self.leg, [left + dx as isize, top + dy as isize]);
-                } else if squares > spec.area() as f64 * (FLAT_SHARE * mean.abs().max(level)).powi(2) {
+                } else if squares > spec.area() as f64 * reference::flat_deviation(frame, mean).powi(2) {
                     *score = (products[dy][dx] - mean * wanted.sum) / (wanted.squares * squares).sqrt();
                 }
             }

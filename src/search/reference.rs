@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 /// Fills `pixels` with a box, and says whether it lies in the frame.
-fn gather(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>) -> bool {
+pub(super) fn gather(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>) -> bool {
     pixels.clear();
     if x < 0 || y < 0 || x as usize + side > frame.width() || y as usize + side > frame.height() {
         return false;
@@ -25,6 +25,12 @@ fn gather(frame: &Raster, [x, y]: [isize; 2], side: usize, pixels: &mut Vec<f64>
     true
 }
 
+/// A box of this mean is flat unless its standard deviation is greater.
+#[inline]
+pub(super) fn flat_deviation(frame: &Raster, mean: f64) -> f64 {
+    FLAT_SHARE * mean.abs().max(f64::from(frame.level()).abs())
+}
+
 /// Takes their mean from some pixels of a frame, and returns their sum of squares or why they cannot be scored.
 fn centre(frame: &Raster, pixels: &mut [f64]) -> Result<f64, Texture> {
     let count = pixels.len() as f64;
@@ -34,8 +40,7 @@ fn centre(frame: &Raster, pixels: &mut [f64]) -> Result<f64, Texture> {
     }
     pixels.iter_mut().for_each(|v| *v -= mean);
     let squares = dot(pixels, pixels);
-    let floor = FLAT_SHARE * mean.abs().max(f64::from(frame.level()).abs());
-    if (squares / count).sqrt() > floor {
+    if (squares / count).sqrt() > flat_deviation(frame, mean) {
         Ok(squares)
     } else {
         Err(Texture::Flat)

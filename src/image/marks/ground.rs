@@ -1,6 +1,6 @@
 //! Where the frames show still ground. A mark does no harm there, and looking for its traces would take the ground.
 
-use super::{AXES, Frames, Pixel, TILE};
+use super::{AXES, Frames, Pixel, TILE, tiles_near};
 use rayon::prelude::*;
 
 /// Fine detail is fixed at a pixel if its second difference changes by less than this share of itself.
@@ -39,9 +39,7 @@ impl Ground {
         };
         let shares: Vec<[f32; 2]> = (0..columns * rows).into_par_iter().map(fixed_share).collect();
         let is_ground = |tile: usize| {
-            let around = |own: usize, count: usize| own.saturating_sub(REACH)..count.min(own + REACH + 1);
-            let near =
-                around(tile / columns, rows).flat_map(|row| &shares[row * columns..][around(tile % columns, columns)]);
+            let near = tiles_near(&shares, columns, tile, REACH);
             let [fixed, count] = near.fold([0.0; 2], |sum, share| [sum[0] + share[0], sum[1] + share[1]]);
             fixed > GROUND_SHARE * count
         };

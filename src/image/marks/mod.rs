@@ -42,6 +42,13 @@ fn moved([x, y]: Pixel, [across, down]: [isize; 2], times: isize) -> Pixel {
     [x + times * across, y + times * down]
 }
 
+/// Of some tiles in rows of `columns`, those that lie within `reach` of the `nth` along both axes.
+fn tiles_near<T>(tiles: &[T], columns: usize, nth: usize, reach: usize) -> impl Iterator<Item = &T> {
+    let around = move |own: usize, count: usize| own.saturating_sub(reach)..count.min(own + reach + 1);
+    around(nth / columns, tiles.len() / columns)
+        .flat_map(move |row| &tiles[row * columns..][around(nth % columns, columns)])
+}
+
 impl Frames<'_> {
     fn size(&self) -> [usize; 2] {
         [self.middle.width(), self.middle.height()]

@@ -4,7 +4,7 @@
 //! motion would have taken it. Only the first place is the same in both frames.
 
 use super::window::{Misfits, SIDE, Window, size_at};
-use super::{AXES, Frames, Pixel, moved};
+use super::{AXES, Frames, Pixel, moved, tiles_near};
 use crate::base::eight::widely;
 use crate::base::plane::length;
 use rayon::prelude::*;
@@ -66,10 +66,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
     }
     let motions: Vec<_> = all().map(|nth| Some(square(nth).followed()?.motion)).collect();
     let marked = |nth: usize| {
-        let around =
-            |own: usize, count: usize| own.saturating_sub(BORROWING_REACH)..count.min(own + BORROWING_REACH + 1);
-        let near =
-            around(nth / columns, rows).flat_map(|row| &motions[row * columns..][around(nth % columns, columns)]);
+        let near = tiles_near(&motions, columns, nth, BORROWING_REACH);
         match motions[nth] {
             Some(own) => square(nth).marked([own].into_iter()),
             None => square(nth).marked(near.flatten().copied().chain([ANY_MOTION])),

@@ -30,8 +30,6 @@ pub fn fit_all<'a>(engine: &mut Engine, workflow: &mut impl Workflow<'a>, label:
         }
     };
     while let Some(problem) = workflow.next_problem() {
-        // Here, or each thread that met a frame without its spline would make one.
-        problem.frames.iter().for_each(|frame| _ = frame.spline());
         let started = Instant::now();
         let fits = on_host(&problem, engine.progress)?;
         engine

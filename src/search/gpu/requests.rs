@@ -58,7 +58,7 @@ impl<'a> Request<'a> {
 }
 
 /// An engine's GPU, and where it reports.
-pub struct OnGpu<'a> {
+pub struct GpuEngine<'a> {
     pub device: &'a mut Gpu,
     pub schedule: Schedule,
     pub user_kernel: Option<&'a Arc<UserKernel>>,
@@ -69,7 +69,7 @@ pub struct OnGpu<'a> {
     pub ran: &'a mut Option<Schedule>,
 }
 
-impl OnGpu<'_> {
+impl GpuEngine<'_> {
     pub fn search(&mut self, requests: &[Request]) -> Result<Vec<Matches>> {
         match (
             requests.iter().find(|request| request.label.is_none()),

@@ -1,13 +1,12 @@
 //! The JSON result: how it was made, then one line for each vector.
 
-use super::Provenance;
+use super::{Provenance, record};
 use crate::base::json::FORMAT;
 use crate::base::json::to_map;
 use crate::pipeline::Tracking;
 use crate::stage::Exported;
 use crate::winds::{Status, Vector};
 use rayon::prelude::*;
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 
@@ -81,27 +80,10 @@ pub fn write(tracking: &Tracking, provenance: Provenance, out: &mut dyn Write) -
                 second_layer: second.map(|row| rows.row(row).into()),
                 ..rows.row(target)
             };
-            // Flattening is slower, and most results have no need of it.
-            if more.is_empty() {
-                return serde_json::to_writer(text, &vector);
-            }
-            serde_json::to_writer(
-                text,
-                &Line {
-                    vector,
-                    more: More { columns: &more, target },
-                },
-            )
+            record::append(text, &vector)?;
+            record::extend(text, More { columns: &more, target }.present())
         },
     )
-}
-
-#[derive(Serialize)]
-struct Line<'a> {
-    #[serde(flatten)]
-    vector: Vector,
-    #[serde(flatten)]
-    more: More<'a>,
 }
 
 /// One target's values in the columns that stages have added.
@@ -115,12 +97,6 @@ impl More<'_> {
         self.columns
             .iter()
             .filter_map(|column| Some((column.name, column.values[self.target].get()?)))
-    }
-}
-
-impl Serialize for More<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.present())
     }
 }
 

@@ -11,6 +11,7 @@ mod json;
 pub mod mean;
 pub mod netcdf;
 mod provenance;
+mod record;
 mod table;
 mod text;
 pub mod tracks;

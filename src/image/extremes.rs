@@ -25,31 +25,39 @@ impl Default for Extremes {
 }
 
 impl Extremes {
-    /// Turns fill values and infinities into NaN on the way.
+    /// Turns fill values and infinities into NaN on the way. Most images have none, and are only read.
     pub fn without_fills(values: &mut [f32]) -> Self {
         widely(
             #[inline(always)]
             || {
-                let mut has_missing = false;
+                let extremes = Self::of(values);
+                if extremes.low > -FILL_MAGNITUDE && extremes.high < FILL_MAGNITUDE {
+                    return extremes;
+                }
                 for value in values.iter_mut() {
-                    let is_valid = value.abs() < FILL_MAGNITUDE;
-                    *value = if is_valid { *value } else { f32::NAN };
-                    has_missing |= !is_valid;
+                    *value = if value.abs() < FILL_MAGNITUDE { *value } else { f32::NAN };
                 }
-                let (mut lows, mut highs) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
-                for run in values.chunks(LANES) {
-                    for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(run) {
-                        *low = if value < *low { value } else { *low };
-                        *high = if value > *high { value } else { *high };
-                    }
-                }
-                Self {
-                    low: lows.into_iter().fold(f32::INFINITY, f32::min),
-                    high: highs.into_iter().fold(f32::NEG_INFINITY, f32::max),
-                    has_missing,
-                }
+                Self::of(values)
             },
         )
+    }
+
+    #[inline(always)]
+    fn of(values: &[f32]) -> Self {
+        let (mut lows, mut highs) = ([f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+        let mut has_missing = false;
+        for run in values.chunks(LANES) {
+            for ((low, high), &value) in lows.iter_mut().zip(&mut highs).zip(run) {
+                *low = if value < *low { value } else { *low };
+                *high = if value > *high { value } else { *high };
+                has_missing |= value.is_nan();
+            }
+        }
+        Self {
+            low: lows.into_iter().fold(f32::INFINITY, f32::min),
+            high: highs.into_iter().fold(f32::NEG_INFINITY, f32::max),
+            has_missing,
+        }
     }
 
     pub fn with(self, other: Self) -> Self {

@@ -17,6 +17,8 @@ const SPREAD_SHARE: f64 = 0.9;
 /// Leaves out hot and dead pixels.
 const USUAL_SHARES: [f32; 2] = [0.002, 0.998];
 const PIXELS_PER_TASK: usize = 1 << 16;
+/// Few enough for a core's nearest cache.
+const PIXELS_PER_BLOCK: usize = 1 << 10;
 
 #[derive(Debug, Clone)]
 pub struct Raster {
@@ -125,13 +127,20 @@ impl Raster {
     pub fn halved(&self) -> &Self {
         derived(&self.halved, || {
             let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
-            let mut values = zeros(width * height);
-            values.par_chunks_mut(width).enumerate().for_each(|(y, out)| {
-                let rows = [2 * y, (2 * y + 1).min(self.height - 1)].map(|y| self.row(y));
-                widely(
-                    #[inline(always)]
-                    || halve(rows, out),
-                );
+            let values = filled(width * height, |first, mut block| {
+                let (mut x, mut y) = (first % width, first / width);
+                while let Some(out) = block
+                    .split_off_mut(..block.len().min(width - x))
+                    .filter(|out| !out.is_empty())
+                {
+                    let columns = 2 * x..self.width.min(2 * (x + out.len()));
+                    let rows = [2 * y, (2 * y + 1).min(self.height - 1)].map(|y| &self.row(y)[columns.clone()]);
+                    widely(
+                        #[inline(always)]
+                        || halve(rows, out),
+                    );
+                    (x, y) = (0, y + 1);
+                }
             });
             Self::new(width, height, values)
         })
@@ -212,6 +221,23 @@ pub fn zeros(count: usize) -> Vec<f32> {
     rayon::iter::repeat_n(0.0, count)
         .with_min_len(PIXELS_PER_TASK)
         .collect()
+}
+
+/// Memory is written once, and not cleared first. `fill` is given a block of values, and the number of its first.
+pub fn filled(count: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Vec<f32> {
+    let block = |first: usize| {
+        let mut block = [0.0; PIXELS_PER_BLOCK];
+        fill(first, &mut block[..PIXELS_PER_BLOCK.min(count - first)]);
+        block
+    };
+    let firsts = (0..count).into_par_iter().step_by(PIXELS_PER_BLOCK);
+    let blocks: Vec<_> = firsts
+        .with_min_len(PIXELS_PER_TASK / PIXELS_PER_BLOCK)
+        .map(block)
+        .collect();
+    let mut values = blocks.into_flattened();
+    values.truncate(count);
+    values
 }
 
 /// An odd width's last pixel counts twice.

@@ -68,9 +68,12 @@ fn undeclared_fill(raster: &Raster) -> Option<String> {
     [low, high].into_iter().find_map(|end| {
         let others = || sample.iter().copied().filter(|&value| value != end);
         let share = 1.0 - others().count() as f32 / sample.len() as f32;
+        if share < FILL_SHARE {
+            return None;
+        }
         let (least, most) = (others().reduce(f32::min)?, others().reduce(f32::max)?);
         let is_far = (least - end).max(end - most) > FILL_DISTANCE * (most - least);
-        let is_suspect = (share >= FILL_SHARE && is_far) || (share >= 0.5 && ENDS_OF_TYPES.contains(&end));
+        let is_suspect = is_far || (share >= 0.5 && ENDS_OF_TYPES.contains(&end));
         (is_suspect && least < most).then(|| {
             format!(
                 "{:.0} % of its pixels hold the extreme value {end}, which looks like a fill value that no _FillValue \

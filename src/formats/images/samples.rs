@@ -1,7 +1,7 @@
 //! Stored numbers to pixel values, shared by the readers.
 
 use crate::base::eight::widely;
-use crate::image::raster::zeros;
+use crate::image::raster::filled;
 use rayon::prelude::*;
 
 /// How stored numbers become values.
@@ -116,21 +116,16 @@ impl SampleType {
 }
 
 fn converted<Stored: Copy + Sync>(samples: &[Stored], value: impl Fn(Stored) -> f32 + Sync) -> Vec<f32> {
-    const AT_ONCE: usize = 1 << 16;
-    let mut values = zeros(samples.len());
-    let parts = values.par_chunks_mut(AT_ONCE).zip(samples.par_chunks(AT_ONCE));
-    parts.for_each(|(values, samples)| {
+    filled(samples.len(), |first, values| {
         widely(
             #[inline(always)]
             || {
-                values
-                    .iter_mut()
-                    .zip(samples)
-                    .for_each(|(out, &stored)| *out = value(stored))
+                for (out, &stored) in values.iter_mut().zip(&samples[first..]) {
+                    *out = value(stored);
+                }
             },
         )
-    });
-    values
+    })
 }
 
 /// Grey, grey and alpha, RGB or RGBA pixels as Rec. 601 luma. A fully transparent one is missing.

@@ -2,8 +2,12 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::lock;
+use crate::base::text::MIB;
 use std::sync::{Arc, Mutex, OnceLock};
 use wgpu::{BufferUsages, ErrorFilter};
+
+/// A driver takes time over every byte that it hands out, and wgpu's own blocks grow to twice this.
+const MEMORY_BLOCK_BYTES: u64 = 128 * MIB;
 
 #[derive(Debug, Clone)]
 pub struct Device {
@@ -21,6 +25,9 @@ impl Device {
             label: Some("tracking"),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::Manual {
+                suballocated_device_memory_block_size: MEMORY_BLOCK_BYTES..MEMORY_BLOCK_BYTES,
+            },
             ..Default::default()
         };
         let (raw, queue) = pollster::block_on(adapter.request_device(&descriptor))

@@ -41,6 +41,7 @@ use probe::Probes;
 use resident::ResidentFrames;
 use std::time::Duration;
 use timer::Timer;
+use upload::Staging;
 
 /// Long enough for a driver to bring an idle GPU's clock up.
 const CLOCK_RISE: Duration = Duration::from_millis(300);
@@ -95,7 +96,10 @@ impl Gpu {
             info,
             device,
         };
-        let found = probe::loops(&mut gpu)?;
+        let device = gpu.device.clone();
+        let (found, staging) = rayon::join(|| probe::loops(&mut gpu), || Staging::ready(&device));
+        let found = found?;
+        gpu.frames.staging = staging;
         gpu.limits.loop_iterations = found.cap.unwrap_or(gpu.limits.loop_iterations);
         // Metal always compiles with fast-math. Vulkan's drivers are spared the fences until a self-check says otherwise.
         gpu.limits.needs_fences = adapter.get_info().backend != wgpu::Backend::Vulkan;

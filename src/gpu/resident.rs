@@ -47,7 +47,7 @@ pub struct ResidentFrames {
     frames: Vec<Resident>,
     /// Of frames that have gone. A sequence's next frames fit them, and need not wait for the driver to find room.
     spare: Vec<wgpu::Buffer>,
-    staging: Staging,
+    pub staging: Staging,
 }
 
 impl ResidentFrames {

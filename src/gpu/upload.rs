@@ -24,7 +24,25 @@ struct Piece {
 #[derive(Default)]
 pub struct Staging([Option<Piece>; 2]);
 
+impl Piece {
+    fn new(device: &Device) -> Self {
+        let buffer = device.raw.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("staging"),
+            size: PIECE_BYTES,
+            usage: BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            mapped_at_creation: true,
+        });
+        buffer.unmap();
+        Self { buffer, copied: None }
+    }
+}
+
 impl Staging {
+    /// With its pieces made, which takes as long as a frame's upload. If that fails, the first upload says why.
+    pub fn ready(device: &Device) -> Self {
+        Self([(); 2].map(|()| device.scoped(|| Ok(Piece::new(device))).ok()))
+    }
+
     /// `fill` is given the number of a block's first float. The last copy may still be running on return.
     pub fn upload(
         &mut self,
@@ -35,10 +53,7 @@ impl Staging {
         for offset in (0..target.size()).step_by(PIECE_BYTES as usize) {
             self.0.swap(0, 1);
             // One that fails is dropped, since it may be left mapped.
-            let Piece { buffer, copied } = self.0[0].take().unwrap_or_else(|| Piece {
-                buffer: device.buffer("staging", PIECE_BYTES, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC),
-                copied: None,
-            });
+            let Piece { buffer, copied } = self.0[0].take().unwrap_or_else(|| Piece::new(device));
             let bytes = PIECE_BYTES.min(target.size() - offset);
             let mapped = ..bytes.next_multiple_of(BLOCK_BYTES as u64);
             buffer.map_async(MapMode::Write, mapped, |_| {});

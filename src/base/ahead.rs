@@ -15,12 +15,42 @@ pub fn ahead<'scope, Item: Send + 'scope, Outcome: Send + 'scope>(
     let (mut items, work) = (items.into_iter().fuse(), Arc::new(work));
     let mut running = VecDeque::<ScopedJoinHandle<Outcome>>::new();
     std::iter::from_fn(move || {
-        while running.len() < width && !running.front().is_some_and(ScopedJoinHandle::is_finished) {
-            let Some(item) = items.next() else { break };
+        // One starts for each that is taken, or the queue would drain. More start only while the caller would wait.
+        for item in items.by_ref().take(width - running.len()) {
             let work = work.clone();
             running.push_back(scope.spawn(move || work(item)));
+            if running[0].is_finished() {
+                break;
+            }
         }
         let outcome = running.pop_front()?.join();
         Some(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ahead;
+    use std::sync::Barrier;
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+    use std::time::Duration;
+
+    #[test]
+    fn the_queue_stays_full_while_the_caller_is_the_slower() {
+        const WIDTH: usize = 3;
+        let (drawn, first_ones) = (AtomicUsize::new(0), Barrier::new(WIDTH));
+        let items = (0..10).inspect(|_| _ = drawn.fetch_add(1, SeqCst));
+        let work = |item: usize| {
+            if item < WIDTH {
+                first_ones.wait();
+            }
+            item
+        };
+        std::thread::scope(|scope| {
+            for (nth, outcome) in ahead(scope, items, WIDTH, work).enumerate() {
+                assert_eq!((outcome, drawn.load(SeqCst)), (nth, 10.min(nth + WIDTH)));
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        });
+    }
 }

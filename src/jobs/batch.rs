@@ -196,9 +196,9 @@ impl Batch<'_> {
         let first = wanted
             .first()
             .map(|&nth| self.sequence.frame(self.sequence.frames_of(nth).start));
-        let at_once = first
-            .and_then(Result::ok)
-            .map_or(1, |frame| feed::files_at_once(&frame));
+        let (at_once, written_at_once) = first.and_then(Result::ok).map_or((1, 1), |frame| {
+            (feed::files_at_once(&frame), feed::results_at_once(&frame))
+        });
         // Each stage waits for the next to take its work, so memory does not grow with the sequence.
         let ((to_search, scenes), (to_write, results)) = (
             mpsc::sync_channel(0),
@@ -240,7 +240,7 @@ impl Batch<'_> {
                     tracking.and_then(|tracking| files[nth].write(&tracking, self.formats).map(|()| tracking)),
                 )
             };
-            let written = ahead(scope, results.into_iter().inspect(announce), at_once, write);
+            let written = ahead(scope, results.into_iter().inspect(announce), written_at_once, write);
             for (done, (nth, tracking)) in written.enumerate() {
                 let gather = |tracking: Tracking| match self.mean.is_some() {
                     true => outcome

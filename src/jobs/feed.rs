@@ -16,12 +16,20 @@ const MAX_FILES: usize = 4;
 /// What the frames that are read side by side may take.
 const ROOM_BYTES: u64 = 256 * MIB;
 
-/// How many frames like this to read at once, and how many results to write.
+/// How many frames like this to read at once.
 pub fn files_at_once(frame: &Frame) -> usize {
-    let room = ROOM_BYTES as usize / size_of_val(frame.raster.values());
     (rayon::current_num_threads() / CORES_A_FILE)
-        .min(room)
+        .min(room_for(frame))
         .clamp(1, MAX_FILES)
+}
+
+/// How many of their results to write at once. Each holds its frames, and mostly waits for the disk.
+pub fn results_at_once(frame: &Frame) -> usize {
+    (2 * files_at_once(frame)).min(room_for(frame))
+}
+
+fn room_for(frame: &Frame) -> usize {
+    (ROOM_BYTES as usize / size_of_val(frame.raster.values())).max(1)
 }
 
 /// `wanted` is in order.

@@ -1,7 +1,7 @@
 //! Real files, from the folder that `NEPHOSCOPE_DATA` names.
 
 use crate::layers::{SKY, ok_winds};
-use crate::support::{Folder, accepted_values, assert_near, median, number};
+use crate::support::{Folder, accepted_values, assert_near, median, number, scene, track};
 use serde_json::Value;
 
 /// A folder in which `data` is that one.
@@ -288,6 +288,23 @@ fn real_imagery_has_no_marks() {
             "{sequence}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn a_graticule_on_real_cloud_takes_little_of_the_cloud_with_it() {
+    let data = std::env::var("NEPHOSCOPE_DATA").unwrap();
+    let paths = [0, 1, 2].map(|nth| format!("{data}/goes19-tiles/frame{nth}.png"));
+    let clean = nephoscope::Scene::open(&paths, &Default::default()).unwrap();
+    let frames = nephoscope::unstable::rasters(&clean);
+    let is_drawn = |x: isize, y: isize| (x + y / 6) % 64 == 9 || (y + x / 7) % 64 == 9;
+    let ruled = scene([256, 256], |x, y, time| match is_drawn(x, y) {
+        true => 255.0,
+        false => frames[(time + 1) as usize].at(x, y),
+    });
+    let drawn = (0..256 * 256).filter(|nth| is_drawn(nth % 256, nth / 256)).count();
+    let found = crate::marks::marked_count(&track(&ruled, "default"));
+    assert!((drawn..drawn * 3 / 2).contains(&found), "{found} for {drawn}");
 }
 
 #[test]

@@ -21,6 +21,9 @@ const WIDE_OVER_STREAKS: f32 = 3.0;
 
 /// Marks the strokes, their faint parts, and the short breaks in them, since where two cross there is no ridge. Returns what is new.
 pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut strokes: Vec<Pixel>) -> Vec<u32> {
+    if strokes.is_empty() {
+        return Vec::new();
+    }
     let (streaks, mut added) = (&Streaks::of(frames), Vec::new());
     let mut mark = |mask: &mut Mask, pixel: &Pixel| {
         let new = frames

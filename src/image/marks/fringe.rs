@@ -39,10 +39,10 @@ fn is_fixed(detail: &Energy) -> bool {
 
 /// By tile: the pixels beside these, and the bends that lead outwards from them.
 fn ring_around(frames: &Frames, mask: &Mask, marked: &[u32]) -> HashMap<Pixel, (Energy, Vec<u32>)> {
-    let (width, mut ring) = (mask.size[0], HashMap::<_, (Energy, Vec<u32>)>::new());
+    let mut ring = HashMap::<_, (Energy, Vec<u32>)>::new();
     let clear = |pixel: Pixel| frames.index(pixel).filter(|&index| !mask.pixels[index]);
     for &index in marked {
-        let pixel = [index as usize % width, index as usize / width].map(|at| at as isize);
+        let pixel = frames.pixel(index);
         for (step, beside) in STEPS
             .into_iter()
             .filter_map(|step| Some((step, clear(moved(pixel, step, 1))?)))

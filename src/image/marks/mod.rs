@@ -3,13 +3,17 @@
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
 //! scene's negative ([`inverted`]), nor a thin line in the midst of one motion ([`stranded`]).
+//! What those find is then trimmed and completed.
 
+mod contrast;
 mod faint;
 mod follow;
 mod fringe;
 mod ground;
 mod ink;
 mod inverted;
+mod square;
+mod stragglers;
 mod stranded;
 mod streaks;
 mod strokes;
@@ -60,6 +64,11 @@ impl Frames<'_> {
         ((x as usize) < width && (y as usize) < height).then(|| y as usize * width + x as usize)
     }
 
+    fn pixel(&self, index: u32) -> Pixel {
+        let width = self.size()[0];
+        [index as usize % width, index as usize / width].map(|at| at as isize)
+    }
+
     fn values(&self, [x, y]: Pixel) -> impl Iterator<Item = f32> + Clone {
         self.all.iter().map(move |frame| frame.at(x, y))
     }
@@ -99,15 +108,25 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
         strokes.extend(faint::find(&frames));
     }
-    strokes.extend(stranded::find(&frames));
-    if strokes.is_empty() && inked.pixels.is_empty() {
-        return None;
+    let has_plain_marks = !(strokes.is_empty() && inked.pixels.is_empty());
+    if !has_plain_marks {
+        strokes = Some(stranded::find(&frames, None)).filter(|strokes| !strokes.is_empty())?;
     }
     let ground = Ground::of(&frames);
-    strokes.retain(|&pixel| !ground.holds(pixel));
+    let add_strokes = |mask: &mut Mask, mut strokes: Vec<Pixel>| {
+        strokes.retain(|&pixel| !ground.holds(pixel));
+        let suspects = follow::add(&frames, &ground, mask, strokes);
+        contrast::without_bystanders(&frames, mask, suspects)
+    };
     let (mut mask, mut marked) = (Mask::empty(frames.size()), inked.pixels);
     marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
-    marked.extend(follow::add(&frames, &ground, &mut mask, strokes));
+    marked.extend(add_strokes(&mut mask, strokes));
+    if has_plain_marks {
+        let hidden = stranded::find(&frames, Some(&mask));
+        marked.extend(add_strokes(&mut mask, hidden));
+    }
+    stragglers::add(&frames, &mut mask, &mut marked);
+    contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
     fringe::add(&frames, &ground, &mut mask, marked);
     Some(mask)
 }

@@ -3,17 +3,14 @@
 //! Following a square's motion cancels its texture, and leaves a mark twice in each frame: where it is, and where the
 //! motion would have taken it. Only the first place is the same in both frames.
 
-use super::window::{Misfits, SIDE, Window, size_at};
+use super::square::{self, Following, Square, Squares};
+use super::window::{SIDE, size_at};
 use super::{AXES, Frames, Pixel, moved, tiles_near};
-use crate::base::eight::widely;
-use crate::base::plane::length;
+use crate::image::mask::Mask;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 100;
 
-/// A square is followed if it moves this far, and that leaves no more than this share of its usual change.
-const LEAST_MOTION_PX: f32 = 1.5;
-const MOST_LEFT: f32 = 0.5;
 /// A pixel does not follow if it is off by so many times what most are, and by this share of the usual change.
 const USUAL_MISFITS: f32 = 4.0;
 const LEAST_CHANGE: f32 = 0.6;
@@ -27,8 +24,10 @@ const FLANK: isize = 4;
 const STRANDED_SHARES: std::ops::RangeInclusive<f32> = 0.3..=0.65;
 /// And most of them are off by so many times what the square's other pixels are.
 const BOLD_MISFITS: f32 = 7.0;
-/// It does so firmly if those change by less than this share of that. Showers do not, and nor do inverted pixels.
+/// It does so firmly if those change by less than this share of that, as showers do not; or if they are inverted.
 const KEPT_SHARE: f32 = 0.7;
+/// Texture is rough if following it leaves this share of its change. It is then judged smoothed as well.
+const ROUGH_LEFT: f32 = 0.15;
 /// For each kind of vote, the squares that must give it, and their least share of those that are followed.
 const QUORUMS: [(Vote, usize, f32); 2] = [(Vote::Firm, 5, 0.05), (Vote::Loose, 24, 0.25)];
 
@@ -44,19 +43,23 @@ const MISFIT_SHARE: f32 = 0.3;
 const CHANGE_TO_MEDIAN: f32 = 0.65;
 const MISFIT_TO_MEDIAN: f32 = 1.75;
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Vote {
     None,
     Loose,
     Firm,
 }
 
-pub fn find(frames: &Frames) -> Vec<Pixel> {
-    let [columns, rows] = frames.size().map(|side| side.div_ceil(SIDE));
-    let square = |nth: usize| Square::at(frames, [nth % columns, nth / columns].map(|at| (at * SIDE) as isize));
-    let all = || (0..columns * rows).into_par_iter();
-    let sample = all().step_by((columns * rows / SQUARES_SAMPLED) | 1);
-    let votes: Vec<Vote> = sample.filter_map(|nth| square(nth).vote()).collect();
+/// Marks that are `known` have no vote, or any of them would have changing cloud taken for more.
+pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
+    let squares = Squares {
+        pair: [frames.middle, frames.ends()[1]],
+        known,
+    };
+    let sample = squares
+        .numbers()
+        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let votes: Vec<Vote> = sample.filter_map(|nth| vote_of(&squares.get(nth))).collect();
     let is_met = |(kind, least, share): (Vote, usize, f32)| {
         let count = votes.iter().filter(|&&vote| vote >= kind).count();
         count >= least && count as f32 >= share * votes.len() as f32
@@ -64,96 +67,45 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
     if !QUORUMS.into_iter().any(is_met) {
         return Vec::new();
     }
-    let motions: Vec<_> = all().map(|nth| Some(square(nth).followed()?.motion)).collect();
+    let motions: Vec<_> = squares
+        .numbers()
+        .map(|nth| Some(squares.get(nth).followed()?.motion))
+        .collect();
     let marked = |nth: usize| {
-        let near = tiles_near(&motions, columns, nth, BORROWING_REACH);
+        let near = tiles_near(&motions, squares.columns(), nth, BORROWING_REACH);
         match motions[nth] {
-            Some(own) => square(nth).marked([own].into_iter()),
-            None => square(nth).marked(near.flatten().copied().chain([ANY_MOTION])),
+            Some(own) => marked_in(&squares.get(nth), [own].into_iter()),
+            None => marked_in(&squares.get(nth), near.flatten().copied().chain([ANY_MOTION])),
         }
     };
-    all().filter_map(marked).flatten_iter().collect()
+    squares.numbers().filter_map(marked).flatten_iter().collect()
 }
 
-/// In the last two frames.
-struct Square {
-    corner: Pixel,
-    own: Window,
-    other: Window,
-    changes: Misfits,
+/// `None` if it cannot be followed.
+fn vote_of(square: &Square) -> Option<Vote> {
+    let following = square.followed()?;
+    let vote = Stranded::by(square, &following).vote();
+    if vote == Vote::Firm || following.usual < ROUGH_LEFT * following.change {
+        return Some(vote);
+    }
+    let smoothed = square.smoothed();
+    let second = smoothed
+        .followed()
+        .map(|following| Stranded::by(&smoothed, &following).vote());
+    second.max(Some(vote))
 }
 
-/// A motion, the median size of what it leaves, and that of the change with no motion.
-struct Following {
-    motion: [f32; 2],
-    usual: f32,
-    change: f32,
-}
-
-impl Square {
-    fn at(frames: &Frames, corner: Pixel) -> Self {
-        let (own, other) = (Window::at(frames.middle, corner), Window::at(frames.ends()[1], corner));
-        let changes = own.misfits(&other, [0.0; 2]);
-        Self {
-            corner,
-            own,
-            other,
-            changes,
-        }
-    }
-
-    /// `None` unless one motion explains most of it.
-    fn followed(&self) -> Option<Following> {
-        let Self { own, other, .. } = self;
-        let change = size_at(&self.changes, 0.5).filter(|&change| change > 0.0)?;
-        let whole = widely(
-            #[inline(always)]
-            || own.best_offset(other, change),
-        );
-        let motion = own.improved(other, own.improved(other, whole, change), change);
-        let usual = size_at(&own.misfits(other, motion), 0.5)?;
-        (usual <= MOST_LEFT * change && length(motion) >= LEAST_MOTION_PX).then_some(Following {
-            motion,
-            usual,
-            change,
-        })
-    }
-
-    /// `None` if it cannot be followed.
-    fn vote(&self) -> Option<Vote> {
-        Some(self.stranded_by(&self.followed()?).vote())
-    }
-
-    /// By whichever of some motions leaves least.
-    fn marked(&self, motions: impl Iterator<Item = [f32; 2]>) -> Option<Vec<Pixel>> {
-        let change = CHANGE_TO_MEDIAN * size_at(&self.changes, CHANGE_SHARE).filter(|&change| change > 0.0)?;
-        let following = |motion: [f32; 2]| {
-            let usual = MISFIT_TO_MEDIAN * size_at(&self.own.misfits(&self.other, motion), MISFIT_SHARE)?;
-            Some(Following { motion, usual, change })
-        };
-        let best = motions
-            .filter_map(following)
-            .min_by(|a, b| a.usual.total_cmp(&b.usual))?;
-        (best.usual <= MOST_LEFT_IF_BORROWED * change).then(|| self.stranded_by(&best).without_specks(self.corner))
-    }
-
-    fn stranded_by(&self, &Following { motion, usual, change }: &Following) -> Stranded {
-        let forward = self.own.misfits(&self.other, motion);
-        let backward = self.other.misfits(&self.own, motion.map(|pixels| -pixels));
-        let (least, mut stranded) = ((USUAL_MISFITS * usual).max(LEAST_CHANGE * change), Stranded::default());
-        for [x, y] in (0..SIDE * SIDE).map(|nth| [nth % SIDE, nth / SIDE]) {
-            let sizes = [forward[y][x].abs(), backward[y][x].abs()];
-            stranded.misfitting += sizes.iter().filter(|&&size| size > least).count() as f32 / 2.0;
-            if sizes.iter().all(|&size| size > least) {
-                let size = sizes[0].min(sizes[1]);
-                let is_bold = size > BOLD_MISFITS * usual;
-                stranded.flags[y][x] = true;
-                stranded.bold += usize::from(is_bold);
-                stranded.kept += usize::from(is_bold && self.changes[y][x].abs() < KEPT_SHARE * size);
-            }
-        }
-        stranded
-    }
+/// By whichever of some motions leaves least.
+fn marked_in(square: &Square, motions: impl Iterator<Item = [f32; 2]>) -> Option<Vec<Pixel>> {
+    let change = CHANGE_TO_MEDIAN * size_at(&square.changes, CHANGE_SHARE).filter(|&change| change > 0.0)?;
+    let following = |motion: [f32; 2]| {
+        let usual = MISFIT_TO_MEDIAN * size_at(&square.own.misfits(&square.other, motion), MISFIT_SHARE)?;
+        Some(Following { motion, usual, change })
+    };
+    let best = motions
+        .filter_map(following)
+        .min_by(|a, b| a.usual.total_cmp(&b.usual))?;
+    (best.usual <= MOST_LEFT_IF_BORROWED * change).then(|| Stranded::by(square, &best).without_specks(square.corner))
 }
 
 /// The pixels of a square that do not follow its motion in either frame.
@@ -165,17 +117,43 @@ struct Stranded {
     kept: usize,
     /// How many do not follow it in one frame, as the mean of the two.
     misfitting: f32,
+    /// Whether they, and what should have been in their places, add up to one white.
+    is_inverted: bool,
 }
 
 impl Stranded {
+    fn by(square: &Square, &Following { motion, usual, change }: &Following) -> Self {
+        let ([forward, backward], mut whites) = (square.misfits(motion), Vec::new());
+        let (least, mut stranded) = ((USUAL_MISFITS * usual).max(LEAST_CHANGE * change), Self::default());
+        for place in square::places() {
+            let [x, y] = place.map(|at| at as usize);
+            let sizes = [forward[y][x].abs(), backward[y][x].abs()];
+            stranded.misfitting += sizes.iter().filter(|&&size| size > least).count() as f32 / 2.0;
+            if sizes.iter().all(|&size| size > least) {
+                let size = sizes[0].min(sizes[1]);
+                let is_bold = size > BOLD_MISFITS * usual;
+                stranded.flags[y][x] = true;
+                stranded.bold += usize::from(is_bold);
+                stranded.kept += usize::from(is_bold && square.changes[y][x].abs() < KEPT_SHARE * size);
+                whites.push(2.0 * square.own.value(place) - forward[y][x]);
+                whites.push(2.0 * square.other.value(place) - backward[y][x]);
+            }
+        }
+        whites.sort_unstable_by(f32::total_cmp);
+        let quartile = |nth: usize| whites.get(whites.len() * nth / 4);
+        stranded.is_inverted = quartile(1)
+            .zip(quartile(3))
+            .is_some_and(|(low, high)| high - low < change);
+        stranded
+    }
+
     /// From a place in the square. `None` outside it.
     fn holds(&self, [x, y]: [isize; 2]) -> Option<bool> {
         self.flags.get(y as usize)?.get(x as usize).copied()
     }
 
     fn places(&self) -> impl Iterator<Item = [isize; 2]> {
-        let all = (0..SIDE * SIDE).map(|nth| [nth % SIDE, nth / SIDE].map(|at| at as isize));
-        all.filter(|&place| self.holds(place) == Some(true))
+        square::places().filter(|&place| self.holds(place) == Some(true))
     }
 
     /// A pixel with fewer than two such neighbours may have been stranded by chance.
@@ -192,6 +170,9 @@ impl Stranded {
 
     fn vote(&self) -> Vote {
         let count = self.places().count();
+        if !STRANDED_PIXELS.contains(&count) {
+            return Vote::None;
+        }
         let lines_held = |axis: usize| {
             self.places()
                 .fold(0u32, |held, place| held | 1 << place[axis])
@@ -201,11 +182,11 @@ impl Stranded {
             let is_flanked = |axis| [-FLANK, FLANK].map(|far| self.holds(moved(place, axis, far))) == [Some(false); 2];
             AXES.into_iter().any(is_flanked)
         };
-        let is_a_line = STRANDED_PIXELS.contains(&count)
-            && STRANDED_SHARES.contains(&(count as f32 / self.misfitting))
+        let is_a_line = STRANDED_SHARES.contains(&(count as f32 / self.misfitting))
             && lines_held(0).max(lines_held(1)) >= LEAST_LENGTH_PX
             && 2 * self.places().filter(is_thin).count() > count;
         match (is_a_line && 2 * self.bold > count, 2 * self.kept > count) {
+            _ if is_a_line && self.is_inverted => Vote::Firm,
             (false, _) => Vote::None,
             (true, false) => Vote::Loose,
             (true, true) => Vote::Firm,

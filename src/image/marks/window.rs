@@ -1,6 +1,7 @@
 //! A square of a frame with room round it, and its motion into another, found so that marks do not hold it back.
 
 use super::Pixel;
+use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 
 pub const SIDE: usize = 32;
@@ -31,6 +32,42 @@ impl Window {
             }
         }
         window
+    }
+
+    /// At a place from the square's corner.
+    pub fn value(&self, [x, y]: [isize; 2]) -> f32 {
+        self.0[RIM.wrapping_add_signed(y)][RIM.wrapping_add_signed(x)]
+    }
+
+    pub fn leave_out(&mut self, [x, y]: [isize; 2]) {
+        self.0[RIM.wrapping_add_signed(y)][RIM.wrapping_add_signed(x)] = f32::NAN;
+    }
+
+    /// `corner` is where the square lies in the mask.
+    pub fn leave_out_all(&mut self, mask: &Mask, corner: Pixel) {
+        let first = corner.map(|at| at - RIM as isize);
+        let [columns, rows] =
+            [0, 1].map(|axis| first[axis].max(0) as usize..mask.size[axis].min(WIDTH.wrapping_add_signed(first[axis])));
+        let [left, top] = first.map(|at| at.min(0).unsigned_abs());
+        for (y, row) in rows.zip(&mut self.0[top..]) {
+            let masked = &mask.pixels[y * mask.size[0]..][columns.clone()];
+            for (value, &is_masked) in row[left..].iter_mut().zip(masked) {
+                *value = if is_masked { f32::NAN } else { *value };
+            }
+        }
+    }
+
+    /// Over three pixels along each axis, where there are that many.
+    pub fn smoothed(&self) -> Self {
+        let mean = |before: f32, own: f32, after: f32| (before + 2.0 * own + after) / 4.0;
+        let (mut across, mut both) = (self.0, self.0);
+        for (out, row) in across.iter_mut().zip(&self.0) {
+            (1..WIDTH - 1).for_each(|x| out[x] = mean(row[x - 1], row[x], row[x + 1]));
+        }
+        for (out, rows) in both[1..].iter_mut().zip(across.windows(3)) {
+            *out = std::array::from_fn(|x| mean(rows[0][x], rows[1][x], rows[2][x]));
+        }
+        Self(both)
     }
 
     /// By how much each of the square's pixels exceeds what the other frame has, so far away.

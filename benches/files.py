@@ -9,12 +9,11 @@ import argparse
 import json
 import math
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,8 @@ RUNS = 5
 # Two batches differ by this many triplets, so that opening the device drops out.
 SHORT_BATCH, LONG_BATCH = 12, 52
 LARGER = 10
+WRITERS = 8
+MEMORY = Path("/dev/shm")
 
 
 @dataclass
@@ -81,18 +82,31 @@ def track(binary: str, triplet: Path, preset: str, engine: str) -> None:
     )
 
 
-def batch(binary: str, sequences: list[Path], preset: str) -> None:
+def disk_ms(result: Path) -> float:
+    """What the disk alone takes for each such file, when it is given several at once and has to keep them."""
+    contents = result.read_bytes()
+
+    def write(nth: int) -> None:
+        with (Path(folder) / str(nth)).open("wb", buffering=0) as file:
+            file.write(contents)
+            os.fsync(file.fileno())
+
+    with tempfile.TemporaryDirectory(dir=result.parent) as folder, ThreadPoolExecutor(WRITERS) as pool:
+        started = time.perf_counter()
+        list(pool.map(write, range(LONG_BATCH)))
+        return 1e3 * (time.perf_counter() - started) / LONG_BATCH
+
+
+def batch(binary: str, sequences: list[Path], preset: str, folder: Path) -> None:
     def once(sequence: Path) -> Run:
-        out = sequence.with_suffix(".results")
-        taken = run(binary, "batch", sequence, "--preset", preset, "--out", out)
-        shutil.rmtree(out)
-        return taken
+        with tempfile.TemporaryDirectory(dir=folder) as out:
+            return run(binary, "batch", sequence, "--preset", preset, "--out", out)
 
     pairs = [[once(sequence) for sequence in sequences] for _ in range(3)]
     each_ms = [1e3 * (long.seconds - short.seconds) / (LONG_BATCH - SHORT_BATCH) for short, long in pairs]
     peaks = " and ".join(f"{one.peak_megabytes:.0f}" for one in pairs[-1])
     times = ", ".join(f"{ms:.1f}" for ms in each_ms)
-    print(f"batch, {preset}: {times} ms a triplet; peaks of {peaks} MB", flush=True)
+    print(f"batch into {folder}, {preset}: {times} ms a triplet; peaks of {peaks} MB", flush=True)
 
 
 def main() -> None:
@@ -111,7 +125,9 @@ def main() -> None:
                 for engine in engines:
                     track(arguments.binary, triplet, preset, engine)
             if not arguments.cpu_only:
-                batch(arguments.binary, sequences, preset)
+                for folder in filter(Path.is_dir, (Path(name), MEMORY)):
+                    batch(arguments.binary, sequences, preset, folder)
+                print(f"the disk alone: {disk_ms(triplets[0].with_suffix('.json')):.1f} ms a result", flush=True)
 
 
 if __name__ == "__main__":

@@ -304,7 +304,7 @@ fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 2]) 
 #[test]
 fn wide_inverted_lines_are_followed_through_mid_grey_streaks() {
     assert_aims_met([1.9, 3.7], |x, y, is_drawn, [column, row]| {
-        let value = 122.0 + 28.0 * waves(x / 4.0, y, 2);
+        let value = 122.0 + 28.0 * waves(x, y / 4.0, 2);
         match is_drawn && (column % 60 < 3 || row % 60 < 3) {
             true => 255.0 - value,
             false => value,
@@ -328,8 +328,8 @@ fn a_translucent_line_is_followed_onto_bright_smooth_cloud_that_moves_slowly() {
     assert_aims_met([1.2, 0.6], |x, y, is_drawn, [column, row]| {
         let bright = ((y - 90.0) / 60.0).clamp(0.0, 1.0);
         let value = 40.0 + 170.0 * bright + (12.0 - 7.0 * bright) * waves(x / 1.5, y / 1.5, 5);
-        match is_drawn && (column + row / 5) % 45 < 4 {
-            true => 0.5 * value + 0.5 * 255.0,
+        match is_drawn && (column + row / 5) % 45 < 2 {
+            true => 0.6 * value + 0.4 * 255.0,
             false => value,
         }
     });

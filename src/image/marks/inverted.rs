@@ -10,8 +10,10 @@ use rayon::prelude::*;
 const PIXELS_SAMPLED: usize = 20_000;
 const HEIGHTS_SAMPLED: usize = 1000;
 const PIXELS_AT_ONCE: usize = 1000;
-/// From a pixel to either flank, in pixels. The diagonals lead off a crossing.
-const FLANKS: [isize; 3] = [1, 2, 3];
+/// From a pixel to either flank, in pixels: of a witness, and of a pixel to be marked.
+const WITNESS_FLANKS: [isize; 3] = [1, 2, 3];
+const FLANKS: [isize; 4] = [1, 2, 3, 5];
+/// The diagonals lead off a crossing.
 const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 /// Near mid-grey the scene's own ridges look inverted too, so a pixel must stand out by so many times what most do.
 const USUAL_HEIGHTS: f32 = 4.0;
@@ -47,7 +49,7 @@ struct Flanked {
 
 impl Way {
     /// With at least this share of the spread for a height.
-    fn all(frames: &Frames, directions: &[[isize; 2]], least_share: f32) -> Vec<Self> {
+    fn all(frames: &Frames, directions: &[[isize; 2]], flanks: &[isize], least_share: f32) -> Vec<Self> {
         let measured = |direction: [isize; 2], far: isize| {
             let mut way = Self {
                 direction,
@@ -61,7 +63,7 @@ impl Way {
         };
         let ways = directions
             .par_iter()
-            .flat_map(|&direction| FLANKS.map(|far| (direction, far)));
+            .flat_map(|&direction| flanks.par_iter().map(move |&far| (direction, far)));
         ways.map(|(direction, far)| measured(direction, far)).collect()
     }
 
@@ -89,7 +91,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         });
         plain > NEARER * inverted && plain > way.least_height * frames.all.len() as f32
     };
-    let ways = Way::all(frames, &DIRECTIONS, MARKED_HEIGHT);
+    let ways = Way::all(frames, &DIRECTIONS, &FLANKS, MARKED_HEIGHT);
     let is_marked = |&pixel: &Pixel| ways.iter().any(|way| is_inverted(pixel, way));
     some(frames, usize::MAX).filter(is_marked).collect()
 }
@@ -122,7 +124,7 @@ fn agreed_white(frames: &Frames) -> Option<f32> {
         let counts = first.height * last.height > 0.0 && change > WITNESS_CHANGE * frames.spread;
         counts.then_some(is_contrary.then_some(first.white))
     };
-    let ways = Way::all(frames, &AXES, WITNESS_HEIGHT);
+    let ways = Way::all(frames, &AXES, &WITNESS_FLANKS, WITNESS_HEIGHT);
     let witness = |pixel: Pixel| ways.iter().filter_map(|way| testimony(pixel, way)).reduce(Option::or);
     let changing: Vec<Option<f32>> = some(frames, PIXELS_SAMPLED).filter_map(witness).collect();
     let whites: Vec<f32> = changing.iter().flatten().copied().collect();

@@ -9,7 +9,7 @@ use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 /// A square is followed if it moves this far, and that leaves no more than this share of its usual change.
-const LEAST_MOTION_PX: f32 = 1.5;
+const LEAST_MOTION_PX: f32 = 1.0;
 const MOST_LEFT: f32 = 0.5;
 
 /// Those that cover two frames, in row order, without the marks that are known.

@@ -9,8 +9,8 @@ use crate::base::eight::widely;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
 
-/// From a stroke's middle to either side of it, in pixels.
-const FLANKS: [isize; 2] = [2, 3];
+/// To either side of a stroke, in pixels: from the middle of a thin one, and from anywhere in a wide one.
+const FLANKS: [isize; 2] = [2, 5];
 /// Pixels that are looked at together. Most runs have no ridge in the middle frame, and the others are then not read.
 const RUN: usize = 256;
 

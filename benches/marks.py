@@ -1,0 +1,190 @@
+"""Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
+
+    python benches/marks.py [--binary PATH] [--seeds 1,2] [--widths 1,2,3] [--jpeg QUALITY] [--frames A B C]
+
+It needs NumPy, SciPy and Pillow. The motion is simulated unless --frames names three real pictures, whose own vectors
+without marks then stand for the truth. Where over 1 % are wrong without marks, that share is not counted against them.
+"""
+
+import argparse
+import itertools
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+from scipy import ndimage
+
+Array = NDArray[Any]
+Random = np.random.Generator
+# Motion by the column and row of a target.
+Vectors = dict[tuple[float, float], Array]
+
+SIDE, RIM = 384, 48
+SHAPES = ("grid", "rings", "coast")
+STYLES = ("hard", "smoothed", "translucent", "inverted")
+MOST_WRONG, LEAST_YIELD = 0.02, 2 / 3
+SUBPIXELS = 4
+
+
+def noise(random: Random, grain: float | tuple[float, float]) -> Array:
+    smooth = ndimage.gaussian_filter(random.standard_normal((SIDE + 2 * RIM,) * 2), grain, mode="wrap")
+    return np.asarray(smooth / smooth.std())
+
+
+def fractal(random: Random, gain: float) -> Array:
+    total = np.sum([gain**octave * noise(random, 0.7 * 2**octave) for octave in range(6)], axis=0)
+    return np.asarray(total / total.std())
+
+
+def streaks(random: Random) -> Array:
+    turned = ndimage.rotate(noise(random, (1.5, 7)), random.uniform(0, 180), reshape=False, mode="reflect")
+    return np.asarray(120 + 30 * turned)
+
+
+def anvils(random: Random) -> Array:
+    cover = np.clip(0.5 + 0.8 * noise(random, 30), 0, 1)
+    return np.asarray(40 + 170 * cover + (12 - 7 * cover) * (0.5 * fractal(random, 1.3) + 0.8 * noise(random, 2.5)))
+
+
+TEXTURES: dict[str, Callable[[Random], Array]] = {
+    "smooth": lambda random: 120 + 30 * noise(random, 4),
+    "grainy": lambda random: 120 + 30 * noise(random, 2),
+    "rough": lambda random: 110 + 32 * noise(random, 0.7),
+    "fractal": lambda random: 120 + 35 * fractal(random, 1.4),
+    "cells": lambda random: 60 + 130 / (1 + np.exp(1.2 - 3 * noise(random, 2))),
+    "cloud": lambda random: 50 + 4 * noise(random, 1.2) + 70 * np.clip(fractal(random, 1.5) + 0.6, 0, 2.4),
+    "streaks": streaks,
+    "anvils": anvils,
+}
+
+
+@dataclass
+class Sky:
+    frames: list[Array]
+    # By row and column. None if it is unknown.
+    motion: Array | None
+
+
+def simulated(random: Random, texture: str) -> Sky:
+    """It moves 1 to 8 px a frame. Half are sheared too, and change as they go."""
+    is_unsteady = random.random() < 0.5
+    shear, change = random.uniform(0.5, 1.5) * is_unsteady, random.uniform(0.05, 0.2) * is_unsteady
+    speed, heading, phase = random.uniform(1.1, 8), *random.uniform(0, 2 * np.pi, 2)
+    y, x = np.indices((SIDE, SIDE))
+    dx = speed * np.cos(heading) + shear * np.sin(y / 60 + phase)
+    dy = speed * np.sin(heading) + shear * np.cos(x / 70 + phase)
+    now, later, deviation = TEXTURES[texture](random), TEXTURES[texture](random), random.uniform(0.3, 1.5)
+
+    def frame(time: int) -> Array:
+        places = [y + RIM - time * dy, x + RIM - time * dx]
+        moved = ndimage.map_coordinates(now + time * change * (later - later.mean()), places)
+        return np.asarray(np.clip(moved + deviation * random.standard_normal(x.shape), 0, 255))
+
+    return Sky([frame(time) for time in (-1, 0, 1)], np.dstack([dx, dy]))
+
+
+def cover_of(random: Random, shape: str, width: int, side: int) -> Array:
+    """The share of each pixel that a drawing hides."""
+    fine, thickness = side * SUBPIXELS, width * SUBPIXELS
+    spacing = SUBPIXELS * random.uniform(max(32, 14 * width), 90)
+    pen = ImageDraw.Draw(picture := Image.new("L", (fine, fine)))
+    if shape == "grid":
+        slant = fine * random.choice([0, 0, random.uniform(-0.3, 0.3)])
+        for at in np.arange(random.uniform(-4, -3) * spacing, 1.5 * fine, spacing):
+            pen.line([at, 0, at + slant, fine], 255, thickness)
+            pen.line([0, at, fine, at - slant], 255, thickness)
+    elif shape == "rings":
+        centre = fine * random.uniform(0.3, 0.7, 2)
+        for radius in np.arange(spacing, fine, spacing):
+            pen.ellipse([*(centre - radius), *(centre + radius)], outline=255, width=thickness)
+    else:
+        for _ in range(5):
+            headings = random.uniform(0, 2 * np.pi) + random.normal(0, 0.18, 200).cumsum() + random.normal(0, 0.5, 200)
+            steps = 3 * SUBPIXELS * np.column_stack([np.cos(headings), np.sin(headings)])
+            pen.line((random.uniform(0, fine, 2) + steps.cumsum(0)).ravel().tolist(), 255, thickness, "curve")
+        for label in 2 * ("GOES-19 12:00 UTC", "Lisbon", "40 N", "Band 13"):
+            left, top = random.uniform(0, 0.9 * fine, 2)
+            pen.text((left, top), label, 255, ImageFont.load_default(SUBPIXELS * int(random.integers(11, 18))))
+    return np.asarray(np.asarray(picture).reshape(side, SUBPIXELS, side, SUBPIXELS).mean((1, 3)) / 255)
+
+
+def drawn_on(random: Random, frames: list[Array], cover: Array, style: str) -> list[Array]:
+    if style in ("hard", "inverted") or (style == "translucent" and random.random() < 0.5):
+        cover = cover.round()
+    ink, opacity = random.choice([255, 255, 0]), random.uniform(0.4, 0.7) if style == "translucent" else 1
+    return [frame + opacity * cover * ((255 - frame if style == "inverted" else ink) - frame) for frame in frames]
+
+
+def track(arguments: argparse.Namespace, frames: list[Array], preset: str) -> tuple[Vectors, bool]:
+    """The vectors that are ok, and whether marks were reported."""
+    with tempfile.TemporaryDirectory() as folder:
+        for nth, frame in enumerate(frames):
+            path = Path(folder) / f"{nth}.{'jpg' if arguments.jpeg else 'png'}"
+            Image.fromarray(frame.round().astype(np.uint8)).save(path, quality=arguments.jpeg, compress_level=1)
+        command = [arguments.binary, "track", folder, "--preset", preset, "--json", "-"]
+        result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    kept = [vector for vector in result["vectors"] if vector["status"] == "ok"]
+    return {(one["x"], one["y"]): np.array([one["dx"], one["dy"]]) for one in kept}, result["left_out"]["marks"] > 0
+
+
+@dataclass
+class Run:
+    name: str
+    wrong: float
+    kept: float
+    is_reported: bool
+
+    def misses(self) -> bool:
+        return self.wrong > MOST_WRONG or self.kept < LEAST_YIELD
+
+
+def wrong_share(vectors: Vectors, clean: Vectors, motion: Array | None) -> float:
+    truths = [clean.get((x, y), found) if motion is None else motion[int(y), int(x)] for (x, y), found in vectors.items()]
+    errors = [float(np.hypot(*(found - truth))) for found, truth in zip(vectors.values(), truths, strict=True)]
+    return sum(error > 1 for error in errors) / max(len(errors), 1)
+
+
+def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
+    random, widths = np.random.default_rng(seed), [int(width) for width in arguments.widths.split(",")]
+    real = [np.asarray(Image.open(path).convert("L"), float) for path in arguments.frames]
+    side = min(SIDE, *real[0].shape) if real else SIDE
+    for texture, shape, style in itertools.product(["real"] if real else TEXTURES, SHAPES, STYLES):
+        sky = Sky([frame[:side, :side] for frame in real], None) if real else simulated(random, texture)
+        width = int(random.choice(widths))
+        marked = drawn_on(random, sky.frames, cover_of(random, shape, width, side), style)
+        for count, preset in itertools.product((2, 3), ("default", "precise")):
+            clean, _ = track(arguments, sky.frames[-count:], preset)
+            vectors, is_reported = track(arguments, marked[-count:], preset)
+            before, wrong = (wrong_share(found, clean, sky.motion) for found in (clean, vectors))
+            name = f"seed {seed}, {style} {shape} of {width} px on {texture}, {count} frames, {preset}"
+            yield Run(name, wrong - before * (before > 0.01), len(vectors) / len(clean) if clean else 1, is_reported)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", default="target/release/nephoscope")
+    parser.add_argument("--seeds", default="1,2")
+    parser.add_argument("--widths", default="1,2,3")
+    parser.add_argument("--jpeg", type=int, default=0)
+    parser.add_argument("--frames", nargs=3, default=[])
+    arguments = parser.parse_args()
+    runs = [run for seed in arguments.seeds.split(",") for run in runs_of(arguments, int(seed))]
+    for run in filter(Run.misses, runs):
+        print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield")
+    unreported = max((run.wrong for run in runs if not run.is_reported), default=0)
+    print(
+        f"{len(runs)} runs, {sum(run.wrong > MOST_WRONG for run in runs)} over {MOST_WRONG:.0%} wrong, "
+        f"{sum(map(Run.misses, runs))} miss either aim; at worst {max(run.wrong for run in runs):.1%} wrong "
+        f"({unreported:.1%} with no marks reported), and {min(run.kept for run in runs):.0%} of the yield"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -99,7 +99,7 @@ impl Columns for Screened {
     fn warnings(&self) -> Vec<String> {
         let marks = self.left_out.as_ref().filter(|_| self.marked > 0).map(|mask| {
             format!(
-                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match",
+                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match; pale or wide ones may be found only in part, and then need a mask",
                 self.marked,
                 100.0 * self.marked as f64 / mask.pixels.len() as f64
             )

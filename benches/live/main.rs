@@ -95,7 +95,8 @@ impl Bench {
             ),
             false => cpu::run(search, &Progress::default()),
         };
-        let (wall_ms, (matches, _)) = timed(RUNS, || run(&mut self.tracker))?;
+        let (matches, _) = run(&mut self.tracker)?;
+        let wall_ms = self.at_full_clock(|tracker| Ok(timed(1, || run(tracker))?.0))?;
         assert!(
             Sample::seeded(search, 100).judge(&matches).passed(),
             "the search disagrees with the reference"

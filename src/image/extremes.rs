@@ -25,13 +25,13 @@ impl Default for Extremes {
 }
 
 impl Extremes {
-    /// Turns fill values and infinities into NaN on the way. Most images have none, and are only read.
+    /// Turns fill values, infinities and NaNs of any sign into one NaN. An image with none is only read.
     pub fn without_fills(values: &mut [f32]) -> Self {
         widely(
             #[inline(always)]
             || {
                 let extremes = Self::of(values);
-                if extremes.low > -FILL_MAGNITUDE && extremes.high < FILL_MAGNITUDE {
+                if !extremes.has_missing && extremes.low > -FILL_MAGNITUDE && extremes.high < FILL_MAGNITUDE {
                     return extremes;
                 }
                 for value in values.iter_mut() {

@@ -118,9 +118,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let set_aside = |name| format!("the earlier result for {name} no longer holds, and now ends in .stale");
     terminal::warn(outcome.set_aside.iter().map(set_aside));
     terminal::warn(outcome.strays.first().map(|first| {
-    let count = outcome.strays.len();
-    format!("{count} results in the folder, such as {first}, are of other frames and other settings, and are left as they are")
-}));
+        let count = outcome.strays.len();
+        format!("results of other frames and other settings are left in the folder: {count}, such as {first}")
+    }));
     outcome
         .failed
         .iter()

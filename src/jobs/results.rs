@@ -31,6 +31,10 @@ impl Results {
         path.into()
     }
 
+    fn stale_path(&self, format: Format) -> PathBuf {
+        self.path(format).with_added_extension("stale")
+    }
+
     fn is_ours(&self, format: Format) -> bool {
         let (path, head) = (self.path(format), ours::head_of(&self.path(format)));
         path.is_file() && (ours::is_our_text(&head) || ours::is_our_image(&head))
@@ -71,7 +75,7 @@ impl Results {
         let others = Format::OFFERED.iter().copied().filter(|&format| format != Format::Json);
         others
             .chain([Format::Json])
-            .filter(|&format| asked.contains(&format) || self.is_ours(format))
+            .filter(|&format| asked.contains(&format) || self.is_ours(format) || self.stale_path(format).is_file())
             .collect()
     }
 
@@ -113,8 +117,9 @@ impl Results {
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.
     pub fn set_aside(&self) -> Result<bool> {
         let made: Vec<_> = Format::OFFERED.iter().filter(|&&format| self.is_ours(format)).collect();
-        for path in made.iter().map(|&&format| self.path(format)) {
-            std::fs::rename(&path, path.with_added_extension("stale")).map_err(|cause| Error::file(&path, cause))?;
+        for &&format in &made {
+            let path = self.path(format);
+            std::fs::rename(&path, self.stale_path(format)).map_err(|cause| Error::file(&path, cause))?;
         }
         Ok(!made.is_empty())
     }

@@ -135,6 +135,18 @@ fn a_batch_does_not_read_its_own_outputs_or_replace_another_variables() {
 }
 
 #[test]
+fn a_mended_frame_gets_its_exports_back() {
+    let folder = Folder::with_frames(3);
+    folder.run("batch . --out out --also csv");
+    folder.exits(0, "mv 2.npy out/kept; touch 2.npy");
+    folder.fails(1, "batch 0.npy 1.npy 2.npy --out out", &["2.npy"]);
+    folder.exits(0, "mv out/kept 2.npy");
+    assert_eq!(folder.list("out"), ["1.csv.stale", "1.json.stale"]);
+    folder.run("batch . --out out");
+    assert_eq!(folder.list("out"), ["1.csv", "1.csv.stale", "1.json", "1.json.stale"]);
+}
+
+#[test]
 fn a_missing_frame_is_a_gap() {
     let folder = Folder::with_frames(8);
     folder.exits(0, "rm 3.npy");
@@ -146,7 +158,7 @@ fn a_missing_frame_is_a_gap() {
     folder.fails(
         0,
         "batch 4.npy 5.npy 6.npy 7.npy --out out --sbox 16",
-        &["1 results in the folder, such as 1.json"],
+        &["left in the folder: 1, such as 1.json"],
     );
     folder.fails(0, "track 1.npy 2.npy 4.npy", &["a frame may be missing"]);
 }

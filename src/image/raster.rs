@@ -127,20 +127,13 @@ impl Raster {
     pub fn halved(&self) -> &Self {
         derived(&self.halved, || {
             let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
-            let values = filled(width * height, |first, mut block| {
-                let (mut x, mut y) = (first % width, first / width);
-                while let Some(out) = block
-                    .split_off_mut(..block.len().min(width - x))
-                    .filter(|out| !out.is_empty())
-                {
-                    let columns = 2 * x..self.width.min(2 * (x + out.len()));
-                    let rows = [2 * y, (2 * y + 1).min(self.height - 1)].map(|y| &self.row(y)[columns.clone()]);
-                    widely(
-                        #[inline(always)]
-                        || halve(rows, out),
-                    );
-                    (x, y) = (0, y + 1);
-                }
+            let mut values = zeros(width * height);
+            values.par_chunks_mut(width).enumerate().for_each(|(y, out)| {
+                let rows = [2 * y, (2 * y + 1).min(self.height - 1)].map(|y| self.row(y));
+                widely(
+                    #[inline(always)]
+                    || halve(rows, out),
+                );
             });
             Self::new(width, height, values)
         })

@@ -32,6 +32,12 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
+/// The median, or the greater of the two in the middle. `None` if there are none.
+pub fn middle_of(mut values: Vec<f32>) -> Option<f32> {
+    let middle = values.len() / 2;
+    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+}
+
 fn resampled_median(times: &[f64], random: &mut fastrand::Rng) -> f64 {
     let drawn: Vec<f64> = times.iter().map(|_| times[random.usize(..times.len())]).collect();
     median(&drawn)

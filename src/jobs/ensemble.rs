@@ -61,6 +61,8 @@ pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progres
             "an ensemble sums the plain search, so passes, levels, refinement and layers are not used".into()
         }));
     settings.stages.matching.given = Some(Given(ensemble.matches(&first.search()).into()));
+    // A fit to the first scene's pixels says nothing of the summed peak.
+    settings.set("max_pull", serde_json::Value::Null)?;
     let mut tracking = tracker.track_with(&scene, &settings, &progress.part())?;
     tracking.ensemble = Some(count);
     Ok(Summed { tracking, left_out })

@@ -1,4 +1,4 @@
-//! The stages that find each target's motion in pixels, from `prepare` to `split`.
+//! The stages that find each target's motion in pixels, from `prepare` to `pull`.
 
 mod boxes;
 mod choose;
@@ -11,6 +11,7 @@ mod legs;
 mod matching;
 mod passes;
 mod prepare;
+pub mod pull;
 mod pyramid;
 pub mod refine;
 mod screen;
@@ -26,6 +27,7 @@ pub use legs::{Found, Legs, Placed};
 pub use matching::{Given, Matching};
 pub use passes::Passes;
 pub use prepare::{Intervals, Prepare};
+pub use pull::Pull;
 pub use refine::Refinement;
 pub use screen::{Screen, Screened};
 pub use uncertainty::{Covariance, Uncertainty};

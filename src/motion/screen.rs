@@ -4,10 +4,11 @@ use crate::base::error::{Error, Result};
 use crate::base::keys::{Key, parameters};
 use crate::base::memory;
 use crate::formats;
-use crate::image::marks;
+use crate::image::marks::{self, Marks};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
+use crate::image::whereabouts::Whereabouts;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
 use serde::Deserialize;
@@ -77,6 +78,8 @@ pub struct Screened {
     pub masked: Option<usize>,
     /// How many more hold marks.
     pub marked: usize,
+    /// Where they are, if they may have left traces.
+    pub drawing: Option<Whereabouts>,
     /// The places of two frames that have the same pixels, or nearly all.
     pub repeated: Option<[usize; 2]>,
 }
@@ -99,7 +102,7 @@ impl Columns for Screened {
     fn warnings(&self) -> Vec<String> {
         let marks = self.left_out.as_ref().filter(|_| self.marked > 0).map(|mask| {
             format!(
-                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match; pale or wide ones may be found only in part, and then need a mask",
+                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match",
                 self.marked,
                 100.0 * self.marked as f64 / mask.pixels.len() as f64
             )
@@ -119,16 +122,18 @@ impl Stage for Screen {
         let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
-        if let Some(marks) = (self.find_marks && repeated.is_none())
-            .then(|| marks::find(&frames))
-            .flatten()
-        {
-            left_out.get_or_insert_with(|| Mask::empty(marks.size)).add(&marks);
+        let marks = (self.find_marks && repeated.is_none()).then(|| marks::find(&frames));
+        let mut drawing = None;
+        if let Some(Marks { mask, are_drawn }) = marks.flatten() {
+            let is_new = |index: usize| mask.pixels[index] && users_mask.as_ref().is_none_or(|own| !own.pixels[index]);
+            drawing = are_drawn.then(|| Whereabouts::of(mask.size, is_new));
+            left_out.get_or_insert_with(|| Mask::empty(mask.size)).add(&mask);
         }
         let count = left_out.as_ref().map_or(0, Mask::count);
         let mut screened = Screened {
             masked,
             marked: count - masked.unwrap_or(0),
+            drawing,
             repeated,
             users_mask,
             ..Screened::default()

@@ -137,6 +137,7 @@ impl Tracking {
             Status::MissingData => TOO_FEW_PIXELS,
             Status::HighZenith => "the satellite sees the place too obliquely; see --max-zenith",
             Status::ClearSky => "little in the frames moves, or the cloud mask shows little cloud; see --min-cloud",
+            Status::Pulled => "marks that do not move hold the matches back; give a mask that covers them",
             Status::NoTexture | Status::Stationary => return None,
             later if later > Status::ClearSky => return None,
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
@@ -208,6 +209,11 @@ impl Tracking {
                 "profile",
                 !scene.middle().metadata.is_kelvin(),
                 "heights need an image in kelvin",
+            ),
+            (
+                "max_pull",
+                self.screened().drawing.is_none(),
+                "no drawn marks were found",
             ),
             (
                 "max_median_residual",

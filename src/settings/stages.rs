@@ -46,6 +46,7 @@ stages! {
     evidence: motion::Survey,
     surroundings: motion::Surroundings,
     split: motion::Split,
+    pull: motion::Pull,
     winds: winds::Navigate,
     temperature: winds::Temperature,
     tops: winds::CloudTops,

@@ -77,6 +77,8 @@ statuses! {
     UncertainHeight = "uncertain_height" by PRESSURE_ERROR,
     /// It differs too much from the model's wind.
     ForecastDeparture = "forecast_departure" by FORECAST_DIFFERENCE,
+    /// What is left of a mark that does not move may have pulled it.
+    Pulled = "pulled" by PULL,
 }
 
 impl Status {

@@ -4,8 +4,8 @@ use super::{Energy, Frames, Ground, Pixel, STEPS, TILE, moved};
 use crate::image::mask::Mask;
 use std::collections::HashMap;
 
-/// JPEG spreads a mark over its whole block of 8 px.
-const MAX_WIDTH_PX: usize = 7;
+/// JPEG spreads a mark over its whole block of 8 px, but leaving all of that out loses more boxes than it mends.
+const MAX_WIDTH_PX: usize = 4;
 /// Detail stays put if less than this share of its energy changes. That of moving texture changes by about 2.
 const FIXED_CHANGE: f64 = 1.0;
 /// What moves slowly has such detail too. So a ring of pixels is a fringe only if this much more of it does than of

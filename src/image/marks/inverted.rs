@@ -23,7 +23,7 @@ const WITNESS_CHANGE: f32 = 0.03;
 const SAME_WHITE: f32 = 0.15;
 /// A witness's flanks differ by less than this share of its height, and its white by this share of its change.
 const WITNESS_SLACK: f32 = 0.5;
-const LEAST_WITNESSES: usize = 12;
+const LEAST_WITNESSES: usize = 24;
 /// Those that agree are this share of the witnesses, and this of all that stand out and change.
 const OF_WITNESSES: f32 = 0.5;
 const OF_CHANGING: f32 = 0.12;

@@ -2,16 +2,19 @@
 //!
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
-//! scene's negative ([`inverted`]), nor a thin line in the midst of one motion ([`stranded`]).
+//! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]).
 //! What those find is then trimmed and completed.
 
+mod blank;
 mod contrast;
+mod crossing;
 mod faint;
 mod follow;
 mod fringe;
 mod ground;
 mod ink;
 mod inverted;
+mod ruled;
 mod square;
 mod stragglers;
 mod stranded;
@@ -91,8 +94,14 @@ impl Frames<'_> {
     }
 }
 
+pub struct Marks {
+    pub mask: Mask,
+    /// Whether some are lines or specks, which may have been found only in part. An area of one value is found whole.
+    pub are_drawn: bool,
+}
+
 /// `frames` are a pair or a triplet, in time order.
-pub fn find(all: &[&Raster]) -> Option<Mask> {
+pub fn find(all: &[&Raster]) -> Option<Marks> {
     let middle = all[all.len() - 2];
     let (low, high) = middle.range()?;
     let spread = Some(middle.spread())
@@ -103,15 +112,18 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     }
     let frames = Frames { all, middle, spread };
     let inked = ink::find(&frames);
-    let mut strokes = strokes::find(&frames, inked.has_lines);
+    let ruled = ruled::find(&frames);
+    let mut strokes = strokes::find(&frames, inked.has_lines || !ruled.is_empty());
     strokes.extend(inverted::find(&frames));
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
         strokes.extend(faint::find(&frames));
     }
+    strokes.extend(ruled);
     let has_plain_marks = !(strokes.is_empty() && inked.pixels.is_empty());
     if !has_plain_marks {
         strokes = Some(stranded::find(&frames, None)).filter(|strokes| !strokes.is_empty())?;
     }
+    let mut are_drawn = inked.has_lines || !strokes.is_empty();
     let ground = Ground::of(&frames);
     let add_strokes = |mask: &mut Mask, mut strokes: Vec<Pixel>| {
         strokes.retain(|&pixel| !ground.holds(pixel));
@@ -123,12 +135,16 @@ pub fn find(all: &[&Raster]) -> Option<Mask> {
     marked.extend(add_strokes(&mut mask, strokes));
     if has_plain_marks {
         let hidden = stranded::find(&frames, Some(&mask));
+        are_drawn |= !hidden.is_empty();
         marked.extend(add_strokes(&mut mask, hidden));
+    }
+    if are_drawn {
+        blank::add_marks(&frames, &mut mask, &mut marked);
     }
     stragglers::add(&frames, &mut mask, &mut marked);
     contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
     fringe::add(&frames, &ground, &mut mask, marked);
-    Some(mask)
+    Some(Marks { mask, are_drawn })
 }
 
 /// Sums of squares in the first and last frames, and of the change between them.

@@ -39,6 +39,12 @@ impl Window {
         self.0[RIM.wrapping_add_signed(y)][RIM.wrapping_add_signed(x)]
     }
 
+    /// As many as the square is wide, from a place.
+    #[inline(always)]
+    pub fn run(&self, [x, y]: [isize; 2]) -> &[f32] {
+        &self.0[RIM.wrapping_add_signed(y)][RIM.wrapping_add_signed(x)..][..SIDE]
+    }
+
     pub fn leave_out(&mut self, [x, y]: [isize; 2]) {
         self.0[RIM.wrapping_add_signed(y)][RIM.wrapping_add_signed(x)] = f32::NAN;
     }

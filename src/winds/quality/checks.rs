@@ -5,6 +5,7 @@ use crate::base::keys::Key;
 
 use crate::motion::Legs;
 use crate::motion::evidence::{self, Evidence, Judge};
+use crate::motion::pull::{self, Pulled, Pulls};
 
 use crate::stage::Inputs;
 use crate::winds::{Status, Winds};
@@ -173,5 +174,26 @@ pub const REPEATED_FRAMES: Test = Test {
     measure: Measure::Own(|inputs| {
         let is_repeated = inputs.get::<Evidence>().repeated.is_some();
         gauge(move |_| is_repeated.then_some(1.0))
+    }),
+};
+
+pub const PULL: Test = Test {
+    label: "Pull of marks, px",
+    bound: Bound::AtMost,
+    limit: Limit::setting(
+        "max_pull",
+        pull::USUAL_LIMIT_PX,
+        Key::at_least("Max pull of marks", 0.0),
+        "Most that a vector near fixed marks may differ from its neighbours, or from a fit that gives every pixel an equal say, in pixels",
+    ),
+    measure: Measure::Own(|inputs| {
+        let pulls = inputs.find::<Pulls>();
+        Box::new(move |target| {
+            let Pulled { pixels, slack } = pulls?.0[target]?;
+            Some(Reading {
+                value: pixels,
+                slack: slack.into(),
+            })
+        })
     }),
 };

@@ -1,0 +1,110 @@
+//! Marks of any ink and up to 9 px wide, by their straight stretches: sharp sides that stay while the scene beside them moves.
+//!
+//! A scene has a sharp, still edge here and there by chance, but not in a row of them.
+
+use super::crossing::{self, Crossing};
+use super::square::Squares;
+use super::{Energy, Frames, Pixel, moved};
+use rayon::prelude::*;
+
+const SQUARES_SAMPLED: usize = 150;
+/// The squares that must vouch, and their least shares of the sample and of those with a stretch. The rest could be still ground.
+const LEAST_SQUARES: usize = 4;
+const SHARE_OF_SAMPLE: f32 = 0.025;
+const SHARE_OF_RULED: f32 = 0.15;
+/// What a stretch needs to vouch for marks, and to be one once they are believed in.
+const VOUCHING: Needs = Needs {
+    over_slopes: 2.5,
+    crossings: 8,
+};
+const MARKED: Needs = Needs {
+    over_slopes: 2.0,
+    crossings: 7,
+};
+
+/// Lines are tried through about so many of a square's crossings, at so many slants to either side, up to the diagonal.
+const SEEDS: usize = 16;
+const SLANTS: isize = 8;
+const MOST_STRETCHES: usize = 6;
+/// The scene moves if this share of its slopes' energy changes, and that change is this much smoother than noise.
+const MOVING_CHANGE: f64 = 0.3;
+const SMOOTHER: f64 = 1.3;
+
+#[derive(Clone, Copy)]
+struct Needs {
+    over_slopes: f32,
+    crossings: usize,
+}
+
+pub fn find(frames: &Frames) -> Vec<Pixel> {
+    let squares = Squares {
+        pair: frames.ends(),
+        known: None,
+    };
+    let sample = squares
+        .numbers()
+        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let vote = |nth: usize| {
+        Some(moves_beside(
+            frames,
+            &stretches(frames, squares.corner(nth), VOUCHING).next()?,
+        ))
+    };
+    let (sampled, votes): (_, Vec<bool>) = (sample.len(), sample.filter_map(vote).collect());
+    let vouching = votes.iter().filter(|&&vouches| vouches).count();
+    let least = (SHARE_OF_SAMPLE * sampled as f32).max(SHARE_OF_RULED * votes.len() as f32);
+    if vouching < LEAST_SQUARES || (vouching as f32) < least {
+        return Vec::new();
+    }
+    let marked = |nth: usize| {
+        let drawn = stretches(frames, squares.corner(nth), MARKED).filter(|stretch| moves_beside(frames, stretch));
+        drawn
+            .flatten()
+            .flat_map(|Crossing { first, axis, span }| (0..=span).map(move |far| moved(first, axis, far)))
+    };
+    squares.numbers().flat_map_iter(marked).collect()
+}
+
+/// Those of a square, from the longest down.
+fn stretches(frames: &Frames, corner: Pixel, needs: Needs) -> impl Iterator<Item = Vec<Crossing>> + use<> {
+    let mut left = crossing::in_square(frames, corner, needs.over_slopes);
+    let longest = move || {
+        let seeds = left.iter().step_by(left.len().div_ceil(SEEDS).max(1));
+        let lines = seeds.flat_map(|&seed| (-SLANTS..=SLANTS).map(move |slant| (seed, slant)));
+        let counted = lines.map(|line| (left.iter().filter(|other| lies_on(line, other)).count(), line));
+        let (_, line) = counted
+            .filter(|&(count, _)| count >= needs.crossings)
+            .max_by_key(|&(count, _)| count)?;
+        Some(left.extract_if(.., |other| lies_on(line, other)).collect())
+    };
+    std::iter::from_fn(longest).take(MOST_STRETCHES)
+}
+
+/// Whether both its ends are within a pixel of those of the line through `seed`.
+fn lies_on((seed, slant): (Crossing, isize), other: &Crossing) -> bool {
+    let [across, along] = [seed.axis[1], seed.axis[0]].map(|nth| other.first[nth as usize] - seed.first[nth as usize]);
+    let is_near = |across: isize| (SLANTS * across - slant * along).abs() <= SLANTS;
+    other.axis == seed.axis && is_near(across) && is_near(across + other.span - seed.span)
+}
+
+/// On both sides, as it does not beside a coast or a river.
+fn moves_beside(frames: &Frames, stretch: &[Crossing]) -> bool {
+    let moves_on = |side: isize| {
+        let slopes_over = |length: isize| {
+            let mut slopes = Energy::default();
+            for (crossing, clear) in stretch.iter().flat_map(|crossing| [(crossing, 2), (crossing, 3)]) {
+                let end = moved(crossing.first, crossing.axis, crossing.span * side.max(0));
+                let [from, to] = [clear, clear + length].map(|far| moved(end, crossing.axis, side * far));
+                slopes.add(
+                    frames
+                        .ends()
+                        .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
+                );
+            }
+            slopes
+        };
+        let [short, long] = [1, 2].map(slopes_over);
+        !long.changes_less_than(MOVING_CHANGE) && long.change > SMOOTHER * short.change
+    };
+    moves_on(-1) && moves_on(1)
+}

@@ -1,0 +1,192 @@
+//! The `pull` stage: how far each match near marks is from two estimates that their traces cannot sway.
+//!
+//! No search for marks finds all of them. What is left has far more contrast than the scene, and so rules a
+//! correlation, but it has few pixels, and so is outvoted in [`even_fit`]. A box that has lost pixels to marks
+//! must also agree closely with its neighbours.
+
+mod even_fit;
+
+use super::{Legs, Screened, matched_frames};
+use crate::base::error::Result;
+use crate::base::keys::Parameters;
+use crate::base::maybe::Maybe;
+use crate::base::plane::{distance, length, midpoint};
+use crate::base::statistics::middle_of;
+use crate::image::raster::Raster;
+use crate::image::whereabouts::Whereabouts;
+use crate::search::{Engine, Targets};
+use crate::stage::{Columns, Inputs, Stage, Table, bytes_of};
+use even_fit::Voters;
+use rayon::prelude::*;
+
+/// The limit that is set by default, in pixels. It leaves a little of a whole one for the estimates' own errors.
+pub const USUAL_LIMIT_PX: f64 = 0.8;
+/// Where the scene changes so fast that most boxes differ from an estimate, the limit is so many times their median.
+const USUAL_FITS: f32 = 3.0;
+const USUAL_DEPARTURES: f32 = 2.5;
+
+/// How far from the marks that were found others may lie, in pixels.
+const TRACES_REACH: usize = 48;
+/// A fit that is slower than this, in pixels, has found still ground. Marks cannot have set the match moving.
+const RESTING_PX: f32 = 0.5;
+/// Poorer matches are no witnesses, unless true ones score that low too.
+const SOUND_SCORE: f32 = 0.6;
+const LEAST_NEIGHBOURS: usize = 3;
+const ROWS_AT_ONCE: usize = 16;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Pull;
+
+impl Parameters for Pull {}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Pulled {
+    /// Infinite if marks leave too little to fit.
+    pub pixels: f32,
+    /// What the limit is multiplied by.
+    pub slack: f32,
+}
+
+/// By row: the worse of the two. `None` far from marks, and where they cannot be the cause.
+pub struct Pulls(pub Vec<Option<Pulled>>);
+
+impl Columns for Pulls {
+    fn bytes(&self) -> usize {
+        bytes_of(&self.0)
+    }
+}
+
+/// How far a match is from an estimate, in pixels.
+#[derive(Clone, Copy)]
+struct Difference {
+    pixels: f32,
+    is_suspect: bool,
+}
+
+impl Stage for Pull {
+    const NAME: &'static str = "pull";
+    type Output = Pulls;
+
+    fn is_needless(&self, table: &Table) -> bool {
+        table.get::<Screened>().drawing.is_none()
+    }
+
+    fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Pulls> {
+        let case = Case::of(inputs);
+        let rows = || (0..case.legs.rows()).into_par_iter().with_min_len(ROWS_AT_ONCE);
+        let progress = &engine.progress;
+        let fits: Vec<_> = rows()
+            .map(|row| progress.check().map(|()| case.against_fit(row)))
+            .collect::<Result<_>>()?;
+        let departures: Vec<_> = rows().map(|row| case.against_neighbours(row)).collect();
+        let estimates = [(fits, USUAL_FITS), (departures, USUAL_DEPARTURES)]
+            .map(|(differences, times)| (case.slack_of(&differences, times), differences));
+        let worse = |row: usize| {
+            let suspect = estimates.iter().filter_map(|&(slack, ref differences)| {
+                let Difference { pixels, is_suspect } = differences[row]?;
+                is_suspect.then_some(Pulled { pixels, slack })
+            });
+            suspect.max_by(|a, b| (a.pixels / a.slack).total_cmp(&(b.pixels / b.slack)))
+        };
+        Ok(Pulls(rows().map(worse).collect()))
+    }
+}
+
+struct Case<'a> {
+    targets: &'a Targets,
+    legs: &'a Legs,
+    frames: Vec<&'a Raster>,
+    drawing: Option<&'a Whereabouts>,
+    /// By row: the mean of the legs, if the match can be a witness.
+    sound: Vec<Maybe<[f32; 2]>>,
+}
+
+impl<'a> Case<'a> {
+    fn of(inputs: &Inputs<'a>) -> Self {
+        let legs: &Legs = inputs.get();
+        let if_sound = |row: usize| {
+            let is_sound = legs.is_weak || legs.score(row)? >= SOUND_SCORE;
+            motion_of(legs, row).filter(|_| is_sound)
+        };
+        Self {
+            targets: inputs.get(),
+            legs,
+            frames: matched_frames(inputs),
+            drawing: inputs.get::<Screened>().drawing.as_ref(),
+            sound: (0..legs.rows()).map(|row| if_sound(row).into()).collect(),
+        }
+    }
+
+    fn corner(&self, row: usize) -> [usize; 2] {
+        self.targets.corner(self.legs.target_of(row))
+    }
+
+    fn has_marks_within(&self, row: usize, margin: usize) -> bool {
+        self.drawing
+            .is_some_and(|marks| marks.reach(self.corner(row), self.targets.spec.target_box, margin))
+    }
+
+    fn against_fit(&self, row: usize) -> Option<Difference> {
+        let matched = motion_of(self.legs, row).filter(|_| self.has_marks_within(row, TRACES_REACH))?;
+        let holds_marks = self.has_marks_within(row, 0);
+        let Some(even) = self.fitted(row) else {
+            return Some(Difference {
+                pixels: f32::INFINITY,
+                is_suspect: holds_marks,
+            });
+        };
+        // Marks hold a match back. Where none was found in the box, a slower fit is more likely of a lower layer.
+        Some(Difference {
+            pixels: distance(matched, even),
+            is_suspect: (holds_marks || length(even) > length(matched)) && length(even) > RESTING_PX,
+        })
+    }
+
+    /// The mean of the legs.
+    fn fitted(&self, row: usize) -> Option<[f32; 2]> {
+        let middle = self.frames.len() - 2;
+        let voters = Voters::of(self.frames[middle], self.corner(row), self.targets.spec.target_box)?;
+        let of_leg = |leg: usize| {
+            let (other, sign) = if leg < middle { (leg, -1.0) } else { (leg + 1, 1.0) };
+            let start = self.legs.motion(row, leg).get()?.map(|pixels| sign * pixels);
+            Some(voters.fit(self.frames[other], start)?.map(|pixels| sign * pixels))
+        };
+        match self.legs.count {
+            1 => of_leg(0),
+            _ => Some(midpoint(of_leg(0)?, of_leg(1)?)),
+        }
+    }
+
+    fn against_neighbours(&self, row: usize) -> Option<Difference> {
+        let matched = motion_of(self.legs, row).filter(|_| self.has_marks_within(row, TRACES_REACH))?;
+        let around = self.targets.neighbours(self.legs.target_of(row), 1);
+        let motions: Vec<_> = around.iter().filter_map(|other| self.sound[other].get()).collect();
+        if motions.len() < LEAST_NEIGHBOURS {
+            return None;
+        }
+        let median_along = |axis: usize| middle_of(motions.iter().map(|motion| motion[axis]).collect());
+        let median = [median_along(0)?, median_along(1)?];
+        let scatter = middle_of(motions.iter().map(|&motion| distance(motion, median)).collect())?;
+        let pixels = distance(matched, median);
+        Some(Difference {
+            pixels,
+            is_suspect: pixels > scatter && self.has_marks_within(row, 0),
+        })
+    }
+
+    fn slack_of(&self, differences: &[Option<Difference>], times: f32) -> f32 {
+        let sound = differences
+            .iter()
+            .zip(&self.sound)
+            .filter(|(_, motion)| motion.get().is_some());
+        let pixels = sound.filter_map(|(difference, _)| Some(difference.as_ref()?.pixels));
+        let usual = middle_of(pixels.filter(|pixels| pixels.is_finite()).collect());
+        (times * usual.unwrap_or(0.0) / USUAL_LIMIT_PX as f32).max(1.0)
+    }
+}
+
+/// The mean of a row's legs. `None` if one is lacking or at the search's edge, and for a layer, which is a minority of its box by design.
+fn motion_of(legs: &Legs, row: usize) -> Option<[f32; 2]> {
+    let [first, last] = [0, legs.count - 1].map(|leg| legs.found[row][leg].filter(|found| !found.is_at_edge));
+    (!legs.is_split(row)).then_some(midpoint(first?.motion, last?.motion))
+}

@@ -1,9 +1,11 @@
 """Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
 
-    python benches/marks.py [--binary PATH] [--seeds 1,2] [--widths 1,2,3] [--jpeg QUALITY] [--frames A B C]
+    python benches/marks.py [--binary PATH] [--seeds 3,4] [--widths 1,2,3] [--jpeg QUALITY]
+                            [--textures PICTURE... | --frames A B C] [--true-mask]
 
-It needs NumPy, SciPy and Pillow. The motion is simulated unless --frames names three real pictures, whose own vectors
-without marks then stand for the truth. Where over 1 % are wrong without marks, that share is not counted against them.
+It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
+real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
+marks, that share is not counted against them. --true-mask gives the marks as a mask, to show what finding all would do.
 """
 
 import argparse
@@ -72,7 +74,18 @@ class Sky:
     motion: Array | None
 
 
-def simulated(random: Random, texture: str) -> Sky:
+def cuts_of(path: str) -> Callable[[Random], Array]:
+    side, picture = SIDE + 2 * RIM, np.asarray(Image.open(path).convert("L"), float)
+    whole = np.pad(picture, [(0, max(0, side - own) + RIM) for own in picture.shape], "reflect")
+
+    def cut(random: Random) -> Array:
+        top, left = (random.integers(own - side) for own in whole.shape)
+        return np.asarray(whole[top : top + side, left : left + side])
+
+    return cut
+
+
+def simulated(random: Random, texture: Callable[[Random], Array]) -> Sky:
     """It moves 1 to 8 px a frame. Half are sheared too, and change as they go."""
     is_unsteady = random.random() < 0.5
     shear, change = random.uniform(0.5, 1.5) * is_unsteady, random.uniform(0.05, 0.2) * is_unsteady
@@ -80,7 +93,7 @@ def simulated(random: Random, texture: str) -> Sky:
     y, x = np.indices((SIDE, SIDE))
     dx = speed * np.cos(heading) + shear * np.sin(y / 60 + phase)
     dy = speed * np.sin(heading) + shear * np.cos(x / 70 + phase)
-    now, later, deviation = TEXTURES[texture](random), TEXTURES[texture](random), random.uniform(0.3, 1.5)
+    now, later, deviation = texture(random), texture(random), random.uniform(0.3, 1.5)
 
     def frame(time: int) -> Array:
         places = [y + RIM - time * dy, x + RIM - time * dx]
@@ -122,13 +135,16 @@ def drawn_on(random: Random, frames: list[Array], cover: Array, style: str) -> l
     return [frame + opacity * cover * ((255 - frame if style == "inverted" else ink) - frame) for frame in frames]
 
 
-def track(arguments: argparse.Namespace, frames: list[Array], preset: str) -> tuple[Vectors, bool]:
+def track(arguments: argparse.Namespace, frames: list[Array], preset: str, mask: Array | None) -> tuple[Vectors, bool]:
     """The vectors that are ok, and whether marks were reported."""
     with tempfile.TemporaryDirectory() as folder:
         for nth, frame in enumerate(frames):
             path = Path(folder) / f"{nth}.{'jpg' if arguments.jpeg else 'png'}"
             Image.fromarray(frame.round().astype(np.uint8)).save(path, quality=arguments.jpeg, compress_level=1)
-        command = [arguments.binary, "track", folder, "--preset", preset, "--json", "-"]
+        command = [arguments.binary, "track", *sorted(Path(folder).iterdir()), "--preset", preset, "--json", "-"]
+        if mask is not None:
+            np.save(path := Path(folder) / "mask.npy", mask.astype(np.uint8))
+            command += ["--mask", path, "--find-marks=false"]
         result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     kept = [vector for vector in result["vectors"] if vector["status"] == "ok"]
     return {(one["x"], one["y"]): np.array([one["dx"], one["dy"]]) for one in kept}, result["left_out"]["marks"] > 0
@@ -140,6 +156,7 @@ class Run:
     wrong: float
     kept: float
     is_reported: bool
+    is_imagined: bool
 
     def misses(self) -> bool:
         return self.wrong > MOST_WRONG or self.kept < LEAST_YIELD
@@ -155,25 +172,30 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
     random, widths = np.random.default_rng(seed), [int(width) for width in arguments.widths.split(",")]
     real = [np.asarray(Image.open(path).convert("L"), float) for path in arguments.frames]
     side = min(SIDE, *real[0].shape) if real else SIDE
-    for texture, shape, style in itertools.product(["real"] if real else TEXTURES, SHAPES, STYLES):
-        sky = Sky([frame[:side, :side] for frame in real], None) if real else simulated(random, texture)
+    textures = {Path(path).name: cuts_of(path) for path in arguments.textures} or TEXTURES
+    for texture, shape, style in itertools.product(["real"] if real else textures, SHAPES, STYLES):
+        sky = Sky([frame[:side, :side] for frame in real], None) if real else simulated(random, textures[texture])
         width = int(random.choice(widths))
-        marked = drawn_on(random, sky.frames, cover_of(random, shape, width, side), style)
+        cover = cover_of(random, shape, width, side)
+        marked, mask = drawn_on(random, sky.frames, cover, style), cover > 0 if arguments.true_mask else None
         for count, preset in itertools.product((2, 3), ("default", "precise")):
-            clean, _ = track(arguments, sky.frames[-count:], preset)
-            vectors, is_reported = track(arguments, marked[-count:], preset)
+            clean, is_imagined = track(arguments, sky.frames[-count:], preset, None)
+            vectors, is_reported = track(arguments, marked[-count:], preset, mask)
             before, wrong = (wrong_share(found, clean, sky.motion) for found in (clean, vectors))
             name = f"seed {seed}, {style} {shape} of {width} px on {texture}, {count} frames, {preset}"
-            yield Run(name, wrong - before * (before > 0.01), len(vectors) / len(clean) if clean else 1, is_reported)
+            kept = len(vectors) / len(clean) if clean else 1
+            yield Run(name, wrong - before * (before > 0.01), kept, is_reported, is_imagined)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/nephoscope")
-    parser.add_argument("--seeds", default="1,2")
+    parser.add_argument("--seeds", default="3,4")
     parser.add_argument("--widths", default="1,2,3")
     parser.add_argument("--jpeg", type=int, default=0)
+    parser.add_argument("--textures", nargs="+", default=[])
     parser.add_argument("--frames", nargs=3, default=[])
+    parser.add_argument("--true-mask", action="store_true")
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds.split(",") for run in runs_of(arguments, int(seed))]
     for run in filter(Run.misses, runs):
@@ -182,7 +204,8 @@ def main() -> None:
     print(
         f"{len(runs)} runs, {sum(run.wrong > MOST_WRONG for run in runs)} over {MOST_WRONG:.0%} wrong, "
         f"{sum(map(Run.misses, runs))} miss either aim; at worst {max(run.wrong for run in runs):.1%} wrong "
-        f"({unreported:.1%} with no marks reported), and {min(run.kept for run in runs):.0%} of the yield"
+        f"({unreported:.1%} with no marks reported), and {min(run.kept for run in runs):.0%} of the yield; "
+        f"{sum(run.is_imagined for run in runs)} report marks where none were drawn"
     )
 
 

@@ -32,10 +32,15 @@ pub fn median(values: &[f64]) -> f64 {
     quantile(values, 0.5)
 }
 
-/// The median, or the greater of the two in the middle. `None` if there are none.
-pub fn middle_of(mut values: Vec<f32>) -> Option<f32> {
-    let middle = values.len() / 2;
-    (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f32::total_cmp).1)
+/// The one of them that has `share` of them below it. `None` if there are none.
+pub fn ranked_at(mut values: Vec<f32>, share: f32) -> Option<f32> {
+    let place = (share * values.len() as f32) as usize;
+    (place < values.len()).then(|| *values.select_nth_unstable_by(place, f32::total_cmp).1)
+}
+
+/// The median, or the greater of the two in the middle.
+pub fn middle_of(values: Vec<f32>) -> Option<f32> {
+    ranked_at(values, 0.5)
 }
 
 fn resampled_median(times: &[f64], random: &mut fastrand::Rng) -> f64 {

@@ -130,10 +130,11 @@ impl Stage for Screen {
             left_out.get_or_insert_with(|| Mask::empty(mask.size)).add(&mask);
         }
         let count = left_out.as_ref().map_or(0, Mask::count);
+        let marked = count - masked.unwrap_or(0);
         let mut screened = Screened {
             masked,
-            marked: count - masked.unwrap_or(0),
-            drawing,
+            marked,
+            drawing: drawing.filter(|_| marked > 0),
             repeated,
             users_mask,
             ..Screened::default()

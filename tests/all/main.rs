@@ -28,6 +28,7 @@ mod own_kernel;
 mod particles;
 mod plans;
 mod precise;
+mod pull;
 mod rain;
 mod readers;
 mod real_data;

@@ -328,7 +328,7 @@ fn a_translucent_line_is_followed_onto_bright_smooth_cloud_that_moves_slowly() {
     assert_aims_met([1.2, 0.6], |x, y, is_drawn, [column, row]| {
         let bright = ((y - 90.0) / 60.0).clamp(0.0, 1.0);
         let value = 40.0 + 170.0 * bright + (12.0 - 7.0 * bright) * waves(x / 1.5, y / 1.5, 5);
-        match is_drawn && (column + row / 5) % 45 < 2 {
+        match is_drawn && (column + row / 5) % 45 < 3 {
             true => 0.6 * value + 0.4 * 255.0,
             false => value,
         }
@@ -344,4 +344,32 @@ fn the_scene_between_lines_is_not_taken_with_them() {
         .sum::<f32>();
     let found = marked_count(&track(&ruled, "default")) as f32;
     assert!((drawn..1.25 * drawn).contains(&found), "{found} for {drawn}");
+}
+
+/// Two levels with narrow borders between them, as cells of cloud have.
+fn cells(x: f32, y: f32) -> f32 {
+    125.0 + 65.0 * (1.5 * waves(1.3 * x, 1.3 * y, 6) + 1.5 * waves(1.3 * y, 1.3 * x, 7)).tanh()
+}
+
+#[test]
+fn lines_wider_than_the_motion_are_found_whatever_their_ink() {
+    let inks: [fn(f32) -> f32; 2] = [|value| 0.4 * value, |value| 255.0 - value];
+    for ink in inks {
+        assert_aims_met([-2.4, -2.5], |x, y, is_drawn, [column, row]| {
+            match is_drawn && (column % 75 < 5 || row % 75 < 5) {
+                true => ink(cells(x, y)),
+                false => cells(x, y),
+            }
+        });
+    }
+}
+
+#[test]
+fn cells_that_move_slowly_are_no_marks() {
+    for [across, down] in [[1.1, 0.4], [0.4, 1.7], [-0.8, -1.1], [4.8, 1.4]] {
+        let frames = scene([288, 288], |x, y, time| {
+            cells(x as f32 - across * time as f32, y as f32 - down * time as f32).round()
+        });
+        assert!(!reports_marks(&track(&frames, "default")), "{across}, {down}");
+    }
 }

@@ -5,6 +5,7 @@
 
 use super::tile::{LEAST_CLEAR, Tile, height};
 use super::{AXES, Frames, Pixel, TILE, moved};
+use crate::base::statistics::middle_of;
 use rayon::prelude::*;
 
 const TILES_SAMPLED: usize = 400;
@@ -86,9 +87,7 @@ fn usual_bend(frames: &Frames) -> Option<f32> {
         .step_by((width * rows / BENDS_SAMPLED) | 1)
         .map(|n| [n % width, n / width].map(|at| at as isize));
     let size = |pixel: Pixel| AXES.map(|axis| frames.bends(pixel, axis)[0].abs()).iter().sum::<f32>() / 2.0;
-    let mut sizes: Vec<f32> = pixels.map(size).filter(|&size| size > 0.0).collect();
-    let middle = sizes.len().checked_sub(1)? / 2;
-    Some(*sizes.select_nth_unstable_by(middle, f32::total_cmp).1)
+    middle_of(pixels.map(size).filter(|&size| size > 0.0).collect())
 }
 
 /// The size of a pixel's second difference, if it is on a ridge or in a trough that stays the same.

@@ -4,6 +4,7 @@
 //! that stand out, and change against their flanks, mostly agree on it.
 
 use super::{AXES, Frames, Pixel, moved};
+use crate::base::statistics::middle_of;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
 
@@ -31,6 +32,8 @@ const OF_CHANGING: f32 = 0.12;
 /// share of the spread.
 const NEARER: f32 = 2.0;
 const MARKED_HEIGHT: f32 = 0.05;
+/// Its flanks differ by less than so many times its height. At the edge of a cloud they differ by twice that.
+const MARKED_SLACK: f32 = 1.3;
 
 /// Where a pixel's flanks are, and how far it must stand out from them.
 #[derive(Clone, Copy)]
@@ -57,7 +60,7 @@ impl Way {
                 least_height: least_share * frames.spread,
             };
             let heights = some(frames, HEIGHTS_SAMPLED).map(|pixel| way.at(frames.middle, pixel).height.abs());
-            let usual = median(heights.filter(|height| !height.is_nan()).collect());
+            let usual = middle_of(heights.filter(|height| !height.is_nan()).collect());
             way.least_height = way.least_height.max(USUAL_HEIGHTS * usual.unwrap_or(0.0));
             way
         };
@@ -86,10 +89,11 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
     };
     let is_inverted = |pixel: Pixel, way: &Way| {
         let seen = frames.all.iter().map(|frame| way.at(frame, pixel));
-        let [plain, inverted] = seen.fold([0.0; 2], |[plain, inverted], seen| {
-            [plain + seen.height.abs(), inverted + (seen.white - white).abs()]
-        });
-        plain > NEARER * inverted && plain > way.least_height * frames.all.len() as f32
+        let total = |size: &dyn Fn(Flanked) -> f32| seen.clone().map(size).sum::<f32>();
+        let plain = total(&|seen| seen.height.abs());
+        plain > NEARER * total(&|seen| (seen.white - white).abs())
+            && total(&|seen| seen.slope) < MARKED_SLACK * plain
+            && plain > way.least_height * frames.all.len() as f32
     };
     let ways = Way::all(frames, &DIRECTIONS, &FLANKS, MARKED_HEIGHT);
     let is_marked = |&pixel: &Pixel| ways.iter().any(|way| is_inverted(pixel, way));
@@ -105,11 +109,6 @@ fn some(frames: &Frames, count: usize) -> impl ParallelIterator<Item = Pixel> {
     numbers
         .with_min_len(PIXELS_AT_ONCE)
         .map(move |nth| [nth % width, nth / width].map(|at| at as isize))
-}
-
-fn median(mut values: Vec<f32>) -> Option<f32> {
-    let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable_by(middle, f32::total_cmp).1)
 }
 
 fn agreed_white(frames: &Frames) -> Option<f32> {
@@ -128,7 +127,7 @@ fn agreed_white(frames: &Frames) -> Option<f32> {
     let witness = |pixel: Pixel| ways.iter().filter_map(|way| testimony(pixel, way)).reduce(Option::or);
     let changing: Vec<Option<f32>> = some(frames, PIXELS_SAMPLED).filter_map(witness).collect();
     let whites: Vec<f32> = changing.iter().flatten().copied().collect();
-    let white = median(whites.clone())?;
+    let white = middle_of(whites.clone())?;
     let is_same = |other: &&f32| (**other - white).abs() < SAME_WHITE * frames.spread;
     let agreeing = whites.iter().filter(is_same).count();
     let least = (OF_WITNESSES * whites.len() as f32).max(OF_CHANGING * changing.len() as f32);

@@ -5,27 +5,30 @@
 use super::crossing::{self, Crossing};
 use super::square::Squares;
 use super::{Energy, Frames, Pixel, moved};
+use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 150;
 /// The squares that must vouch, and their least shares of the sample and of those with a stretch. The rest could be still ground.
-const LEAST_SQUARES: usize = 4;
+const LEAST_SQUARES: usize = 5;
 const SHARE_OF_SAMPLE: f32 = 0.025;
 const SHARE_OF_RULED: f32 = 0.15;
 /// What a stretch needs to vouch for marks, and to be one once they are believed in.
 const VOUCHING: Needs = Needs {
     over_slopes: 2.5,
-    crossings: 8,
+    crossings: [8, 6],
 };
 const MARKED: Needs = Needs {
     over_slopes: 2.0,
-    crossings: 7,
+    crossings: [7, 5],
 };
 
 /// Lines are tried through about so many of a square's crossings, at so many slants to either side, up to the diagonal.
 const SEEDS: usize = 16;
 const SLANTS: isize = 8;
 const MOST_STRETCHES: usize = 6;
+/// Sides stay put if their steps overlap so many times as much as they would a pixel apart.
+const OVER_SHIFTED: f32 = 1.25;
 /// The scene moves if this share of its slopes' energy changes, and that change is this much smoother than noise.
 const MOVING_CHANGE: f64 = 0.3;
 const SMOOTHER: f64 = 1.3;
@@ -33,7 +36,8 @@ const SMOOTHER: f64 = 1.3;
 #[derive(Clone, Copy)]
 struct Needs {
     over_slopes: f32,
-    crossings: usize,
+    /// In a pair, and in a triplet, where chance gives far fewer.
+    crossings: [usize; 2],
 }
 
 pub fn find(frames: &Frames) -> Vec<Pixel> {
@@ -45,7 +49,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         .numbers()
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
     let vote = |nth: usize| {
-        Some(moves_beside(
+        Some(is_drawn(
             frames,
             &stretches(frames, squares.corner(nth), VOUCHING).next()?,
         ))
@@ -57,7 +61,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         return Vec::new();
     }
     let marked = |nth: usize| {
-        let drawn = stretches(frames, squares.corner(nth), MARKED).filter(|stretch| moves_beside(frames, stretch));
+        let drawn = stretches(frames, squares.corner(nth), MARKED).filter(|stretch| is_drawn(frames, stretch));
         drawn
             .flatten()
             .flat_map(|Crossing { first, axis, span }| (0..=span).map(move |far| moved(first, axis, far)))
@@ -68,12 +72,13 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
 /// Those of a square, from the longest down.
 fn stretches(frames: &Frames, corner: Pixel, needs: Needs) -> impl Iterator<Item = Vec<Crossing>> + use<> {
     let mut left = crossing::in_square(frames, corner, needs.over_slopes);
+    let least = needs.crossings[frames.all.len() - 2];
     let longest = move || {
         let seeds = left.iter().step_by(left.len().div_ceil(SEEDS).max(1));
         let lines = seeds.flat_map(|&seed| (-SLANTS..=SLANTS).map(move |slant| (seed, slant)));
         let counted = lines.map(|line| (left.iter().filter(|other| lies_on(line, other)).count(), line));
         let (_, line) = counted
-            .filter(|&(count, _)| count >= needs.crossings)
+            .filter(|&(count, _)| count >= least)
             .max_by_key(|&(count, _)| count)?;
         Some(left.extract_if(.., |other| lies_on(line, other)).collect())
     };
@@ -85,6 +90,27 @@ fn lies_on((seed, slant): (Crossing, isize), other: &Crossing) -> bool {
     let [across, along] = [seed.axis[1], seed.axis[0]].map(|nth| other.first[nth as usize] - seed.first[nth as usize]);
     let is_near = |across: isize| (SLANTS * across - slant * along).abs() <= SLANTS;
     other.axis == seed.axis && is_near(across) && is_near(across + other.span - seed.span)
+}
+
+fn is_drawn(frames: &Frames, stretch: &[Crossing]) -> bool {
+    stays_put(frames, stretch) && moves_beside(frames, stretch)
+}
+
+/// Whether its sides meet those of the other frame better than they would a pixel away. Slow cloud has edges that overlap too.
+fn stays_put(frames: &Frames, stretch: &[Crossing]) -> bool {
+    let ([first, last], mut overlaps) = (frames.ends(), [0.0; 3]);
+    for crossing in stretch {
+        let step = |frame: &Raster, far: isize| {
+            let [from, to] = [far, far + 1].map(|far| moved(crossing.first, crossing.axis, far));
+            let size = (frame.at(to[0], to[1]) - frame.at(from[0], from[1])).abs() / frames.spread;
+            if size.is_nan() { 0.0 } else { size }
+        };
+        for (overlap, shift) in overlaps.iter_mut().zip(-1..) {
+            let products = (-2..crossing.span + 2).map(|far| step(first, far) * step(last, far + shift));
+            *overlap += products.sum::<f32>();
+        }
+    }
+    overlaps[1] > OVER_SHIFTED * overlaps[0].max(overlaps[2])
 }
 
 /// On both sides, as it does not beside a coast or a river.

@@ -6,6 +6,7 @@
 use super::square::{self, Following, Square, Squares};
 use super::window::{SIDE, size_at};
 use super::{AXES, Frames, Pixel, moved, tiles_near};
+use crate::base::plane::length;
 use crate::image::mask::Mask;
 use rayon::prelude::*;
 
@@ -26,6 +27,8 @@ const STRANDED_SHARES: std::ops::RangeInclusive<f32> = 0.3..=0.65;
 const BOLD_MISFITS: f32 = 7.0;
 /// It does so firmly if those change by less than this share of that, as showers do not; or if they are inverted.
 const KEPT_SHARE: f32 = 0.7;
+/// Where the motion is less, what a sharp edge of the scene leaves lies in the same place in both frames too.
+const LEAST_LOOSE_MOTION_PX: f32 = 2.5;
 /// Texture is rough if following it leaves this share of its change. It is then judged smoothed as well.
 const ROUGH_LEFT: f32 = 0.15;
 /// For each kind of vote, the squares that must give it, and their least share of those that are followed.
@@ -85,6 +88,9 @@ pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
 fn vote_of(square: &Square) -> Option<Vote> {
     let following = square.followed()?;
     let vote = Stranded::by(square, &following).vote();
+    if vote < Vote::Firm && length(following.motion) < LEAST_LOOSE_MOTION_PX {
+        return Some(Vote::None);
+    }
     if vote == Vote::Firm || following.usual < ROUGH_LEFT * following.change {
         return Some(vote);
     }

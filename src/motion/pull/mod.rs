@@ -7,11 +7,12 @@
 mod even_fit;
 
 use super::{Legs, Screened, matched_frames};
+use crate::base::eight::widely;
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
 use crate::base::maybe::Maybe;
 use crate::base::plane::{distance, length, midpoint};
-use crate::base::statistics::middle_of;
+use crate::base::statistics::{middle_of, ranked_at};
 use crate::image::raster::Raster;
 use crate::image::whereabouts::Whereabouts;
 use crate::search::{Engine, Targets};
@@ -21,14 +22,21 @@ use rayon::prelude::*;
 
 /// The limit that is set by default, in pixels. It leaves a little of a whole one for the estimates' own errors.
 pub const USUAL_LIMIT_PX: f64 = 0.8;
-/// Where the scene changes so fast that most boxes differ from an estimate, the limit is so many times their median.
-const USUAL_FITS: f32 = 3.0;
-const USUAL_DEPARTURES: f32 = 2.5;
+/// Where the scene changes so fast that most boxes differ from an estimate, the limit is so many times their usual
+/// difference. That is a low quantile, since marks may pull most boxes too.
+const USUAL_FITS: f32 = 5.5;
+const USUAL_DEPARTURES: f32 = 4.2;
+const USUAL_SHARE: f32 = 0.25;
 
 /// How far from the marks that were found others may lie, in pixels.
 const TRACES_REACH: usize = 48;
 /// A fit that is slower than this, in pixels, has found still ground. Marks cannot have set the match moving.
 const RESTING_PX: f32 = 0.5;
+/// Correlations of slopes: the least of a box whose boldest part stays put, and the most of its gentler half if that is noise.
+const STILL_AGREEMENT: f32 = 0.6;
+const NOISE_AGREEMENT: f32 = 0.15;
+/// The first is also this share of the match's own, as it is not for the edge of a slow shower.
+const NEARLY_AS_WELL: f32 = 0.95;
 /// Poorer matches are no witnesses, unless true ones score that low too.
 const SOUND_SCORE: f32 = 0.6;
 const LEAST_NEIGHBOURS: usize = 3;
@@ -41,7 +49,7 @@ impl Parameters for Pull {}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Pulled {
-    /// Infinite if marks leave too little to fit.
+    /// Infinite if too little of the box bears the match out.
     pub pixels: f32,
     /// What the limit is multiplied by.
     pub slack: f32,
@@ -127,34 +135,56 @@ impl<'a> Case<'a> {
     }
 
     fn against_fit(&self, row: usize) -> Option<Difference> {
-        let matched = motion_of(self.legs, row).filter(|_| self.has_marks_within(row, TRACES_REACH))?;
-        let holds_marks = self.has_marks_within(row, 0);
-        let Some(even) = self.fitted(row) else {
-            return Some(Difference {
-                pixels: f32::INFINITY,
-                is_suspect: holds_marks,
-            });
+        let matched = motion_of(self.legs, row)?;
+        let (is_resting, holds_marks) = (length(matched) < RESTING_PX, self.has_marks_within(row, 0));
+        if !is_resting && !self.has_marks_within(row, TRACES_REACH) {
+            return None;
+        }
+        let unfounded = |is_suspect: bool| Difference {
+            pixels: f32::INFINITY,
+            is_suspect,
         };
-        // Marks hold a match back. Where none was found in the box, a slower fit is more likely of a lower layer.
-        Some(Difference {
-            pixels: distance(matched, even),
-            is_suspect: (holds_marks || length(even) > length(matched)) && length(even) > RESTING_PX,
-        })
+        let middle = self.frames[self.frames.len() - 2];
+        widely(
+            #[inline(always)]
+            || {
+                let Some(voters) = Voters::of(middle, self.corner(row), self.targets.spec.target_box) else {
+                    return Some(unfounded(holds_marks || is_resting));
+                };
+                if self.follows_only_a_trace(&voters, row, is_resting) {
+                    return Some(unfounded(true));
+                }
+                // Marks hold a match back. Where none was found in the box, a slower fit is more likely of a lower layer.
+                let difference = |even: [f32; 2]| Difference {
+                    pixels: distance(matched, even),
+                    is_suspect: (holds_marks || length(even) > length(matched)) && length(even) > RESTING_PX,
+                };
+                Some(self.fitted(&voters, row).map_or(unfounded(holds_marks), difference))
+            },
+        )
+    }
+
+    /// With only noise round it, the palest trace gives a calm or slides along itself. Still ground has texture all over.
+    #[inline(always)]
+    fn follows_only_a_trace(&self, voters: &Voters, row: usize, is_resting: bool) -> bool {
+        let later = self.frames[self.frames.len() - 1];
+        let forward = self.legs.motion(row, self.legs.count - 1).or_nan();
+        let at_rest = voters.agreement(later, [0.0; 2], false);
+        let could_rest =
+            at_rest > STILL_AGREEMENT && at_rest > NEARLY_AS_WELL * voters.agreement(later, forward, false);
+        (is_resting || could_rest) && voters.agreement(later, forward, true) < NOISE_AGREEMENT
     }
 
     /// The mean of the legs.
-    fn fitted(&self, row: usize) -> Option<[f32; 2]> {
-        let middle = self.frames.len() - 2;
-        let voters = Voters::of(self.frames[middle], self.corner(row), self.targets.spec.target_box)?;
-        let of_leg = |leg: usize| {
+    #[inline(always)]
+    fn fitted(&self, voters: &Voters, row: usize) -> Option<[f32; 2]> {
+        let (middle, mut motions) = (self.frames.len() - 2, [[0.0; 2]; 2]);
+        for (leg, motion) in motions[..self.legs.count].iter_mut().enumerate() {
             let (other, sign) = if leg < middle { (leg, -1.0) } else { (leg + 1, 1.0) };
             let start = self.legs.motion(row, leg).get()?.map(|pixels| sign * pixels);
-            Some(voters.fit(self.frames[other], start)?.map(|pixels| sign * pixels))
-        };
-        match self.legs.count {
-            1 => of_leg(0),
-            _ => Some(midpoint(of_leg(0)?, of_leg(1)?)),
+            *motion = voters.fit(self.frames[other], start)?.map(|pixels| sign * pixels);
         }
+        Some(midpoint(motions[0], motions[self.legs.count - 1]))
     }
 
     fn against_neighbours(&self, row: usize) -> Option<Difference> {
@@ -180,7 +210,7 @@ impl<'a> Case<'a> {
             .zip(&self.sound)
             .filter(|(_, motion)| motion.get().is_some());
         let pixels = sound.filter_map(|(difference, _)| Some(difference.as_ref()?.pixels));
-        let usual = middle_of(pixels.filter(|pixels| pixels.is_finite()).collect());
+        let usual = ranked_at(pixels.filter(|pixels| pixels.is_finite()).collect(), USUAL_SHARE);
         (times * usual.unwrap_or(0.0) / USUAL_LIMIT_PX as f32).max(1.0)
     }
 }

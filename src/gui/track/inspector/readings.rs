@@ -147,7 +147,9 @@ pub fn checks(ui: &mut Ui, tracking: &Tracking, target: usize, vector: &Vector) 
         .quality
         .checks(&Inputs::new(&tracking.scene, &tracking.table), target);
     let figure = |value: f32| {
-        if value.fract() == 0.0 {
+        if value.is_infinite() {
+            "unbounded".into()
+        } else if value.fract() == 0.0 {
             short(value)
         } else {
             three_figures(value.into())

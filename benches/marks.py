@@ -1,6 +1,6 @@
 """Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
 
-    python benches/marks.py [--binary PATH] [--seeds 3,4] [--widths 1,2,3] [--jpeg QUALITY]
+    python benches/marks.py [--binary PATH] [--seeds 5,6] [--widths 1,2,3] [--jpeg QUALITY]
                             [--textures PICTURE... | --frames A B C] [--true-mask]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
@@ -190,7 +190,7 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/nephoscope")
-    parser.add_argument("--seeds", default="3,4")
+    parser.add_argument("--seeds", default="5,6")
     parser.add_argument("--widths", default="1,2,3")
     parser.add_argument("--jpeg", type=int, default=0)
     parser.add_argument("--textures", nargs="+", default=[])

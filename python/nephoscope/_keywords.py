@@ -125,6 +125,9 @@ class Settings(Reading, total=False):
         Greatest standard deviation of a wind's pressure, in hPa
     max_forecast_difference
         Most that a wind may differ from the model's at its pressure, in m/s
+    max_pull
+        Most that a vector near fixed marks may differ from its neighbours, or from a fit that gives every pixel an
+        equal say, in pixels [default: 0.8]
     stationary_below
         Motion under this many pixels is flagged as stationary: often land or a fixed pattern [default: 0.3]
     reject_stationary
@@ -225,6 +228,7 @@ class Settings(Reading, total=False):
     max_pressure_change: float | None
     max_pressure_error: float | None
     max_forecast_difference: float | None
+    max_pull: float | None
     stationary_below: float
     reject_stationary: bool
     only_ok: bool

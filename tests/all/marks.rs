@@ -366,10 +366,29 @@ fn lines_wider_than_the_motion_are_found_whatever_their_ink() {
 
 #[test]
 fn cells_that_move_slowly_are_no_marks() {
-    for [across, down] in [[1.1, 0.4], [0.4, 1.7], [-0.8, -1.1], [4.8, 1.4]] {
+    for [across, down] in [[0.5, 0.2], [1.1, 0.4], [0.4, 1.7], [-0.8, -1.1], [4.8, 1.4]] {
         let frames = scene([288, 288], |x, y, time| {
             cells(x as f32 - across * time as f32, y as f32 - down * time as f32).round()
         });
         assert!(!reports_marks(&track(&frames, "default")), "{across}, {down}");
     }
+}
+
+#[test]
+fn smoothed_text_with_an_outline_is_found_whole() {
+    let frames = scene([288, 288], |x, y, time| {
+        let [across, down] = [x % 96 - 20, y % 96 - 40];
+        match (
+            (0..44).contains(&across) && (0..12).contains(&down),
+            across % 43 == 0 || down % 11 == 0,
+        ) {
+            (true, true) => 0.0,
+            (true, false) => (255.0 * (2.0 * noise(x, y / 2, 4)).max(0.0) + 20.0 * noise(x, y, 5).abs()).round(),
+            _ => cloud(x, y, time).round(),
+        }
+    });
+    let tracking = track(&frames, "default");
+    let kept = accepted(&tracking);
+    assert!(marked_count(&tracking) >= 9 * 44 * 12 * 9 / 10 && kept.len() > 300);
+    assert!(kept.iter().all(|vector| (vector.dx.unwrap() - 3.0).abs() < 1.0));
 }

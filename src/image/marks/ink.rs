@@ -10,6 +10,8 @@ use std::collections::HashMap;
 const EDGE_SHARE: f32 = 0.1;
 /// A patch with more pixels than this for each step of its outline is an area, and not a line.
 const THICK_RATIO: usize = 3;
+/// Text with an outline touches little that changes. It is told from an area with a ragged rim by this share of thin patches.
+const THIN_SHARE: f32 = 0.25;
 /// Fewer steps of fixed outline than this, in all the patches of one value, could be chance.
 const LEAST_OUTLINE: usize = 32;
 /// Unless the value lies this many spreads from the frame's level, as a stuck pixel's may.
@@ -25,7 +27,7 @@ const RUN: usize = 64;
 #[derive(Default)]
 pub struct Inked {
     pub pixels: Vec<u32>,
-    /// Whether some of them are thin, and lie across something that changes.
+    /// Whether some of them are thin and lie across something that changes, or much of the ink is thin.
     pub has_lines: bool,
 }
 
@@ -159,6 +161,7 @@ pub fn find(frames: &Frames) -> Inked {
     });
 
     let (passing, mut inked) = (passing_counts(frames, by_value.keys().copied()), Inked::default());
+    let mut thin = 0;
     for (value, patches) in by_value {
         let is_of_the_scene = 2 * passing[&value] > fixed_outline(&patches);
         for patch in patches
@@ -166,9 +169,11 @@ pub fn find(frames: &Frames) -> Inked {
             .filter(|patch| !is_of_the_scene || patch.is_clearly_a_line())
         {
             inked.has_lines |= patch.is_clearly_a_line();
+            thin += if patch.is_thin() { patch.pixels.len() } else { 0 };
             inked.pixels.extend(patch.pixels);
         }
     }
+    inked.has_lines |= thin as f32 > THIN_SHARE * inked.pixels.len() as f32;
     inked
 }
 

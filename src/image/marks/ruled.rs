@@ -9,10 +9,11 @@ use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 150;
-/// The squares that must vouch, and their least shares of the sample and of those with a stretch. The rest could be still ground.
+/// The squares that must vouch, and their least shares of the sample and of those with a stretch on something that is not
+/// blank. The rest could be still ground, or cloud that hardly moves.
 const LEAST_SQUARES: usize = 5;
 const SHARE_OF_SAMPLE: f32 = 0.025;
-const SHARE_OF_RULED: f32 = 0.15;
+const SHARE_OF_RULED: f32 = 0.3;
 /// What a stretch needs to vouch for marks, and to be one once they are believed in.
 const VOUCHING: Needs = Needs {
     over_slopes: 2.5,
@@ -28,7 +29,7 @@ const SEEDS: usize = 16;
 const SLANTS: isize = 8;
 const MOST_STRETCHES: usize = 6;
 /// Sides stay put if their steps overlap so many times as much as they would a pixel apart.
-const OVER_SHIFTED: f32 = 1.25;
+const OVER_SHIFTED: f32 = 1.5;
 /// The scene moves if this share of its slopes' energy changes, and that change is this much smoother than noise.
 const MOVING_CHANGE: f64 = 0.3;
 const SMOOTHER: f64 = 1.3;
@@ -49,10 +50,9 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         .numbers()
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
     let vote = |nth: usize| {
-        Some(is_drawn(
-            frames,
-            &stretches(frames, squares.corner(nth), VOUCHING).next()?,
-        ))
+        let stretch = stretches(frames, squares.corner(nth), VOUCHING).next()?;
+        let is_blank = |side: isize| slopes_beside(frames, &stretch, side, 2).own == 0.0;
+        (!is_blank(-1) && !is_blank(1)).then(|| is_drawn(frames, &stretch))
     };
     let (sampled, votes): (_, Vec<bool>) = (sample.len(), sample.filter_map(vote).collect());
     let vouching = votes.iter().filter(|&&vouches| vouches).count();
@@ -115,22 +115,23 @@ fn stays_put(frames: &Frames, stretch: &[Crossing]) -> bool {
 
 /// On both sides, as it does not beside a coast or a river.
 fn moves_beside(frames: &Frames, stretch: &[Crossing]) -> bool {
-    let moves_on = |side: isize| {
-        let slopes_over = |length: isize| {
-            let mut slopes = Energy::default();
-            for (crossing, clear) in stretch.iter().flat_map(|crossing| [(crossing, 2), (crossing, 3)]) {
-                let end = moved(crossing.first, crossing.axis, crossing.span * side.max(0));
-                let [from, to] = [clear, clear + length].map(|far| moved(end, crossing.axis, side * far));
-                slopes.add(
-                    frames
-                        .ends()
-                        .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
-                );
-            }
-            slopes
-        };
-        let [short, long] = [1, 2].map(slopes_over);
+    [-1, 1].into_iter().all(|side| {
+        let [short, long] = [1, 2].map(|length| slopes_beside(frames, stretch, side, length));
         !long.changes_less_than(MOVING_CHANGE) && long.change > SMOOTHER * short.change
-    };
-    moves_on(-1) && moves_on(1)
+    })
+}
+
+/// Of the differences over `length` pixels, just clear of one side.
+fn slopes_beside(frames: &Frames, stretch: &[Crossing], side: isize, length: isize) -> Energy {
+    let mut slopes = Energy::default();
+    for (crossing, clear) in stretch.iter().flat_map(|crossing| [(crossing, 2), (crossing, 3)]) {
+        let end = moved(crossing.first, crossing.axis, crossing.span * side.max(0));
+        let [from, to] = [clear, clear + length].map(|far| moved(end, crossing.axis, side * far));
+        slopes.add(
+            frames
+                .ends()
+                .map(|frame| frame.at(to[0], to[1]) - frame.at(from[0], from[1])),
+        );
+    }
+    slopes
 }

@@ -1,11 +1,12 @@
 """Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
 
-    python benches/marks.py [--binary PATH] [--seeds 5,6] [--widths 1,2,3] [--jpeg QUALITY]
-                            [--textures PICTURE... | --frames A B C] [--true-mask]
+    python benches/marks.py [--binary PATH] [--seeds 7,8] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
+                            [--textures PICTURE... | --frames A B C] [--ground] [--true-mask]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
-marks, that share is not counted against them. --true-mask gives the marks as a mask, to show what finding all would do.
+marks, that share is not counted against them. --ground puts still land and sea under broken cloud, where a calm is right too.
+--dither saves colour GIFs of 216 colours. --true-mask gives the marks as a mask, to show what finding all would do.
 """
 
 import argparse
@@ -28,7 +29,7 @@ Random = np.random.Generator
 # Motion by the column and row of a target.
 Vectors = dict[tuple[float, float], Array]
 
-SIDE, RIM = 384, 48
+SIDE, RIM, BOX = 384, 48, 24
 SHAPES = ("grid", "rings", "coast")
 STYLES = ("hard", "smoothed", "translucent", "inverted")
 MOST_WRONG, LEAST_YIELD = 0.02, 2 / 3
@@ -72,6 +73,8 @@ class Sky:
     frames: list[Array]
     # By row and column. None if it is unknown.
     motion: Array | None
+    # By row and column, whether a box there sees still ground.
+    shows_ground: Array | None = None
 
 
 def cuts_of(path: str) -> Callable[[Random], Array]:
@@ -85,7 +88,13 @@ def cuts_of(path: str) -> Callable[[Random], Array]:
     return cut
 
 
-def simulated(random: Random, texture: Callable[[Random], Array]) -> Sky:
+def land_and_sea(random: Random) -> Array:
+    is_land = ndimage.gaussian_filter(1.0 * (fractal(random, 2.2) > -0.5), 0.7)
+    relief = random.uniform(4, 14) * fractal(random, random.uniform(0.8, 1.5))
+    return np.asarray(30 + is_land * (random.uniform(20, 60) + relief))[:SIDE, :SIDE]
+
+
+def simulated(random: Random, texture: Callable[[Random], Array], has_ground: bool = False) -> Sky:
     """It moves 1 to 8 px a frame. Half are sheared too, and change as they go."""
     is_unsteady = random.random() < 0.5
     shear, change = random.uniform(0.5, 1.5) * is_unsteady, random.uniform(0.05, 0.2) * is_unsteady
@@ -94,13 +103,18 @@ def simulated(random: Random, texture: Callable[[Random], Array]) -> Sky:
     dx = speed * np.cos(heading) + shear * np.sin(y / 60 + phase)
     dy = speed * np.sin(heading) + shear * np.cos(x / 70 + phase)
     now, later, deviation = texture(random), texture(random), random.uniform(0.3, 1.5)
+    ground = land_and_sea(random) if has_ground else None
+    thickness = np.clip(0.5 + 1.5 * fractal(random, 2.5), 0, 1) if has_ground else None
 
     def frame(time: int) -> Array:
         places = [y + RIM - time * dy, x + RIM - time * dx]
         moved = ndimage.map_coordinates(now + time * change * (later - later.mean()), places)
+        if ground is not None:
+            moved = ground + ndimage.map_coordinates(thickness, places, order=1) * (moved - ground)
         return np.asarray(np.clip(moved + deviation * random.standard_normal(x.shape), 0, 255))
 
-    return Sky([frame(time) for time in (-1, 0, 1)], np.dstack([dx, dy]))
+    shows_ground = None if thickness is None else ndimage.minimum_filter(thickness, BOX)[RIM:, RIM:] < 0.7
+    return Sky([frame(time) for time in (-1, 0, 1)], np.dstack([dx, dy]), shows_ground)
 
 
 def cover_of(random: Random, shape: str, width: int, side: int) -> Array:
@@ -128,19 +142,29 @@ def cover_of(random: Random, shape: str, width: int, side: int) -> Array:
     return np.asarray(np.asarray(picture).reshape(side, SUBPIXELS, side, SUBPIXELS).mean((1, 3)) / 255)
 
 
-def drawn_on(random: Random, frames: list[Array], cover: Array, style: str) -> list[Array]:
+def drawn_on(random: Random, frames: list[Array], cover: Array, style: str, inks: list[int]) -> list[Array]:
     if style in ("hard", "inverted") or (style == "translucent" and random.random() < 0.5):
         cover = cover.round()
-    ink, opacity = random.choice([255, 255, 0]), random.uniform(0.4, 0.7) if style == "translucent" else 1
+    ink, opacity = random.choice(inks), random.uniform(0.4, 0.7) if style == "translucent" else 1
     return [frame + opacity * cover * ((255 - frame if style == "inverted" else ink) - frame) for frame in frames]
+
+
+def save(arguments: argparse.Namespace, frame: Array, path: Path) -> None:
+    grey = frame.round().astype(np.uint8)
+    if arguments.dither:
+        coloured = Image.fromarray(np.dstack([grey, (frame**2 / 255).astype(np.uint8), grey // 2]))
+        coloured.convert("P", palette=Image.Palette.WEB).save(path.with_suffix(".gif"))
+    elif arguments.jpeg:
+        Image.fromarray(grey).save(path.with_suffix(".jpg"), quality=arguments.jpeg)
+    else:
+        Image.fromarray(grey).save(path.with_suffix(".png"), compress_level=1)
 
 
 def track(arguments: argparse.Namespace, frames: list[Array], preset: str, mask: Array | None) -> tuple[Vectors, bool]:
     """The vectors that are ok, and whether marks were reported."""
     with tempfile.TemporaryDirectory() as folder:
         for nth, frame in enumerate(frames):
-            path = Path(folder) / f"{nth}.{'jpg' if arguments.jpeg else 'png'}"
-            Image.fromarray(frame.round().astype(np.uint8)).save(path, quality=arguments.jpeg, compress_level=1)
+            save(arguments, frame, Path(folder) / str(nth))
         command = [arguments.binary, "track", *sorted(Path(folder).iterdir()), "--preset", preset, "--json", "-"]
         if mask is not None:
             np.save(path := Path(folder) / "mask.npy", mask.astype(np.uint8))
@@ -162,42 +186,56 @@ class Run:
         return self.wrong > MOST_WRONG or self.kept < LEAST_YIELD
 
 
-def wrong_share(vectors: Vectors, clean: Vectors, motion: Array | None) -> float:
-    truths = [clean.get((x, y), found) if motion is None else motion[int(y), int(x)] for (x, y), found in vectors.items()]
-    errors = [float(np.hypot(*(found - truth))) for found, truth in zip(vectors.values(), truths, strict=True)]
-    return sum(error > 1 for error in errors) / max(len(errors), 1)
+def wrong_share(vectors: Vectors, clean: Vectors, sky: Sky) -> float:
+    def is_wrong(x: float, y: float, found: Array) -> bool:
+        truth = clean.get((x, y), found) if sky.motion is None else sky.motion[int(y), int(x)]
+        may_rest = sky.shows_ground is not None and sky.shows_ground[int(y), int(x)]
+        return bool(np.hypot(*(found - truth)) > 1 and not (may_rest and np.hypot(*found) <= 1))
+
+    return sum(is_wrong(*place, found) for place, found in vectors.items()) / max(len(vectors), 1)
 
 
 def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
-    random, widths = np.random.default_rng(seed), [int(width) for width in arguments.widths.split(",")]
+    random = np.random.default_rng(seed)
     real = [np.asarray(Image.open(path).convert("L"), float) for path in arguments.frames]
     side = min(SIDE, *real[0].shape) if real else SIDE
     textures = {Path(path).name: cuts_of(path) for path in arguments.textures} or TEXTURES
     for texture, shape, style in itertools.product(["real"] if real else textures, SHAPES, STYLES):
-        sky = Sky([frame[:side, :side] for frame in real], None) if real else simulated(random, textures[texture])
-        width = int(random.choice(widths))
+        if real:
+            sky = Sky([frame[:side, :side] for frame in real], None)
+        else:
+            sky = simulated(random, textures[texture], arguments.ground)
+        width = int(random.choice(arguments.widths))
         cover = cover_of(random, shape, width, side)
-        marked, mask = drawn_on(random, sky.frames, cover, style), cover > 0 if arguments.true_mask else None
+        marked = drawn_on(random, sky.frames, cover, style, arguments.inks)
+        mask = cover > 0 if arguments.true_mask else None
         for count, preset in itertools.product((2, 3), ("default", "precise")):
             clean, is_imagined = track(arguments, sky.frames[-count:], preset, None)
             vectors, is_reported = track(arguments, marked[-count:], preset, mask)
-            before, wrong = (wrong_share(found, clean, sky.motion) for found in (clean, vectors))
+            before, wrong = (wrong_share(found, clean, sky) for found in (clean, vectors))
             name = f"seed {seed}, {style} {shape} of {width} px on {texture}, {count} frames, {preset}"
             kept = len(vectors) / len(clean) if clean else 1
             yield Run(name, wrong - before * (before > 0.01), kept, is_reported, is_imagined)
 
 
+def numbers(text: str) -> list[int]:
+    return [int(number) for number in text.split(",")]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/nephoscope")
-    parser.add_argument("--seeds", default="5,6")
-    parser.add_argument("--widths", default="1,2,3")
+    parser.add_argument("--seeds", type=numbers, default="7,8")
+    parser.add_argument("--widths", type=numbers, default="1,2,3")
+    parser.add_argument("--inks", type=numbers, default="255,255,0")
     parser.add_argument("--jpeg", type=int, default=0)
+    parser.add_argument("--dither", action="store_true")
     parser.add_argument("--textures", nargs="+", default=[])
     parser.add_argument("--frames", nargs=3, default=[])
+    parser.add_argument("--ground", action="store_true")
     parser.add_argument("--true-mask", action="store_true")
     arguments = parser.parse_args()
-    runs = [run for seed in arguments.seeds.split(",") for run in runs_of(arguments, int(seed))]
+    runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):
         print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield")
     unreported = max((run.wrong for run in runs if not run.is_reported), default=0)

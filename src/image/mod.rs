@@ -15,4 +15,3 @@ pub mod raster;
 pub mod reading;
 pub mod scene;
 pub mod spline;
-pub mod whereabouts;

@@ -150,7 +150,8 @@ impl Raster {
 
     /// `None` if no pixel is missing.
     pub fn gaps(&self) -> Option<&Gaps> {
-        self.has_missing.then(|| derived(&self.gaps, || Gaps::of(self)))
+        let count = || Gaps::of([self.width(), self.height()], self.values(), |value| value.is_nan());
+        self.has_missing.then(|| derived(&self.gaps, count))
     }
 
     /// Whether a rectangle, given by its first and last pixel, lies in the image.

@@ -26,6 +26,9 @@ fn plain(settings: &Settings) -> Settings {
 
 pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progress: &Progress) -> Result<Summed> {
     let (mut settings, mut left_out, mut count) = (plain(asked), Vec::new(), 0);
+    let is_simplified = settings != *asked;
+    settings.stages.pull.is_off = true;
+    settings.set("max_pull", serde_json::Value::Null)?;
     let mut summed: Option<(Tracking, Ensemble)> = None;
     for nth in (0..sequence.scene_count()).filter(|&nth| !sequence.spans_gap(nth)) {
         progress.advance(nth, sequence.scene_count())?;
@@ -57,12 +60,10 @@ pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progres
     let mut scene = first.scene.clone();
     scene
         .notes
-        .extend((settings != *asked).then(|| {
+        .extend(is_simplified.then(|| {
             "an ensemble sums the plain search, so passes, levels, refinement and layers are not used".into()
         }));
     settings.stages.matching.given = Some(Given(ensemble.matches(&first.search()).into()));
-    // A fit to the first scene's pixels says nothing of the summed peak.
-    settings.set("max_pull", serde_json::Value::Null)?;
     let mut tracking = tracker.track_with(&scene, &settings, &progress.part())?;
     tracking.ensemble = Some(count);
     Ok(Summed { tracking, left_out })

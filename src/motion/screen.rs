@@ -4,11 +4,12 @@ use crate::base::error::{Error, Result};
 use crate::base::keys::{Key, parameters};
 use crate::base::memory;
 use crate::formats;
-use crate::image::marks::{self, Marks};
+use crate::image::filters;
+use crate::image::gaps::Gaps;
+use crate::image::marks::{self, Marks, dither};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
-use crate::image::whereabouts::Whereabouts;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
 use serde::Deserialize;
@@ -66,6 +67,9 @@ impl Screen {
     }
 }
 
+/// Where marks lie, to within a few pixels.
+pub type Drawing = Gaps<4>;
+
 #[derive(Default)]
 pub struct Screened {
     /// `None` if nothing is left out.
@@ -79,7 +83,7 @@ pub struct Screened {
     /// How many more hold marks.
     pub marked: usize,
     /// Where they are, if they may have left traces.
-    pub drawing: Option<Whereabouts>,
+    pub drawing: Option<Drawing>,
     /// The places of two frames that have the same pixels, or nearly all.
     pub repeated: Option<[usize; 2]>,
 }
@@ -122,12 +126,15 @@ impl Stage for Screen {
         let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
-        let marks = (self.find_marks && repeated.is_none()).then(|| marks::find(&frames));
+        let marks = (self.find_marks && repeated.is_none()).then(|| marks_in(&frames));
         let mut drawing = None;
-        if let Some(Marks { mask, are_drawn }) = marks.flatten() {
-            let is_new = |index: usize| mask.pixels[index] && users_mask.as_ref().is_none_or(|own| !own.pixels[index]);
-            drawing = are_drawn.then(|| Whereabouts::of(mask.size, is_new));
-            left_out.get_or_insert_with(|| Mask::empty(mask.size)).add(&mask);
+        if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
+            let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
+            for (is_marked, &is_masked) in mask.pixels.iter_mut().zip(&left_out.pixels) {
+                *is_marked &= !is_masked;
+            }
+            drawing = are_drawn.then(|| Drawing::of(mask.size, &mask.pixels, |&is_marked| is_marked));
+            left_out.add(&mask);
         }
         let count = left_out.as_ref().map_or(0, Mask::count);
         let marked = count - masked.unwrap_or(0);
@@ -147,6 +154,24 @@ impl Stage for Screen {
         }
         Ok(screened)
     }
+}
+
+fn marks_in(frames: &[&Raster]) -> Result<Option<Marks>> {
+    let plain = marks::find(frames);
+    // Smoothing widens marks, so those that are plain to see are taken as they are.
+    if plain.as_ref().is_some_and(|marks| marks.are_drawn) || !dither::is_in(frames[0]) {
+        return Ok(plain);
+    }
+    // Smoothing a frame takes the room of one more.
+    let bytes = (frames.len() + 1) * size_of_val(frames[0].values());
+    let _claim = memory::claim(bytes as u64, "looking for marks in these frames").map_err(Error::Frames)?;
+    let smoothed = Vec::from_iter(
+        frames
+            .iter()
+            .map(|frame| filters::smooth(frame, dither::SMOOTHING_SIGMA)),
+    );
+    let hidden = marks::find(&Vec::from_iter(&smoothed));
+    Ok(plain.into_iter().chain(hidden).reduce(Marks::and))
 }
 
 /// Only pixels with texture that both frames have count, since blank frames are alike without being repeated.

@@ -279,7 +279,7 @@ fn pale_and_inverted_rings_are_found_on_texture_as_sharp_as_they_are() {
 
 /// The aims for a scene with marks, against the same one without. `pixel` is given a place in the moving texture,
 /// whether to draw them, and the place in the frame.
-fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 2]) -> f32) {
+pub fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 2]) -> f32) {
     let [clean, marked] = [false, true].map(|is_drawn| {
         scene([288, 288], |x, y, time| {
             let [across, down] = motion.map(|pixels| pixels * time as f32);

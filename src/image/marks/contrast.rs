@@ -95,5 +95,8 @@ fn is_remnant(frames: &Frames, mask: &Mask, index: u32) -> bool {
     };
     let [first, last] = frames.ends();
     let contrasts = bold_contrast(first).and_then(|first| Some([first, bold_contrast(last)?]));
-    contrasts.is_some_and(|[first, last]| (first - last).abs() < REMNANT_CHANGE * first.abs().min(last.abs()))
+    // Opaque ink keeps its value, and not its contrast, when the scene brightens.
+    let own_change = (first.values()[index as usize] - last.values()[index as usize]).abs();
+    let change = |[first, last]: [f32; 2]| (first - last).abs().min(own_change) / first.abs().min(last.abs());
+    contrasts.is_some_and(|contrasts| change(contrasts) < REMNANT_CHANGE)
 }

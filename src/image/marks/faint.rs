@@ -50,7 +50,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
             && tile
                 .ridge
                 .iter()
-                .any(|&pixel| is_sharper(tile, pixel, VOUCHING_SHARPNESS))
+                .any(|&pixel| is_sharper(tile, pixel, VOUCHING_SHARPNESS) && keeps_its_crest(frames, pixel))
     };
 
     let sample = (0..columns * rows)
@@ -107,4 +107,15 @@ fn fixed_bend(frames: &Frames, pixel: Pixel, usual: f32) -> Option<f32> {
         (least > USUAL_BENDS * usual && (first - last).abs() < BEND_CHANGE * least && stands_out()).then_some(least)
     };
     AXES.into_iter().filter_map(along).reduce(f32::max)
+}
+
+/// A speck that creeps overlaps itself with the same bend, but slopes one way in the first frame and the other in the last.
+fn keeps_its_crest(frames: &Frames, pixel: Pixel) -> bool {
+    let bends = AXES.into_iter().flat_map(|axis| frames.bends(pixel, axis));
+    let sharpest = bends.map(f32::abs).fold(0.0, f32::max);
+    AXES.into_iter().all(|axis| {
+        let [before, after] = [-1, 1].map(|far| moved(pixel, axis, far));
+        let [first, last] = (frames.ends()).map(|frame| frame.at(after[0], after[1]) - frame.at(before[0], before[1]));
+        (first - last).abs() < BEND_CHANGE * sharpest
+    })
 }

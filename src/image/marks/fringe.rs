@@ -12,6 +12,10 @@ const FIXED_CHANGE: f64 = 1.0;
 /// the tiles that have no mark, and so many times as much.
 const EXCESS_SHARE: f64 = 0.05;
 const EXCESS_TIMES: f64 = 1.5;
+/// No fringe grows in a tile if this share of the pixels within so many of its middle is left out already. A box needs half
+/// of its pixels in both frames, and what is not masked is still tested for its pull.
+const CROWDED_SHARE: f32 = 0.15;
+const CROWDED_REACH: usize = 20;
 const TILES_SAMPLED: usize = 400;
 
 /// Adds one ring of pixels after another to the marks, wherever it is a fringe.
@@ -20,17 +24,28 @@ pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, mut marked: Vec<u3
     for _ in 0..MAX_WIDTH_PX {
         let mut ring = ring_around(frames, mask, &marked);
         ring.retain(|tile, _| !ground.holds(tile.map(|at| at * TILE as isize)));
-        let (fixed, changing): (Vec<_>, Vec<_>) = ring.into_values().partition(|(detail, _)| is_fixed(detail));
+        let (fixed, changing): (Vec<_>, Vec<_>) = ring.into_iter().partition(|(_, (detail, _))| is_fixed(detail));
         // Of all the tiles so far, since those that are left were chosen for staying put.
         widest = widest.max(fixed.len() + changing.len());
         if fixed.len() as f64 <= (EXCESS_TIMES * usual + EXCESS_SHARE) * widest as f64 {
             return;
         }
-        marked = fixed.into_iter().flat_map(|(_, pixels)| pixels).collect();
+        let roomy = fixed.into_iter().filter(|&(tile, _)| !is_crowded(mask, tile));
+        marked = roomy.flat_map(|(_, (_, pixels))| pixels).collect();
         marked.sort_unstable();
         marked.dedup();
         marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
     }
+}
+
+fn is_crowded(mask: &Mask, tile: Pixel) -> bool {
+    let [columns, rows] = [0, 1].map(|axis| {
+        let middle = tile[axis] as usize * TILE + TILE / 2;
+        middle.saturating_sub(CROWDED_REACH)..mask.size[axis].min(middle + CROWDED_REACH)
+    });
+    let area = columns.len() * rows.len();
+    let pixels = rows.flat_map(|y| &mask.pixels[y * mask.size[0]..][columns.clone()]);
+    pixels.filter(|&&is_masked| is_masked).count() as f32 > CROWDED_SHARE * area as f32
 }
 
 fn is_fixed(detail: &Energy) -> bool {

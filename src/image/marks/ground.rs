@@ -1,5 +1,6 @@
 //! Where the frames show still ground. A mark does no harm there, and looking for its traces would take the ground.
 
+use super::resting::Resting;
 use super::{AXES, Frames, Pixel, TILE, tiles_near};
 use rayon::prelude::*;
 
@@ -12,14 +13,45 @@ const GROUND_SHARE: f32 = 0.45;
 const REACH: usize = 2;
 /// Every so many pixels are looked at. It shares no factor with the usual spacings of lines.
 const STRIDE: usize = 7;
+/// Ground that is only [`Resting`] is smooth, and a second difference over this share of the spread is not its own.
+const SMOOTH_BEND_SHARE: f32 = 0.25;
 
 pub struct Ground {
+    detailed: Detailed,
+    resting: Resting,
+}
+
+impl Ground {
+    /// `suspects` are the pixels that may be marks.
+    pub fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
+        Self {
+            detailed: Detailed::of(frames),
+            resting: Resting::of(frames, suspects),
+        }
+    }
+
+    pub fn holds(&self, pixel: Pixel) -> bool {
+        self.resting.holds(pixel) || self.detailed.holds(pixel)
+    }
+
+    /// Whether what looks like a stroke there could be the ground's own.
+    pub fn explains(&self, frames: &Frames, pixel: Pixel) -> bool {
+        let is_gentle = |axis| {
+            let [first, last] = frames.bends(pixel, axis);
+            first.abs().min(last.abs()) <= SMOOTH_BEND_SHARE * frames.spread
+        };
+        self.detailed.holds(pixel) || (self.resting.holds(pixel) && AXES.into_iter().all(is_gentle))
+    }
+}
+
+/// The tiles whose finest detail stays put.
+struct Detailed {
     tiles: Vec<bool>,
     size: [usize; 2],
 }
 
-impl Ground {
-    pub fn of(frames: &Frames) -> Self {
+impl Detailed {
+    fn of(frames: &Frames) -> Self {
         let size @ [columns, rows] = frames.size().map(|side| side.div_ceil(TILE));
         let fixed_share = |tile: usize| {
             let pixel =
@@ -49,7 +81,7 @@ impl Ground {
         }
     }
 
-    pub fn holds(&self, pixel: Pixel) -> bool {
+    fn holds(&self, pixel: Pixel) -> bool {
         let [column, row] = [0, 1].map(|axis| (pixel[axis].max(0) as usize / TILE).min(self.size[axis] - 1));
         self.tiles[row * self.size[0] + column]
     }

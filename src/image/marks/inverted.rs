@@ -3,7 +3,7 @@
 //! Such a pixel and the mean of its flanks add up to the same white everywhere. That is believed only if the pixels
 //! that stand out, and change against their flanks, mostly agree on it.
 
-use super::{AXES, Frames, Pixel, moved};
+use super::{AXES, DIRECTIONS, Frames, Pixel, moved};
 use crate::base::statistics::middle_of;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
@@ -14,8 +14,6 @@ const PIXELS_AT_ONCE: usize = 1000;
 /// From a pixel to either flank, in pixels: of a witness, and of a pixel to be marked.
 const WITNESS_FLANKS: [isize; 3] = [1, 2, 3];
 const FLANKS: [isize; 4] = [1, 2, 3, 5];
-/// The diagonals lead off a crossing.
-const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 /// Near mid-grey the scene's own ridges look inverted too, so a pixel must stand out by so many times what most do.
 const USUAL_HEIGHTS: f32 = 4.0;
 /// As shares of the frame's spread: how far a witness stands out, how much it changes, and how near the others its white is.

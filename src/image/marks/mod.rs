@@ -8,12 +8,15 @@
 mod blank;
 mod contrast;
 mod crossing;
+pub mod dither;
 mod faint;
 mod follow;
 mod fringe;
 mod ground;
 mod ink;
 mod inverted;
+mod misfit;
+mod resting;
 mod ruled;
 mod square;
 mod stragglers;
@@ -21,6 +24,7 @@ mod stranded;
 mod streaks;
 mod strokes;
 mod tile;
+mod trail;
 mod window;
 
 use super::mask::Mask;
@@ -31,6 +35,8 @@ use streaks::Streaks;
 /// To the four nearest pixels.
 const STEPS: [[isize; 2]; 4] = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
+/// The diagonals lead off a crossing, and along a slanting line.
+const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 /// Where plain marks cover more than one pixel in so many, their traces would pass for faint ones.
 const ONE_IN_SO_MANY: usize = 500;
 /// The side of the squares over which evidence is pooled, in pixels.
@@ -100,7 +106,15 @@ pub struct Marks {
     pub are_drawn: bool,
 }
 
-/// `frames` are a pair or a triplet, in time order.
+impl Marks {
+    pub fn and(mut self, others: Self) -> Self {
+        self.mask.add(&others.mask);
+        self.are_drawn |= others.are_drawn;
+        self
+    }
+}
+
+/// `all` are a pair or a triplet, in time order.
 pub fn find(all: &[&Raster]) -> Option<Marks> {
     let middle = all[all.len() - 2];
     let (low, high) = middle.range()?;
@@ -124,9 +138,10 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
         strokes = Some(stranded::find(&frames, None)).filter(|strokes| !strokes.is_empty())?;
     }
     let mut are_drawn = inked.has_lines || !strokes.is_empty();
-    let ground = Ground::of(&frames);
+    let in_ink = inked.pixels.iter().map(|&index| frames.pixel(index));
+    let ground = Ground::of(&frames, strokes.iter().copied().chain(in_ink));
     let add_strokes = |mask: &mut Mask, mut strokes: Vec<Pixel>| {
-        strokes.retain(|&pixel| !ground.holds(pixel));
+        strokes.retain(|&pixel| !ground.explains(&frames, pixel));
         let suspects = follow::add(&frames, &ground, mask, strokes);
         contrast::without_bystanders(&frames, mask, suspects)
     };
@@ -140,8 +155,9 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
     }
     if are_drawn {
         blank::add_marks(&frames, &mut mask, &mut marked);
+        trail::add(&frames, &ground, &mut mask, &mut marked);
     }
-    stragglers::add(&frames, &mut mask, &mut marked);
+    stragglers::add(&frames, &ground, &mut mask, &mut marked);
     contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
     fringe::add(&frames, &ground, &mut mask, marked);
     Some(Marks { mask, are_drawn })

@@ -4,7 +4,7 @@
 
 use super::square::{Squares, places};
 use super::window::{SIDE, size_at};
-use super::{Frames, Pixel, moved};
+use super::{Frames, Ground, Pixel, moved};
 use crate::image::mask::Mask;
 use rayon::prelude::*;
 
@@ -39,7 +39,7 @@ impl Marked {
 }
 
 /// An inverted pixel may be unlike the scene in one frame alone, so every leg is followed.
-pub fn add(frames: &Frames, mask: &mut Mask, marked: &mut Vec<u32>) {
+pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, marked: &mut Vec<u32>) {
     for pair in frames.all.windows(2) {
         let squares = Squares {
             pair: [pair[0], pair[1]],
@@ -47,7 +47,8 @@ pub fn add(frames: &Frames, mask: &mut Mask, marked: &mut Vec<u32>) {
         };
         let in_square = |nth: usize| in_square(&squares, nth, Marked::of(frames, mask, squares.corner(nth)));
         let found: Vec<Pixel> = squares.numbers().filter_map(in_square).flatten_iter().collect();
-        for index in found.into_iter().filter_map(|pixel| frames.index(pixel)) {
+        let off_ground = found.into_iter().filter(|&pixel| !ground.holds(pixel));
+        for index in off_ground.filter_map(|pixel| frames.index(pixel)) {
             mask.pixels[index] = true;
             marked.push(index as u32);
         }

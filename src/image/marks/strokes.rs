@@ -27,6 +27,8 @@ const BEND_SHARE: f64 = 0.2;
 /// Streaks of cloud reach that here and there. So it takes this many such tiles to count as one with a bold ridge.
 const BOLD_BEND_SHARE: f64 = 0.35;
 const PALE_TILES: usize = 3;
+/// And their surroundings must change by this share of the spread, which compressed still ground does not.
+const PALE_CHANGE_SHARE: f64 = 0.05;
 
 /// Once strokes are believed in, a pixel of a ridge is in one if its second difference is at least this share of the
 /// spread, and changes by less than this share of itself.
@@ -37,6 +39,8 @@ const LOOSE_CHANGE: f64 = 0.5;
 
 /// Surroundings move if this share of their gradients' energy changes.
 const MOVING_CHANGE: f64 = 0.2;
+/// If this share does and they do not move, they are only noise, and say nothing either way.
+const NOISE_CHANGE: f64 = 1.2;
 
 /// The tiles that must vouch, and their least share of those with sharp ridges. The rest could be still ground.
 const LEAST_TILES: usize = 4;
@@ -54,6 +58,24 @@ fn has_firm_ridge(tile: &Tile, frames: &Frames) -> bool {
 
 fn corner_of(tile: &Tile) -> Pixel {
     tile.ridge[0].map(|at| at - at % TILE as isize)
+}
+
+fn vouch_for_strokes(frames: &Frames, firm: &[Tile]) -> bool {
+    let (spread, mut vouching, mut voting) = (f64::from(frames.spread), 0, 0);
+    for tile in firm.iter().filter(|tile| is_isolated(tile)) {
+        let (is_bold, moves) = (
+            tile.on_ridge.mean().sqrt() > BOLD_BEND_SHARE * spread,
+            tile.moves_by(MOVING_CHANGE),
+        );
+        let votes = if is_bold { PALE_TILES } else { 1 };
+        if moves || !tile.changes_by(NOISE_CHANGE) {
+            voting += votes;
+        }
+        if moves && (is_bold || tile.usual_change() > PALE_CHANGE_SHARE * spread) && tile.is_flanked_by_change(frames) {
+            vouching += votes;
+        }
+    }
+    vouching >= PALE_TILES * LEAST_TILES && vouching as f64 >= VOUCHING_SHARE * voting as f64
 }
 
 /// `are_expected` if marks of another kind show that the frames have been drawn on.
@@ -75,14 +97,7 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
     firm.par_iter_mut()
         .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
-    let vouches = |tile: &&Tile| is_isolated(tile) && tile.moves_by(MOVING_CHANGE) && tile.is_flanked_by_change(frames);
-    let votes = |tile: &Tile| match tile.on_ridge.mean().sqrt() > BOLD_BEND_SHARE * f64::from(frames.spread) {
-        true => PALE_TILES,
-        false => 1,
-    };
-    let vouching: usize = firm.iter().filter(vouches).map(votes).sum();
-    let isolated: usize = firm.iter().filter(|tile| is_isolated(tile)).map(votes).sum();
-    if !are_expected && (vouching < PALE_TILES * LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * isolated as f64) {
+    if !are_expected && !vouch_for_strokes(frames, &firm) {
         return Vec::new();
     }
 

@@ -77,13 +77,17 @@ impl Tile {
                     .fold(0.0, f32::max),
             )
         };
-        let usual = (self.values.change / self.values.count as f64).sqrt();
-        self.ridge.iter().map(beside).sum::<f64>() > FLANKING_SHARE * usual * self.ridge.len() as f64
+        self.ridge.iter().map(beside).sum::<f64>() > FLANKING_SHARE * self.usual_change() * self.ridge.len() as f64
     }
 
     /// Whether at least this share of the energy of the surroundings' gradients changes.
     pub fn changes_by(&self, share: f64) -> bool {
         !self.slopes[1].changes_less_than(share)
+    }
+
+    /// The root mean square of the change in the values clear of the ridge.
+    pub fn usual_change(&self) -> f64 {
+        (self.values.change / self.values.count as f64).sqrt()
     }
 
     /// The same, by more than noise.

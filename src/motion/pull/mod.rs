@@ -6,15 +6,17 @@
 
 mod even_fit;
 
+use super::screen::Drawing;
 use super::{Legs, Screened, matched_frames};
 use crate::base::eight::widely;
 use crate::base::error::Result;
+use crate::base::few::FewPoints;
 use crate::base::keys::Parameters;
 use crate::base::maybe::Maybe;
 use crate::base::plane::{distance, length, midpoint};
-use crate::base::statistics::{middle_of, ranked_at};
+use crate::base::statistics::ranked_at;
 use crate::image::raster::Raster;
-use crate::image::whereabouts::Whereabouts;
+use crate::image::scene::Scene;
 use crate::search::{Engine, Targets};
 use crate::stage::{Columns, Inputs, Stage, Table, bytes_of};
 use even_fit::Voters;
@@ -39,11 +41,14 @@ const NOISE_AGREEMENT: f32 = 0.15;
 const NEARLY_AS_WELL: f32 = 0.95;
 /// Poorer matches are no witnesses, unless true ones score that low too.
 const SOUND_SCORE: f32 = 0.6;
-const LEAST_NEIGHBOURS: usize = 3;
+const LEAST_NEIGHBOURS: u32 = 3;
 const ROWS_AT_ONCE: usize = 16;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Pull;
+pub struct Pull {
+    /// For matches that are not one scene's own, of which a fit to its pixels says nothing.
+    pub is_off: bool,
+}
 
 impl Parameters for Pull {}
 
@@ -75,6 +80,10 @@ impl Stage for Pull {
     const NAME: &'static str = "pull";
     type Output = Pulls;
 
+    fn is_idle(&self, _scene: &Scene) -> bool {
+        self.is_off
+    }
+
     fn is_needless(&self, table: &Table) -> bool {
         table.get::<Screened>().drawing.is_none()
     }
@@ -104,7 +113,7 @@ struct Case<'a> {
     targets: &'a Targets,
     legs: &'a Legs,
     frames: Vec<&'a Raster>,
-    drawing: Option<&'a Whereabouts>,
+    drawing: Option<&'a Drawing>,
     /// By row: the mean of the legs, if the match can be a witness.
     sound: Vec<Maybe<[f32; 2]>>,
 }
@@ -130,8 +139,10 @@ impl<'a> Case<'a> {
     }
 
     fn has_marks_within(&self, row: usize, margin: usize) -> bool {
-        self.drawing
-            .is_some_and(|marks| marks.reach(self.corner(row), self.targets.spec.target_box, margin))
+        let (corner, side) = (self.corner(row), self.targets.spec.target_box);
+        let first = corner.map(|at| at as isize - margin as isize);
+        let last = corner.map(|at| (at + side - 1 + margin) as isize);
+        self.drawing.is_some_and(|marks| marks.at_most(first, last) > 0)
     }
 
     fn against_fit(&self, row: usize) -> Option<Difference> {
@@ -169,10 +180,13 @@ impl<'a> Case<'a> {
     fn follows_only_a_trace(&self, voters: &Voters, row: usize, is_resting: bool) -> bool {
         let later = self.frames[self.frames.len() - 1];
         let forward = self.legs.motion(row, self.legs.count - 1).or_nan();
-        let at_rest = voters.agreement(later, [0.0; 2], false);
-        let could_rest =
-            at_rest > STILL_AGREEMENT && at_rest > NEARLY_AS_WELL * voters.agreement(later, forward, false);
-        (is_resting || could_rest) && voters.agreement(later, forward, true) < NOISE_AGREEMENT
+        if !is_resting {
+            let at_rest = voters.agreement(later, [0.0; 2], false);
+            if at_rest <= STILL_AGREEMENT || at_rest <= NEARLY_AS_WELL * voters.agreement(later, forward, false) {
+                return false;
+            }
+        }
+        voters.agreement(later, forward, true) < NOISE_AGREEMENT
     }
 
     /// The mean of the legs.
@@ -190,13 +204,17 @@ impl<'a> Case<'a> {
     fn against_neighbours(&self, row: usize) -> Option<Difference> {
         let matched = motion_of(self.legs, row).filter(|_| self.has_marks_within(row, TRACES_REACH))?;
         let around = self.targets.neighbours(self.legs.target_of(row), 1);
-        let motions: Vec<_> = around.iter().filter_map(|other| self.sound[other].get()).collect();
-        if motions.len() < LEAST_NEIGHBOURS {
+        let motions = FewPoints::from_fn(|place| {
+            around
+                .iter()
+                .nth(place)
+                .map_or([f32::NAN; 2], |other| self.sound[other].or_nan())
+        });
+        if motions.count() < LEAST_NEIGHBOURS {
             return None;
         }
-        let median_along = |axis: usize| middle_of(motions.iter().map(|motion| motion[axis]).collect());
-        let median = [median_along(0)?, median_along(1)?];
-        let scatter = middle_of(motions.iter().map(|&motion| distance(motion, median)).collect())?;
+        let median = motions.median();
+        let scatter = length(motions.spread_about(median));
         let pixels = distance(matched, median);
         Some(Difference {
             pixels,

@@ -1,0 +1,144 @@
+//! Still ground whose fine detail is lost in noise or broken by cloud: slopes of every direction that keep their values.
+//!
+//! Slopes that lie along a motion keep their values too, but they all have one direction.
+
+use super::{Frames, Pixel, tiles_near};
+use crate::base::plane::length;
+use crate::base::statistics::middle_of;
+use rayon::prelude::*;
+
+/// In pixels: the side of the bins that are averaged against noise, and of the cells that are judged.
+const BIN: usize = 2;
+const CELL: usize = 8;
+const BINS: usize = CELL / BIN;
+/// A bin keeps its value if it changes by less than a move of so many pixels up its slope would give.
+const STILL_PX: f32 = 0.6;
+/// In the direction that has fewest, such slopes are this share of the bins of a cell and its neighbours, or of so many.
+/// Ground gives up to a half.
+const RESTING_SHARE: f32 = 0.18;
+const LEAST_BINS: f32 = 40.0;
+/// A cell is ground if so many of the nine round it rest, so that a coast belongs to its land.
+const LEAST_CELLS: usize = 3;
+
+pub struct Resting {
+    cells: Vec<bool>,
+    size: [usize; 2],
+}
+
+/// The means of the first frame and the last. NaN near what may be a mark, which would pass for ground.
+struct Bins {
+    means: Vec<[f32; 2]>,
+    size: [usize; 2],
+}
+
+/// Sums over the directions of the slopes that keep their values, and how many bins could have had one.
+#[derive(Default)]
+struct Directions {
+    across: f32,
+    down: f32,
+    both: f32,
+    bins: f32,
+}
+
+impl Bins {
+    fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
+        let size @ [columns, rows] = frames.size().map(|side| side / BIN);
+        let means_of = |nth: usize| {
+            let [left, top] = [nth % columns, nth / columns].map(|at| at * BIN);
+            frames.ends().map(|frame| {
+                let pixels = (top..top + BIN).flat_map(|y| &frame.row(y)[left..][..BIN]);
+                pixels.sum::<f32>() / (BIN * BIN) as f32 / frames.spread
+            })
+        };
+        let mut means: Vec<_> = (0..columns * rows).into_par_iter().map(means_of).collect();
+        for [x, y] in suspects {
+            for corner in [[x - 1, y - 1], [x + 1, y - 1], [x - 1, y + 1], [x + 1, y + 1]] {
+                let [column, row] = corner.map(|at| at.max(0) as usize / BIN);
+                if column < columns && row < rows {
+                    means[row * columns + column] = [f32::NAN; 2];
+                }
+            }
+        }
+        Self { means, size }
+    }
+
+    /// Those that have a neighbour on every side.
+    fn in_cell(&self, [column, row]: [usize; 2]) -> impl Iterator<Item = usize> {
+        let [columns, rows] = self.size;
+        let inner = |cell: usize, count: usize| (cell * BINS).max(1)..count.saturating_sub(1).min((cell + 1) * BINS);
+        inner(row, rows).flat_map(move |y| inner(column, columns).map(move |x| y * columns + x))
+    }
+
+    fn change(&self, bin: usize) -> f32 {
+        self.means[bin][1] - self.means[bin][0]
+    }
+
+    fn slope(&self, bin: usize) -> [f32; 2] {
+        let mean = |bin: usize| (self.means[bin][0] + self.means[bin][1]) / 2.0;
+        [1, self.size[0]].map(|step| (mean(bin + step) - mean(bin - step)) / (2 * BIN) as f32)
+    }
+
+    /// `brightening` is the change that all of them share, as the sun rises or the ground warms.
+    fn directions(&self, cell: [usize; 2], brightening: f32) -> Directions {
+        let mut directions = Directions::default();
+        for bin in self.in_cell(cell) {
+            let (change, slope) = ((self.change(bin) - brightening).abs(), self.slope(bin));
+            let steepness = length(slope);
+            directions.bins += f32::from(change + steepness > 0.0);
+            if change < STILL_PX * steepness {
+                let [across, down] = slope.map(|part| part / steepness);
+                directions.across += across * across;
+                directions.down += down * down;
+                directions.both += across * down;
+            }
+        }
+        directions
+    }
+}
+
+impl Directions {
+    fn and(self, other: &Self) -> Self {
+        Self {
+            across: self.across + other.across,
+            down: self.down + other.down,
+            both: self.both + other.both,
+            bins: self.bins + other.bins,
+        }
+    }
+
+    fn are_all_round(&self) -> bool {
+        let lesser_eigenvalue = (self.across + self.down) / 2.0 - length([(self.across - self.down) / 2.0, self.both]);
+        lesser_eigenvalue > RESTING_SHARE * self.bins.max(LEAST_BINS)
+    }
+}
+
+fn median(values: impl Iterator<Item = f32>) -> f32 {
+    middle_of(values.filter(|value| !value.is_nan()).collect()).unwrap_or(f32::NAN)
+}
+
+impl Resting {
+    pub fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
+        let bins = Bins::of(frames, suspects);
+        let size @ [columns, rows] = frames.size().map(|side| side.div_ceil(CELL));
+        let cells = || (0..columns * rows).into_par_iter();
+        let place = |cell: usize| [cell % columns, cell / columns];
+        let usual_change = |cell: usize| median(bins.in_cell(place(cell)).map(|bin| bins.change(bin)));
+        let changes: Vec<f32> = cells().map(usual_change).collect();
+        let directions_in =
+            |cell: usize| bins.directions(place(cell), median(tiles_near(&changes, columns, cell, 1).copied()));
+        let directions: Vec<_> = cells().map(directions_in).collect();
+        let pooled =
+            |cell: usize| tiles_near(&directions, columns, cell, 1).fold(Directions::default(), Directions::and);
+        let resting: Vec<bool> = cells().map(|cell| pooled(cell).are_all_round()).collect();
+        let resting_near = |cell: usize| tiles_near(&resting, columns, cell, 1).filter(|&&rests| rests).count();
+        Self {
+            cells: cells().map(|cell| resting_near(cell) >= LEAST_CELLS).collect(),
+            size,
+        }
+    }
+
+    pub fn holds(&self, pixel: Pixel) -> bool {
+        let [column, row] = [0, 1].map(|axis| (pixel[axis].max(0) as usize / CELL).min(self.size[axis] - 1));
+        self.cells[row * self.size[0] + column]
+    }
+}

@@ -181,6 +181,8 @@ class Run:
     kept: float
     is_reported: bool
     is_imagined: bool
+    # The wrong vectors and all that are ok, with marks and then without.
+    counts: list[float]
 
     def misses(self) -> bool:
         return self.wrong > MOST_WRONG or self.kept < LEAST_YIELD
@@ -215,7 +217,8 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
             before, wrong = (wrong_share(found, clean, sky) for found in (clean, vectors))
             name = f"seed {seed}, {style} {shape} of {width} px on {texture}, {count} frames, {preset}"
             kept = len(vectors) / len(clean) if clean else 1
-            yield Run(name, wrong - before * (before > 0.01), kept, is_reported, is_imagined)
+            counts = [wrong * len(vectors), len(vectors), before * len(clean), len(clean)]
+            yield Run(name, wrong - before * (before > 0.01), kept, is_reported, is_imagined, counts)
 
 
 def numbers(text: str) -> list[int]:
@@ -237,7 +240,12 @@ def main() -> None:
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):
-        print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield")
+        print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield of {run.counts[3]}")
+    wrong, kept, wrong_before, kept_before = np.sum([run.counts for run in runs], axis=0)
+    print(
+        f"Of all ok vectors, {wrong / kept:.2%} are wrong, against {wrong_before / kept_before:.2%} without marks, "
+        f"and {kept / kept_before:.0%} of the yield remains"
+    )
     unreported = max((run.wrong for run in runs if not run.is_reported), default=0)
     print(
         f"{len(runs)} runs, {sum(run.wrong > MOST_WRONG for run in runs)} over {MOST_WRONG:.0%} wrong, "

@@ -152,6 +152,32 @@ fn a_gif_whose_palettes_differ_is_read_by_its_colours() {
 }
 
 #[test]
+fn gif_files_keep_their_indices_only_if_their_palettes_agree() {
+    let folder = Folder::new();
+    let write = |name: &str, indices: Vec<u8>, palette: Vec<u8>| {
+        let mut encoder = gif::Encoder::new(Vec::new(), 84, 84, &palette).unwrap();
+        let frame = gif::Frame::from_indexed_pixels(84, 84, indices, None);
+        encoder.write_frame(&frame).unwrap();
+        folder.write(name, encoder.into_inner().unwrap());
+    };
+    for (time, key) in [(0, 0x00u8), (1, 0x5a), (2, 0xc3), (3, 0x17)] {
+        let palette = (0..=255).flat_map(|index| [index ^ key; 3]).collect();
+        let indices = grey(time).iter().map(|value| value ^ key).collect();
+        write(&format!("own/{time}.gif"), indices, palette);
+        // A scale whose colours say nothing of the order of its values, cut short in another place each time.
+        let scale = (0..100 + 20 * time as u8).flat_map(|index| [200 - index % 2, 90, 90]);
+        let indices = grey(time).iter().map(|value| value / 3).collect();
+        write(&format!("scale/{time}.gif"), indices, scale.collect());
+    }
+    for (kind, is_by_colour) in [("own", true), ("scale", false)] {
+        let triplet = format!("track {kind}/0.gif {kind}/1.gif {kind}/2.gif --subpixel none");
+        let result = folder.json(&triplet);
+        assert_eq!(accepted_values(&result, "dx"), [3.0; 16], "{kind}");
+        assert_eq!(result["warnings"].to_string().contains("palettes differ"), is_by_colour);
+    }
+}
+
+#[test]
 fn the_channels_of_an_imagej_stack_are_not_its_times() {
     let mut bytes = std::io::Cursor::new(Vec::new());
     let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();

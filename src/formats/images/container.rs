@@ -1,6 +1,7 @@
 //! What every reader gives: a list of images, and the means to decode each.
 
 use super::Fault;
+use super::palette::Palette;
 use crate::base::memory::{self, Claim};
 use crate::image::frame::Metadata;
 use crate::image::raster::check_size;
@@ -62,6 +63,7 @@ pub struct Container {
     pub times: Vec<Option<Timestamp>>,
     pub doubt: TimeDoubt,
     pub segment: Option<Segment>,
+    pub palette: Palette,
     decode: Decode,
 }
 
@@ -75,6 +77,7 @@ impl Container {
             doubt: TimeDoubt::None,
             decode: Box::new(decode),
             segment: None,
+            palette: Palette::None,
         }
     }
 
@@ -87,6 +90,10 @@ impl Container {
 
     pub fn doubting(self, doubt: TimeDoubt) -> Self {
         Self { doubt, ..self }
+    }
+
+    pub fn with_palette(self, palette: Palette) -> Self {
+        Self { palette, ..self }
     }
 
     pub fn decode(&self, nth: usize) -> Result<Image, Fault> {

@@ -1,6 +1,7 @@
 //! What is known of one frame of a sequence before it is decoded.
 
 use super::container::{Segment, TimeDoubt};
+use super::palette::Palette;
 use crate::base::error::Error;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,10 @@ pub struct Entry {
     /// Which of the file's images this is, or of those in memory.
     pub nth: usize,
     pub(super) segment: Option<Segment>,
+    #[serde(skip)]
+    pub(super) palette: Palette,
+    /// Whether its colours are read in place of its indices, since the sequence's palettes differ.
+    pub(super) is_by_colour: bool,
 }
 
 pub(super) fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {

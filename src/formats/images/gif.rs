@@ -1,6 +1,7 @@
 //! GIF, whose palette indices are the data, as in radar composites. An animation is a sequence.
 
 use super::container::{make_room, untimed};
+use super::palette::Palette;
 use super::samples::luma;
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
@@ -24,9 +25,15 @@ pub(super) fn open(bytes: Bytes, _: ReadOptions) -> Result<Container, Fault> {
         palettes_differ |= first.get_or_insert_with(|| palette.cloned()).as_ref() != palette;
         count += 1;
     }
-    Ok(Container::new(untimed(count)?, move |nth| {
+    let palette = match first.flatten() {
+        _ if palettes_differ => Palette::Several,
+        Some(colours) => Palette::One(colours.into()),
+        None => Palette::None,
+    };
+    let container = Container::new(untimed(count)?, move |nth| {
         decode(bytes.whole()?.as_ref(), nth, palettes_differ)
-    }))
+    });
+    Ok(container.with_palette(palette))
 }
 
 fn damaged(cause: gif::DecodingError) -> String {

@@ -13,6 +13,7 @@ pub mod memory;
 pub(super) mod netcdf;
 mod npy;
 mod order;
+mod palette;
 mod picture;
 mod plausible;
 mod raw;

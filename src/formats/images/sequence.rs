@@ -5,7 +5,7 @@ use super::container;
 use super::entry::{Entry, join_segments};
 use super::fault::guarded;
 use super::files::Files;
-use super::{Image, ReadOptions, listing, order, plausible, sidecars};
+use super::{Image, ReadOptions, listing, order, palette, plausible, sidecars};
 use crate::base::error::{Error, Result};
 use crate::base::lock;
 use crate::image::frame::Frame;
@@ -75,6 +75,7 @@ impl Sequence {
             .collect();
         sequence.entries = join_segments(listed);
         sequence.arrange()?;
+        sequence.reconcile_palettes();
         Ok(sequence.with_series(inputs.iter().map(|input| input.as_ref().to_owned()).collect()))
     }
 
@@ -126,6 +127,15 @@ impl Sequence {
             order::check_pairs(&self.entries)?;
         }
         Ok(())
+    }
+
+    fn reconcile_palettes(&mut self) {
+        if palette::differ(self.entries.iter().map(|entry| &entry.palette)) {
+            self.entries.iter_mut().for_each(|entry| entry.is_by_colour = true);
+            let note =
+                "the frames' palettes differ, so their values are the brightness of their colours, not their indices";
+            self.notes.push(note.into());
+        }
     }
 
     fn with_series(mut self, inputs: Vec<PathBuf>) -> Self {
@@ -185,6 +195,7 @@ impl Sequence {
                 doubt: container.doubt,
                 nth,
                 segment: container.segment.clone(),
+                palette: container.palette.clone(),
                 ..blank.clone()
             }
         };
@@ -329,13 +340,11 @@ impl Sequence {
         entry.fault.clone().map_or(Ok(()), Err)?;
         let part = |path: &PathBuf| {
             let (container, hash) = self.files.for_decoding(path)?;
-            Ok((
-                (
-                    container.segment.clone(),
-                    guarded(path, || container.decode(entry.nth))?,
-                ),
-                hash,
-            ))
+            let mut image = guarded(path, || container.decode(entry.nth))?;
+            if entry.is_by_colour {
+                container.palette.apply(&mut image.values);
+            }
+            Ok(((container.segment.clone(), image), hash))
         };
         let parts: Vec<_> = entry.paths.par_iter().map(part).collect::<Result<_>>()?;
         let (parts, mut hashes): (_, Vec<_>) = parts.into_iter().unzip();

@@ -39,6 +39,8 @@ const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
 const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 /// Where plain marks cover more than one pixel in so many, their traces would pass for faint ones.
 const ONE_IN_SO_MANY: usize = 500;
+/// What does not move, though this share of its slopes' energy changes, is only noise. It has no vote for or against marks.
+const NOISE_CHANGE: f64 = 1.2;
 /// The side of the squares over which evidence is pooled, in pixels.
 const TILE: usize = 16;
 
@@ -127,7 +129,9 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
     let frames = Frames { all, middle, spread };
     let inked = ink::find(&frames);
     let ruled = ruled::find(&frames);
-    let mut strokes = strokes::find(&frames, inked.has_lines || !ruled.is_empty());
+    let in_ink = || inked.pixels.iter().map(|&index| frames.pixel(index));
+    let lines = Vec::from_iter(in_ink().filter(|_| inked.has_lines).chain(ruled.iter().copied()));
+    let mut strokes = strokes::find(&frames, &lines);
     strokes.extend(inverted::find(&frames));
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
         strokes.extend(faint::find(&frames));
@@ -138,8 +142,7 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
         strokes = Some(stranded::find(&frames, None)).filter(|strokes| !strokes.is_empty())?;
     }
     let mut are_drawn = inked.has_lines || !strokes.is_empty();
-    let in_ink = inked.pixels.iter().map(|&index| frames.pixel(index));
-    let ground = Ground::of(&frames, strokes.iter().copied().chain(in_ink));
+    let ground = Ground::of(&frames, strokes.iter().copied().chain(in_ink()));
     let add_strokes = |mask: &mut Mask, mut strokes: Vec<Pixel>| {
         strokes.retain(|&pixel| !ground.explains(&frames, pixel));
         let suspects = follow::add(&frames, &ground, mask, strokes);

@@ -4,13 +4,13 @@
 
 use super::crossing::{self, Crossing};
 use super::square::Squares;
-use super::{Energy, Frames, Pixel, moved};
+use super::{Energy, Frames, NOISE_CHANGE, Pixel, moved};
 use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 150;
-/// The squares that must vouch, and their least shares of the sample and of those with a stretch on something that is not
-/// blank. The rest could be still ground, or cloud that hardly moves.
+/// The squares that must vouch, and their least shares of the sample and of those with a stretch on something that has
+/// texture. The rest could be still ground, or cloud that hardly moves.
 const LEAST_SQUARES: usize = 5;
 const SHARE_OF_SAMPLE: f32 = 0.025;
 const SHARE_OF_RULED: f32 = 0.3;
@@ -51,8 +51,8 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
     let vote = |nth: usize| {
         let stretch = stretches(frames, squares.corner(nth), VOUCHING).next()?;
-        let is_blank = |side: isize| slopes_beside(frames, &stretch, side, 2).own == 0.0;
-        (!is_blank(-1) && !is_blank(1)).then(|| is_drawn(frames, &stretch))
+        let has_texture = |side: isize| !is_featureless(frames, &stretch, side);
+        (has_texture(-1) && has_texture(1)).then(|| is_drawn(frames, &stretch))
     };
     let (sampled, votes): (_, Vec<bool>) = (sample.len(), sample.filter_map(vote).collect());
     let vouching = votes.iter().filter(|&&vouches| vouches).count();
@@ -121,11 +121,23 @@ fn moves_beside(frames: &Frames, stretch: &[Crossing]) -> bool {
     })
 }
 
+/// Whether one side is blank, or only noise.
+fn is_featureless(frames: &Frames, stretch: &[Crossing], side: isize) -> bool {
+    let [short, long] = [1, 2].map(|length| slopes_beside(frames, stretch, side, length));
+    !long.changes_less_than(NOISE_CHANGE) && long.change <= SMOOTHER * short.change
+}
+
 /// Of the differences over `length` pixels, just clear of one side.
 fn slopes_beside(frames: &Frames, stretch: &[Crossing], side: isize, length: isize) -> Energy {
     let mut slopes = Energy::default();
     for (crossing, clear) in stretch.iter().flat_map(|crossing| [(crossing, 2), (crossing, 3)]) {
-        let end = moved(crossing.first, crossing.axis, crossing.span * side.max(0));
+        // A ridge is up to three pixels wide, and this may be the far one of them.
+        let to_end = if crossing.span == 0 {
+            side
+        } else {
+            crossing.span * side.max(0)
+        };
+        let end = moved(crossing.first, crossing.axis, to_end);
         let [from, to] = [clear, clear + length].map(|far| moved(end, crossing.axis, side * far));
         slopes.add(
             frames

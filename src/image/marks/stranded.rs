@@ -14,7 +14,7 @@ const SQUARES_SAMPLED: usize = 100;
 /// Texture is rough if following it leaves this share of its change. It is then judged smoothed as well.
 const ROUGH_LEFT: f32 = 0.15;
 /// The squares that must hold a line, and their least share of those that are followed.
-const LEAST_SQUARES: usize = 5;
+const LEAST_SQUARES: usize = 6;
 const LEAST_SHARE: f32 = 0.04;
 
 /// Once marks are believed in, a square that cannot be followed borrows a motion from within so many squares, or takes

@@ -4,7 +4,7 @@
 //! several places show ones that are far sharper than anything near them.
 
 use super::tile::{LEAST_CLEAR, Tile};
-use super::{AXES, Frames, Pixel, Streaks, TILE};
+use super::{AXES, Frames, NOISE_CHANGE, Pixel, Streaks, TILE, tiles_near};
 use crate::base::eight::widely;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
@@ -36,11 +36,11 @@ const PIXEL_BEND_SHARE: f32 = 0.15;
 const PIXEL_CHANGE: f32 = 0.4;
 /// Unless its tile's ridges change by this share of their energy, as those that meet by chance do.
 const LOOSE_CHANGE: f64 = 0.5;
+/// Or it lies more than so many tiles from any plain mark.
+const ANCHOR_REACH: usize = 2;
 
 /// Surroundings move if this share of their gradients' energy changes.
 const MOVING_CHANGE: f64 = 0.2;
-/// If this share does and they do not move, they are only noise, and say nothing either way.
-const NOISE_CHANGE: f64 = 1.2;
 
 /// The tiles that must vouch, and their least share of those with sharp ridges. The rest could be still ground.
 const LEAST_TILES: usize = 4;
@@ -60,26 +60,37 @@ fn corner_of(tile: &Tile) -> Pixel {
     tile.ridge[0].map(|at| at - at % TILE as isize)
 }
 
-fn vouch_for_strokes(frames: &Frames, firm: &[Tile]) -> bool {
-    let (spread, mut vouching, mut voting) = (f64::from(frames.spread), 0, 0);
-    for tile in firm.iter().filter(|tile| is_isolated(tile)) {
-        let (is_bold, moves) = (
-            tile.on_ridge.mean().sqrt() > BOLD_BEND_SHARE * spread,
-            tile.moves_by(MOVING_CHANGE),
-        );
-        let votes = if is_bold { PALE_TILES } else { 1 };
-        if moves || !tile.changes_by(NOISE_CHANGE) {
-            voting += votes;
-        }
-        if moves && (is_bold || tile.usual_change() > PALE_CHANGE_SHARE * spread) && tile.is_flanked_by_change(frames) {
-            vouching += votes;
-        }
-    }
+fn is_bold(tile: &Tile, frames: &Frames) -> bool {
+    tile.on_ridge.mean().sqrt() > BOLD_BEND_SHARE * f64::from(frames.spread)
+}
+
+fn vouches(tile: &Tile, frames: &Frames) -> bool {
+    is_isolated(tile)
+        && tile.moves_by(MOVING_CHANGE)
+        && (is_bold(tile, frames) || tile.usual_change() > PALE_CHANGE_SHARE * f64::from(frames.spread))
+        && tile.is_flanked_by_change(frames)
+}
+
+fn is_quorum(frames: &Frames, firm: &[Tile]) -> bool {
+    let votes = |tile: &Tile| if is_bold(tile, frames) { PALE_TILES } else { 1 };
+    let has_vote = |tile: &&Tile| is_isolated(tile) && (tile.moves_by(MOVING_CHANGE) || !tile.changes_by(NOISE_CHANGE));
+    let voting: usize = firm.iter().filter(has_vote).map(votes).sum();
+    let vouching: usize = firm.iter().filter(|tile| vouches(tile, frames)).map(votes).sum();
     vouching >= PALE_TILES * LEAST_TILES && vouching as f64 >= VOUCHING_SHARE * voting as f64
 }
 
-/// `are_expected` if marks of another kind show that the frames have been drawn on.
-pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
+/// Whether a pixel is near any of these. One label or dead row is no reason to take a distant coast for a stroke.
+fn vicinity(frames: &Frames, anchors: &[Pixel]) -> impl Fn(Pixel) -> bool + use<> {
+    let [columns, rows] = frames.size().map(|side| side.div_ceil(TILE));
+    let tile_of =
+        move |[x, y]: Pixel| (y as usize / TILE).min(rows - 1) * columns + (x as usize / TILE).min(columns - 1);
+    let mut is_anchored = vec![false; columns * rows];
+    anchors.iter().for_each(|&pixel| is_anchored[tile_of(pixel)] = true);
+    move |pixel| tiles_near(&is_anchored, columns, tile_of(pixel), ANCHOR_REACH).any(|&is_anchored| is_anchored)
+}
+
+/// `lines` are those that were found in other ways, which show that the frames have been drawn on.
+pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
     let in_row = |row: usize| {
         widely(
             #[inline(always)]
@@ -97,7 +108,7 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
     firm.par_iter_mut()
         .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
-    if !are_expected && !vouch_for_strokes(frames, &firm) {
+    if lines.is_empty() && !is_quorum(frames, &firm) {
         return Vec::new();
     }
 
@@ -109,7 +120,15 @@ pub fn find(frames: &Frames, are_expected: bool) -> Vec<Pixel> {
             least > needed.max(PIXEL_BEND_SHARE * frames.spread) && (first - last).abs() < PIXEL_CHANGE * least
         })
     };
-    let drawn = firm.into_par_iter().chain(others);
+    let plain = firm
+        .iter()
+        .filter(|tile| is_bold(tile, frames) || vouches(tile, frames));
+    let anchors: Vec<_> = plain.map(corner_of).chain(lines.iter().copied()).collect();
+    let is_near = vicinity(frames, &anchors);
+    let drawn = firm
+        .into_par_iter()
+        .chain(others)
+        .filter(|tile| is_near(corner_of(tile)));
     drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect()
 }
 

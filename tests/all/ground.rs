@@ -1,0 +1,53 @@
+//! Still land and sea under broken cloud, which stay in the match whether or not anything is drawn on them.
+
+use crate::marks::marked_count;
+use crate::support::{accepted, noise, scene, texture, track, waves};
+use nephoscope::{Scene, Tracking};
+
+const SIZE: [usize; 2] = [320, 320];
+
+fn broken_cloud(seed: u64, motion: [f32; 2], dead_row: Option<isize>) -> Scene {
+    scene(SIZE, |column, row, time| {
+        let land = (0.5 + 6.0 * waves(column as f32 / 5.0, row as f32 / 5.0, seed)).clamp(0.0, 1.0);
+        let ground = 30.0 + land * (55.0 + 9.0 * texture(column, row, seed));
+        let (x, y) = (
+            column as f32 - motion[0] * time as f32,
+            row as f32 - motion[1] * time as f32,
+        );
+        let thickness = (0.4 + 0.8 * waves(x / 16.0, y / 16.0, seed + 50)).clamp(0.0, 1.0);
+        let value = ground + thickness * (130.0 + 25.0 * waves(x, y, seed + 100) - ground);
+        match dead_row == Some(row) {
+            true => 0.0,
+            false => (value + 3.0 * noise(column, row, (time + 3) as u64)).round(),
+        }
+    })
+}
+
+fn calm_count(tracking: &Tracking) -> usize {
+    let kept = accepted(tracking).into_iter();
+    kept.filter(|vector| vector.dx.unwrap().hypot(vector.dy.unwrap()) < 0.5)
+        .count()
+}
+
+#[test]
+fn coasts_that_show_through_moving_cloud_are_no_marks() {
+    for seed in 1..=6 {
+        for motion in [[2.2, -1.4], [-3.5, 5.6]] {
+            let tracking = track(&broken_cloud(seed, motion, None), "default");
+            assert!(
+                marked_count(&tracking) == 0 && calm_count(&tracking) > 100,
+                "{seed}, {motion:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_dead_row_does_not_make_distant_coasts_marks() {
+    for seed in 1..=3 {
+        let [clean, marked] = [None, Some(170)].map(|row| track(&broken_cloud(seed, [3.6, -2.3], row), "default"));
+        let (found, kept, usual) = (marked_count(&marked), accepted(&marked).len(), accepted(&clean).len());
+        assert!((SIZE[0]..SIZE[0] * SIZE[1] / 50).contains(&found), "{seed}: {found}");
+        assert!(3 * kept >= 2 * usual && usual > 300, "{seed}: {kept} of {usual}");
+    }
+}

@@ -90,6 +90,18 @@ fn cells_that_move_slowly_are_no_marks() {
 }
 
 #[test]
+fn showers_that_move_beyond_the_reach_are_no_marks() {
+    for (scale, [across, down]) in [(0.4, [21.0, -9.0]), (1.0, [-28.0, 19.0])] {
+        let frames = scene([288, 288], |x, y, time| {
+            let (x, y) = (x as f32 - across * time as f32, y as f32 - down * time as f32);
+            let echo = waves(scale * x, scale * y, 3);
+            if echo > -0.2 { 23.0 + 10.0 * echo } else { -32.0 }
+        });
+        assert!(!reports_marks(&track(&frames, "default")), "{across}, {down}");
+    }
+}
+
+#[test]
 fn a_grid_is_found_under_dithering() {
     assert_aims_met([2.6, -1.7], |x, y, is_drawn, [column, row, time]| {
         // Dithering hands each pixel's error to its neighbours.

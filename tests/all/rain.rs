@@ -60,6 +60,7 @@ fn the_radar_preset_gives_the_same_vectors_in_any_units() {
         assert_near(median(accepted_values(&result, "dx")), MOTION[0].into(), 0.1);
         assert_near(median(accepted_values(&result, "dy")), MOTION[1].into(), 0.1);
         assert_eq!(result["counts"]["missing_data"], 0);
+        assert_eq!(result["left_out"]["marks"], 0);
         (
             accepted_values(&result, "dx").len(),
             median(accepted_values(&result, "peak_ratio")),

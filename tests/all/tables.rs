@@ -27,21 +27,16 @@ fn reference_winds_honour_units_and_fills_and_lose_no_row_in_silence() {
     let [lat, lon, speed, direction] = ["lat", "lon", "speed", "direction"].map(|field| number(&vector[field]));
     let compared = |table: String| {
         folder.write("winds.csv", table);
-        folder.run("track in --reference winds.csv")
+        let (_, errors) = folder.run("track in --reference winds.csv --json result.json");
+        (folder.read_json("result.json")["validation"].take(), errors)
     };
-    let figures = |out: &str| {
-        out.lines()
-            .skip(2)
-            .collect::<Vec<_>>()
-            .join("\n")
-            .replace("-0.00", "0.00")
-            .replace("+0.00", "0.00")
-    };
-    let expected = figures(&compared(format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n")).0);
-    assert!(expected.contains("0.00"), "{expected}");
 
     let (knots, kilometres) = (speed * 3600.0 / 1852.0, speed * 3.6);
     for (table, is_row_left_out) in [
+        (
+            format!("lat,lon,speed,direction\n{lat},{lon},{speed},{direction}\n"),
+            false,
+        ),
         (
             format!("lat,lon,speed (kt),direction\n{lat},{lon},{knots},{direction}\n"),
             false,
@@ -71,12 +66,10 @@ fn reference_winds_honour_units_and_fills_and_lose_no_row_in_silence() {
             true,
         ),
     ] {
-        let (out, errors) = compared(table.clone());
-        assert_eq!(
-            (figures(&out), errors.contains("winds.csv")),
-            (expected.clone(), is_row_left_out),
-            "{table}{errors}"
-        );
+        let (validation, errors) = compared(table.clone());
+        assert_near(number(&validation["rms_vector_difference"]), 0.0, 1e-4);
+        assert_eq!(validation["count"], 1, "{table}");
+        assert_eq!(errors.contains("winds.csv"), is_row_left_out, "{table}{errors}");
     }
     folder.write("winds.csv", "name,lat,lon,u,v\n\"a,1,2,3,4\nb,1,2,3,4\n");
     folder.fails(1, "track in --reference winds.csv", &["winds.csv", "quote"]);

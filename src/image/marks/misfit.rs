@@ -12,6 +12,8 @@ const LEAST_CHANGE: f32 = 0.6;
 /// A line has so many pixels, of which this share are no specks.
 const LINE_PIXELS: RangeInclusive<usize> = 12..=SIDE * SIDE / 3;
 const JOINED_SHARE: f32 = 0.6;
+/// They are about half of those that are off in one frame. Of changing cloud, under this share are off in both.
+const STRANDED_SHARE: f32 = 0.2;
 /// This share of them have moving scene so far to both sides, which a coast or a lake has not: a pixel that changes by
 /// this share of what most do, and of whose change the motion leaves less than this share.
 const FLANKED_SHARE: f32 = 0.4;
@@ -64,6 +66,7 @@ impl<'a> Stranded<'a> {
 
     pub fn is_a_line(&self) -> bool {
         LINE_PIXELS.contains(&self.places.len())
+            && self.places.len() as f32 > STRANDED_SHARE * self.misfitting()
             && self.share(|place| self.is_joined(place)) > JOINED_SHARE
             && self.share(|place| self.is_flanked(place)) > FLANKED_SHARE
             && (self.is_opaque() || self.is_translucent() || self.is_inverted())
@@ -94,9 +97,18 @@ impl<'a> Stranded<'a> {
         self.places.iter().filter(|&&place| is_so(place)).count() as f32 / self.places.len() as f32
     }
 
+    fn is_off(&self, misfit: f32) -> bool {
+        misfit.abs() > (USUAL_MISFITS * self.following.usual).max(LEAST_CHANGE * self.following.change)
+    }
+
     fn holds(&self, place: Place) -> bool {
-        let least = (USUAL_MISFITS * self.following.usual).max(LEAST_CHANGE * self.following.change);
-        self.misfits.iter().all(|misfits| at(misfits, place).abs() > least)
+        self.misfits.iter().all(|misfits| self.is_off(at(misfits, place)))
+    }
+
+    /// How many pixels are off in one frame, as the mean of the two.
+    fn misfitting(&self) -> f32 {
+        let all = self.misfits.as_flattened().as_flattened();
+        all.iter().filter(|&&misfit| self.is_off(misfit)).count() as f32 / 2.0
     }
 
     /// Of the lesser misfit.

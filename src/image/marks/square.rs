@@ -32,7 +32,11 @@ impl Squares<'_> {
     }
 
     pub fn get(&self, nth: usize) -> Square {
-        let corner = self.corner(nth);
+        self.at(self.corner(nth))
+    }
+
+    /// It may lie outside the frames, and is then all missing.
+    pub fn at(&self, corner: Pixel) -> Square {
         let [mut own, mut other] = self.pair.map(|frame| Window::at(frame, corner));
         if let Some(mask) = self.known {
             own.leave_out_all(mask, corner);
@@ -78,7 +82,7 @@ impl Square {
         let whole = widely(
             #[inline(always)]
             || own.best_offset(other, change),
-        );
+        )?;
         let motion = own.improved(other, own.improved(other, whole, change), change);
         let usual = size_at(&own.misfits(other, motion), 0.5)?;
         (usual <= MOST_LEFT * change && length(motion) >= LEAST_MOTION_PX).then_some(Following {

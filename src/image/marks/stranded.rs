@@ -5,14 +5,17 @@
 
 use super::misfit::Stranded;
 use super::square::{Following, Square, Squares};
-use super::window::size_at;
-use super::{Frames, Pixel, tiles_near};
+use super::window::{SIDE, size_at};
+use super::{Frames, Pixel, STEPS, moved, tiles_near};
+use crate::base::plane::distance;
 use crate::image::mask::Mask;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 100;
 /// Texture is rough if following it leaves this share of its change. It is then judged smoothed as well.
 const ROUGH_LEFT: f32 = 0.15;
+/// Neighbouring squares move alike to within this.
+const ALIKE_PX: f32 = 2.0;
 /// The squares that must hold a line, and their least share of those that are followed.
 const LEAST_SQUARES: usize = 6;
 const LEAST_SHARE: f32 = 0.04;
@@ -38,7 +41,7 @@ pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
     let sample = squares
         .numbers()
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
-    let votes: Vec<bool> = sample.filter_map(|nth| holds_line(&squares.get(nth))).collect();
+    let votes: Vec<bool> = sample.filter_map(|nth| holds_line(&squares, nth)).collect();
     let vouching = votes.iter().filter(|&&vouches| vouches).count();
     if vouching < LEAST_SQUARES || (vouching as f32) < LEAST_SHARE * votes.len() as f32 {
         return Vec::new();
@@ -58,14 +61,23 @@ pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
 }
 
 /// `None` if it cannot be followed.
-fn holds_line(square: &Square) -> Option<bool> {
+fn holds_line(squares: &Squares, nth: usize) -> Option<bool> {
+    let square = &squares.get(nth);
     let following = square.followed()?;
     let has_line = |square: &Square, following: &Following| Stranded::by(square, following).is_a_line();
     let if_smoothed = || {
         let smoothed = square.smoothed();
         smoothed.followed().is_some_and(|again| has_line(&smoothed, &again))
     };
-    Some(has_line(square, &following) || (following.usual >= ROUGH_LEFT * following.change && if_smoothed()))
+    let holds = has_line(square, &following) || (following.usual >= ROUGH_LEFT * following.change && if_smoothed());
+    Some(holds && is_borne_out(squares, square.corner, following.motion))
+}
+
+/// By a square beside it. Where the true motion is out of reach, half-dry rain can be followed by chance.
+fn is_borne_out(squares: &Squares, corner: Pixel, motion: [f32; 2]) -> bool {
+    let beside = STEPS.into_iter().map(|step| moved(corner, step, SIDE as isize));
+    let mut others = beside.filter_map(|corner| squares.at(corner).followed());
+    others.any(|other| distance(other.motion, motion) < ALIKE_PX)
 }
 
 /// By whichever of some motions leaves least.

@@ -52,8 +52,10 @@ impl Window {
     /// `corner` is where the square lies in the mask.
     pub fn leave_out_all(&mut self, mask: &Mask, corner: Pixel) {
         let first = corner.map(|at| at - RIM as isize);
-        let [columns, rows] =
-            [0, 1].map(|axis| first[axis].max(0) as usize..mask.size[axis].min(WIDTH.wrapping_add_signed(first[axis])));
+        let [columns, rows] = [0, 1].map(|axis| {
+            let [from, to] = [0, WIDTH as isize].map(|far| (first[axis] + far).clamp(0, mask.size[axis] as isize));
+            from as usize..to as usize
+        });
         let [left, top] = first.map(|at| at.min(0).unsigned_abs());
         for (y, row) in rows.zip(&mut self.0[top..]) {
             let masked = &mask.pixels[y * mask.size[0]..][columns.clone()];
@@ -92,9 +94,9 @@ impl Window {
     }
 
     /// The whole offset at which the other frame differs least. No pixel counts for more than `most`, so marks cannot
-    /// outweigh the texture.
+    /// outweigh the texture. `None` at the edge of the reach, since the true one may lie beyond it.
     #[inline(always)]
-    pub fn best_offset(&self, other: &Self, most: f32) -> [f32; 2] {
+    pub fn best_offset(&self, other: &Self, most: f32) -> Option<[f32; 2]> {
         let mut best = (f32::INFINITY, [0; 2]);
         for dy in 0..=2 * REACH {
             let mut costs = [0.0; SPAN];
@@ -110,7 +112,8 @@ impl Window {
                 best = if cost < best.0 { (cost, [dx, dy]) } else { best };
             }
         }
-        best.1.map(|nth| nth as f32 - REACH as f32)
+        let is_inside = best.1.iter().all(|nth| (1..2 * REACH).contains(nth));
+        is_inside.then_some(best.1.map(|nth| nth as f32 - REACH as f32))
     }
 
     /// One Gauss-Newton step towards the offset, on the pixels that are off by less than `most`.

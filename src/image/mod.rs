@@ -15,3 +15,4 @@ pub mod raster;
 pub mod reading;
 pub mod scene;
 pub mod spline;
+pub mod stripes;

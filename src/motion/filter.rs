@@ -94,7 +94,7 @@ impl Stage for Filtering {
             } else {
                 made.frames.iter().collect()
             };
-            made.frames = apply(filter, &frames, inputs.scene, &mut made.notes)?;
+            made.frames = apply(filter, &frames, inputs, &mut made.notes)?;
         }
         Ok(made)
     }
@@ -103,9 +103,10 @@ impl Stage for Filtering {
 fn apply(
     Filter { operation, size }: Filter,
     frames: &[&Raster],
-    scene: &Scene,
+    inputs: &Inputs,
     notes: &mut Vec<String>,
 ) -> Result<Vec<Raster>> {
+    let scene = inputs.scene;
     let each = |filter: &dyn Fn(&Raster) -> Raster| frames.iter().map(|frame| filter(frame)).collect();
     Ok(match operation {
         Operation::Highpass => each(&|frame| filters::highpass(frame, size)),
@@ -146,6 +147,10 @@ fn apply(
                     "the sequence's frames differ in size, so it has no one background".into(),
                 ));
             }
+            // A sequence's background still has the stripes that these frames have lost.
+            let stripes = (inputs.get::<Screened>().stripes.as_ref()).filter(|_| scene.series.is_some());
+            let evened = stripes.map(|stripes| stripes.taken_from(background));
+            let background = evened.as_ref().unwrap_or(background);
             each(&|frame| filters::mapped(frame, |nth, value| value - background.values()[nth]))
         }
     })

@@ -1,8 +1,9 @@
-//! The `screen` stage: which pixels are left out of every frame before any is matched.
+//! The `screen` stage: which pixels are left out of every frame, and which stripes taken off, before any is matched.
 
 use crate::base::error::{Error, Result};
 use crate::base::keys::{Key, parameters};
 use crate::base::memory;
+use crate::base::statistics::three_figures;
 use crate::formats;
 use crate::image::filters;
 use crate::image::gaps::Gaps;
@@ -10,6 +11,7 @@ use crate::image::marks::{self, Marks, dither};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
+use crate::image::stripes::Stripes;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
 use serde::Deserialize;
@@ -22,7 +24,7 @@ const ONE_IN_SO_MANY: usize = 100;
 
 parameters! {
     pub struct Screen in Pixels {
-        /// Leave out lines, text and dead rows that lie in the same place in every frame
+        /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes
         find_marks: bool = true => Key::switch("Leave out fixed marks");
         /// Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON polygons
         mask: Option<PathBuf> = None => Key::file("Mask").of_these_frames(), then Self::hash_mask;
@@ -76,7 +78,8 @@ pub struct Screened {
     pub left_out: Option<Mask>,
     /// The part of that which the user asked for.
     pub users_mask: Option<Mask>,
-    /// The frames without those pixels, if there are any.
+    pub stripes: Option<Stripes>,
+    /// The frames without those pixels and stripes, if there are any.
     frames: Vec<Raster>,
     /// How many pixels the user has left out, if any were asked for.
     pub masked: Option<usize>,
@@ -96,6 +99,17 @@ impl Screened {
             self.frames.iter().collect()
         }
     }
+
+    fn take_off_stripes(&mut self, scene: &Scene) -> Result<()> {
+        let frames = self.frames(scene);
+        if let Some(stripes) = Stripes::find(&frames) {
+            let bytes = frames.len() * size_of_val(frames[0].values());
+            let _claim = memory::claim(bytes as u64, "taking stripes off these frames").map_err(Error::Frames)?;
+            self.frames = frames.iter().map(|frame| stripes.taken_from(frame)).collect();
+            self.stripes = Some(stripes);
+        }
+        Ok(())
+    }
 }
 
 impl Columns for Screened {
@@ -113,7 +127,13 @@ impl Columns for Screened {
         });
         let is_empty =
             (self.masked == Some(0)).then(|| "the mask covers no pixel of the frames, so it has no effect".into());
-        marks.into_iter().chain(is_empty).collect()
+        let stripes = self.stripes.iter().flat_map(Stripes::sizes).map(|(lines, size)| {
+            format!(
+                "the {lines} have offsets of about {} that do not move, as a detector's stripes do, and are matched without them",
+                three_figures(size.into())
+            )
+        });
+        marks.into_iter().chain(stripes).chain(is_empty).collect()
     }
 }
 
@@ -126,7 +146,8 @@ impl Stage for Screen {
         let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
-        let marks = (self.find_marks && repeated.is_none()).then(|| marks_in(&frames));
+        let seeks_marks = self.find_marks && repeated.is_none();
+        let marks = seeks_marks.then(|| marks_in(&frames));
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
@@ -151,6 +172,9 @@ impl Stage for Screen {
             let _claim = memory::claim(bytes as u64, "leaving pixels out of these frames").map_err(Error::Frames)?;
             screened.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
             screened.left_out = Some(mask);
+        }
+        if seeks_marks {
+            screened.take_off_stripes(inputs.scene)?;
         }
         Ok(screened)
     }

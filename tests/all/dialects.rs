@@ -175,6 +175,15 @@ fn gif_files_keep_their_indices_only_if_their_palettes_agree() {
         assert_eq!(accepted_values(&result, "dx"), [3.0; 16], "{kind}");
         assert_eq!(result["warnings"].to_string().contains("palettes differ"), is_by_colour);
     }
+    folder.run("batch own --out out --subpixel none");
+    let results = folder.list("out");
+    let last = results
+        .iter()
+        .rfind(|name| name.ends_with(".json") && name.contains('2'))
+        .unwrap();
+    let result = folder.read_json(&format!("out/{last}"));
+    assert_eq!(accepted_values(&result, "dx"), [3.0; 16]);
+    assert!(result["warnings"].to_string().contains("palettes differ"));
 }
 
 #[test]

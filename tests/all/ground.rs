@@ -43,6 +43,20 @@ fn coasts_that_show_through_moving_cloud_are_no_marks() {
 }
 
 #[test]
+fn ground_that_shows_through_small_gaps_is_no_mark() {
+    for seed in 1..=3 {
+        let frames = scene(SIZE, |column, row, time| {
+            let (x, y) = (column - 4 * time, row + 2 * time);
+            let thickness = (0.6 + 1.5 * texture(x, y, seed + 40)).clamp(0.0, 1.0);
+            let ground = if texture(column, row, seed) > 0.0 { 80.0 } else { 25.0 };
+            let cloud = 190.0 + 20.0 * texture(x, y, seed + 80);
+            (ground + thickness * (cloud - ground) + 2.0 * noise(column, row, (time + 3) as u64)).round()
+        });
+        assert_eq!(marked_count(&track(&frames, "default")), 0, "{seed}");
+    }
+}
+
+#[test]
 fn a_dead_row_does_not_make_distant_coasts_marks() {
     for seed in 1..=3 {
         let [clean, marked] = [None, Some(170)].map(|row| track(&broken_cloud(seed, [3.6, -2.3], row), "default"));

@@ -39,6 +39,7 @@ mod satellite_files;
 mod search;
 mod shaders;
 mod stages;
+mod stripes;
 mod study;
 mod support;
 mod tables;

@@ -3,6 +3,9 @@
 use super::samples::luma;
 use std::sync::Arc;
 
+pub const NOTE: &str =
+    "the frames' palettes differ, so their values are the brightness of their colours, not their indices";
+
 /// What the indices in a file stand for.
 #[derive(Debug, Clone, Default)]
 pub enum Palette {

@@ -132,9 +132,7 @@ impl Sequence {
     fn reconcile_palettes(&mut self) {
         if palette::differ(self.entries.iter().map(|entry| &entry.palette)) {
             self.entries.iter_mut().for_each(|entry| entry.is_by_colour = true);
-            let note =
-                "the frames' palettes differ, so their values are the brightness of their colours, not their indices";
-            self.notes.push(note.into());
+            self.notes.push(palette::NOTE.into());
         }
     }
 
@@ -302,6 +300,9 @@ impl Sequence {
         let entries = &self.entries[self.frames_of(nth)];
         if self.entries.len() <= ONE_SCENE {
             scene.notes.clone_from(&self.notes);
+        }
+        if self.entries.len() > ONE_SCENE && entries[0].is_by_colour {
+            scene.notes.push(palette::NOTE.into());
         }
         if self.has_gap(nth) && entries[0].time.is_none() {
             let names: Vec<_> = entries.iter().map(|entry| &*entry.name).collect();

@@ -31,6 +31,10 @@ const BOLD_SHARE: f32 = 0.25;
 const BOLD_MISFITS: f32 = 7.0;
 const BOLD_CHANGE: f32 = 0.7;
 
+/// A pixel is still if it changes by less than this share of what most do. In moving texture about 6 % are.
+const STILL_CHANGE: f32 = 0.12;
+const GROUND_SHARE: f32 = 0.11;
+
 /// From a square's corner.
 type Place = [isize; 2];
 
@@ -70,6 +74,13 @@ impl<'a> Stranded<'a> {
             && self.share(|place| self.is_joined(place)) > JOINED_SHARE
             && self.share(|place| self.is_flanked(place)) > FLANKED_SHARE
             && (self.is_opaque() || self.is_translucent() || self.is_inverted())
+    }
+
+    /// Whether more of the rest of the square keeps its value than moving texture does. What shows through gaps in cloud
+    /// is stranded too.
+    pub fn lies_on_ground(&self) -> bool {
+        let is_still = |&place: &Place| self.change(place) < STILL_CHANGE * self.following.change && !self.holds(place);
+        square::places().filter(is_still).count() as f32 > GROUND_SHARE * (SIDE * SIDE) as f32
     }
 
     fn is_opaque(&self) -> bool {

@@ -32,6 +32,14 @@ const MISFIT_SHARE: f32 = 0.3;
 const CHANGE_TO_MEDIAN: f32 = 0.65;
 const MISFIT_TO_MEDIAN: f32 = 1.75;
 
+/// What stays behind in a square.
+#[derive(Clone, Copy, PartialEq)]
+enum Vote {
+    Nothing,
+    Line,
+    Ground,
+}
+
 /// Marks that are `known` have no vote, or any of them would have changing cloud taken for more.
 pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
     let squares = Squares {
@@ -41,9 +49,9 @@ pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
     let sample = squares
         .numbers()
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
-    let votes: Vec<bool> = sample.filter_map(|nth| holds_line(&squares, nth)).collect();
-    let vouching = votes.iter().filter(|&&vouches| vouches).count();
-    if vouching < LEAST_SQUARES || (vouching as f32) < LEAST_SHARE * votes.len() as f32 {
+    let votes: Vec<Vote> = sample.filter_map(|nth| vote_of(&squares, nth)).collect();
+    let [vouching, against] = [Vote::Line, Vote::Ground].map(|kind| votes.iter().filter(|&&vote| vote == kind).count());
+    if vouching < LEAST_SQUARES.max(against) || (vouching as f32) < LEAST_SHARE * votes.len() as f32 {
         return Vec::new();
     }
     let motions: Vec<_> = squares
@@ -61,16 +69,22 @@ pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
 }
 
 /// `None` if it cannot be followed.
-fn holds_line(squares: &Squares, nth: usize) -> Option<bool> {
+fn vote_of(squares: &Squares, nth: usize) -> Option<Vote> {
     let square = &squares.get(nth);
     let following = square.followed()?;
-    let has_line = |square: &Square, following: &Following| Stranded::by(square, following).is_a_line();
-    let if_smoothed = || {
-        let smoothed = square.smoothed();
-        smoothed.followed().is_some_and(|again| has_line(&smoothed, &again))
+    let line_in = |square: &Square, following: &Following| {
+        let stranded = Some(Stranded::by(square, following)).filter(Stranded::is_a_line)?;
+        // Once something is known to be drawn, a line over ground is as likely as any.
+        let is_in_doubt = squares.known.is_none() && stranded.lies_on_ground();
+        Some(if is_in_doubt { Vote::Ground } else { Vote::Line })
     };
-    let holds = has_line(square, &following) || (following.usual >= ROUGH_LEFT * following.change && if_smoothed());
-    Some(holds && is_borne_out(squares, square.corner, following.motion))
+    let if_smoothed = || {
+        let smoothed = (following.usual >= ROUGH_LEFT * following.change).then(|| square.smoothed())?;
+        line_in(&smoothed, &smoothed.followed()?)
+    };
+    let vote = line_in(square, &following).or_else(if_smoothed);
+    let vote = vote.filter(|_| is_borne_out(squares, square.corner, following.motion));
+    Some(vote.unwrap_or(Vote::Nothing))
 }
 
 /// By a square beside it. Where the true motion is out of reach, half-dry rain can be followed by chance.

@@ -1,0 +1,166 @@
+//! A detector's stripes: each row, or each column, is off by its own amount in every frame.
+//!
+//! They match best with no motion, as marks do, but cover every pixel. So they are subtracted, and not left out.
+
+use super::raster::Raster;
+use crate::base::statistics::{middle_of, ranked_at};
+use rayon::prelude::*;
+use std::ops::Range;
+
+const LINES_SAMPLED: usize = 80;
+const LEAST_LINES: usize = 24;
+/// Along a line: to look for stripes, to measure them, and the fewest that say anything.
+const PIXELS_SAMPLED: usize = 250;
+const PIXELS_MEASURED: usize = 1000;
+const LEAST_PIXELS: usize = 40;
+
+/// One half of a frame and the other half of the next share so many times more of their bends than they differ by.
+/// Scenes give 0.9 to 1.6.
+const AGREEMENT: f32 = 2.0;
+/// Stripes matter if their steps are this share of the scene's in its smoother squares: those at this quantile.
+const MATTERING_SHARE: f32 = 0.2;
+const SMOOTH_QUANTILE: f32 = 0.1;
+const SQUARE: usize = 24;
+const SQUARES_SAMPLED: usize = 150;
+/// What varies over more lines than about this is the scene's own.
+const TREND_SIGMA: f32 = 8.0;
+
+/// Offsets by row, and then by column.
+pub struct Stripes([Option<Vec<f32>>; 2]);
+
+impl Stripes {
+    /// `frames` are a pair or a triplet, without any marks.
+    pub fn find(frames: &[&Raster]) -> Option<Self> {
+        let offsets = [false, true].map(|are_columns| {
+            let lines = Vec::from_iter(frames.iter().map(|&frame| Lines { frame, are_columns }));
+            let step = fixed_step(&lines[0], &lines[1])?;
+            (step > MATTERING_SHARE * lines[1].smooth_step()?).then(|| offsets_of(&lines))
+        });
+        offsets.iter().any(Option::is_some).then_some(Self(offsets))
+    }
+
+    pub fn taken_from(&self, frame: &Raster) -> Raster {
+        let offset = |axis: usize, line: usize| self.0[axis].as_ref().map_or(0.0, |offsets| offsets[line]);
+        Raster::from_fn(frame.width(), frame.height(), |x, y| {
+            frame.row(y)[x] - offset(0, y) - offset(1, x)
+        })
+    }
+
+    /// "rows" or "columns", with the root mean square of their offsets.
+    pub fn sizes(&self) -> impl Iterator<Item = (&'static str, f32)> {
+        let named = ["rows", "columns"].into_iter().zip(&self.0);
+        named.filter_map(|(name, offsets)| Some((name, root_mean_square(offsets.as_ref()?))))
+    }
+}
+
+/// A frame as its rows, or as its columns.
+struct Lines<'a> {
+    frame: &'a Raster,
+    are_columns: bool,
+}
+
+impl Lines<'_> {
+    /// How many there are, and how long they are.
+    fn size(&self) -> [usize; 2] {
+        let [width, height] = [self.frame.width(), self.frame.height()];
+        if self.are_columns {
+            [width, height]
+        } else {
+            [height, width]
+        }
+    }
+
+    fn at(&self, line: usize, along: usize) -> f32 {
+        let [x, y] = if self.are_columns { [line, along] } else { [along, line] };
+        self.frame.row(y)[x]
+    }
+
+    /// From a line to the next, at about `count` places of a stretch.
+    fn steps(&self, line: usize, stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
+        let places = stretch.clone().step_by((stretch.len() / count).max(1));
+        let steps = places.map(move |along| self.at(line + 1, along) - self.at(line, along));
+        steps.filter(|step| !step.is_nan())
+    }
+
+    /// The root mean square of the steps in the smoother of the squares that have any.
+    fn smooth_step(&self) -> Option<f32> {
+        let [down, across] = self.size().map(|side| (side - 1) / SQUARE);
+        let size_in = |nth: usize| {
+            let [first, from] = [nth / across, nth % across].map(|at| at * SQUARE);
+            let steps = (first..first + SQUARE).flat_map(|line| self.steps(line, from..from + SQUARE, SQUARE));
+            root_mean_square(&Vec::from_iter(steps))
+        };
+        let sample = (0..down * across).step_by((down * across / SQUARES_SAMPLED) | 1);
+        ranked_at(
+            sample.map(size_in).filter(|&size| size > 0.0).collect(),
+            SMOOTH_QUANTILE,
+        )
+    }
+}
+
+/// The usual step from one line to the next, if most lines have one that stays.
+fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
+    let [count, length] = first.size();
+    let measure = |line: usize| {
+        let halves = [(first, 0..length / 2), (second, length / 2..length)].map(|(lines, half)| {
+            let [before, after] =
+                [line - 1, line].map(|line| centre_of(lines.steps(line, half.clone(), PIXELS_SAMPLED).collect()));
+            Some((after?, after? - before?))
+        });
+        let [(step, bend), (other_step, other_bend)] = [halves[0]?, halves[1]?];
+        Some([step + other_step, bend + other_bend, bend - other_bend].map(|sum| sum.abs() / 2.0))
+    };
+    let sample = (1..count.max(2) - 1)
+        .into_par_iter()
+        .step_by((count / LINES_SAMPLED) | 1);
+    let measured: Vec<[f32; 3]> = sample.filter_map(measure).collect();
+    let [step, shared, differing] = [0, 1, 2].map(|nth| middle_of(measured.iter().map(|sizes| sizes[nth]).collect()));
+    // Bands of cloud bend less than they step, and stripes more.
+    let are_stripes = measured.len() >= LEAST_LINES && shared? > step?.max(AGREEMENT * differing?);
+    step.filter(|_| are_stripes)
+}
+
+fn offsets_of(frames: &[Lines]) -> Vec<f32> {
+    let [count, length] = frames[0].size();
+    let step_after = |line: usize| {
+        let steps = frames
+            .iter()
+            .flat_map(|lines| lines.steps(line, 0..length, PIXELS_MEASURED));
+        centre_of(steps.collect()).unwrap_or(0.0)
+    };
+    let steps: Vec<f32> = (0..count - 1).into_par_iter().map(step_after).collect();
+    // Without the scene's own slope, which the trend would miss at the ends.
+    let slope = steps.iter().sum::<f32>() / steps.len() as f32;
+    let mut levels = vec![0.0];
+    for step in steps {
+        levels.push(levels[levels.len() - 1] + step - slope);
+    }
+    (0..count).map(|line| levels[line] - trend_at(&levels, line)).collect()
+}
+
+fn trend_at(levels: &[f32], line: usize) -> f32 {
+    let reach = (3.0 * TREND_SIGMA) as usize;
+    let near = line.saturating_sub(reach)..levels.len().min(line + reach + 1);
+    let weight = |other: usize| (-(other.abs_diff(line) as f32 / TREND_SIGMA).powi(2) / 2.0).exp();
+    near.clone().map(|other| weight(other) * levels[other]).sum::<f32>() / near.map(weight).sum::<f32>()
+}
+
+/// Where they crowd. Those of smooth parts of the scene decide it, and it lies between the levels of a quantised picture.
+fn centre_of(steps: Vec<f32>) -> Option<f32> {
+    let mut centre = middle_of(steps.clone()).filter(|_| steps.len() >= LEAST_PIXELS)?;
+    let distances = Vec::from_iter(steps.iter().map(|step| (step - centre).abs()));
+    let width = distances.iter().sum::<f32>() / distances.len() as f32 / 4.0;
+    let width = middle_of(distances)?.max(width);
+    if width == 0.0 {
+        return Some(centre);
+    }
+    for _ in 0..3 {
+        let weight = |step: &f32| 1.0 / (1.0 + ((step - centre) / width).powi(2));
+        centre = steps.iter().map(|step| step * weight(step)).sum::<f32>() / steps.iter().map(weight).sum::<f32>();
+    }
+    Some(centre)
+}
+
+fn root_mean_square(values: &[f32]) -> f32 {
+    (values.iter().map(|value| value * value).sum::<f32>() / values.len() as f32).sqrt()
+}

@@ -22,8 +22,10 @@ const MATTERING_SHARE: f32 = 0.2;
 const SMOOTH_QUANTILE: f32 = 0.1;
 const SQUARE: usize = 24;
 const SQUARES_SAMPLED: usize = 150;
+/// So many missing lines are stepped over.
+const WIDEST_GAP: usize = 8;
 /// What varies over more lines than about this is the scene's own.
-const TREND_SIGMA: f32 = 8.0;
+const TREND_SIGMA: f32 = 5.0;
 
 /// Offsets by row, and then by column.
 pub struct Stripes([Option<Vec<f32>>; 2]);
@@ -75,10 +77,10 @@ impl Lines<'_> {
         self.frame.row(y)[x]
     }
 
-    /// From a line to the next, at about `count` places of a stretch.
-    fn steps(&self, line: usize, stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
+    /// From one line to another, at about `count` places of a stretch.
+    fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
         let places = stretch.clone().step_by((stretch.len() / count).max(1));
-        let steps = places.map(move |along| self.at(line + 1, along) - self.at(line, along));
+        let steps = places.map(move |along| self.at(to, along) - self.at(from, along));
         steps.filter(|step| !step.is_nan())
     }
 
@@ -87,7 +89,8 @@ impl Lines<'_> {
         let [down, across] = self.size().map(|side| (side - 1) / SQUARE);
         let size_in = |nth: usize| {
             let [first, from] = [nth / across, nth % across].map(|at| at * SQUARE);
-            let steps = (first..first + SQUARE).flat_map(|line| self.steps(line, from..from + SQUARE, SQUARE));
+            let steps =
+                (first..first + SQUARE).flat_map(|line| self.steps([line, line + 1], from..from + SQUARE, SQUARE));
             root_mean_square(&Vec::from_iter(steps))
         };
         let sample = (0..down * across).step_by((down * across / SQUARES_SAMPLED) | 1);
@@ -103,8 +106,8 @@ fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
     let [count, length] = first.size();
     let measure = |line: usize| {
         let halves = [(first, 0..length / 2), (second, length / 2..length)].map(|(lines, half)| {
-            let [before, after] =
-                [line - 1, line].map(|line| centre_of(lines.steps(line, half.clone(), PIXELS_SAMPLED).collect()));
+            let [before, after] = [line - 1, line]
+                .map(|line| centre_of(lines.steps([line, line + 1], half.clone(), PIXELS_SAMPLED).collect()));
             Some((after?, after? - before?))
         });
         let [(step, bend), (other_step, other_bend)] = [halves[0]?, halves[1]?];
@@ -122,19 +125,27 @@ fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
 
 fn offsets_of(frames: &[Lines]) -> Vec<f32> {
     let [count, length] = frames[0].size();
-    let step_after = |line: usize| {
-        let steps = frames
-            .iter()
-            .flat_map(|lines| lines.steps(line, 0..length, PIXELS_MEASURED));
-        centre_of(steps.collect()).unwrap_or(0.0)
+    // The line before it may be dead, or lie under a mark.
+    let step_to = |line: usize| {
+        (line.saturating_sub(WIDEST_GAP + 1)..line).rev().find_map(|from| {
+            let steps = frames
+                .iter()
+                .flat_map(|lines| lines.steps([from, line], 0..length, PIXELS_MEASURED));
+            Some((from, centre_of(steps.collect())?))
+        })
     };
-    let steps: Vec<f32> = (0..count - 1).into_par_iter().map(step_after).collect();
-    // Without the scene's own slope, which the trend would miss at the ends.
-    let slope = steps.iter().sum::<f32>() / steps.len() as f32;
+    let steps: Vec<_> = (1..count).into_par_iter().map(step_to).collect();
     let mut levels = vec![0.0];
     for step in steps {
-        levels.push(levels[levels.len() - 1] + step - slope);
+        let (from, step) = step.unwrap_or((levels.len() - 1, 0.0));
+        levels.push(levels[from] + step);
     }
+    // Without the scene's own slope, which the trend would miss at the ends.
+    let slope = levels[count - 1] / (count - 1) as f32;
+    levels
+        .iter_mut()
+        .enumerate()
+        .for_each(|(line, level)| *level -= slope * line as f32);
     (0..count).map(|line| levels[line] - trend_at(&levels, line)).collect()
 }
 

@@ -48,7 +48,7 @@ fn ground_that_shows_through_small_gaps_is_no_mark() {
         let frames = scene(SIZE, |column, row, time| {
             let (x, y) = (column - 4 * time, row + 2 * time);
             let thickness = (0.6 + 1.5 * texture(x, y, seed + 40)).clamp(0.0, 1.0);
-            let ground = if texture(column, row, seed) > 0.0 { 80.0 } else { 25.0 };
+            let ground = 25.0 + 55.0 * (0.5 + 1.5 * texture(column, row, seed)).clamp(0.0, 1.0);
             let cloud = 190.0 + 20.0 * texture(x, y, seed + 80);
             (ground + thickness * (cloud - ground) + 2.0 * noise(column, row, (time + 3) as u64)).round()
         });

@@ -2,6 +2,7 @@
 //!
 //! Slopes that lie along a motion keep their values too, but they all have one direction.
 
+use super::tile::height;
 use super::{Frames, Pixel, tiles_near};
 use crate::base::plane::length;
 use crate::base::statistics::middle_of;
@@ -19,6 +20,9 @@ const RESTING_SHARE: f32 = 0.18;
 const LEAST_BINS: f32 = 40.0;
 /// A cell is ground if so many of the nine round it rest, so that a coast belongs to its land.
 const LEAST_CELLS: usize = 3;
+/// A ridge stands above the bins so far to both sides, by so many times the usual bend of the smoothest cell near it.
+const RIDGE_FLANK: usize = 2;
+const RIDGE_BENDS: f32 = 5.0;
 
 pub struct Resting {
     cells: Vec<bool>,
@@ -69,13 +73,41 @@ impl Bins {
         inner(row, rows).flat_map(move |y| inner(column, columns).map(move |x| y * columns + x))
     }
 
+    /// Pale marks on smooth cloud have still slopes of every direction too, but nothing between them.
+    fn leave_out_ridges(&mut self, [columns, rows]: [usize; 2]) {
+        let cells = || (0..columns * rows).into_par_iter();
+        let in_cell = |cell: usize| self.in_cell([cell % columns, cell / columns]);
+        let bend = |[own, before, after]: [f32; 3]| (own - (before + after) / 2.0).abs();
+        let usual_bend = |cell: usize| median(in_cell(cell).flat_map(|bin| self.flanked(bin, 1).map(bend)));
+        let bends: Vec<f32> = cells().map(usual_bend).collect();
+        let ridges_in = |cell: usize| {
+            let least = RIDGE_BENDS
+                * tiles_near(&bends, columns, cell, 1)
+                    .copied()
+                    .fold(f32::INFINITY, f32::min);
+            let is_ridge = |[own, before, after]: [f32; 3]| height(own, before, after).abs() > least;
+            Vec::from_iter(in_cell(cell).filter(|&bin| self.flanked(bin, RIDGE_FLANK).into_iter().any(is_ridge)))
+        };
+        let ridges: Vec<usize> = cells().flat_map_iter(ridges_in).collect();
+        ridges.into_iter().for_each(|bin| self.means[bin] = [f32::NAN; 2]);
+    }
+
+    /// Along each axis, a bin and those so far to either side, each as its mean in the two frames.
+    fn flanked(&self, bin: usize, far: usize) -> [[f32; 3]; 2] {
+        let mean = |bin: usize| {
+            self.means
+                .get(bin)
+                .map_or(f32::NAN, |[first, last]| (first + last) / 2.0)
+        };
+        [far, far * self.size[0]].map(|step| [bin, bin.wrapping_sub(step), bin + step].map(mean))
+    }
+
     fn change(&self, bin: usize) -> f32 {
         self.means[bin][1] - self.means[bin][0]
     }
 
     fn slope(&self, bin: usize) -> [f32; 2] {
-        let mean = |bin: usize| (self.means[bin][0] + self.means[bin][1]) / 2.0;
-        [1, self.size[0]].map(|step| (mean(bin + step) - mean(bin - step)) / (2 * BIN) as f32)
+        (self.flanked(bin, 1)).map(|[_, before, after]| (after - before) / (2 * BIN) as f32)
     }
 
     /// `brightening` is the change that all of them share, as the sun rises or the ground warms.
@@ -118,8 +150,9 @@ fn median(values: impl Iterator<Item = f32>) -> f32 {
 
 impl Resting {
     pub fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
-        let bins = Bins::of(frames, suspects);
         let size @ [columns, rows] = frames.size().map(|side| side.div_ceil(CELL));
+        let mut bins = Bins::of(frames, suspects);
+        bins.leave_out_ridges(size);
         let cells = || (0..columns * rows).into_par_iter();
         let place = |cell: usize| [cell % columns, cell / columns];
         let usual_change = |cell: usize| median(bins.in_cell(place(cell)).map(|bin| bins.change(bin)));
@@ -140,5 +173,38 @@ impl Resting {
     pub fn holds(&self, pixel: Pixel) -> bool {
         let [column, row] = [0, 1].map(|axis| (pixel[axis].max(0) as usize / CELL).min(self.size[axis] - 1));
         self.cells[row * self.size[0] + column]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::image::raster::Raster;
+
+    /// How many of 100 places are ground, where something still is added to smooth cloud that moves.
+    fn ground_count(still: impl Fn(f32, f32) -> f32 + Sync) -> usize {
+        let [first, last] = [0.0, 3.0].map(|shift| {
+            Raster::from_fn(120, 120, |x, y| {
+                let (x, y) = (x as f32, y as f32);
+                still(x, y) + ((x - shift) / 7.0).sin() * ((y + shift) / 9.0).cos()
+            })
+        });
+        let frames = Frames {
+            all: &[&first, &last],
+            middle: &first,
+            spread: 50.0,
+        };
+        let resting = Resting::of(&frames, std::iter::empty());
+        (0..100)
+            .filter(|nth| resting.holds([15 + nth % 10 * 10, 15 + nth / 10 * 10]))
+            .count()
+    }
+
+    #[test]
+    fn relief_is_ground_and_a_winding_line_is_not() {
+        let relief = ground_count(|x, y| 10.0 * ((x / 3.0).sin() + (y / 4.0 + (x / 9.0).sin()).sin()));
+        let from_line = |x: f32, y: f32| ((y + 7.0 * (x / 3.5).sin()).rem_euclid(30.0) - 15.0).abs();
+        let line = ground_count(|x, y| 15.0 * (1.5 - from_line(x, y) / 1.5).clamp(0.0, 1.0));
+        assert!(relief > 90 && line < 10, "{relief}, {line}");
     }
 }

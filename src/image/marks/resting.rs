@@ -22,7 +22,7 @@ const LEAST_BINS: f32 = 40.0;
 const LEAST_CELLS: usize = 3;
 /// A ridge stands above the bins so far to both sides, by so many times the usual bend of the smoothest cell near it.
 const RIDGE_FLANK: usize = 2;
-const RIDGE_BENDS: f32 = 5.0;
+const RIDGE_BENDS: f32 = 8.0;
 
 pub struct Resting {
     cells: Vec<bool>,

@@ -28,6 +28,13 @@ impl Mask {
             .sum()
     }
 
+    /// For the frame that this one's is the half of.
+    pub fn doubled_to(&self, size @ [width, height]: [usize; 2]) -> Self {
+        let pixel = |nth: usize| self.pixels[nth / width / 2 * self.size[0] + nth % width / 2];
+        let pixels = (0..width * height).map(pixel).collect();
+        Self { size, pixels }
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.pixels
             .iter_mut()

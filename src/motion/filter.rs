@@ -129,8 +129,9 @@ fn apply(
         }
         Operation::Background => {
             let of_own_frames;
-            let background = match &scene.series {
-                Some((series, _)) => series.background()?,
+            let (background, stripes) = match &scene.series {
+                // It still has the stripes that these frames have lost.
+                Some((series, _)) => (series.background()?, inputs.get::<Screened>().stripes.as_ref()),
                 None => {
                     notes.push(format!(
                         "the background is from these {} frames alone, so it also takes away particles that move less than their width",
@@ -139,7 +140,7 @@ fn apply(
                     of_own_frames = frames
                         .iter()
                         .fold(frames[0].clone(), |least, frame| filters::least_of(&least, frame));
-                    &of_own_frames
+                    (&of_own_frames, None)
                 }
             };
             if [background.width(), background.height()] != scene.middle().size() {
@@ -147,8 +148,6 @@ fn apply(
                     "the sequence's frames differ in size, so it has no one background".into(),
                 ));
             }
-            // A sequence's background still has the stripes that these frames have lost.
-            let stripes = (inputs.get::<Screened>().stripes.as_ref()).filter(|_| scene.series.is_some());
             let evened = stripes.map(|stripes| stripes.taken_from(background));
             let background = evened.as_ref().unwrap_or(background);
             each(&|frame| filters::mapped(frame, |nth, value| value - background.values()[nth]))

@@ -5,9 +5,8 @@ use crate::base::keys::{Key, parameters};
 use crate::base::memory;
 use crate::base::statistics::three_figures;
 use crate::formats;
-use crate::image::filters;
 use crate::image::gaps::Gaps;
-use crate::image::marks::{self, Marks, dither};
+use crate::image::marks::{self, Marks, Resting, dither};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
@@ -69,8 +68,22 @@ impl Screen {
     }
 }
 
-/// Where marks lie, to within a few pixels.
-pub type Drawing = Gaps<4>;
+/// Marks that may have left traces.
+pub struct Drawing {
+    /// Where they lie, to within a few pixels.
+    pub marks: Gaps<4>,
+    /// Where a calm among them can be the ground's.
+    pub ground: Option<Resting>,
+}
+
+impl Drawing {
+    fn of(frames: &[&Raster], mask: &Mask) -> Self {
+        Self {
+            marks: Gaps::of(mask.size, &mask.pixels, |&is_marked| is_marked),
+            ground: marks::ground_between(frames, mask),
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Screened {
@@ -103,8 +116,7 @@ impl Screened {
     fn take_off_stripes(&mut self, scene: &Scene) -> Result<()> {
         let frames = self.frames(scene);
         if let Some(stripes) = Stripes::find(&frames) {
-            let bytes = frames.len() * size_of_val(frames[0].values());
-            let _claim = memory::claim(bytes as u64, "taking stripes off these frames").map_err(Error::Frames)?;
+            let _claim = claim_copies(frames[0], frames.len(), "taking stripes off these frames")?;
             self.frames = frames.iter().map(|frame| stripes.taken_from(frame)).collect();
             self.stripes = Some(stripes);
         }
@@ -154,7 +166,7 @@ impl Stage for Screen {
             for (is_marked, &is_masked) in mask.pixels.iter_mut().zip(&left_out.pixels) {
                 *is_marked &= !is_masked;
             }
-            drawing = are_drawn.then(|| Drawing::of(mask.size, &mask.pixels, |&is_marked| is_marked));
+            drawing = are_drawn.then(|| Drawing::of(&frames, &mask));
             left_out.add(&mask);
         }
         let count = left_out.as_ref().map_or(0, Mask::count);
@@ -168,8 +180,7 @@ impl Stage for Screen {
             ..Screened::default()
         };
         if let Some(mask) = left_out.filter(|_| count > 0) {
-            let bytes = frames.len() * size_of_val(frames[0].values());
-            let _claim = memory::claim(bytes as u64, "leaving pixels out of these frames").map_err(Error::Frames)?;
+            let _claim = claim_copies(frames[0], frames.len(), "leaving pixels out of these frames")?;
             screened.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
             screened.left_out = Some(mask);
         }
@@ -180,21 +191,18 @@ impl Stage for Screen {
     }
 }
 
+fn claim_copies(frame: &Raster, count: usize, purpose: &str) -> Result<memory::Claim> {
+    memory::claim((count * size_of_val(frame.values())) as u64, purpose).map_err(Error::Frames)
+}
+
 fn marks_in(frames: &[&Raster]) -> Result<Option<Marks>> {
     let plain = marks::find(frames);
-    // Smoothing widens marks, so those that are plain to see are taken as they are.
-    if plain.as_ref().is_some_and(|marks| marks.are_drawn) || !dither::is_in(frames[0]) {
+    if !dither::may_hide_marks(frames[0], plain.as_ref()) {
         return Ok(plain);
     }
-    // Smoothing a frame takes the room of one more.
-    let bytes = (frames.len() + 1) * size_of_val(frames[0].values());
-    let _claim = memory::claim(bytes as u64, "looking for marks in these frames").map_err(Error::Frames)?;
-    let smoothed = Vec::from_iter(
-        frames
-            .iter()
-            .map(|frame| filters::smooth(frame, dither::SMOOTHING_SIGMA)),
-    );
-    let hidden = marks::find(&Vec::from_iter(&smoothed));
+    // Smoothing a frame takes the room of one more, and so does halving them all.
+    let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
+    let hidden = dither::hidden_marks(frames);
     Ok(plain.into_iter().chain(hidden).reduce(Marks::and))
 }
 

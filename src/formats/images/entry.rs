@@ -1,7 +1,7 @@
 //! What is known of one frame of a sequence before it is decoded.
 
 use super::container::{Segment, TimeDoubt};
-use super::palette::Palette;
+use super::palette::{ByColour, Palette};
 use crate::base::error::Error;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -23,8 +23,8 @@ pub struct Entry {
     pub(super) segment: Option<Segment>,
     #[serde(skip)]
     pub(super) palette: Palette,
-    /// Whether its colours are read in place of its indices, since the sequence's palettes differ.
-    pub(super) is_by_colour: bool,
+    /// Why its colours are read in place of its indices, if they are.
+    pub(super) by_colour: Option<ByColour>,
 }
 
 pub(super) fn join_segments(listed: Vec<Entry>) -> Vec<Entry> {

@@ -1,8 +1,7 @@
 //! GIF, whose palette indices are the data, as in radar composites. An animation is a sequence.
 
 use super::container::{make_room, untimed};
-use super::palette::Palette;
-use super::samples::luma;
+use super::palette::{self, Palette};
 use super::{Bytes, Container, Fault, Image, ReadOptions};
 use crate::image::frame::Metadata;
 use crate::image::raster::check_size;
@@ -70,13 +69,9 @@ fn decode(bytes: &[u8], nth: usize, is_by_colour: bool) -> Result<Image, Fault> 
             .read_next_frame()
             .map_err(damaged)?
             .ok_or("the GIF is truncated")?;
-        let palette = frame.palette.as_ref().or(global.as_ref()).filter(|_| is_by_colour);
-        let lumas = palette.map(|palette| luma(palette, 3));
-        let value = |index: u8| {
-            lumas.as_ref().map_or(index.into(), |lumas| {
-                *lumas.get(usize::from(index)).unwrap_or(&f32::NAN)
-            })
-        };
+        let colours = frame.palette.as_deref().or(global.as_deref()).filter(|_| is_by_colour);
+        let luma_of = colours.map(palette::lumas);
+        let value = |index: u8| luma_of.as_ref().map_or(index.into(), |luma_of| luma_of(index));
         // A later frame may hold only what changed.
         let unchanged = frame.transparent.filter(|_| keeps_previous);
         for (y, row) in frame.buffer.chunks(usize::from(frame.width).max(1)).enumerate() {

@@ -5,7 +5,8 @@ use super::container;
 use super::entry::{Entry, join_segments};
 use super::fault::guarded;
 use super::files::Files;
-use super::{Image, ReadOptions, listing, order, palette, plausible, sidecars};
+use super::palette::{self, ByColour, Palette};
+use super::{Image, ReadOptions, listing, order, plausible, sidecars};
 use crate::base::error::{Error, Result};
 use crate::base::lock;
 use crate::image::frame::Frame;
@@ -130,10 +131,18 @@ impl Sequence {
     }
 
     fn reconcile_palettes(&mut self) {
-        if palette::differ(self.entries.iter().map(|entry| &entry.palette)) {
-            self.entries.iter_mut().for_each(|entry| entry.is_by_colour = true);
-            self.notes.push(palette::NOTE.into());
-        }
+        let is_jumbled = |entry: &Entry| {
+            let frame = self.decode(entry);
+            frame.is_ok_and(|frame| entry.palette.is_jumbled_in(&frame.raster))
+        };
+        let by_colour = if palette::differ(self.entries.iter().map(|entry| &entry.palette)) {
+            Some(ByColour::Differing)
+        } else {
+            let first = (self.entries.iter()).find(|entry| matches!(entry.palette, Palette::One(_)));
+            first.is_some_and(is_jumbled).then_some(ByColour::Jumbled)
+        };
+        self.entries.iter_mut().for_each(|entry| entry.by_colour = by_colour);
+        self.notes.extend(by_colour.map(ByColour::note));
     }
 
     fn with_series(mut self, inputs: Vec<PathBuf>) -> Self {
@@ -300,9 +309,8 @@ impl Sequence {
         let entries = &self.entries[self.frames_of(nth)];
         if self.entries.len() <= ONE_SCENE {
             scene.notes.clone_from(&self.notes);
-        }
-        if self.entries.len() > ONE_SCENE && entries[0].is_by_colour {
-            scene.notes.push(palette::NOTE.into());
+        } else {
+            scene.notes.extend(entries[0].by_colour.map(ByColour::note));
         }
         if self.has_gap(nth) && entries[0].time.is_none() {
             let names: Vec<_> = entries.iter().map(|entry| &*entry.name).collect();
@@ -342,7 +350,7 @@ impl Sequence {
         let part = |path: &PathBuf| {
             let (container, hash) = self.files.for_decoding(path)?;
             let mut image = guarded(path, || container.decode(entry.nth))?;
-            if entry.is_by_colour {
+            if entry.by_colour.is_some() {
                 container.palette.apply(&mut image.values);
             }
             Ok(((container.segment.clone(), image), hash))

@@ -2,7 +2,8 @@
 //!
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
-//! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]).
+//! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]), nor
+//! made of the sensor's own pixels ([`rows`], [`specks`]).
 //! What those find is then trimmed and completed.
 
 mod blank;
@@ -17,7 +18,9 @@ mod ink;
 mod inverted;
 mod misfit;
 mod resting;
+mod rows;
 mod ruled;
+mod specks;
 mod square;
 mod stragglers;
 mod stranded;
@@ -30,6 +33,7 @@ mod window;
 use super::mask::Mask;
 use super::raster::Raster;
 use ground::Ground;
+pub use resting::Resting;
 use streaks::Streaks;
 
 /// To the four nearest pixels.
@@ -64,7 +68,15 @@ fn tiles_near<T>(tiles: &[T], columns: usize, nth: usize, reach: usize) -> impl 
         .flat_map(move |row| &tiles[row * columns..][around(nth % columns, columns)])
 }
 
-impl Frames<'_> {
+impl<'a> Frames<'a> {
+    /// `None` if the middle one is flat.
+    fn of(all: &'a [&'a Raster]) -> Option<Self> {
+        let middle = all[all.len() - 2];
+        let (low, high) = middle.range()?;
+        let spread = [middle.spread(), high - low].into_iter().find(|&spread| spread > 0.0)?;
+        Some(Self { all, middle, spread })
+    }
+
     fn size(&self) -> [usize; 2] {
         [self.middle.width(), self.middle.height()]
     }
@@ -118,30 +130,24 @@ impl Marks {
 
 /// `all` are a pair or a triplet, in time order.
 pub fn find(all: &[&Raster]) -> Option<Marks> {
-    let middle = all[all.len() - 2];
-    let (low, high) = middle.range()?;
-    let spread = Some(middle.spread())
-        .filter(|&spread| spread > 0.0)
-        .unwrap_or(high - low);
-    if spread == 0.0 {
-        return None;
-    }
-    let frames = Frames { all, middle, spread };
+    let frames = Frames::of(all)?;
     let inked = ink::find(&frames);
     let ruled = ruled::find(&frames);
     let in_ink = || inked.pixels.iter().map(|&index| frames.pixel(index));
     let lines = Vec::from_iter(in_ink().filter(|_| inked.has_lines).chain(ruled.iter().copied()));
     let mut strokes = strokes::find(&frames, &lines);
     strokes.extend(inverted::find(&frames));
-    if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < middle.values().len() {
+    if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < frames.middle.values().len() {
         strokes.extend(faint::find(&frames));
     }
     strokes.extend(ruled);
-    let has_plain_marks = !(strokes.is_empty() && inked.pixels.is_empty());
+    strokes.extend(rows::find(&frames));
+    let has_specks = specks::are_in(&frames);
+    let has_plain_marks = has_specks || !(strokes.is_empty() && inked.pixels.is_empty());
     if !has_plain_marks {
         strokes = Some(stranded::find(&frames, None)).filter(|strokes| !strokes.is_empty())?;
     }
-    let mut are_drawn = inked.has_lines || !strokes.is_empty();
+    let mut are_drawn = inked.has_lines || has_specks || !strokes.is_empty();
     let ground = Ground::of(&frames, strokes.iter().copied().chain(in_ink()));
     let add_strokes = |mask: &mut Mask, mut strokes: Vec<Pixel>| {
         strokes.retain(|&pixel| !ground.explains(&frames, pixel));
@@ -158,12 +164,20 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
     }
     if are_drawn {
         blank::add_marks(&frames, &mut mask, &mut marked);
+        specks::add(&frames, &ground, &mut mask, &mut marked);
         trail::add(&frames, &ground, &mut mask, &mut marked);
     }
     stragglers::add(&frames, &ground, &mut mask, &mut marked);
     contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
     fringe::add(&frames, &ground, &mut mask, marked);
     Some(Marks { mask, are_drawn })
+}
+
+/// Where still ground shows between the marks of a mask.
+pub fn ground_between(all: &[&Raster], mask: &Mask) -> Option<Resting> {
+    let frames = Frames::of(all)?;
+    let marked = (0..).zip(&mask.pixels).filter(|(_, is_marked)| **is_marked);
+    Some(Resting::between(&frames, marked.map(|(index, _)| frames.pixel(index))))
 }
 
 /// Sums of squares in the first and last frames, and of the change between them.

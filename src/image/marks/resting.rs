@@ -20,6 +20,9 @@ const RESTING_SHARE: f32 = 0.18;
 const LEAST_BINS: f32 = 40.0;
 /// A cell is ground if so many of the nine round it rest, so that a coast belongs to its land.
 const LEAST_CELLS: usize = 3;
+/// Between marks, the cells within this reach are judged together, and need this share.
+const WIDE_REACH: usize = 4;
+const WIDE_SHARE: f32 = 0.13;
 /// A ridge stands above the bins so far to both sides, by so many times the usual bend of the smoothest cell near it.
 const RIDGE_FLANK: usize = 2;
 const RIDGE_BENDS: f32 = 8.0;
@@ -138,9 +141,10 @@ impl Directions {
         }
     }
 
-    fn are_all_round(&self) -> bool {
+    /// The share of the bins, in the direction that has fewest.
+    fn share_all_round(&self) -> f32 {
         let lesser_eigenvalue = (self.across + self.down) / 2.0 - length([(self.across - self.down) / 2.0, self.both]);
-        lesser_eigenvalue > RESTING_SHARE * self.bins.max(LEAST_BINS)
+        lesser_eigenvalue / self.bins.max(LEAST_BINS)
     }
 }
 
@@ -148,26 +152,49 @@ fn median(values: impl Iterator<Item = f32>) -> f32 {
     middle_of(values.filter(|value| !value.is_nan()).collect()).unwrap_or(f32::NAN)
 }
 
+/// By cell, in rows.
+fn directions_of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Vec<Directions> {
+    let size @ [columns, rows] = cells_of(frames);
+    let mut bins = Bins::of(frames, suspects);
+    bins.leave_out_ridges(size);
+    let cells = || (0..columns * rows).into_par_iter();
+    let place = |cell: usize| [cell % columns, cell / columns];
+    let usual_change = |cell: usize| median(bins.in_cell(place(cell)).map(|bin| bins.change(bin)));
+    let changes: Vec<f32> = cells().map(usual_change).collect();
+    let directions_in =
+        |cell: usize| bins.directions(place(cell), median(tiles_near(&changes, columns, cell, 1).copied()));
+    cells().map(directions_in).collect()
+}
+
+fn cells_of(frames: &Frames) -> [usize; 2] {
+    frames.size().map(|side| side.div_ceil(CELL))
+}
+
+/// For each cell, whether those within `reach` of it have this share of still slopes in every direction.
+fn pooled(directions: &[Directions], columns: usize, reach: usize, share: f32) -> Vec<bool> {
+    let around =
+        |cell: usize| tiles_near(directions, columns, cell, reach).fold(Directions::default(), Directions::and);
+    let cells = (0..directions.len()).into_par_iter();
+    cells.map(|cell| around(cell).share_all_round() > share).collect()
+}
+
 impl Resting {
-    pub fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
-        let size @ [columns, rows] = frames.size().map(|side| side.div_ceil(CELL));
-        let mut bins = Bins::of(frames, suspects);
-        bins.leave_out_ridges(size);
-        let cells = || (0..columns * rows).into_par_iter();
-        let place = |cell: usize| [cell % columns, cell / columns];
-        let usual_change = |cell: usize| median(bins.in_cell(place(cell)).map(|bin| bins.change(bin)));
-        let changes: Vec<f32> = cells().map(usual_change).collect();
-        let directions_in =
-            |cell: usize| bins.directions(place(cell), median(tiles_near(&changes, columns, cell, 1).copied()));
-        let directions: Vec<_> = cells().map(directions_in).collect();
-        let pooled =
-            |cell: usize| tiles_near(&directions, columns, cell, 1).fold(Directions::default(), Directions::and);
-        let resting: Vec<bool> = cells().map(|cell| pooled(cell).are_all_round()).collect();
+    pub(super) fn of(frames: &Frames, suspects: impl Iterator<Item = Pixel>) -> Self {
+        let size @ [columns, rows] = cells_of(frames);
+        let resting = pooled(&directions_of(frames, suspects), columns, 1, RESTING_SHARE);
         let resting_near = |cell: usize| tiles_near(&resting, columns, cell, 1).filter(|&&rests| rests).count();
+        let cells = (0..columns * rows).into_par_iter();
         Self {
-            cells: cells().map(|cell| resting_near(cell) >= LEAST_CELLS).collect(),
+            cells: cells.map(|cell| resting_near(cell) >= LEAST_CELLS).collect(),
             size,
         }
+    }
+
+    /// Over so wide a square that the traces of the marks in it are outvoted.
+    pub(super) fn between(frames: &Frames, marks: impl Iterator<Item = Pixel>) -> Self {
+        let size = cells_of(frames);
+        let cells = pooled(&directions_of(frames, marks), size[0], WIDE_REACH, WIDE_SHARE);
+        Self { cells, size }
     }
 
     pub fn holds(&self, pixel: Pixel) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! No search for marks finds all of them. What is left has far more contrast than the scene, and so rules a
 //! correlation, but it has few pixels, and so is outvoted in [`even_fit`]. A box that has lost pixels to marks
-//! must also agree closely with its neighbours.
+//! must also agree closely with its neighbours, and may be calm only on ground.
 
 mod even_fit;
 
@@ -34,6 +34,8 @@ const USUAL_SHARE: f32 = 0.25;
 const TRACES_REACH: usize = 48;
 /// A fit that is slower than this, in pixels, has found still ground. Marks cannot have set the match moving.
 const RESTING_PX: f32 = 0.5;
+/// Traces can hold a match this slow. Among marks it is believed only on ground.
+const HELD_PX: f32 = 0.8;
 /// Correlations of slopes: the least of a box whose boldest part stays put, and the most of its gentler half if that is noise.
 const STILL_AGREEMENT: f32 = 0.6;
 const NOISE_AGREEMENT: f32 = 0.15;
@@ -142,7 +144,16 @@ impl<'a> Case<'a> {
         let (corner, side) = (self.corner(row), self.targets.spec.target_box);
         let first = corner.map(|at| at as isize - margin as isize);
         let last = corner.map(|at| (at + side - 1 + margin) as isize);
-        self.drawing.is_some_and(|marks| marks.at_most(first, last) > 0)
+        self.drawing
+            .is_some_and(|drawing| drawing.marks.at_most(first, last) > 0)
+    }
+
+    fn is_on_ground(&self, row: usize) -> bool {
+        let centre = self
+            .corner(row)
+            .map(|at| (at + self.targets.spec.target_box / 2) as isize);
+        let ground = self.drawing.and_then(|drawing| drawing.ground.as_ref());
+        ground.is_some_and(|ground| ground.holds(centre))
     }
 
     fn against_fit(&self, row: usize) -> Option<Difference> {
@@ -155,6 +166,9 @@ impl<'a> Case<'a> {
             pixels: f32::INFINITY,
             is_suspect,
         };
+        if holds_marks && length(matched) < HELD_PX && !self.is_on_ground(row) {
+            return Some(unfounded(true));
+        }
         let middle = self.frames[self.frames.len() - 2];
         widely(
             #[inline(always)]

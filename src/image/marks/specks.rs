@@ -1,0 +1,79 @@
+//! Specks of one or two pixels with hard sides, in the same place in every frame: hot pixels, clutter, and a line's dots.
+//!
+//! What has come through a lens tapers off, as a town's lights and a particle do.
+
+use super::{DIRECTIONS, Frames, Ground, Pixel, moved};
+use crate::image::mask::Mask;
+use crate::image::raster::Raster;
+use rayon::prelude::*;
+
+/// A speck stands out by this share of the spread, and by so many times the usual slope just outside it.
+const HEIGHT_SHARE: f32 = 0.04;
+const OVER_SLOPES: f32 = 8.0;
+/// Once marks are believed in, so many times is enough.
+const MARKED_OVER_SLOPES: f32 = 4.0;
+const WIDEST_PX: isize = 2;
+
+const PIXELS_SAMPLED: usize = 150_000;
+/// So many pixels of the sample must be in specks that stay, and they must be this share of those in any. Drizzle has specks too.
+const LEAST_STAYING: usize = 8;
+const STAYING_SHARE: f32 = 0.25;
+/// If they are more than this share of the sample, they are the scene's own texture.
+const MOST_SHARE: f32 = 0.02;
+
+/// Whether they show by themselves that the frames have marks.
+pub fn are_in(frames: &Frames) -> bool {
+    let count = frames.middle.values().len();
+    let sample = (0..count as u32).into_par_iter().step_by((count / PIXELS_SAMPLED) | 1);
+    let most = MOST_SHARE * sample.len() as f32;
+    let specks: Vec<Pixel> = sample
+        .map(|index| frames.pixel(index))
+        .filter(|&pixel| side_of_speck(frames, frames.middle, pixel, OVER_SLOPES).is_some())
+        .collect();
+    let staying = specks
+        .iter()
+        .filter(|&&pixel| stays(frames, pixel, OVER_SLOPES))
+        .count();
+    staying >= LEAST_STAYING && (STAYING_SHARE * specks.len() as f32..most).contains(&(staying as f32))
+}
+
+/// Far from other marks too, since nothing leads from one speck to the next.
+pub fn add(frames: &Frames, ground: &Ground, mask: &mut Mask, marked: &mut Vec<u32>) {
+    let is_speck = |&index: &u32| {
+        let pixel = frames.pixel(index);
+        !mask.pixels[index as usize] && stays(frames, pixel, MARKED_OVER_SLOPES) && !ground.holds(pixel)
+    };
+    let found: Vec<u32> = (0..mask.pixels.len() as u32).into_par_iter().filter(is_speck).collect();
+    found.iter().for_each(|&index| mask.pixels[index as usize] = true);
+    marked.extend(found);
+}
+
+fn stays(frames: &Frames, pixel: Pixel, over_slopes: f32) -> bool {
+    let mut sides = (frames.all.iter()).map(|frame| side_of_speck(frames, frame, pixel, over_slopes));
+    (sides.next().flatten()).is_some_and(|first| sides.all(|side| side == Some(first)))
+}
+
+/// 1 in a bright speck, and -1 in a dark one.
+fn side_of_speck(frames: &Frames, frame: &Raster, pixel: Pixel, over_slopes: f32) -> Option<f32> {
+    let own = frame.at(pixel[0], pixel[1]);
+    let under_own = |direction: [isize; 2], far: isize| {
+        let [x, y] = moved(pixel, direction, far);
+        own - frame.at(x, y)
+    };
+    let height = super::tile::height(0.0, -under_own([1, 0], -WIDEST_PX), -under_own([1, 0], WIDEST_PX));
+    if height.abs() <= HEIGHT_SHARE * frames.spread {
+        return None;
+    }
+    let mut slopes = 0.0;
+    for direction in DIRECTIONS {
+        let is_outside = |far: isize| under_own(direction, far) / height > 0.5;
+        let [before, after] = [-1, 1].map(|side| (1..=WIDEST_PX).find(|far| is_outside(side * far)));
+        let (before, after) = before
+            .zip(after)
+            .filter(|(before, after)| before + after <= WIDEST_PX + 1)?;
+        for edge in [-before, after] {
+            slopes += (under_own(direction, edge + edge.signum()) - under_own(direction, edge)).abs();
+        }
+    }
+    (height.abs() > over_slopes * slopes / (2 * DIRECTIONS.len()) as f32).then_some(height.signum())
+}

@@ -187,6 +187,25 @@ fn gif_files_keep_their_indices_only_if_their_palettes_agree() {
 }
 
 #[test]
+fn a_loop_with_one_palette_in_no_order_is_read_by_its_colours() {
+    let mut greys = Vec::from_iter(0..=255u8);
+    fastrand::Rng::with_seed(3).shuffle(&mut greys);
+    let palette = Vec::from_iter(greys.iter().flat_map(|&grey| [grey; 3]));
+    let (folder, mut encoder) = (Folder::new(), gif::Encoder::new(Vec::new(), 84, 84, &palette).unwrap());
+    for time in 0..3 {
+        // The light grows, so that no pixel keeps its index.
+        let index_of = |value: &u8| greys.iter().position(|&grey| grey == value / 2 + time as u8).unwrap() as u8;
+        let indices = Vec::from_iter(grey(time).iter().map(index_of));
+        let frame = gif::Frame::from_indexed_pixels(84, 84, indices, None);
+        encoder.write_frame(&frame).unwrap();
+    }
+    folder.write("a.gif", encoder.into_inner().unwrap());
+    let result = folder.json("track a.gif --subpixel none");
+    assert_eq!(accepted_values(&result, "dx"), [3.0; 16]);
+    assert!(result["warnings"].to_string().contains("in no order"));
+}
+
+#[test]
 fn the_channels_of_an_imagej_stack_are_not_its_times() {
     let mut bytes = std::io::Cursor::new(Vec::new());
     let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();

@@ -1,11 +1,11 @@
 //! Lines that the scene or the picture's format partly hides.
 
 use crate::marks::reports_marks;
-use crate::support::{accepted, noise, scene, track, waves};
+use crate::support::{accepted, noise, scene, track, waves, wrong_count};
 
 /// The aims for a scene with marks, against the same one without. `pixel` is given a place in the moving texture,
 /// whether to draw them, and the column, row and time.
-fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 3]) -> f32) {
+pub fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 3]) -> f32) {
     let [clean, marked] = [false, true].map(|is_drawn| {
         scene([288, 288], |x, y, time| {
             let [across, down] = motion.map(|pixels| pixels * time as f32);
@@ -14,11 +14,8 @@ fn assert_aims_met(motion: [f32; 2], pixel: impl Fn(f32, f32, bool, [isize; 3]) 
     });
     for preset in ["default", "precise"] {
         let (clean, tracking) = (track(&clean, preset), track(&marked, preset));
-        let kept = accepted(&tracking);
-        let is_wrong = |vector: &&&nephoscope::Vector| {
-            (vector.dx.unwrap() - motion[0]).hypot(vector.dy.unwrap() - motion[1]) > 1.0
-        };
-        let (wrong, count, most) = (kept.iter().filter(is_wrong).count(), kept.len(), accepted(&clean).len());
+        let wrong = wrong_count(&tracking, motion);
+        let (count, most) = (accepted(&tracking).len(), accepted(&clean).len());
         assert!(!reports_marks(&clean) && reports_marks(&tracking), "{preset}");
         assert!(
             50 * wrong <= count && 3 * count >= 2 * most && most > 300,
@@ -125,4 +122,20 @@ fn a_thin_pale_line_is_followed_across_noisy_bright_cloud() {
             false => value,
         }
     });
+}
+
+/// So much noise leaves more than 2 % wrong even where the lines are found.
+#[test]
+fn wide_translucent_lines_under_heavy_dither_are_reported_and_do_far_less_harm() {
+    let motion = [2.6, 4.4];
+    let dithered = scene([288, 288], |x, y, time| {
+        let [across, down] = motion.map(|pixels| pixels * time as f32);
+        let value = 120.0 + 30.0 * waves((x as f32 - across) / 2.0, (y as f32 - down) / 2.0, 3);
+        let wound = y + (14.0 * (x as f32 / 17.0).sin()) as isize;
+        let shade = if wound % 70 < 5 { 0.6 } else { 1.0 };
+        shade * value + 44.0 * noise(x, y, (time + 9) as u64)
+    });
+    let [tracking, unscreened] = ["default", "default find_marks=false"].map(|words| track(&dithered, words));
+    let [wrong, before] = [&tracking, &unscreened].map(|tracking| wrong_count(tracking, motion));
+    assert!(reports_marks(&tracking) && 4 * wrong < before, "{wrong}, {before}");
 }

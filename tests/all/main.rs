@@ -6,6 +6,7 @@ mod chance;
 mod command_line;
 mod conventions;
 mod damaged_input;
+mod detectors;
 mod device;
 mod dialects;
 mod emitted;

@@ -1,6 +1,6 @@
 //! Marks that do not move, and still ground that is no mark.
 
-use crate::support::{accepted, noise, pixels, scene, texture, track, waves};
+use crate::support::{accepted, noise, pixels, scene, texture, track, waves, wrong_count};
 use nephoscope::{Scene, Status, Tracking};
 
 const SIZE: [usize; 2] = [204, 180];
@@ -85,10 +85,7 @@ fn drawn_marks_are_left_out_and_reported() {
         for (name, scene) in &scenes {
             let tracking = track(scene, preset);
             let kept = accepted(&tracking);
-            let wrong = kept
-                .iter()
-                .filter(|vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0)
-                .count();
+            let wrong = wrong_count(&tracking, [3.0, 2.0]);
             assert!(reports_marks(&tracking), "{name}");
             assert!(
                 50 * wrong <= kept.len(),
@@ -171,10 +168,7 @@ fn faint_stripes_and_hot_pixels_are_marks_where_the_scene_is_smooth() {
             "precise",
         );
         let kept = accepted(&tracking);
-        let wrong = kept
-            .iter()
-            .filter(|vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0)
-            .count();
+        let wrong = wrong_count(&tracking, [3.0, 2.0]);
         assert!(
             reports_marks(&tracking) && kept.len() > 100 && 50 * wrong <= kept.len(),
             "{wrong} of {}",
@@ -193,8 +187,7 @@ fn lines_drawn_by_inverting_are_found_where_they_cross_mid_grey_and_noise_is_no_
     for preset in ["default", "precise"] {
         let tracking = track(&ruled, preset);
         let kept = accepted(&tracking);
-        let is_wrong = |vector: &&&nephoscope::Vector| (vector.dx.unwrap() - 3.0).hypot(vector.dy.unwrap() - 2.0) > 1.0;
-        let wrong = kept.iter().filter(is_wrong).count();
+        let wrong = wrong_count(&tracking, [3.0, 2.0]);
         assert!(
             kept.len() > 100 && 50 * wrong <= kept.len(),
             "{preset}: {wrong} of {}",
@@ -266,9 +259,7 @@ fn pale_and_inverted_rings_are_found_on_texture_as_sharp_as_they_are() {
             };
             let tracking = track(&scene(SIZE, drawn), preset);
             let kept = accepted(&tracking);
-            let is_wrong =
-                |vector: &&&nephoscope::Vector| (vector.dx.unwrap() - 4.0).hypot(vector.dy.unwrap() + 3.0) > 1.0;
-            assert_eq!(kept.iter().filter(is_wrong).count(), 0, "{preset}");
+            assert_eq!(wrong_count(&tracking, [4.0, -3.0]), 0, "{preset}");
             assert!(
                 reports_marks(&tracking) && 3 * kept.len() >= 2 * accepted(&clean).len(),
                 "{preset}"

@@ -1,7 +1,7 @@
 //! Matches that what is left of a mark has pulled.
 
 use crate::marks::marked_count;
-use crate::support::{accepted, noise, scene, track, waves};
+use crate::support::{accepted, noise, scene, track, waves, wrong_count};
 use nephoscope::{Scene, Status, Tracking};
 
 const SIZE: [usize; 2] = [288, 288];
@@ -10,13 +10,6 @@ const MOTION: [f32; 2] = [1.6, -0.9];
 fn cloud(x: isize, y: isize, time: isize) -> f32 {
     let [across, down] = MOTION.map(|pixels| pixels * time as f32);
     waves((x as f32 - across) / 2.0, (y as f32 - down) / 2.0, 5)
-}
-
-fn wrong_count(tracking: &Tracking) -> usize {
-    let is_wrong = |dx: f32, dy: f32| (dx - MOTION[0]).hypot(dy - MOTION[1]) > 1.0;
-    let kept = accepted(tracking).into_iter();
-    kept.filter(|vector| is_wrong(vector.dx.unwrap(), vector.dy.unwrap()))
-        .count()
 }
 
 fn pulled_count(tracking: &Tracking) -> usize {
@@ -42,9 +35,9 @@ fn a_match_that_an_unfound_mark_holds_back_is_rejected() {
     for preset in ["default", "precise"] {
         let (clean, tracking) = (track(&panelled(false), preset), track(&panelled(true), preset));
         let unchecked = track(&panelled(true), &format!("{preset} max_pull=off"));
-        let (wrong, kept) = (wrong_count(&tracking), accepted(&tracking).len());
+        let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
         assert!(
-            wrong_count(&unchecked) > 12 && pulled_count(&unchecked) == 0,
+            wrong_count(&unchecked, MOTION) > 12 && pulled_count(&unchecked) == 0,
             "{preset}"
         );
         assert!(
@@ -87,4 +80,44 @@ fn an_area_of_one_value_leaves_no_traces_and_the_limit_says_that_it_is_idle() {
     assert!(marked_count(&tracking) > 30_000 && pulled_count(&tracking) == 0);
     let is_idle = |warning: &String| warning.contains("--max-pull") && warning.contains("no effect");
     assert!(tracking.warnings().iter().any(is_idle));
+}
+
+/// A map on nearly flat cloud, with ringing beside its lines that is the same in every frame. Ground lies under the rows from `shore`.
+fn ringing_map(shore: isize) -> Scene {
+    scene(SIZE, |x, y, time| {
+        let from_line = [x + y / 5, y + x / 9].map(|at| (at % 44 - 22).abs());
+        let from_line = from_line[0].min(from_line[1]);
+        let ringing = if from_line < 7 { 9.0 * noise(x, y, 8) } else { 0.0 };
+        let under = match y {
+            _ if y >= shore => 4.0 * waves(x as f32, y as f32, 7),
+            ..130 => 1.2 * cloud(x, y, time),
+            _ => 14.0 * cloud(x, y, time),
+        };
+        match from_line {
+            0 => 255.0,
+            _ => 100.0 + under + ringing + 0.5 * noise(x, y, (time + 3) as u64),
+        }
+    })
+}
+
+#[test]
+fn a_calm_among_marks_is_believed_only_on_ground() {
+    for preset in ["default", "precise"] {
+        let tracking = track(&ringing_map(isize::MAX), preset);
+        let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
+        assert!(50 * wrong <= kept && kept > 150, "{preset}: {wrong} of {kept}");
+
+        let tracking = track(&ringing_map(200), preset);
+        let ashore = Vec::from_iter(
+            tracking
+                .vectors()
+                .iter()
+                .filter(|vector| vector.y > 225.0 && vector.y < 265.0),
+        );
+        let calms = ashore
+            .iter()
+            .filter(|vector| vector.status == Status::Ok && vector.dx.unwrap().abs() < 0.3);
+        assert!(marked_count(&tracking) > 0 && ashore.len() > 50);
+        assert!(3 * calms.count() > 2 * ashore.len(), "{preset}");
+    }
 }

@@ -1,7 +1,7 @@
 //! A detector's stripes, which are subtracted, and bands of the scene, which are not.
 
 use crate::fixtures::npy;
-use crate::support::{Folder, accepted, accepted_values, median, noise, pixels, scene, track, waves};
+use crate::support::{Folder, accepted, accepted_values, median, noise, pixels, scene, track, waves, wrong_count};
 use nephoscope::Tracking;
 
 const SIZE: [usize; 2] = [288, 240];
@@ -18,15 +18,6 @@ fn haze(x: isize, y: isize, time: isize) -> f32 {
 
 fn sixteen_rows(value: f32, _: isize, y: isize) -> f32 {
     value + 12.0 * noise(0, y % 16, 1)
-}
-
-fn wrong_count(tracking: &Tracking) -> usize {
-    let motions = accepted(tracking)
-        .into_iter()
-        .map(|vector| [vector.dx, vector.dy].map(Option::unwrap));
-    motions
-        .filter(|[dx, dy]| (dx - MOTION[0]).hypot(dy - MOTION[1]) > 1.0)
-        .count()
 }
 
 fn reports(tracking: &Tracking, lines: &str) -> bool {
@@ -56,7 +47,7 @@ fn stripes_are_taken_off_and_reported() {
         for (nth, (detector, are_striped)) in detectors.into_iter().enumerate() {
             let frames = scene(SIZE, |x, y, time| detector(haze(x, y, time), x, y).round());
             let tracking = track(&frames, preset);
-            let (wrong, kept) = (wrong_count(&tracking), accepted(&tracking).len());
+            let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
             assert_eq!(
                 ["rows", "columns"].map(|lines| reports(&tracking, lines)),
                 are_striped,
@@ -70,7 +61,7 @@ fn stripes_are_taken_off_and_reported() {
     }
     let frames = scene(SIZE, |x, y, time| sixteen_rows(haze(x, y, time), x, y));
     let unheeded = track(&frames, "default find_marks=false");
-    assert!(!reports(&unheeded, "rows") && accepted(&unheeded).len() - wrong_count(&unheeded) < 150);
+    assert!(!reports(&unheeded, "rows") && accepted(&unheeded).len() - wrong_count(&unheeded, MOTION) < 150);
 }
 
 #[test]

@@ -91,6 +91,12 @@ pub fn accepted(tracking: &Tracking) -> Vec<&Vector> {
         .collect()
 }
 
+/// How many of those are over a pixel from the true motion.
+pub fn wrong_count(tracking: &Tracking, [dx, dy]: [f32; 2]) -> usize {
+    let is_wrong = |vector: &&Vector| (vector.dx.unwrap() - dx).hypot(vector.dy.unwrap() - dy) > 1.0;
+    accepted(tracking).into_iter().filter(is_wrong).count()
+}
+
 pub fn median(values: impl IntoIterator<Item = impl Into<f64>>) -> f64 {
     nephoscope::unstable::statistics::median(&values.into_iter().map(Into::into).collect::<Vec<_>>())
 }

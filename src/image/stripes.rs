@@ -7,7 +7,7 @@ use crate::base::statistics::{middle_of, ranked_at};
 use rayon::prelude::*;
 use std::ops::Range;
 
-const LINES_SAMPLED: usize = 80;
+const LINES_SAMPLED: usize = 200;
 const LEAST_LINES: usize = 24;
 /// Along a line: to look for stripes, to measure them, and the fewest that say anything.
 const PIXELS_SAMPLED: usize = 250;
@@ -17,6 +17,12 @@ const LEAST_PIXELS: usize = 40;
 /// One half of a frame and the other half of the next share so many times more of their bends than they differ by.
 /// Scenes give 0.9 to 1.6.
 const AGREEMENT: f32 = 2.0;
+/// Where bands of lines meet, they share so many times more, and the step is so abrupt that it bends by this share of itself.
+const BAND_AGREEMENT: f32 = 6.0;
+const BAND_BEND: f32 = 0.8;
+/// There are so many such places in the sample, and one in so many lines.
+const LEAST_BANDS: usize = 6;
+const WIDEST_BAND: usize = 40;
 /// Stripes matter if their steps are this share of the scene's in its smoother squares: those at this quantile.
 const MATTERING_SHARE: f32 = 0.2;
 const SMOOTH_QUANTILE: f32 = 0.1;
@@ -101,26 +107,54 @@ impl Lines<'_> {
     }
 }
 
-/// The usual step from one line to the next, if most lines have one that stays.
+/// What one half of a frame and the other half of the next show at a line, as sizes.
+struct Seam {
+    step: f32,
+    /// Of the bend there: the mean of the two, and half their difference.
+    shared: f32,
+    differing: f32,
+}
+
+fn seam_at([first, second]: [&Lines; 2], line: usize) -> Option<Seam> {
+    let length = first.size()[1];
+    let halves = [(first, 0..length / 2), (second, length / 2..length)].map(|(lines, half)| {
+        let [before, after] = [line - 1, line]
+            .map(|line| centre_of(lines.steps([line, line + 1], half.clone(), PIXELS_SAMPLED).collect()));
+        Some((after?, after? - before?))
+    });
+    let [(step, bend), (other_step, other_bend)] = [halves[0]?, halves[1]?];
+    let [step, shared, differing] =
+        [step + other_step, bend + other_bend, bend - other_bend].map(|sum| sum.abs() / 2.0);
+    Some(Seam {
+        step,
+        shared,
+        differing,
+    })
+}
+
+/// The usual step between lines, if most lines have one that stays, or between bands of lines, if those have.
 fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
-    let [count, length] = first.size();
-    let measure = |line: usize| {
-        let halves = [(first, 0..length / 2), (second, length / 2..length)].map(|(lines, half)| {
-            let [before, after] = [line - 1, line]
-                .map(|line| centre_of(lines.steps([line, line + 1], half.clone(), PIXELS_SAMPLED).collect()));
-            Some((after?, after? - before?))
-        });
-        let [(step, bend), (other_step, other_bend)] = [halves[0]?, halves[1]?];
-        Some([step + other_step, bend + other_bend, bend - other_bend].map(|sum| sum.abs() / 2.0))
-    };
+    let count = first.size()[0];
     let sample = (1..count.max(2) - 1)
         .into_par_iter()
         .step_by((count / LINES_SAMPLED) | 1);
-    let measured: Vec<[f32; 3]> = sample.filter_map(measure).collect();
-    let [step, shared, differing] = [0, 1, 2].map(|nth| middle_of(measured.iter().map(|sizes| sizes[nth]).collect()));
+    let seams: Vec<Seam> = sample.filter_map(|line| seam_at([first, second], line)).collect();
+    let usual = |size: fn(&Seam) -> f32| middle_of(seams.iter().map(size).collect());
+    let (step, differing) = (usual(|seam| seam.step)?, usual(|seam| seam.differing)?);
+    if seams.len() < LEAST_LINES {
+        return None;
+    }
     // Bands of cloud bend less than they step, and stripes more.
-    let are_stripes = measured.len() >= LEAST_LINES && shared? > step?.max(AGREEMENT * differing?);
-    step.filter(|_| are_stripes)
+    if usual(|seam| seam.shared)? > step.max(AGREEMENT * differing) {
+        return Some(step);
+    }
+    let is_between_bands = |seam: &&Seam| {
+        seam.step.min(seam.shared) > BAND_AGREEMENT * differing.max(seam.differing)
+            && seam.shared > BAND_BEND * seam.step
+    };
+    let steps = Vec::from_iter(seams.iter().filter(is_between_bands).map(|seam| seam.step));
+    let are_bands = steps.len() >= LEAST_BANDS.max(seams.len() / WIDEST_BAND);
+    middle_of(steps).filter(|_| are_bands)
 }
 
 fn offsets_of(frames: &[Lines]) -> Vec<f32> {

@@ -45,6 +45,9 @@ const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 const ONE_IN_SO_MANY: usize = 500;
 /// What does not move, though this share of its slopes' energy changes, is only noise. It has no vote for or against marks.
 const NOISE_CHANGE: f64 = 1.2;
+/// With no other evidence, marks vouch for no more than so many times their own pixels. In a scene that hardly moves, a
+/// few keep one value by chance, and all the rest would pass for their traces.
+const VOUCHED_TIMES: usize = 20;
 /// The side of the squares over which evidence is pooled, in pixels.
 const TILE: usize = 16;
 
@@ -154,12 +157,14 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
         let suspects = follow::add(&frames, &ground, mask, strokes);
         contrast::without_bystanders(&frames, mask, suspects)
     };
-    let (mut mask, mut marked) = (Mask::empty(frames.size()), inked.pixels);
+    let mut rests_on_ink = strokes.is_empty() && !has_specks;
+    let (in_ink_count, mut mask, mut marked) = (inked.pixels.len(), Mask::empty(frames.size()), inked.pixels);
     marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
     marked.extend(add_strokes(&mut mask, strokes));
     if has_plain_marks {
         let hidden = stranded::find(&frames, Some(&mask));
         are_drawn |= !hidden.is_empty();
+        rests_on_ink &= hidden.is_empty();
         marked.extend(add_strokes(&mut mask, hidden));
     }
     if are_drawn {
@@ -170,7 +175,8 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
     stragglers::add(&frames, &ground, &mut mask, &mut marked);
     contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
     fringe::add(&frames, &ground, &mut mask, marked);
-    Some(Marks { mask, are_drawn })
+    let is_chance = rests_on_ink && mask.count() > VOUCHED_TIMES * in_ink_count;
+    (!is_chance).then_some(Marks { mask, are_drawn })
 }
 
 /// Where still ground shows between the marks of a mask.

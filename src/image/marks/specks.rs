@@ -15,9 +15,15 @@ const MARKED_OVER_SLOPES: f32 = 4.0;
 const WIDEST_PX: isize = 2;
 
 const PIXELS_SAMPLED: usize = 150_000;
-/// So many pixels of the sample must be in specks that stay, and they must be this share of those in any. Drizzle has specks too.
-const LEAST_STAYING: usize = 8;
-const STAYING_SHARE: f32 = 0.25;
+/// So many pixels of the sample must be in specks that stay.
+const LEAST_STAYING: f32 = 8.0;
+/// Drizzle has specks that pass: so many times more, up to this count. Beyond that and this share, they are particles.
+const DRIZZLE_TIMES: f32 = 3.0;
+const MOST_DRIZZLE: f32 = 40.0;
+const PASSING_SHARE: f32 = 0.05;
+/// Those that stay are this share of all the peaks that stay, which are only so sharp. Among particles at rest a few are hard by chance.
+const HARD_SHARE: f32 = 0.4;
+const PEAK_OVER_SLOPES: f32 = 3.0;
 /// If they are more than this share of the sample, they are the scene's own texture.
 const MOST_SHARE: f32 = 0.02;
 
@@ -26,15 +32,17 @@ pub fn are_in(frames: &Frames) -> bool {
     let count = frames.middle.values().len();
     let sample = (0..count as u32).into_par_iter().step_by((count / PIXELS_SAMPLED) | 1);
     let most = MOST_SHARE * sample.len() as f32;
-    let specks: Vec<Pixel> = sample
+    let is_speck = |pixel: Pixel, over_slopes| side_of_speck(frames, frames.middle, pixel, over_slopes).is_some();
+    let peaks: Vec<Pixel> = sample
         .map(|index| frames.pixel(index))
-        .filter(|&pixel| side_of_speck(frames, frames.middle, pixel, OVER_SLOPES).is_some())
+        .filter(|&pixel| is_speck(pixel, PEAK_OVER_SLOPES))
         .collect();
-    let staying = specks
-        .iter()
-        .filter(|&&pixel| stays(frames, pixel, OVER_SLOPES))
-        .count();
-    staying >= LEAST_STAYING && (STAYING_SHARE * specks.len() as f32..most).contains(&(staying as f32))
+    let count = |is_so: &dyn Fn(Pixel) -> bool| peaks.iter().filter(|&&pixel| is_so(pixel)).count() as f32;
+    let staying = count(&|pixel| stays(frames, pixel, OVER_SLOPES));
+    let passing = count(&|pixel| is_speck(pixel, OVER_SLOPES)) - staying;
+    (LEAST_STAYING..most).contains(&staying)
+        && passing <= (DRIZZLE_TIMES * staying).min(MOST_DRIZZLE + PASSING_SHARE * staying)
+        && staying >= HARD_SHARE * count(&|pixel| stays(frames, pixel, PEAK_OVER_SLOPES))
 }
 
 /// Far from other marks too, since nothing leads from one speck to the next.

@@ -4,7 +4,7 @@
 //! several places show ones that are far sharper than anything near them.
 
 use super::tile::{LEAST_CLEAR, Tile};
-use super::{AXES, Frames, NOISE_CHANGE, Pixel, Streaks, TILE, tiles_near};
+use super::{AXES, Frames, NOISE_CHANGE, Pixel, Streaks, TILE, VOUCHED_TIMES, tiles_near};
 use crate::base::eight::widely;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
@@ -45,6 +45,11 @@ const MOVING_CHANGE: f64 = 0.2;
 /// The tiles that must vouch, and their least share of those with sharp ridges. The rest could be still ground.
 const LEAST_TILES: usize = 4;
 const VOUCHING_SHARE: f64 = 0.2;
+/// A line on a blank or on still ground needs no motion beside it if it is sharper by this factor, in so many tiles, and in
+/// one of so many that have a ridge.
+const STARK: f64 = 50.0;
+const LEAST_STARK: usize = 12;
+const ONE_IN_SO_MANY: usize = 8;
 
 fn is_isolated(tile: &Tile) -> bool {
     tile.off_ridge.count >= LEAST_CLEAR && tile.on_ridge.mean() > SHARPER * tile.off_ridge.mean()
@@ -71,12 +76,26 @@ fn vouches(tile: &Tile, frames: &Frames) -> bool {
         && tile.is_flanked_by_change(frames)
 }
 
+/// Nothing on the ground is a line so much sharper than all round it.
+fn is_stark(tile: &Tile, frames: &Frames) -> bool {
+    is_bold(tile, frames) && tile.on_ridge.mean() > STARK * tile.off_ridge.mean() && tile.holds_a_line()
+}
+
 fn is_quorum(frames: &Frames, firm: &[Tile]) -> bool {
-    let votes = |tile: &Tile| if is_bold(tile, frames) { PALE_TILES } else { 1 };
-    let has_vote = |tile: &&Tile| is_isolated(tile) && (tile.moves_by(MOVING_CHANGE) || !tile.changes_by(NOISE_CHANGE));
-    let voting: usize = firm.iter().filter(has_vote).map(votes).sum();
-    let vouching: usize = firm.iter().filter(|tile| vouches(tile, frames)).map(votes).sum();
-    vouching >= PALE_TILES * LEAST_TILES && vouching as f64 >= VOUCHING_SHARE * voting as f64
+    let (mut vouching, mut against, mut stark) = (0, 0, 0);
+    for tile in firm.iter().filter(|tile| is_isolated(tile)) {
+        let votes = if is_bold(tile, frames) { PALE_TILES } else { 1 };
+        if vouches(tile, frames) {
+            vouching += votes;
+        } else if is_stark(tile, frames) {
+            stark += 1;
+        } else if tile.moves_by(MOVING_CHANGE) || !tile.changes_by(NOISE_CHANGE) {
+            against += votes;
+        }
+    }
+    let is_mostly_stark = stark >= LEAST_STARK && ONE_IN_SO_MANY * stark >= firm.len() && vouching > 0;
+    is_mostly_stark
+        || (vouching >= PALE_TILES * LEAST_TILES && vouching as f64 >= VOUCHING_SHARE * (vouching + against) as f64)
 }
 
 /// Whether a pixel is near any of these. One label or dead row is no reason to take a distant coast for a stroke.
@@ -108,7 +127,8 @@ pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
     firm.par_iter_mut()
         .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
-    if lines.is_empty() && !is_quorum(frames, &firm) {
+    let has_quorum = is_quorum(frames, &firm);
+    if lines.is_empty() && !has_quorum {
         return Vec::new();
     }
 
@@ -129,7 +149,11 @@ pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
         .into_par_iter()
         .chain(others)
         .filter(|tile| is_near(corner_of(tile)));
-    drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect()
+    let strokes: Vec<Pixel> = drawn.flat_map_iter(|tile| tile.ridge).filter(is_in_stroke).collect();
+    match has_quorum || strokes.len() <= VOUCHED_TIMES * lines.len() {
+        true => strokes,
+        false => Vec::new(),
+    }
 }
 
 /// For each tile of a row of them, the pixels that are on the same ridge or trough in every frame.

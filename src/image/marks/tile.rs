@@ -7,6 +7,9 @@ const SMOOTHER: f64 = 1.5;
 /// A ridge's sides are so many pixels from it, and change by this share of what its tile's clear pixels do.
 const FLANK: isize = 3;
 const FLANKING_SHARE: f64 = 0.3;
+/// From one end of a line in a tile to the other, in pixels, and the most that it may have.
+const LINE_SPAN: isize = 14;
+const MOST_IN_LINE: usize = 3 * TILE;
 /// Tiles with fewer sums clear of their ridges cannot be judged.
 pub const LEAST_CLEAR: usize = 40;
 
@@ -62,6 +65,27 @@ impl Tile {
                 }
             }
         }
+    }
+
+    /// Whether most of the ridge is one thin line from a side of the tile to another, as a chain of particles is not.
+    pub fn holds_a_line(&self) -> bool {
+        let mut left = self.ridge.clone();
+        while let Some(seed) = left.pop() {
+            let (mut joined, mut followed) = (vec![seed], 0);
+            while let Some(&[x, y]) = joined.get(followed) {
+                joined.extend(left.extract_if(.., |other| (other[0] - x).abs().max((other[1] - y).abs()) <= 1));
+                followed += 1;
+            }
+            let span = |axis: usize| {
+                let places = joined.iter().map(|pixel| pixel[axis]);
+                places.clone().max().unwrap_or(0) - places.min().unwrap_or(0)
+            };
+            if span(0).max(span(1)) >= LINE_SPAN && joined.len() <= MOST_IN_LINE && 2 * joined.len() > self.ridge.len()
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the scene changes on both sides of the ridge. In a tile that is part cloud and part ground it does not.

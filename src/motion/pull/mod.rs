@@ -34,8 +34,8 @@ const USUAL_SHARE: f32 = 0.25;
 const TRACES_REACH: usize = 48;
 /// A fit that is slower than this, in pixels, has found still ground. Marks cannot have set the match moving.
 const RESTING_PX: f32 = 0.5;
-/// Traces can hold a match this slow. Among marks it is believed only on ground.
-const HELD_PX: f32 = 0.8;
+/// Among marks, a match that moves less than this over all its legs is believed only on ground. A faster scene would not pass for ground.
+const HELD_PX: f32 = 0.7;
 /// Correlations of slopes: the least of a box whose boldest part stays put, and the most of its gentler half if that is noise.
 const STILL_AGREEMENT: f32 = 0.6;
 const NOISE_AGREEMENT: f32 = 0.15;
@@ -166,7 +166,7 @@ impl<'a> Case<'a> {
             pixels: f32::INFINITY,
             is_suspect,
         };
-        if holds_marks && length(matched) < HELD_PX && !self.is_on_ground(row) {
+        if holds_marks && self.legs.count as f32 * length(matched) < HELD_PX && !self.is_on_ground(row) {
             return Some(unfounded(true));
         }
         let middle = self.frames[self.frames.len() - 2];

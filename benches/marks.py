@@ -1,12 +1,13 @@
 """Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
 
     python benches/marks.py [--binary PATH] [--seeds 7,8] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
-                            [--textures PICTURE... | --frames A B C] [--ground] [--true-mask]
+                            [--textures PICTURE... | --frames A B C] [--ground] [--true-mask] [--flaws [KIND...]]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
 marks, that share is not counted against them. --ground puts still land and sea under broken cloud, where a calm is right too.
 --dither saves colour GIFs of 216 colours. --true-mask gives the marks as a mask, to show what finding all would do.
+--flaws spoils rows and pixels, or lays panels over them, in place of the drawings.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from flaws import FLAWS, with_flaw
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
@@ -197,25 +199,35 @@ def wrong_share(vectors: Vectors, clean: Vectors, sky: Sky) -> float:
     return sum(is_wrong(*place, found) for place, found in vectors.items()) / max(len(vectors), 1)
 
 
+def spoiled(
+    arguments: argparse.Namespace, random: Random, frames: list[Array], kind: tuple[str, ...]
+) -> tuple[str, list[Array], Array | None]:
+    """What was done, the frames after it, and the mask to give with them. A kind is a flaw, or a shape and a style."""
+    if arguments.flaws is not None:
+        return kind[0], with_flaw(random, frames, kind[0]), None
+    (shape, style), width = kind, int(random.choice(arguments.widths))
+    cover = cover_of(random, shape, width, len(frames[0]))
+    marked = drawn_on(random, frames, cover, style, arguments.inks)
+    return f"{style} {shape} of {width} px", marked, cover > 0 if arguments.true_mask else None
+
+
 def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
     random = np.random.default_rng(seed)
     real = [np.asarray(Image.open(path).convert("L"), float) for path in arguments.frames]
     side = min(SIDE, *real[0].shape) if real else SIDE
     textures = {Path(path).name: cuts_of(path) for path in arguments.textures} or TEXTURES
-    for texture, shape, style in itertools.product(["real"] if real else textures, SHAPES, STYLES):
+    choices = [SHAPES, STYLES] if arguments.flaws is None else [arguments.flaws or FLAWS]
+    for texture, kind in itertools.product(["real"] if real else textures, itertools.product(*choices)):
         if real:
             sky = Sky([frame[:side, :side] for frame in real], None)
         else:
             sky = simulated(random, textures[texture], arguments.ground)
-        width = int(random.choice(arguments.widths))
-        cover = cover_of(random, shape, width, side)
-        marked = drawn_on(random, sky.frames, cover, style, arguments.inks)
-        mask = cover > 0 if arguments.true_mask else None
+        what, marked, mask = spoiled(arguments, random, sky.frames, kind)
         for count, preset in itertools.product((2, 3), ("default", "precise")):
             clean, is_imagined = track(arguments, sky.frames[-count:], preset, None)
             vectors, is_reported = track(arguments, marked[-count:], preset, mask)
             before, wrong = (wrong_share(found, clean, sky) for found in (clean, vectors))
-            name = f"seed {seed}, {style} {shape} of {width} px on {texture}, {count} frames, {preset}"
+            name = f"seed {seed}, {what} on {texture}, {count} frames, {preset}"
             kept = len(vectors) / len(clean) if clean else 1
             counts = [wrong * len(vectors), len(vectors), before * len(clean), len(clean)]
             yield Run(name, wrong - before * (before > 0.01), kept, is_reported, is_imagined, counts)
@@ -237,6 +249,7 @@ def main() -> None:
     parser.add_argument("--frames", nargs=3, default=[])
     parser.add_argument("--ground", action="store_true")
     parser.add_argument("--true-mask", action="store_true")
+    parser.add_argument("--flaws", nargs="*", choices=FLAWS)
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):

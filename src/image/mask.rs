@@ -35,6 +35,10 @@ impl Mask {
         Self { size, pixels }
     }
 
+    pub fn covers(&self, other: &Self) -> bool {
+        (self.pixels.par_iter().zip(&other.pixels)).all(|(own, other)| own >= other)
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.pixels
             .iter_mut()

@@ -8,6 +8,7 @@ pub mod filters;
 pub mod frame;
 pub mod gaps;
 pub mod lattice;
+mod lines;
 pub mod marks;
 pub mod mask;
 pub mod rain;

@@ -2,10 +2,10 @@
 //!
 //! They match best with no motion, as marks do, but cover every pixel. So they are subtracted, and not left out.
 
+use super::lines::Lines;
 use super::raster::Raster;
 use crate::base::statistics::{middle_of, ranked_at};
 use rayon::prelude::*;
-use std::ops::Range;
 
 const LINES_SAMPLED: usize = 200;
 const LEAST_LINES: usize = 24;
@@ -17,9 +17,9 @@ const LEAST_PIXELS: usize = 40;
 /// One half of a frame and the other half of the next share so many times more of their bends than they differ by.
 /// Scenes give 0.9 to 1.6.
 const AGREEMENT: f32 = 2.0;
-/// Where bands of lines meet, they share so many times more, and the step is so abrupt that it bends by this share of itself.
+/// Where bands of lines meet, they share so many times more, and the step is so many times those on both sides of it.
 const BAND_AGREEMENT: f32 = 6.0;
-const BAND_BEND: f32 = 0.8;
+const BAND_ABRUPTNESS: f32 = 3.0;
 /// There are so many such places in the sample, and one in so many lines.
 const LEAST_BANDS: usize = 6;
 const WIDEST_BAND: usize = 40;
@@ -30,8 +30,19 @@ const SQUARE: usize = 24;
 const SQUARES_SAMPLED: usize = 150;
 /// So many missing lines are stepped over.
 const WIDEST_GAP: usize = 8;
-/// What varies over more lines than about this is the scene's own.
+/// What varies over more lines than about this is the scene's own: among stripes, and among bands.
 const TREND_SIGMA: f32 = 5.0;
+const BAND_TREND_SIGMA: f32 = 30.0;
+/// Among bands, the scene's own step is the median of those within so many lines.
+const SCENE_REACH: usize = 2;
+/// The median size of offsets, as a share of their root mean square. Random ones give 0.67, and a dense grid 0.3.
+const EVERYWHERE_SHARE: f32 = 0.45;
+
+#[derive(Clone, Copy)]
+enum Pattern {
+    Stripes,
+    Bands,
+}
 
 /// Offsets by row, and then by column.
 pub struct Stripes([Option<Vec<f32>>; 2]);
@@ -41,8 +52,8 @@ impl Stripes {
     pub fn find(frames: &[&Raster]) -> Option<Self> {
         let offsets = [false, true].map(|are_columns| {
             let lines = Vec::from_iter(frames.iter().map(|&frame| Lines { frame, are_columns }));
-            let step = fixed_step(&lines[0], &lines[1])?;
-            (step > MATTERING_SHARE * lines[1].smooth_step()?).then(|| offsets_of(&lines))
+            let (pattern, step) = fixed_step(&lines[0], &lines[1])?;
+            (step > MATTERING_SHARE * smooth_step(&lines[1])?).then(|| offsets_of(&lines, pattern))
         });
         offsets.iter().any(Option::is_some).then_some(Self(offsets))
     }
@@ -54,6 +65,14 @@ impl Stripes {
         })
     }
 
+    /// Whether most lines are off, and not only a few, as under a graticule.
+    pub fn are_everywhere(&self) -> bool {
+        self.0.iter().flatten().all(|offsets| {
+            let usual = middle_of(offsets.iter().map(|offset| offset.abs()).collect());
+            usual > Some(EVERYWHERE_SHARE * root_mean_square(offsets))
+        })
+    }
+
     /// "rows" or "columns", with the root mean square of their offsets.
     pub fn sizes(&self) -> impl Iterator<Item = (&'static str, f32)> {
         let named = ["rows", "columns"].into_iter().zip(&self.0);
@@ -61,54 +80,24 @@ impl Stripes {
     }
 }
 
-/// A frame as its rows, or as its columns.
-struct Lines<'a> {
-    frame: &'a Raster,
-    are_columns: bool,
-}
-
-impl Lines<'_> {
-    /// How many there are, and how long they are.
-    fn size(&self) -> [usize; 2] {
-        let [width, height] = [self.frame.width(), self.frame.height()];
-        if self.are_columns {
-            [width, height]
-        } else {
-            [height, width]
-        }
-    }
-
-    fn at(&self, line: usize, along: usize) -> f32 {
-        let [x, y] = if self.are_columns { [line, along] } else { [along, line] };
-        self.frame.row(y)[x]
-    }
-
-    /// From one line to another, at about `count` places of a stretch.
-    fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
-        let places = stretch.clone().step_by((stretch.len() / count).max(1));
-        let steps = places.map(move |along| self.at(to, along) - self.at(from, along));
-        steps.filter(|step| !step.is_nan())
-    }
-
-    /// The root mean square of the steps in the smoother of the squares that have any.
-    fn smooth_step(&self) -> Option<f32> {
-        let [down, across] = self.size().map(|side| (side - 1) / SQUARE);
-        let size_in = |nth: usize| {
-            let [first, from] = [nth / across, nth % across].map(|at| at * SQUARE);
-            let steps =
-                (first..first + SQUARE).flat_map(|line| self.steps([line, line + 1], from..from + SQUARE, SQUARE));
-            root_mean_square(&Vec::from_iter(steps))
-        };
-        let sample = (0..down * across).step_by((down * across / SQUARES_SAMPLED) | 1);
-        ranked_at(
-            sample.map(size_in).filter(|&size| size > 0.0).collect(),
-            SMOOTH_QUANTILE,
-        )
-    }
+/// The root mean square of the steps in the smoother of the squares that have any.
+fn smooth_step(lines: &Lines) -> Option<f32> {
+    let [down, across] = lines.size().map(|side| (side - 1) / SQUARE);
+    let size_in = |nth: usize| {
+        let [first, from] = [nth / across, nth % across].map(|at| at * SQUARE);
+        let steps = (first..first + SQUARE).flat_map(|line| lines.steps([line, line + 1], from..from + SQUARE, SQUARE));
+        root_mean_square(&Vec::from_iter(steps))
+    };
+    let sample = (0..down * across).step_by((down * across / SQUARES_SAMPLED) | 1);
+    ranked_at(
+        sample.map(size_in).filter(|&size| size > 0.0).collect(),
+        SMOOTH_QUANTILE,
+    )
 }
 
 /// What one half of a frame and the other half of the next show at a line, as sizes.
 struct Seam {
+    line: usize,
     step: f32,
     /// Of the bend there: the mean of the two, and half their difference.
     shared: f32,
@@ -126,6 +115,7 @@ fn seam_at([first, second]: [&Lines; 2], line: usize) -> Option<Seam> {
     let [step, shared, differing] =
         [step + other_step, bend + other_bend, bend - other_bend].map(|sum| sum.abs() / 2.0);
     Some(Seam {
+        line,
         step,
         shared,
         differing,
@@ -133,7 +123,7 @@ fn seam_at([first, second]: [&Lines; 2], line: usize) -> Option<Seam> {
 }
 
 /// The usual step between lines, if most lines have one that stays, or between bands of lines, if those have.
-fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
+fn fixed_step(first: &Lines, second: &Lines) -> Option<(Pattern, f32)> {
     let count = first.size()[0];
     let sample = (1..count.max(2) - 1)
         .into_par_iter()
@@ -146,18 +136,25 @@ fn fixed_step(first: &Lines, second: &Lines) -> Option<f32> {
     }
     // Bands of cloud bend less than they step, and stripes more.
     if usual(|seam| seam.shared)? > step.max(AGREEMENT * differing) {
-        return Some(step);
+        return Some((Pattern::Stripes, step));
     }
     let is_between_bands = |seam: &&Seam| {
+        let is_abrupt = |line: usize| {
+            let beside = (1..count - 1).contains(&line).then(|| seam_at([first, second], line));
+            beside
+                .flatten()
+                .is_some_and(|beside| seam.step > BAND_ABRUPTNESS * beside.step)
+        };
         seam.step.min(seam.shared) > BAND_AGREEMENT * differing.max(seam.differing)
-            && seam.shared > BAND_BEND * seam.step
+            && is_abrupt(seam.line - 1)
+            && is_abrupt(seam.line + 1)
     };
     let steps = Vec::from_iter(seams.iter().filter(is_between_bands).map(|seam| seam.step));
     let are_bands = steps.len() >= LEAST_BANDS.max(seams.len() / WIDEST_BAND);
-    middle_of(steps).filter(|_| are_bands)
+    are_bands.then_some((Pattern::Bands, middle_of(steps)?))
 }
 
-fn offsets_of(frames: &[Lines]) -> Vec<f32> {
+fn offsets_of(frames: &[Lines], pattern: Pattern) -> Vec<f32> {
     let [count, length] = frames[0].size();
     // The line before it may be dead, or lie under a mark.
     let step_to = |line: usize| {
@@ -170,9 +167,15 @@ fn offsets_of(frames: &[Lines]) -> Vec<f32> {
     };
     let steps: Vec<_> = (1..count).into_par_iter().map(step_to).collect();
     let mut levels = vec![0.0];
-    for step in steps {
-        let (from, step) = step.unwrap_or((levels.len() - 1, 0.0));
-        levels.push(levels[from] + step);
+    for (nth, step) in steps.iter().enumerate() {
+        let near = &steps[nth.saturating_sub(SCENE_REACH)..steps.len().min(nth + SCENE_REACH + 1)];
+        let of_scene = match pattern {
+            Pattern::Stripes => None,
+            Pattern::Bands => middle_of(near.iter().flatten().map(|&(_, step)| step).collect()),
+        };
+        levels.push(step.map_or(levels[nth], |(from, step)| {
+            levels[from] + step - of_scene.unwrap_or(0.0)
+        }));
     }
     // Without the scene's own slope, which the trend would miss at the ends.
     let slope = levels[count - 1] / (count - 1) as f32;
@@ -180,13 +183,19 @@ fn offsets_of(frames: &[Lines]) -> Vec<f32> {
         .iter_mut()
         .enumerate()
         .for_each(|(line, level)| *level -= slope * line as f32);
-    (0..count).map(|line| levels[line] - trend_at(&levels, line)).collect()
+    let sigma = match pattern {
+        Pattern::Stripes => TREND_SIGMA,
+        Pattern::Bands => BAND_TREND_SIGMA,
+    };
+    (0..count)
+        .map(|line| levels[line] - trend_at(&levels, line, sigma))
+        .collect()
 }
 
-fn trend_at(levels: &[f32], line: usize) -> f32 {
-    let reach = (3.0 * TREND_SIGMA) as usize;
+fn trend_at(levels: &[f32], line: usize, sigma: f32) -> f32 {
+    let reach = (3.0 * sigma) as usize;
     let near = line.saturating_sub(reach)..levels.len().min(line + reach + 1);
-    let weight = |other: usize| (-(other.abs_diff(line) as f32 / TREND_SIGMA).powi(2) / 2.0).exp();
+    let weight = |other: usize| (-(other.abs_diff(line) as f32 / sigma).powi(2) / 2.0).exp();
     near.clone().map(|other| weight(other) * levels[other]).sum::<f32>() / near.map(weight).sum::<f32>()
 }
 

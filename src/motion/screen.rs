@@ -1,4 +1,4 @@
-//! The `screen` stage: which pixels are left out of every frame, and which stripes taken off, before any is matched.
+//! The `screen` stage: which pixels are left out of the frames, and which stripes taken off, before any is matched.
 
 use crate::base::error::{Error, Result};
 use crate::base::keys::{Key, parameters};
@@ -6,7 +6,7 @@ use crate::base::memory;
 use crate::base::statistics::three_figures;
 use crate::formats;
 use crate::image::gaps::Gaps;
-use crate::image::marks::{self, Marks, Resting, dither};
+use crate::image::marks::{self, Marks, Resting, dither, dropouts, panels};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
@@ -20,6 +20,9 @@ use std::path::PathBuf;
 const PIXELS_COMPARED: usize = 50_000;
 /// A copy of a frame may have another time stamped on it, which changes one pixel in so many at most.
 const ONE_IN_SO_MANY: usize = 100;
+/// Marks on more than one pixel in so many were stripes, if taking stripes off leaves so many times fewer.
+const DENSE_ONE_IN_SO_MANY: usize = 12;
+const FEWER_TIMES: usize = 4;
 
 parameters! {
     pub struct Screen in Pixels {
@@ -87,7 +90,7 @@ impl Drawing {
 
 #[derive(Default)]
 pub struct Screened {
-    /// `None` if nothing is left out.
+    /// Of any of the frames. `None` if nothing is left out.
     pub left_out: Option<Mask>,
     /// The part of that which the user asked for.
     pub users_mask: Option<Mask>,
@@ -111,6 +114,26 @@ impl Screened {
         } else {
             self.frames.iter().collect()
         }
+    }
+
+    /// Each of the frame that lost it, since the others still have those pixels.
+    fn leave_out_lost_lines(&mut self, scene: &Scene) -> Result<()> {
+        let is_new = |lost: &Mask| self.left_out.as_ref().is_none_or(|known| !known.covers(lost));
+        let lost = Vec::from_iter((scene.rasters().into_iter()).map(|frame| dropouts::find(frame).filter(is_new)));
+        if lost.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let frames = self.frames(scene);
+        let _claim = claim_copies(frames[0], frames.len(), "leaving lost rows out of these frames")?;
+        let cut = |(frame, lost): (&Raster, &Option<Mask>)| match lost {
+            Some(lost) => lost.cut_from(frame),
+            None => frame.clone(),
+        };
+        self.frames = frames.into_iter().zip(&lost).map(cut).collect();
+        let left_out = self.left_out.get_or_insert_with(|| Mask::empty(scene.middle().size()));
+        lost.iter().flatten().for_each(|lost| left_out.add(lost));
+        self.marked = left_out.count() - self.masked.unwrap_or(0);
+        Ok(())
     }
 
     fn take_off_stripes(&mut self, scene: &Scene) -> Result<()> {
@@ -159,7 +182,7 @@ impl Stage for Screen {
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
         let seeks_marks = self.find_marks && repeated.is_none();
-        let marks = seeks_marks.then(|| marks_in(&frames));
+        let marks = seeks_marks.then(|| marks_apart_from_stripes(&frames));
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
@@ -185,6 +208,7 @@ impl Stage for Screen {
             screened.left_out = Some(mask);
         }
         if seeks_marks {
+            screened.leave_out_lost_lines(inputs.scene)?;
             screened.take_off_stripes(inputs.scene)?;
         }
         Ok(screened)
@@ -195,15 +219,33 @@ fn claim_copies(frame: &Raster, count: usize, purpose: &str) -> Result<memory::C
     memory::claim((count * size_of_val(frame.values())) as u64, purpose).map_err(Error::Frames)
 }
 
+/// A detector's bands have the sharp sides of wide lines, but leaving them out would leave too little.
+fn marks_apart_from_stripes(frames: &[&Raster]) -> Result<Option<Marks>> {
+    let marks = marks_in(frames)?;
+    let count = |marks: &Option<Marks>| marks.as_ref().map_or(0, |marks| marks.mask.count());
+    let are_many = count(&marks) * DENSE_ONE_IN_SO_MANY > frames[0].values().len();
+    let stripes = are_many.then(|| Stripes::find(frames)).flatten();
+    let Some(stripes) = stripes.filter(Stripes::are_everywhere) else {
+        return Ok(marks);
+    };
+    let _claim = claim_copies(frames[0], frames.len(), "looking for marks in these frames")?;
+    let levelled = Vec::from_iter(frames.iter().map(|frame| stripes.taken_from(frame)));
+    let remaining = marks_in(&Vec::from_iter(&levelled))?;
+    let were_stripes = count(&remaining) * FEWER_TIMES < count(&marks);
+    Ok(if were_stripes { remaining } else { marks })
+}
+
 fn marks_in(frames: &[&Raster]) -> Result<Option<Marks>> {
     let plain = marks::find(frames);
-    if !dither::may_hide_marks(frames[0], plain.as_ref()) {
-        return Ok(plain);
+    let mut hidden = None;
+    if dither::may_hide_marks(frames[0], plain.as_ref()) {
+        // Smoothing a frame takes the room of one more, and so does halving them all.
+        let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
+        hidden = dither::hidden_marks(frames);
     }
-    // Smoothing a frame takes the room of one more, and so does halving them all.
-    let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-    let hidden = dither::hidden_marks(frames);
-    Ok(plain.into_iter().chain(hidden).reduce(Marks::and))
+    let drawn = plain.into_iter().chain(hidden).reduce(Marks::and);
+    let edges = panels::find(frames, drawn.as_ref().map(|marks| &marks.mask));
+    Ok(drawn.into_iter().chain(edges).reduce(Marks::and))
 }
 
 /// Only pixels with texture that both frames have count, since blank frames are alike without being repeated.

@@ -72,3 +72,86 @@ fn one_weak_row_or_column_is_found_where_nothing_beside_it_is_seen_to_move() {
         assert!(accepted(&tracking).len() > 150 && wrong_count(&tracking, [2.0, 1.0]) < 4);
     }
 }
+
+/// Tracks cloud of which some lines are replaced, and holds the result to the aims.
+fn assert_lost_lines_are_left_out(replaced: impl Fn([isize; 3]) -> Option<f32>) {
+    assert_aims_met([2.7, -3.4], |x, y, is_drawn, place| {
+        let cloud = 120.0 + 25.0 * waves(x / 2.0, y / 2.0, 4);
+        replaced(place).filter(|_| is_drawn).unwrap_or(cloud)
+    });
+}
+
+#[test]
+fn lines_that_each_frame_loses_in_its_own_places_are_left_out() {
+    for (axis, width, fill) in [(1, 1, 0.0), (1, 3, 255.0), (0, 1, 0.0)] {
+        assert_lost_lines_are_left_out(|place| {
+            let is_lost = (place[axis] + 6 * place[2] + 40) % 71 < width;
+            is_lost.then_some(fill)
+        });
+    }
+}
+
+#[test]
+fn garbled_rows_are_left_out() {
+    assert_lost_lines_are_left_out(|[x, y, time]| {
+        ((y + 20) % 53 < 2).then(|| 128.0 + 250.0 * noise(x, y, (time + 30) as u64))
+    });
+}
+
+#[test]
+fn parts_of_rows_that_a_frame_has_lost_are_left_out() {
+    assert_lost_lines_are_left_out(|[x, y, time]| {
+        let is_lost = (y + 4 * time + 30) % 47 < 2 && (x + 3 * (y + 4 * time + 30) / 47 * 47) % 288 < 110;
+        is_lost.then_some(255.0)
+    });
+}
+
+#[test]
+fn noisy_rows_are_left_out() {
+    assert_aims_met([2.7, -3.4], |x, y, is_drawn, [column, row, time]| {
+        let is_noisy = is_drawn && row % 16 == 7;
+        let hiss = f32::from(is_noisy) * 60.0 * noise(column, row, (time + 30) as u64);
+        120.0 + 8.0 * waves(x / 3.0, y / 3.0, 4) + hiss
+    });
+}
+
+#[test]
+fn a_bar_that_moves_with_the_scene_and_an_empty_half_are_no_lost_rows() {
+    let cloud = |x: isize, y: isize| 120.0 + 25.0 * waves(x as f32 / 2.0, y as f32 / 2.0, 4);
+    let barred = scene(SIZE, |x, y, time| {
+        let (x, y) = (x - 2 * time, y - 3 * time);
+        cloud(x, y) + 60.0 * f32::from(y % 70 == 30)
+    });
+    let half_empty = scene(SIZE, |x, y, time| match y - 3 * time {
+        y @ ..150 => cloud(x - 2 * time, y),
+        _ => 10.0 + noise(x, y, (time + 3) as u64),
+    });
+    for frames in [barred, half_empty] {
+        assert!(!reports_marks(&track(&frames, "default")));
+    }
+}
+
+#[test]
+fn fine_particles_at_rest_beside_a_jet_are_no_hot_pixels() {
+    let particles = |x: f32, y: f32| {
+        let cells = (0..9).map(|nth| {
+            [
+                (x / 8.0).floor() as isize + nth % 3 - 1,
+                (y / 8.0) as isize + nth / 3 - 1,
+            ]
+        });
+        let glow = |[column, row]: [isize; 2]| {
+            let across = 8.0 * (column as f32 + 0.5 + noise(column, row, 5)) - x;
+            let down = 8.0 * (row as f32 + 0.5 + noise(column, row, 6)) - y;
+            200.0 * (-(across * across + down * down) / (2.0 * 0.55f32.powi(2))).exp()
+        };
+        cells.map(glow).sum::<f32>()
+    };
+    let jet = scene(SIZE, |x, y, time| {
+        let speed = 5.0 * (-((y - 144) as f32 / 30.0).powi(2)).exp();
+        let value = particles(x as f32 - speed * time as f32, y as f32);
+        (10.0 + value + 4.0 * noise(x, y, (time + 3) as u64)).round()
+    });
+    let tracking = track(&jet, "default");
+    assert!(!reports_marks(&tracking) && accepted(&tracking).len() > 300);
+}

@@ -65,3 +65,32 @@ fn a_dead_row_does_not_make_distant_coasts_marks() {
         assert!(3 * kept >= 2 * usual && usual > 300, "{seed}: {kept} of {usual}");
     }
 }
+
+#[test]
+fn a_map_that_lies_mostly_on_still_land_is_found() {
+    let motion = [3.2, -1.6];
+    let frames = scene(SIZE, |column, row, time| {
+        let (x, y) = (column as f32, row as f32);
+        let cloud = 130.0
+            + 12.0
+                * waves(
+                    (x - motion[0] * time as f32) / 2.0,
+                    (y - motion[1] * time as f32) / 2.0,
+                    3,
+                );
+        let land = 60.0 + 4.0 * waves(x / 2.0, y / 2.0, 9);
+        let value = land + ((60.0 - y) / 15.0).clamp(0.0, 1.0) * (cloud - land);
+        let from_line = ((x + 6.0 * (y / 19.0).sin()).rem_euclid(56.0) - 28.0).abs();
+        let cover = 0.8 * (1.2 - from_line).clamp(0.0, 1.0);
+        (value + cover * (255.0 - value) + 2.0 * noise(column, row, (time + 3) as u64)).round()
+    });
+    let tracking = track(&frames, "default");
+    let on_cloud = Vec::from_iter(accepted(&tracking).into_iter().filter(|vector| vector.y < 35.0));
+    let is_right = |dx: f32, dy: f32| (dx - motion[0]).hypot(dy - motion[1]) < 1.0;
+    assert!(marked_count(&tracking) > 0 && on_cloud.len() > 15);
+    assert!(
+        on_cloud
+            .iter()
+            .all(|vector| is_right(vector.dx.unwrap(), vector.dy.unwrap()))
+    );
+}

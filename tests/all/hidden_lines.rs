@@ -139,3 +139,32 @@ fn wide_translucent_lines_under_heavy_dither_are_reported_and_do_far_less_harm()
     let [wrong, before] = [&tracking, &unscreened].map(|tracking| wrong_count(tracking, motion));
     assert!(reports_marks(&tracking) && 4 * wrong < before, "{wrong}, {before}");
 }
+
+#[test]
+fn the_edges_of_translucent_panels_are_left_out() {
+    for (ink, opacity) in [(0.0, 0.5), (255.0, 0.35)] {
+        assert_aims_met([2.6, -1.7], |x, y, is_drawn, [column, row, _]| {
+            let value = 120.0 + 22.0 * waves(x / 2.0, y / 2.0, 3);
+            let is_covered = (40..230).contains(&column) && (40..85).contains(&(row % 140));
+            value + f32::from(is_drawn && is_covered) * opacity * (ink - value)
+        });
+    }
+}
+
+#[test]
+fn a_straight_border_between_two_scenes_is_no_panel() {
+    for [left_speed, right_speed, right_seed] in [[0, 3, 4], [-2, 3, 4], [0, 0, 3]] {
+        let frames = scene([288, 288], |x, y, time| {
+            let cloud = |speed: isize, seed| 22.0 * waves(x as f32 / 2.0, (y - speed * time) as f32 / 2.0, seed);
+            let value = match x {
+                ..140 => 70.0 + cloud(left_speed, 3),
+                _ => 170.0 + cloud(right_speed, right_seed as u64),
+            };
+            value + 2.0 * noise(x, y, (time + 3) as u64)
+        });
+        assert!(
+            !reports_marks(&track(&frames, "default")),
+            "{left_speed}, {right_speed}"
+        );
+    }
+}

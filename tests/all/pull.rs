@@ -24,7 +24,7 @@ fn panelled(is_drawn: bool) -> Scene {
         let value = 100.0 + 10.0 * cloud(x, y, time) + 0.5 * noise(x, y, (time + 3) as u64);
         match is_drawn {
             true if x % 96 == 5 || y % 96 == 5 => 255.0,
-            true => value + 15.0 * from_edge.tanh(),
+            true => value + 13.0 * (from_edge / 1.4).tanh(),
             false => value,
         }
     })
@@ -120,4 +120,22 @@ fn a_calm_among_marks_is_believed_only_on_ground() {
         assert!(marked_count(&tracking) > 0 && ashore.len() > 50);
         assert!(3 * calms.count() > 2 * ashore.len(), "{preset}");
     }
+}
+
+#[test]
+fn a_slow_scene_under_a_map_keeps_its_vectors() {
+    let motion = [0.5, 0.3];
+    let slow = |is_drawn: bool| {
+        scene(SIZE, |x, y, time| {
+            let [across, down] = motion.map(|pixels| pixels * time as f32);
+            match is_drawn && (x % 40 == 5 || y % 40 == 5) {
+                true => 255.0,
+                false => (100.0 + 25.0 * waves(x as f32 - across, y as f32 - down, 5)).round(),
+            }
+        })
+    };
+    let [clean, tracking] = [false, true].map(|is_drawn| track(&slow(is_drawn), "default"));
+    let (kept, usual) = (accepted(&tracking).len(), accepted(&clean).len());
+    assert!(marked_count(&tracking) > 0 && wrong_count(&tracking, motion) == 0);
+    assert!(3 * kept >= 2 * usual && usual > 300, "{kept} of {usual}");
 }

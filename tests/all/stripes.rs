@@ -27,8 +27,9 @@ fn reports(tracking: &Tracking, lines: &str) -> bool {
 
 #[test]
 fn stripes_are_taken_off_and_reported() {
-    let detectors: [(Detector, [bool; 2]); 4] = [
+    let detectors: [(Detector, [bool; 2]); 5] = [
         (sixteen_rows, [true, false]),
+        (|value, _, y| value + 24.0 * noise(0, y / 8, 1), [true, false]),
         (|value, _, y| value + 5.0 * (y % 2) as f32, [true, false]),
         (|value, x, _| value * (1.0 + 0.08 * noise(x, 0, 2)), [false, true]),
         (

@@ -4,12 +4,14 @@
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
 //! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]), nor
 //! made of the sensor's own pixels ([`rows`], [`specks`]).
-//! What those find is then trimmed and completed.
+//! What those find is then trimmed and completed. [`dropouts`] and [`panels`] are found whole, and apart from the rest.
 
 mod blank;
+mod blanked;
 mod contrast;
 mod crossing;
 pub mod dither;
+pub mod dropouts;
 mod faint;
 mod follow;
 mod fringe;
@@ -17,6 +19,8 @@ mod ground;
 mod ink;
 mod inverted;
 mod misfit;
+mod noisy;
+pub mod panels;
 mod resting;
 mod rows;
 mod ruled;

@@ -1,0 +1,79 @@
+//! A frame as its rows, or as its columns, so that one search serves both.
+
+use super::mask::Mask;
+use super::raster::Raster;
+use std::ops::Range;
+
+/// Slopes along a line are taken over so many pixels, which outweighs noise.
+const SLOPE_PX: usize = 6;
+const SLOPES_SAMPLED: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    pub frame: &'a Raster,
+    pub are_columns: bool,
+}
+
+impl Lines<'_> {
+    /// How many there are, and how long they are.
+    pub fn size(&self) -> [usize; 2] {
+        let [width, height] = [self.frame.width(), self.frame.height()];
+        if self.are_columns {
+            [width, height]
+        } else {
+            [height, width]
+        }
+    }
+
+    /// Of a pixel, among the frame's values.
+    pub fn index(&self, line: usize, along: usize) -> usize {
+        let [x, y] = if self.are_columns { [line, along] } else { [along, line] };
+        y * self.frame.width() + x
+    }
+
+    pub fn at(&self, line: usize, along: usize) -> f32 {
+        self.frame.values()[self.index(line, along)]
+    }
+
+    /// From one line to another, at about `count` places of a stretch.
+    pub fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
+        let places = stretch.clone().step_by((stretch.len() / count).max(1));
+        let steps = places.map(move |along| self.at(to, along) - self.at(from, along));
+        steps.filter(|step| !step.is_nan())
+    }
+
+    pub fn slopes(&self, line: usize, stretch: Range<usize>) -> impl Iterator<Item = f32> {
+        let starts = stretch.start..stretch.end.saturating_sub(SLOPE_PX);
+        let sample = starts.step_by((stretch.len() / SLOPES_SAMPLED).max(1));
+        sample.map(move |from| self.at(line, from + SLOPE_PX) - self.at(line, from))
+    }
+
+    /// Whether two lines show one texture, whatever their brightness. See [`likeness`].
+    pub fn likeness(&self, [first, second]: [usize; 2], stretch: Range<usize>) -> f32 {
+        likeness(self.slopes(first, stretch.clone()), self.slopes(second, stretch))
+    }
+}
+
+/// The same stretch of some lines that lie side by side.
+pub struct Strip {
+    pub lines: Range<usize>,
+    pub stretch: Range<usize>,
+}
+
+impl Strip {
+    pub fn add_to(&self, mask: &mut Mask, among: &Lines) {
+        for line in self.lines.clone() {
+            (self.stretch.clone()).for_each(|along| mask.pixels[among.index(line, along)] = true);
+        }
+    }
+}
+
+/// From 1, if the slopes all have the same signs, to 0 if they are unrelated or flat. Signs keep a bold line from ruling it.
+pub fn likeness(first: impl Iterator<Item = f32>, second: impl Iterator<Item = f32>) -> f32 {
+    let (mut agreeing, mut count) = (0, 0);
+    for (first, second) in first.zip(second) {
+        agreeing += i32::from(first * second > 0.0) - i32::from(first * second < 0.0);
+        count += i32::from(first.abs() + second.abs() > 0.0);
+    }
+    agreeing as f32 / count.max(1) as f32
+}

@@ -253,7 +253,8 @@ def main() -> None:
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):
-        print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield of {run.counts[3]}")
+        silence = "" if run.is_reported else ", with no marks reported"
+        print(f"{run.name}: {run.wrong:.1%} wrong, and {run.kept:.0%} of the yield of {run.counts[3]}{silence}")
     wrong, kept, wrong_before, kept_before = np.sum([run.counts for run in runs], axis=0)
     print(
         f"Of all ok vectors, {wrong / kept:.2%} are wrong, against {wrong_before / kept_before:.2%} without marks, "

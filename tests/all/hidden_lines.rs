@@ -36,6 +36,16 @@ fn wide_inverted_lines_are_followed_through_mid_grey_streaks() {
 }
 
 #[test]
+fn noisy_rings_are_found_among_streaks_that_move_along_themselves() {
+    assert_aims_met([1.9, -1.9], |x, y, is_drawn, [column, row, time]| {
+        let streaks = 120.0 + 30.0 * waves(x + y, (x - y) / 6.0, 2);
+        let is_on_ring = (column as f32 - 140.0).hypot(row as f32 - 150.0) % 70.0 > 67.0;
+        let value = if is_drawn && is_on_ring { 200.0 } else { streaks };
+        value + 12.0 * noise(column, row, (time + 9) as u64)
+    });
+}
+
+#[test]
 fn a_dense_inverted_grid_is_found_on_rough_texture_that_moves_between_pixels() {
     assert_aims_met([4.5, -6.5], |x, y, is_drawn, [column, row, _]| {
         let value = 110.0 + 23.0 * (waves(3.0 * x, 3.0 * y, 3) + waves(3.0 * y, 3.0 * x, 4));

@@ -50,6 +50,9 @@ const VOUCHING_SHARE: f64 = 0.2;
 const STARK: f64 = 50.0;
 const LEAST_STARK: usize = 12;
 const ONE_IN_SO_MANY: usize = 8;
+/// So many tiles vouch among streaks too. Paring picks out the scene's own sharpest crests, so they must be bolder and sharper.
+const PARED_BEND_SHARE: f64 = 0.6;
+const PARED_SHARPER: f64 = 25.0;
 
 fn is_isolated(tile: &Tile) -> bool {
     tile.off_ridge.count >= LEAST_CLEAR && tile.on_ridge.mean() > SHARPER * tile.off_ridge.mean()
@@ -79,6 +82,34 @@ fn vouches(tile: &Tile, frames: &Frames) -> bool {
 /// Nothing on the ground is a line so much sharper than all round it.
 fn is_stark(tile: &Tile, frames: &Frames) -> bool {
     is_bold(tile, frames) && tile.on_ridge.mean() > STARK * tile.off_ridge.mean() && tile.holds_a_line()
+}
+
+/// Those that vouch with only the bold pixels of their ridges, if enough do. The broad ridges of streaks that move along
+/// themselves stay put too, and can leave nothing of a tile to compare a stroke with.
+fn vouching_if_pared<'a>(frames: &Frames, tiles: impl ParallelIterator<Item = &'a Tile>) -> Vec<Tile> {
+    let mut tiles: Vec<Tile> = tiles.filter_map(|tile| pared(tile, frames)).collect();
+    let least = LEAST_STARK.max(tiles.len() / ONE_IN_SO_MANY);
+    tiles.retain(|tile| {
+        tile.on_ridge.mean().sqrt() > PARED_BEND_SHARE * f64::from(frames.spread)
+            && tile.on_ridge.mean() > PARED_SHARPER * tile.off_ridge.mean()
+            && tile.off_ridge.count >= LEAST_CLEAR
+            && tile.changes_by(MOVING_CHANGE)
+            && tile.changes_broadly()
+            && tile.is_flanked_by_change(frames)
+    });
+    if tiles.len() >= least { tiles } else { Vec::new() }
+}
+
+fn pared(tile: &Tile, frames: &Frames) -> Option<Tile> {
+    let least = BOLD_BEND_SHARE as f32 * frames.spread;
+    let is_bold = |&pixel: &Pixel| {
+        let bends = AXES.map(|axis| frames.bends(pixel, axis));
+        bends.iter().any(|[first, last]| first.abs().min(last.abs()) > least)
+    };
+    let ridge = tile.ridge.iter().copied().filter(is_bold).collect();
+    let mut pared = Some(Tile::with_ridge(frames, ridge)).filter(|pared| has_firm_ridge(pared, frames))?;
+    pared.measure_surroundings(frames, corner_of(&pared));
+    Some(pared)
 }
 
 fn is_quorum(frames: &Frames, firm: &[Tile]) -> bool {
@@ -127,7 +158,11 @@ pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
     firm.par_iter_mut()
         .for_each(|tile| tile.measure_surroundings(frames, corner_of(tile)));
 
-    let has_quorum = is_quorum(frames, &firm);
+    let (mut has_quorum, mut among_streaks) = (is_quorum(frames, &firm), Vec::new());
+    if !has_quorum {
+        among_streaks = vouching_if_pared(frames, firm.par_iter().chain(&others));
+        has_quorum = !among_streaks.is_empty();
+    }
     if lines.is_empty() && !has_quorum {
         return Vec::new();
     }
@@ -142,6 +177,7 @@ pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
     };
     let plain = firm
         .iter()
+        .chain(&among_streaks)
         .filter(|tile| is_bold(tile, frames) || vouches(tile, frames));
     let anchors: Vec<_> = plain.map(corner_of).chain(lines.iter().copied()).collect();
     let is_near = vicinity(frames, &anchors);

@@ -114,7 +114,12 @@ impl Tile {
         (self.values.change / self.values.count as f64).sqrt()
     }
 
-    /// The same, by more than noise.
+    /// Whether the values change by more than the steps between them do. With noise alone, the steps change twice as much.
+    pub fn changes_broadly(&self) -> bool {
+        self.usual_change().powi(2) > self.slopes[0].change / self.slopes[0].count as f64
+    }
+
+    /// Whether it [`changes_by`](Self::changes_by) this share, and by more than noise.
     pub fn moves_by(&self, share: f64) -> bool {
         self.changes_by(share) && self.slopes[1].change > SMOOTHER * self.slopes[0].change
     }

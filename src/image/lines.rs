@@ -1,7 +1,6 @@
 //! A frame as its rows, or as its columns, so that one search serves both.
 
-use super::mask::Mask;
-use super::raster::Raster;
+use super::raster::{Raster, Rectangle};
 use std::ops::Range;
 
 /// Slopes along a line are taken over so many pixels, which outweighs noise.
@@ -38,8 +37,10 @@ impl Lines<'_> {
     /// From one line to another, at about `count` places of a stretch.
     pub fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
         let places = stretch.clone().step_by((stretch.len() / count).max(1));
-        let steps = places.map(move |along| self.at(to, along) - self.at(from, along));
-        steps.filter(|step| !step.is_nan())
+        // All are fetched before any is looked at, so that their waits for memory overlap.
+        let mut steps = Vec::from_iter(places.map(|along| self.at(to, along) - self.at(from, along)));
+        steps.retain(|step| !step.is_nan());
+        steps.into_iter()
     }
 
     pub fn slopes(&self, line: usize, stretch: Range<usize>) -> impl Iterator<Item = f32> {
@@ -61,9 +62,10 @@ pub struct Strip {
 }
 
 impl Strip {
-    pub fn add_to(&self, mask: &mut Mask, among: &Lines) {
-        for line in self.lines.clone() {
-            (self.stretch.clone()).for_each(|along| mask.pixels[among.index(line, along)] = true);
+    pub fn among(self, lines: &Lines) -> Rectangle {
+        match lines.are_columns {
+            true => [self.lines, self.stretch],
+            false => [self.stretch, self.lines],
         }
     }
 }

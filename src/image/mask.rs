@@ -1,6 +1,6 @@
 //! A set of a frame's pixels that are to be left out.
 
-use super::raster::Raster;
+use super::raster::{Raster, Rectangle};
 use rayon::prelude::*;
 
 /// The corners of a closed outline, in pixels.
@@ -44,6 +44,10 @@ impl Mask {
             .iter_mut()
             .zip(&other.pixels)
             .for_each(|(own, other)| *own |= other);
+    }
+
+    pub fn add_rectangle(&mut self, [columns, rows]: Rectangle) {
+        rows.for_each(|y| self.pixels[y * self.size[0]..][columns.clone()].fill(true));
     }
 
     /// Adds the pixels whose centres lie inside an odd number of the rings, so that an inner ring is a hole.

@@ -4,11 +4,15 @@ use super::extremes::Extremes;
 use super::gaps::Gaps;
 use crate::base::eight::widely;
 use rayon::prelude::*;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
 /// Above any real imagery: a 500 m full disk is 22,000 px across.
 pub const MAX_SIDE: usize = 32_768;
 pub const MAX_PIXELS: usize = 500_000_000;
+
+/// Its columns, and its rows.
+pub type Rectangle = [Range<usize>; 2];
 
 /// Enough for a quantile that holds still.
 const SAMPLED_PIXELS: usize = 30_000;
@@ -30,6 +34,7 @@ pub struct Raster {
     halved: OnceLock<Box<Raster>>,
     spline: OnceLock<Box<Raster>>,
     gaps: OnceLock<Box<Gaps>>,
+    lost: OnceLock<Box<[Rectangle]>>,
     level: f32,
     spread: f32,
     has_missing: bool,
@@ -68,6 +73,7 @@ impl Raster {
             halved: OnceLock::new(),
             spline: OnceLock::new(),
             gaps: OnceLock::new(),
+            lost: OnceLock::new(),
             level,
             spread,
             range,
@@ -121,6 +127,11 @@ impl Raster {
             }
         }
         if total >= 0.5 { (sum / total) as f32 } else { f32::NAN }
+    }
+
+    /// Keeps what `find` says that this frame has lost, for each scene that it is in.
+    pub fn lost_parts(&self, find: impl FnOnce() -> Vec<Rectangle>) -> &[Rectangle] {
+        derived(&self.lost, find)
     }
 
     /// Half as wide and high. A pixel is the mean of those of its four that are not missing.
@@ -255,9 +266,9 @@ fn halve(rows: [&[f32]; 2], out: &mut [f32]) {
 }
 
 /// Two threads may both compute it, but neither waits: a thread that waits inside rayon can deadlock.
-fn derived<T>(slot: &OnceLock<Box<T>>, make: impl FnOnce() -> T) -> &T {
+fn derived<T: ?Sized, Made: Into<Box<T>>>(slot: &OnceLock<Box<T>>, make: impl FnOnce() -> Made) -> &T {
     slot.get().unwrap_or_else(|| {
-        let made = Box::new(make());
+        let made = make().into();
         slot.get_or_init(|| made)
     })
 }

@@ -210,7 +210,9 @@ fn centre_of(steps: Vec<f32>) -> Option<f32> {
     }
     for _ in 0..3 {
         let weight = |step: &f32| 1.0 / (1.0 + ((step - centre) / width).powi(2));
-        centre = steps.iter().map(|step| step * weight(step)).sum::<f32>() / steps.iter().map(weight).sum::<f32>();
+        let weights = Vec::from_iter(steps.iter().map(weight));
+        let weighted = steps.iter().zip(&weights).map(|(step, weight)| step * weight);
+        centre = weighted.sum::<f32>() / weights.iter().sum::<f32>();
     }
     Some(centre)
 }

@@ -57,6 +57,9 @@ stages! {
 impl Stages {
     /// Makes what these stages will ask of a frame alone, if they match it as it is.
     pub fn prepare_ahead(&self, frame: &crate::image::raster::Raster) {
+        if self.screen.find_marks {
+            crate::image::marks::dropouts::parts_of(frame);
+        }
         let has_mask = self.screen.mask.is_some() || self.screen.exclude.is_some();
         if has_mask || self.filter != motion::Filtering::default() {
             return;

@@ -6,7 +6,7 @@ use super::{blanked, noisy};
 use crate::base::statistics::middle_of;
 use crate::image::lines::{Lines, Strip};
 use crate::image::mask::Mask;
-use crate::image::raster::Raster;
+use crate::image::raster::{Raster, Rectangle};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -26,23 +26,31 @@ const WIDEST: usize = 32;
 const ONE_IN_SO_MANY: usize = 6;
 
 pub fn find(frame: &Raster) -> Option<Mask> {
-    let mut mask = None;
-    for are_columns in [false, true] {
-        let lines = Lines { frame, are_columns };
-        let whole = |line: usize| Strip {
-            lines: line..line + 1,
-            stretch: 0..lines.size()[1],
-        };
-        let mut strips = Vec::from_iter(lost_in(&lines).into_iter().map(whole));
-        if !are_columns {
-            strips.extend(blanked::strips_in(&lines));
-        }
-        for strip in strips {
-            let mask = mask.get_or_insert_with(|| Mask::empty([frame.width(), frame.height()]));
-            strip.add_to(mask, &lines);
-        }
+    let parts = parts_of(frame);
+    let mut mask = (!parts.is_empty()).then(|| Mask::empty([frame.width(), frame.height()]))?;
+    parts.iter().for_each(|part| mask.add_rectangle(part.clone()));
+    Some(mask)
+}
+
+/// They are looked for once, and kept with the frame.
+pub fn parts_of(frame: &Raster) -> &[Rectangle] {
+    frame.lost_parts(|| {
+        [false, true]
+            .map(|are_columns| parts_among(&Lines { frame, are_columns }))
+            .concat()
+    })
+}
+
+fn parts_among(lines: &Lines) -> Vec<Rectangle> {
+    let whole = |line: usize| Strip {
+        lines: line..line + 1,
+        stretch: 0..lines.size()[1],
+    };
+    let mut strips = Vec::from_iter(lost_in(lines).into_iter().map(whole));
+    if !lines.are_columns {
+        strips.extend(blanked::strips_in(lines));
     }
-    mask
+    strips.into_iter().map(|strip| strip.among(lines)).collect()
 }
 
 fn lost_in(lines: &Lines) -> Vec<usize> {

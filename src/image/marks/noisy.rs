@@ -28,7 +28,8 @@ fn rough_share(lines: &Lines, line: usize, count: usize) -> f32 {
     let is_rough = |&along: &usize| {
         let bend = |line| (2.0 * lines.at(line, along) - lines.at(line, along - 1) - lines.at(line, along + 1)).abs();
         let own = bend(line);
-        own > OVER_FLANKS * bend(line - FLANK) && own > OVER_FLANKS * bend(line + FLANK)
+        // Without a branch, the pixels of several places are fetched at once.
+        (own > OVER_FLANKS * bend(line - FLANK)) & (own > OVER_FLANKS * bend(line + FLANK))
     };
     let sample = (1..length - 1).step_by((length / count).max(1));
     sample.clone().filter(is_rough).count() as f32 / sample.len() as f32

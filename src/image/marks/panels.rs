@@ -65,7 +65,7 @@ pub fn find(all: &[&Raster], known: Option<&Mask>) -> Option<Marks> {
             lines: edge.line + 1 - MARGIN..edge.line + 1 + MARGIN,
             stretch: edge.stretch,
         };
-        strip.add_to(&mut mask, &lines);
+        mask.add_rectangle(strip.among(&lines));
     }
     Some(Marks { mask, are_drawn: true })
 }

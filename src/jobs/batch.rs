@@ -213,7 +213,7 @@ impl Batch<'_> {
                         scene.and_then(|scene| Begun::new(scene, self.settings, &progress.part())),
                     )
                 };
-                ahead(scope, scenes, at_once.div_ceil(2), begin).try_for_each(|begun| to_search.send(begun).ok())
+                ahead(scope, scenes, at_once, begin).try_for_each(|begun| to_search.send(begun).ok())
             });
             scope.spawn(move || {
                 let mut track = |begun: Result<Begun>| {

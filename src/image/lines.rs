@@ -35,12 +35,12 @@ impl Lines<'_> {
     }
 
     /// From one line to another, at about `count` places of a stretch.
-    pub fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> impl Iterator<Item = f32> {
+    pub fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> Vec<f32> {
         let places = stretch.clone().step_by((stretch.len() / count).max(1));
         // All are fetched before any is looked at, so that their waits for memory overlap.
         let mut steps = Vec::from_iter(places.map(|along| self.at(to, along) - self.at(from, along)));
         steps.retain(|step| !step.is_nan());
-        steps.into_iter()
+        steps
     }
 
     pub fn slopes(&self, line: usize, stretch: Range<usize>) -> impl Iterator<Item = f32> {

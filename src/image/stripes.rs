@@ -8,6 +8,8 @@ use crate::base::statistics::{middle_of, ranked_at};
 use rayon::prelude::*;
 
 const LINES_SAMPLED: usize = 200;
+/// It is prime, so that the runs do not all miss the seams of bands.
+const RUN: usize = 13;
 const LEAST_LINES: usize = 24;
 /// Along a line: to look for stripes, to measure them, and the fewest that say anything.
 const PIXELS_SAMPLED: usize = 250;
@@ -97,57 +99,56 @@ fn smooth_step(lines: &Lines) -> Option<f32> {
 
 /// What one half of a frame and the other half of the next show at a line, as sizes.
 struct Seam {
-    line: usize,
     step: f32,
+    /// The greater of those before and after.
+    steps_beside: Option<f32>,
     /// Of the bend there: the mean of the two, and half their difference.
     shared: f32,
     differing: f32,
 }
 
-fn seam_at([first, second]: [&Lines; 2], line: usize) -> Option<Seam> {
-    let length = first.size()[1];
-    let halves = [(first, 0..length / 2), (second, length / 2..length)].map(|(lines, half)| {
-        let [before, after] = [line - 1, line]
-            .map(|line| centre_of(lines.steps([line, line + 1], half.clone(), PIXELS_SAMPLED).collect()));
-        Some((after?, after? - before?))
-    });
-    let [(step, bend), (other_step, other_bend)] = [halves[0]?, halves[1]?];
-    let [step, shared, differing] =
-        [step + other_step, bend + other_bend, bend - other_bend].map(|sum| sum.abs() / 2.0);
-    Some(Seam {
-        line,
-        step,
-        shared,
-        differing,
-    })
+impl Seam {
+    /// From three steps in a row, each as the two halves have it.
+    fn between([before, own, after]: [Option<[f32; 2]>; 3]) -> Option<Self> {
+        let mean_size = |[first, second]: [f32; 2]| (first + second).abs() / 2.0;
+        let (before, own) = (before?, own?);
+        let [bend, other_bend] = [0, 1].map(|half| own[half] - before[half]);
+        Some(Self {
+            step: mean_size(own),
+            steps_beside: after.map(|after| mean_size(before).max(mean_size(after))),
+            shared: mean_size([bend, other_bend]),
+            differing: mean_size([bend, -other_bend]),
+        })
+    }
+}
+
+/// Of a sample of the lines, taken in runs: neighbours share their steps, and columns their memory.
+fn seams_of(first: &Lines, second: &Lines) -> Vec<Seam> {
+    let [count, length] = first.size();
+    let steps_after = |line: usize| {
+        let centre = |lines: &Lines, half| centre_of(lines.steps([line, line + 1], half, PIXELS_SAMPLED));
+        (line + 1 < count).then(|| Some([centre(first, 0..length / 2)?, centre(second, length / 2..length)?]))?
+    };
+    let in_run = |start: usize| {
+        let steps = Vec::from_iter((start..start + RUN + 2).map(steps_after));
+        Vec::from_iter((0..RUN).filter_map(|nth| Seam::between([0, 1, 2].map(|far| steps[nth + far]))))
+    };
+    let starts = (0..count).into_par_iter().step_by(RUN * ((count / LINES_SAMPLED) | 1));
+    starts.flat_map_iter(in_run).collect()
 }
 
 /// The usual step between lines, if most lines have one that stays, or between bands of lines, if those have.
 fn fixed_step(first: &Lines, second: &Lines) -> Option<(Pattern, f32)> {
-    let count = first.size()[0];
-    let sample = (1..count.max(2) - 1)
-        .into_par_iter()
-        .step_by((count / LINES_SAMPLED) | 1);
-    let seams: Vec<Seam> = sample.filter_map(|line| seam_at([first, second], line)).collect();
+    let seams = Some(seams_of(first, second)).filter(|seams| seams.len() >= LEAST_LINES)?;
     let usual = |size: fn(&Seam) -> f32| middle_of(seams.iter().map(size).collect());
     let (step, differing) = (usual(|seam| seam.step)?, usual(|seam| seam.differing)?);
-    if seams.len() < LEAST_LINES {
-        return None;
-    }
     // Bands of cloud bend less than they step, and stripes more.
     if usual(|seam| seam.shared)? > step.max(AGREEMENT * differing) {
         return Some((Pattern::Stripes, step));
     }
     let is_between_bands = |seam: &&Seam| {
-        let is_abrupt = |line: usize| {
-            let beside = (1..count - 1).contains(&line).then(|| seam_at([first, second], line));
-            beside
-                .flatten()
-                .is_some_and(|beside| seam.step > BAND_ABRUPTNESS * beside.step)
-        };
         seam.step.min(seam.shared) > BAND_AGREEMENT * differing.max(seam.differing)
-            && is_abrupt(seam.line - 1)
-            && is_abrupt(seam.line + 1)
+            && (seam.steps_beside).is_some_and(|beside| seam.step > BAND_ABRUPTNESS * beside)
     };
     let steps = Vec::from_iter(seams.iter().filter(is_between_bands).map(|seam| seam.step));
     let are_bands = steps.len() >= LEAST_BANDS.max(seams.len() / WIDEST_BAND);

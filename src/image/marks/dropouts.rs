@@ -56,7 +56,8 @@ fn parts_among(lines: &Lines) -> Vec<Rectangle> {
 fn lost_in(lines: &Lines) -> Vec<usize> {
     let [count, length] = lines.size();
     let step_after = |line: usize| {
-        let sizes = Vec::from_iter(lines.steps([line, line + 1], 0..length, PIXELS_SAMPLED).map(f32::abs));
+        let mut sizes = lines.steps([line, line + 1], 0..length, PIXELS_SAMPLED);
+        sizes.iter_mut().for_each(|step| *step = step.abs());
         (sizes.len() >= LEAST_PIXELS).then(|| middle_of(sizes))?
     };
     let steps: Vec<f32> = (0..count - 1)
@@ -86,7 +87,7 @@ fn lost_run(lines: &Lines, walk: impl Iterator<Item = usize>) -> Option<Range<us
     let likeness = |nth: usize| lines.likeness([walk[nth], walk[nth + 1]], 0..lines.size()[1]);
     let step = |nth: usize| {
         let steps = lines.steps([walk[nth], walk[nth + 1]], 0..lines.size()[1], PIXELS_MEASURED);
-        steps.map(f32::abs).sum::<f32>()
+        steps.into_iter().map(f32::abs).sum::<f32>()
     };
     let (usual, into) = (likeness(0), likeness(1));
     if usual < LEAST_LIKENESS || into > LOST_LIKENESS.min(usual - LEAST_FALL) || step(1) <= ABRUPT * step(0) {

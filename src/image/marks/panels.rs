@@ -85,7 +85,7 @@ impl Edge {
         let lines = self.lines_of(frames.middle);
         let step = |line: usize| {
             let steps = lines.steps([line, line + 1], self.stretch.clone(), PIXELS_SAMPLED);
-            steps.sum::<f32>().abs()
+            steps.iter().sum::<f32>().abs()
         };
         let near = self.line.saturating_sub(NEAR)..(lines.size()[0] - 1).min(self.line + NEAR + 1);
         middle_of(near.map(step).collect()).is_some_and(|usual| step(self.line) > OVER_NEAR * usual)

@@ -233,7 +233,8 @@ fn note_ridges(frames: &Frames, [x, y]: [usize; 2], flank: [usize; 2], least: f3
     }
     let first = Flanked::of(frames.ends()[0], [x, y], flank, is_ridge.len());
     let last = Flanked::of(frames.ends()[1], [x, y], flank, is_ridge.len());
-    for (nth, is_ridge) in is_ridge.iter_mut().enumerate() {
+    // A count that is known to be the slices' own spares the checks of their bounds.
+    for (nth, is_ridge) in (0..is_ridge.len()).zip(is_ridge) {
         let (a, b, c) = (
             first.stands_out(nth, least),
             middle.stands_out(nth, least),

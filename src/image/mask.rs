@@ -46,6 +46,12 @@ impl Mask {
             .for_each(|(own, other)| *own |= other);
     }
 
+    pub fn remove(&mut self, other: &Self) {
+        for (is_masked, &is_removed) in self.pixels.iter_mut().zip(&other.pixels) {
+            *is_masked &= !is_removed;
+        }
+    }
+
     pub fn add_rectangle(&mut self, [columns, rows]: Rectangle) {
         rows.for_each(|y| self.pixels[y * self.size[0]..][columns.clone()].fill(true));
     }

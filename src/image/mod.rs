@@ -3,6 +3,7 @@
 pub mod blur;
 pub mod channel;
 pub mod conditioning;
+pub mod dither;
 mod extremes;
 pub mod filters;
 pub mod frame;

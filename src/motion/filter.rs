@@ -11,6 +11,7 @@ use crate::image::scene::Scene;
 use crate::search::{Engine, Search, Targets};
 use crate::stage::{Columns, Inputs, Stage};
 use serde_json::Value;
+use std::borrow::Cow;
 
 parameters! {
     pub struct Filtering in Pixels {
@@ -128,28 +129,28 @@ fn apply(
             each(&|frame| filters::mapped(frame, |_, value| decibels.above_dry(value)))
         }
         Operation::Background => {
-            let of_own_frames;
-            let (background, stripes) = match &scene.series {
-                // It still has the stripes that these frames have lost.
-                Some((series, _)) => (series.background()?, inputs.get::<Screened>().stripes.as_ref()),
+            let background = match &scene.series {
+                Some((series, _)) => {
+                    let background = series.background()?;
+                    if [background.width(), background.height()] != scene.middle().size() {
+                        return Err(Error::Frames(
+                            "the sequence's frames differ in size, so it has no one background".into(),
+                        ));
+                    }
+                    inputs.get::<Screened>().evened(background)
+                }
                 None => {
                     notes.push(format!(
                         "the background is from these {} frames alone, so it also takes away particles that move less than their width",
                         frames.len()
                     ));
-                    of_own_frames = frames
-                        .iter()
-                        .fold(frames[0].clone(), |least, frame| filters::least_of(&least, frame));
-                    (&of_own_frames, None)
+                    Cow::Owned(
+                        frames
+                            .iter()
+                            .fold(frames[0].clone(), |least, frame| filters::least_of(&least, frame)),
+                    )
                 }
             };
-            if [background.width(), background.height()] != scene.middle().size() {
-                return Err(Error::Frames(
-                    "the sequence's frames differ in size, so it has no one background".into(),
-                ));
-            }
-            let evened = stripes.map(|stripes| stripes.taken_from(background));
-            let background = evened.as_ref().unwrap_or(background);
             each(&|frame| filters::mapped(frame, |nth, value| value - background.values()[nth]))
         }
     })

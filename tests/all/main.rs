@@ -28,6 +28,7 @@ mod marks;
 mod masks;
 mod models;
 mod own_kernel;
+mod pale_lines;
 mod particles;
 mod plans;
 mod precise;

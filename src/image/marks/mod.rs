@@ -3,24 +3,29 @@
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
 //! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]), nor
-//! made of the sensor's own pixels ([`rows`], [`specks`]).
+//! made of the sensor's own pixels ([`rows`], [`specks`]), nor nothing but lines ([`pale`]).
 //! What those find is then trimmed and completed. [`dropouts`] and [`panels`] are found whole, and apart from the rest.
 
 mod blank;
 mod blanked;
 mod contrast;
+mod crests;
 mod crossing;
-pub mod dither;
 pub mod dropouts;
 mod faint;
 mod follow;
 mod fringe;
+pub mod grain;
 mod ground;
 mod ink;
 mod inverted;
 mod misfit;
 mod noisy;
+mod pale;
 pub mod panels;
+mod patch;
+mod places;
+mod quorum;
 mod resting;
 mod rows;
 mod ruled;
@@ -172,22 +177,54 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
         marked.extend(add_strokes(&mut mask, hidden));
     }
     if are_drawn {
-        blank::add_marks(&frames, &mut mask, &mut marked);
-        specks::add(&frames, &ground, &mut mask, &mut marked);
-        trail::add(&frames, &ground, &mut mask, &mut marked);
+        add_rest_of_drawing(&frames, &ground, &mut mask, &mut marked);
     }
-    stragglers::add(&frames, &ground, &mut mask, &mut marked);
-    contrast::add_remnants(&frames, &ground, &mut mask, &mut marked);
-    fringe::add(&frames, &ground, &mut mask, marked);
+    add_traces(&frames, &ground, &mut mask, marked);
     let is_chance = rests_on_ink && mask.count() > VOUCHED_TIMES * in_ink_count;
     (!is_chance).then_some(Marks { mask, are_drawn })
+}
+
+/// The lines, and parts of lines, that only their length shows. None of their pixels is among the `known` ones.
+pub fn find_pale(all: &[&Raster], known: Option<&Mask>, some_are_drawn: bool) -> Option<Marks> {
+    let frames = Frames::of(all)?;
+    let are_believed = pale::are_believed(&frames, known);
+    let lines = (are_believed || some_are_drawn).then(|| pale::find(&frames, known, are_believed));
+    let lines = lines.filter(|lines| !lines.is_empty())?;
+    let mut mask = known.cloned().unwrap_or_else(|| Mask::empty(frames.size()));
+    let ground = Ground::of(&frames, lines.iter().copied().chain(pixels_of(&frames, &mask)));
+    let off_ground = lines.into_iter().filter(|&pixel| !ground.explains(&frames, pixel));
+    let new = (off_ground.filter_map(|pixel| frames.index(pixel))).filter(|&index| !mask.pixels[index]);
+    let mut marked = Vec::from_iter(new.map(|index| index as u32));
+    marked.iter().for_each(|&index| mask.pixels[index as usize] = true);
+    if are_believed {
+        add_rest_of_drawing(&frames, &ground, &mut mask, &mut marked);
+        add_traces(&frames, &ground, &mut mask, marked);
+    }
+    known.inspect(|known| mask.remove(known));
+    Some(Marks { mask, are_drawn: true })
+}
+
+fn add_rest_of_drawing(frames: &Frames, ground: &Ground, mask: &mut Mask, marked: &mut Vec<u32>) {
+    blank::add_marks(frames, mask, marked);
+    specks::add(frames, ground, mask, marked);
+    trail::add(frames, ground, mask, marked);
+}
+
+fn add_traces(frames: &Frames, ground: &Ground, mask: &mut Mask, mut marked: Vec<u32>) {
+    stragglers::add(frames, ground, mask, &mut marked);
+    contrast::add_remnants(frames, ground, mask, &mut marked);
+    fringe::add(frames, ground, mask, marked);
+}
+
+fn pixels_of(frames: &Frames, mask: &Mask) -> impl Iterator<Item = Pixel> {
+    let marked = (0..).zip(&mask.pixels).filter(|(_, is_marked)| **is_marked);
+    marked.map(|(index, _)| frames.pixel(index))
 }
 
 /// Where still ground shows between the marks of a mask.
 pub fn ground_between(all: &[&Raster], mask: &Mask) -> Option<Resting> {
     let frames = Frames::of(all)?;
-    let marked = (0..).zip(&mask.pixels).filter(|(_, is_marked)| **is_marked);
-    Some(Resting::between(&frames, marked.map(|(index, _)| frames.pixel(index))))
+    Some(Resting::between(&frames, pixels_of(&frames, mask)))
 }
 
 /// Sums of squares in the first and last frames, and of the change between them.

@@ -26,6 +26,8 @@ const NEAR: usize = 12;
 /// The likeness of the lines on its two sides. Each keeps under this share of that from the first frame to the last.
 const LEAST_LIKENESS: f32 = 0.5;
 const STAYING_SHARE: f32 = 0.85;
+/// Or their changes have that likeness, for so many pixels. A shorter edge of something slow can pass.
+const VOUCHING_BY_CHANGE: usize = 96;
 /// If they run along more than one pixel in so many, they part a detector's bands, which are subtracted.
 const ONE_IN_SO_MANY: usize = 25;
 /// So many lines are left out on each side.
@@ -101,7 +103,16 @@ impl Edge {
                 last.slopes(line, self.stretch.clone()),
             )
         };
-        across > LEAST_LIKENESS && sides.into_iter().all(|line| staying(line) < STAYING_SHARE * across)
+        // Streaks that move along themselves stay much as they were, but change alike on both sides.
+        let changes = |line: usize| {
+            let [before, after] = [&first, &last].map(|lines| lines.slopes(line, self.stretch.clone()));
+            before.zip(after).map(|(before, after)| after - before)
+        };
+        let moves = sides.into_iter().all(|line| staying(line) < STAYING_SHARE * across);
+        let changes_alike = || {
+            self.stretch.len() >= VOUCHING_BY_CHANGE && likeness(changes(sides[0]), changes(sides[1])) > LEAST_LIKENESS
+        };
+        across > LEAST_LIKENESS && (moves || changes_alike())
     }
 }
 

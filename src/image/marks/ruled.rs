@@ -51,8 +51,8 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
     let vote = |nth: usize| {
         let stretch = stretches(frames, squares.corner(nth), VOUCHING).next()?;
-        let has_texture = |side: isize| !is_featureless(frames, &stretch, side);
-        (has_texture(-1) && has_texture(1)).then(|| is_drawn(frames, &stretch))
+        let sides = Some(Side::both(frames, &stretch)).filter(|sides| !sides.iter().any(Side::is_featureless))?;
+        Some(stays_put(frames, &stretch) && sides.iter().all(Side::moves))
     };
     let (sampled, votes): (_, Vec<bool>) = (sample.len(), sample.filter_map(vote).collect());
     let vouching = votes.iter().filter(|&&vouches| vouches).count();
@@ -93,7 +93,7 @@ fn lies_on((seed, slant): (Crossing, isize), other: &Crossing) -> bool {
 }
 
 fn is_drawn(frames: &Frames, stretch: &[Crossing]) -> bool {
-    stays_put(frames, stretch) && moves_beside(frames, stretch)
+    stays_put(frames, stretch) && Side::both(frames, stretch).iter().all(Side::moves)
 }
 
 /// Whether its sides meet those of the other frame better than they would a pixel away. Slow cloud has edges that overlap too.
@@ -113,18 +113,28 @@ fn stays_put(frames: &Frames, stretch: &[Crossing]) -> bool {
     overlaps[1] > OVER_SHIFTED * overlaps[0].max(overlaps[2])
 }
 
-/// On both sides, as it does not beside a coast or a river.
-fn moves_beside(frames: &Frames, stretch: &[Crossing]) -> bool {
-    [-1, 1].into_iter().all(|side| {
-        let [short, long] = [1, 2].map(|length| slopes_beside(frames, stretch, side, length));
-        !long.changes_less_than(MOVING_CHANGE) && long.change > SMOOTHER * short.change
-    })
+/// The slopes beside a stretch, over one pixel and over two. The scene moves on both sides of a mark, but not of a coast or a river.
+struct Side {
+    short: Energy,
+    long: Energy,
 }
 
-/// Whether one side is blank, or only noise.
-fn is_featureless(frames: &Frames, stretch: &[Crossing], side: isize) -> bool {
-    let [short, long] = [1, 2].map(|length| slopes_beside(frames, stretch, side, length));
-    !long.changes_less_than(NOISE_CHANGE) && long.change <= SMOOTHER * short.change
+impl Side {
+    fn both(frames: &Frames, stretch: &[Crossing]) -> [Self; 2] {
+        [-1, 1].map(|side| {
+            let [short, long] = [1, 2].map(|length| slopes_beside(frames, stretch, side, length));
+            Self { short, long }
+        })
+    }
+
+    fn moves(&self) -> bool {
+        !self.long.changes_less_than(MOVING_CHANGE) && self.long.change > SMOOTHER * self.short.change
+    }
+
+    /// Blank, or only noise.
+    fn is_featureless(&self) -> bool {
+        !self.long.changes_less_than(NOISE_CHANGE) && self.long.change <= SMOOTHER * self.short.change
+    }
 }
 
 /// Of the differences over `length` pixels, just clear of one side.

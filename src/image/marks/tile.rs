@@ -39,6 +39,21 @@ impl Tile {
         }
     }
 
+    /// It must have a ridge.
+    pub fn corner(&self) -> Pixel {
+        self.ridge[0].map(|at| at - at % TILE as isize)
+    }
+
+    /// Whether the root mean square of the ridge's second differences is over this share of the frames' spread.
+    pub fn bends_by(&self, frames: &Frames, share: f64) -> bool {
+        self.on_ridge.mean().sqrt() > share * f64::from(frames.spread)
+    }
+
+    /// Whether the ridge has so many times the energy of its surroundings, of which there are enough to tell.
+    pub fn is_sharper_by(&self, times: f64) -> bool {
+        self.off_ridge.count >= LEAST_CLEAR && self.on_ridge.mean() > times * self.off_ridge.mean()
+    }
+
     pub fn measure_surroundings(&mut self, frames: &Frames, corner: Pixel) {
         // A bit for each pixel of a row that is within two of the ridge.
         let mut near_ridge = [0u32; TILE];

@@ -1,32 +1,33 @@
-//! The `screen` stage: which pixels are left out of the frames, and which stripes taken off, before any is matched.
+//! The `screen` stage: which pixels are left out of the frames, and what is taken off them, before any is matched.
 
-use crate::base::error::{Error, Result};
+mod search;
+
+use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
-use crate::base::memory;
 use crate::base::statistics::three_figures;
 use crate::formats;
+use crate::image::dither;
 use crate::image::gaps::Gaps;
-use crate::image::marks::{self, Marks, Resting, dither, dropouts, panels};
+use crate::image::marks::{self, Marks, Resting, dropouts};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
 use crate::image::stripes::Stripes;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
+use search::claim_copies;
 use serde::Deserialize;
 use serde_json::Value;
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 const PIXELS_COMPARED: usize = 50_000;
 /// A copy of a frame may have another time stamped on it, which changes one pixel in so many at most.
 const ONE_IN_SO_MANY: usize = 100;
-/// Marks on more than one pixel in so many were stripes, if taking stripes off leaves so many times fewer.
-const DENSE_ONE_IN_SO_MANY: usize = 12;
-const FEWER_TIMES: usize = 4;
 
 parameters! {
     pub struct Screen in Pixels {
-        /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes
+        /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes and a picture's dither
         find_marks: bool = true => Key::switch("Leave out fixed marks");
         /// Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON polygons
         mask: Option<PathBuf> = None => Key::file("Mask").of_these_frames(), then Self::hash_mask;
@@ -95,7 +96,8 @@ pub struct Screened {
     /// The part of that which the user asked for.
     pub users_mask: Option<Mask>,
     pub stripes: Option<Stripes>,
-    /// The frames without those pixels and stripes, if there are any.
+    is_dithered: bool,
+    /// The frames without those pixels, stripes and dither, if there are any.
     frames: Vec<Raster>,
     /// How many pixels the user has left out, if any were asked for.
     pub masked: Option<usize>,
@@ -145,6 +147,28 @@ impl Screened {
         }
         Ok(())
     }
+
+    fn take_off_dither(&mut self, scene: &Scene) -> Result<()> {
+        let frames = self.frames(scene);
+        if dither::is_in(frames[frames.len() - 2]) {
+            let _claim = claim_copies(frames[0], frames.len() + 1, "smoothing these dithered frames")?;
+            self.frames = frames.into_iter().map(dither::taken_from).collect();
+            self.is_dithered = true;
+        }
+        Ok(())
+    }
+
+    /// Another picture of the frames' sequence, without the stripes and dither that they have lost.
+    pub fn evened<'a>(&self, picture: &'a Raster) -> Cow<'a, Raster> {
+        let smoothed = match self.is_dithered {
+            true => Cow::Owned(dither::taken_from(picture)),
+            false => Cow::Borrowed(picture),
+        };
+        match &self.stripes {
+            Some(stripes) => Cow::Owned(stripes.taken_from(&smoothed)),
+            None => smoothed,
+        }
+    }
 }
 
 impl Columns for Screened {
@@ -168,7 +192,11 @@ impl Columns for Screened {
                 three_figures(size.into())
             )
         });
-        marks.into_iter().chain(stripes).chain(is_empty).collect()
+        let dither = self.is_dithered.then(|| {
+            let sigma = dither::SMOOTHING_SIGMA;
+            format!("the frames are dithered, and are matched after smoothing by {sigma} px, since that grain does not move with the scene")
+        });
+        marks.into_iter().chain(stripes).chain(dither).chain(is_empty).collect()
     }
 }
 
@@ -182,13 +210,12 @@ impl Stage for Screen {
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
         let seeks_marks = self.find_marks && repeated.is_none();
-        let marks = seeks_marks.then(|| marks_apart_from_stripes(&frames));
+        let has_ordered_dither = seeks_marks && dither::is_ordered_in([frames[0], frames[1]]);
+        let marks = seeks_marks.then(|| search::marks_on(&frames, has_ordered_dither));
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
-            for (is_marked, &is_masked) in mask.pixels.iter_mut().zip(&left_out.pixels) {
-                *is_marked &= !is_masked;
-            }
+            mask.remove(left_out);
             drawing = are_drawn.then(|| Drawing::of(&frames, &mask));
             left_out.add(&mask);
         }
@@ -207,45 +234,16 @@ impl Stage for Screen {
             screened.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
             screened.left_out = Some(mask);
         }
-        if seeks_marks {
+        // The rows of such dither differ in noise and in brightness, as a detector's do.
+        if seeks_marks && !has_ordered_dither {
             screened.leave_out_lost_lines(inputs.scene)?;
+        }
+        if seeks_marks {
+            screened.take_off_dither(inputs.scene)?;
             screened.take_off_stripes(inputs.scene)?;
         }
         Ok(screened)
     }
-}
-
-fn claim_copies(frame: &Raster, count: usize, purpose: &str) -> Result<memory::Claim> {
-    memory::claim((count * size_of_val(frame.values())) as u64, purpose).map_err(Error::Frames)
-}
-
-/// A detector's bands have the sharp sides of wide lines, but leaving them out would leave too little.
-fn marks_apart_from_stripes(frames: &[&Raster]) -> Result<Option<Marks>> {
-    let marks = marks_in(frames)?;
-    let count = |marks: &Option<Marks>| marks.as_ref().map_or(0, |marks| marks.mask.count());
-    let are_many = count(&marks) * DENSE_ONE_IN_SO_MANY > frames[0].values().len();
-    let stripes = are_many.then(|| Stripes::find(frames)).flatten();
-    let Some(stripes) = stripes.filter(Stripes::are_everywhere) else {
-        return Ok(marks);
-    };
-    let _claim = claim_copies(frames[0], frames.len(), "looking for marks in these frames")?;
-    let levelled = Vec::from_iter(frames.iter().map(|frame| stripes.taken_from(frame)));
-    let remaining = marks_in(&Vec::from_iter(&levelled))?;
-    let were_stripes = count(&remaining) * FEWER_TIMES < count(&marks);
-    Ok(if were_stripes { remaining } else { marks })
-}
-
-fn marks_in(frames: &[&Raster]) -> Result<Option<Marks>> {
-    let plain = marks::find(frames);
-    let mut hidden = None;
-    if dither::may_hide_marks(frames[0], plain.as_ref()) {
-        // Smoothing a frame takes the room of one more, and so does halving them all.
-        let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-        hidden = dither::hidden_marks(frames);
-    }
-    let drawn = plain.into_iter().chain(hidden).reduce(Marks::and);
-    let edges = panels::find(frames, drawn.as_ref().map(|marks| &marks.mask));
-    Ok(drawn.into_iter().chain(edges).reduce(Marks::and))
 }
 
 /// Only pixels with texture that both frames have count, since blank frames are alike without being repeated.

@@ -1,8 +1,8 @@
 //! Frames whose finest detail is dither or noise. That hides marks, until the frames are smoothed.
 
 use super::{AXES, Marks, moved};
-use crate::image::filters;
 use crate::image::raster::Raster;
+use crate::image::{dither, filters};
 
 /// Of the smoothing that shows them best, in pixels.
 const SMOOTHING_SIGMA: f64 = 0.65;
@@ -20,7 +20,7 @@ pub fn may_hide_marks(frame: &Raster, plain: Option<&Marks>) -> bool {
         _ => MAY_HIDE_MARKS,
     };
     // Across streaks, the scene's own bends outweigh the dither's.
-    AXES.into_iter().any(|axis| fineness(frame, axis) > least)
+    AXES.into_iter().any(|axis| fineness(frame, axis) > least) || dither::is_in(frame)
 }
 
 /// Those that show after smoothing, or else after halving too.

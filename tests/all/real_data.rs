@@ -288,6 +288,11 @@ fn real_imagery_has_no_marks() {
             "{sequence}"
         );
     }
+    // Slow things with hard, straight edges.
+    for scene in ["Grove2", "RubberWhale"] {
+        let result = folder.json(&format!("track data/middlebury/{scene}/*.png"));
+        assert_eq!(result["left_out"]["marks"], 0, "{scene}");
+    }
 }
 
 #[test]

@@ -78,8 +78,8 @@ class Settings(Reading, total=False):
         Where legs or neighbours disagree, refine from the runner-up peak, the other leg and a neighbour too [default:
         off]
     find_marks
-        Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes and a picture's dither
-        [default: on]
+        Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes
+        and a picture's dither [default: on]
     mask
         Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON
         polygons

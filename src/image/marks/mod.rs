@@ -12,6 +12,7 @@ mod contrast;
 mod crests;
 mod crossing;
 pub mod dropouts;
+mod excerpt;
 mod faint;
 mod follow;
 mod fringe;

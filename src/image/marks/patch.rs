@@ -1,8 +1,8 @@
 //! A square of a frame with a narrow rim, in one run of memory, so that a step in any direction is one offset.
 
-use super::Pixel;
 use super::places::Places;
 use super::window::SIDE;
+use super::{Pixel, excerpt};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 
@@ -17,14 +17,8 @@ pub struct Patch([f32; AREA]);
 impl Patch {
     #[inline(always)]
     pub fn at(frame: &Raster, corner: Pixel) -> Self {
-        let ([left, top], mut patch) = (corner.map(|at| at - RIM as isize), Self([0.0; AREA]));
-        for (y, row) in (top..).zip(patch.0.chunks_exact_mut(WIDTH)) {
-            if frame.holds([left, y], [left + WIDTH as isize - 1, y]) {
-                row.copy_from_slice(&frame.row(y as usize)[left as usize..][..WIDTH]);
-            } else {
-                (left..).zip(row).for_each(|(x, value)| *value = frame.at(x, y));
-            }
-        }
+        let mut patch = Self([0.0; AREA]);
+        excerpt::read::<WIDTH>(&mut patch.0, frame, corner.map(|at| at - RIM as isize));
         patch
     }
 
@@ -42,16 +36,7 @@ impl Patch {
 
     /// Those of a mask become missing. `corner` is where the square lies in it.
     pub fn leave_out(&mut self, mask: &Mask, corner: Pixel) {
-        let [columns, rows] = [0, 1].map(|axis| {
-            let [from, to] = [-(RIM as isize), (SIDE + RIM) as isize].map(|far| corner[axis] + far);
-            from.max(0)..to.min(mask.size[axis] as isize)
-        });
-        for y in rows {
-            let masked = columns
-                .clone()
-                .filter(|&x| mask.pixels[y as usize * mask.size[0] + x as usize]);
-            masked.for_each(|x| self.0[index_of([x - corner[0], y - corner[1]])] = f32::NAN);
-        }
+        excerpt::leave_out::<WIDTH>(&mut self.0, mask, corner.map(|at| at - RIM as isize));
     }
 
     /// Without what lies so far from it. `patch_at` gives the other frame's patch at a whole offset.

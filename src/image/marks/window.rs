@@ -1,6 +1,6 @@
 //! A square of a frame with room round it, and its motion into another, found so that marks do not hold it back.
 
-use super::Pixel;
+use super::{Pixel, excerpt};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 
@@ -21,16 +21,9 @@ pub struct Window([[f32; WIDTH]; WIDTH]);
 
 impl Window {
     #[inline(always)]
-    pub fn at(frame: &Raster, [left, top]: Pixel) -> Self {
+    pub fn at(frame: &Raster, corner: Pixel) -> Self {
         let mut window = Self([[0.0; WIDTH]; WIDTH]);
-        for (y, row) in (top - RIM as isize..).zip(&mut window.0) {
-            let x = left - RIM as isize;
-            if frame.holds([x, y], [x + WIDTH as isize - 1, y]) {
-                row.copy_from_slice(&frame.row(y as usize)[x as usize..][..WIDTH]);
-            } else {
-                (x..).zip(row).for_each(|(x, value)| *value = frame.at(x, y));
-            }
-        }
+        excerpt::read::<WIDTH>(window.0.as_flattened_mut(), frame, corner.map(|at| at - RIM as isize));
         window
     }
 
@@ -51,18 +44,7 @@ impl Window {
 
     /// `corner` is where the square lies in the mask.
     pub fn leave_out_all(&mut self, mask: &Mask, corner: Pixel) {
-        let first = corner.map(|at| at - RIM as isize);
-        let [columns, rows] = [0, 1].map(|axis| {
-            let [from, to] = [0, WIDTH as isize].map(|far| (first[axis] + far).clamp(0, mask.size[axis] as isize));
-            from as usize..to as usize
-        });
-        let [left, top] = first.map(|at| at.min(0).unsigned_abs());
-        for (y, row) in rows.zip(&mut self.0[top..]) {
-            let masked = &mask.pixels[y * mask.size[0]..][columns.clone()];
-            for (value, &is_masked) in row[left..].iter_mut().zip(masked) {
-                *value = if is_masked { f32::NAN } else { *value };
-            }
-        }
+        excerpt::leave_out::<WIDTH>(self.0.as_flattened_mut(), mask, corner.map(|at| at - RIM as isize));
     }
 
     /// Over three pixels along each axis, where there are that many.

@@ -34,6 +34,19 @@ impl Lines<'_> {
         self.frame.values()[self.index(line, along)]
     }
 
+    /// Those that cross them.
+    pub fn turned(self) -> Self {
+        let are_columns = !self.are_columns;
+        Self { are_columns, ..self }
+    }
+
+    /// The same place in some lines, from the `first` on.
+    #[inline(always)]
+    pub fn across<const COUNT: usize>(&self, first: usize, along: usize) -> [f32; COUNT] {
+        let (start, stride) = (self.index(first, along), self.index(1, 0));
+        std::array::from_fn(|nth| self.frame.values()[start + nth * stride])
+    }
+
     /// From one line to another, at about `count` places of a stretch.
     pub fn steps(&self, [from, to]: [usize; 2], stretch: Range<usize>, count: usize) -> Vec<f32> {
         let places = stretch.clone().step_by((stretch.len() / count).max(1));

@@ -12,9 +12,25 @@ pub fn read<const WIDTH: usize>(values: &mut [f32], frame: &Raster, first: Pixel
         if frame.holds([left, y], [left + WIDTH as isize - 1, y]) {
             row.copy_from_slice(&frame.row(y as usize)[left as usize..][..WIDTH]);
         } else {
-            (left..).zip(row).for_each(|(x, value)| *value = frame.at(x, y));
+            row.fill(f32::NAN);
+            if (y as usize) < frame.height() {
+                let inside = frame.row(y as usize).iter().skip(left.max(0) as usize);
+                let places = row.iter_mut().skip(left.min(0).unsigned_abs());
+                places.zip(inside).for_each(|(place, value)| *place = *value);
+            }
         }
     }
+}
+
+/// One row of such a part. It is the frame's own memory, unless it reaches outside and has to be made in `spare`.
+#[inline(always)]
+pub fn run<'a, const WIDTH: usize>(frame: &'a Raster, first: Pixel, spare: &'a mut [f32; WIDTH]) -> &'a [f32; WIDTH] {
+    let [left, y] = first.map(|at| at as usize);
+    let inside = (y < frame.height()).then(|| frame.row(y).get(left..)?.first_chunk());
+    inside.flatten().unwrap_or_else(|| {
+        read::<WIDTH>(spare, frame, first);
+        spare
+    })
 }
 
 /// The mask's pixels become NaN in one that is as high as it is wide.

@@ -28,6 +28,7 @@ mod patch;
 mod places;
 mod quorum;
 mod resting;
+mod ridges;
 mod rows;
 mod ruled;
 mod specks;
@@ -116,10 +117,13 @@ impl<'a> Frames<'a> {
     }
 
     /// The second difference about a pixel along an axis, in the first frame and the last.
+    #[inline(always)]
     fn bends(&self, pixel: Pixel, axis: [isize; 2]) -> [f32; 2] {
         let ([x, y], before, after) = (pixel, moved(pixel, axis, -1), moved(pixel, axis, 1));
-        self.ends()
-            .map(|frame| 2.0 * frame.at(x, y) - frame.at(before[0], before[1]) - frame.at(after[0], after[1]))
+        let bend =
+            |frame: &Raster| 2.0 * frame.at(x, y) - frame.at(before[0], before[1]) - frame.at(after[0], after[1]);
+        let [first, last] = self.ends();
+        [bend(first), bend(last)]
     }
 
     fn ends(&self) -> [&Raster; 2] {

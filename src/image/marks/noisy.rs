@@ -26,7 +26,10 @@ pub fn among(lines: &Lines) -> Vec<usize> {
 fn rough_share(lines: &Lines, line: usize, count: usize) -> f32 {
     let length = lines.size()[1];
     let is_rough = |&along: &usize| {
-        let bend = |line| (2.0 * lines.at(line, along) - lines.at(line, along - 1) - lines.at(line, along + 1)).abs();
+        let bend = |line| {
+            let [before, own, after] = lines.turned().across(along - 1, line);
+            (2.0 * own - before - after).abs()
+        };
         let own = bend(line);
         // Without a branch, the pixels of several places are fetched at once.
         (own > OVER_FLANKS * bend(line - FLANK)) & (own > OVER_FLANKS * bend(line + FLANK))

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 /// What a tile needs to vouch for strokes: so many pixels of ridge, which is sharper than its surroundings
 /// by this factor in energy, of which no more than this share changes.
-const LEAST_RIDGE: usize = 10;
+pub const LEAST_RIDGE: usize = 10;
 const SHARPER: f64 = 10.0;
 const FIRM_CHANGE: f64 = 0.1;
 /// And the least of its second differences' root mean square, as a share of the frame's spread.

@@ -53,7 +53,7 @@ fn is_weak([first, last]: &[Lines; 2], line: usize, least_height: f32) -> bool {
 
 /// 1 on a sharp ridge, -1 in a sharp trough, and otherwise 0.
 fn side_of(lines: &Lines, line: usize, along: usize, least_height: f32) -> isize {
-    let [a, b, own, c, d] = std::array::from_fn(|nth| lines.at(line + nth - FLANK, along));
+    let [a, b, own, c, d] = lines.across(line - FLANK, along);
     let height = height(own, b, c);
     let is_sharp = height.abs() > least_height.max((b - a).abs() + (d - c).abs());
     if is_sharp { height.signum() as isize } else { 0 }

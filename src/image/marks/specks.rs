@@ -15,6 +15,8 @@ const MARKED_OVER_SLOPES: f32 = 4.0;
 const WIDEST_PX: isize = 2;
 
 const PIXELS_SAMPLED: usize = 150_000;
+/// They are taken in runs, which share their memory. It is prime, so that the runs do not keep to a few columns.
+const RUN: usize = 11;
 /// So many pixels of the sample must be in specks that stay.
 const LEAST_STAYING: f32 = 8.0;
 /// Drizzle has specks that pass: so many times more, up to this count. Beyond that and this share, they are particles.
@@ -30,11 +32,12 @@ const MOST_SHARE: f32 = 0.02;
 /// Whether they show by themselves that the frames have marks.
 pub fn are_in(frames: &Frames) -> bool {
     let count = frames.middle.values().len();
-    let sample = (0..count as u32).into_par_iter().step_by((count / PIXELS_SAMPLED) | 1);
-    let most = MOST_SHARE * sample.len() as f32;
+    let starts = (0..count).into_par_iter().step_by(RUN * ((count / PIXELS_SAMPLED) | 1));
+    let most = MOST_SHARE * (RUN * starts.len()) as f32;
     let is_speck = |pixel: Pixel, over_slopes| side_of_speck(frames, frames.middle, pixel, over_slopes).is_some();
-    let peaks: Vec<Pixel> = sample
-        .map(|index| frames.pixel(index))
+    let peaks: Vec<Pixel> = starts
+        .flat_map_iter(|start| start..count.min(start + RUN))
+        .map(|index| frames.pixel(index as u32))
         .filter(|&pixel| is_speck(pixel, PEAK_OVER_SLOPES))
         .collect();
     let count = |is_so: &dyn Fn(Pixel) -> bool| peaks.iter().filter(|&&pixel| is_so(pixel)).count() as f32;
@@ -75,10 +78,8 @@ fn side_of_speck(frames: &Frames, frame: &Raster, pixel: Pixel, over_slopes: f32
     let mut slopes = 0.0;
     for direction in DIRECTIONS {
         let is_outside = |far: isize| under_own(direction, far) / height > 0.5;
-        let [before, after] = [-1, 1].map(|side| (1..=WIDEST_PX).find(|far| is_outside(side * far)));
-        let (before, after) = before
-            .zip(after)
-            .filter(|(before, after)| before + after <= WIDEST_PX + 1)?;
+        let before = (1..WIDEST_PX + 1).find(|&far| is_outside(-far))?;
+        let after = (1..WIDEST_PX + 2 - before).find(|&far| is_outside(far))?;
         for edge in [-before, after] {
             slopes += (under_own(direction, edge + edge.signum()) - under_own(direction, edge)).abs();
         }

@@ -7,7 +7,7 @@ It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
 marks, that share is not counted against them. --ground puts still land and sea under broken cloud, where a calm is right too.
 --dither saves colour GIFs of 216 colours. --true-mask gives the marks as a mask, to show what finding all would do.
---flaws spoils rows and pixels, or lays panels over them, in place of the drawings.
+--flaws spoils rows and pixels, or adds panels, dotted lines, captions and colour bars, in place of the drawings.
 """
 
 import argparse

@@ -50,6 +50,7 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
     let optional = [
         ("second_layers", seconds),
         ("validation", tracking.validation.clone()),
+        ("taken_off", taken_off(tracking)),
         ("ensemble", tracking.ensemble.map(Value::from)),
     ];
     header.extend(
@@ -58,6 +59,15 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
             .filter_map(|(name, value)| Some((name.to_owned(), value?))),
     );
     header
+}
+
+/// `None` if the frames were matched with neither stripes nor dither taken off them.
+fn taken_off(tracking: &Tracking) -> Option<Value> {
+    let screened = tracking.screened();
+    let sizes = screened.stripes.iter().flat_map(|stripes| stripes.sizes());
+    let stripes = sizes.map(|(lines, size)| (format!("stripes_of_{lines}"), json!(size)));
+    let all = serde_json::Map::from_iter(stripes.chain(screened.is_dithered.then(|| ("dither".into(), json!(true)))));
+    (!all.is_empty()).then_some(all.into())
 }
 
 pub fn write(tracking: &Tracking, provenance: Provenance, out: &mut dyn Write) -> io::Result<()> {

@@ -35,8 +35,8 @@ impl Mask {
         Self { size, pixels }
     }
 
-    pub fn covers(&self, other: &Self) -> bool {
-        (self.pixels.par_iter().zip(&other.pixels)).all(|(own, other)| own >= other)
+    pub fn covers(&self, [columns, rows]: &Rectangle) -> bool {
+        (rows.clone()).all(|y| !self.pixels[y * self.size[0]..][columns.clone()].contains(&false))
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -137,7 +137,11 @@ fn apply(
                             "the sequence's frames differ in size, so it has no one background".into(),
                         ));
                     }
-                    inputs.get::<Screened>().evened(background)
+                    let screened = inputs.get::<Screened>();
+                    notes.extend(screened.is_dithered.then(|| {
+                        "the least values of dithered frames make a poor background, which can give wrong vectors: leave that filter out".into()
+                    }));
+                    screened.evened(background)
                 }
                 None => {
                     notes.push(format!(

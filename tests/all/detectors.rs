@@ -107,6 +107,32 @@ fn parts_of_rows_that_a_frame_has_lost_are_left_out() {
 }
 
 #[test]
+fn flickering_rows_are_left_out() {
+    assert_aims_met([2.7, -3.4], |x, y, is_drawn, [_, row, time]| {
+        let is_flickering = is_drawn && row % 53 > 50;
+        let sign = if (row / 53 + time) % 2 == 0 { 1.0 } else { -1.0 };
+        let offset = sign * (30.0 + 30.0 * noise(0, row, (time + 30) as u64));
+        120.0 + 8.0 * waves(x / 2.0, y / 2.0, 4) + f32::from(is_flickering) * offset
+    });
+}
+
+#[test]
+fn rows_that_repeat_the_last_good_one_are_left_out_and_named() {
+    let cloud = |x: isize, y: isize, time: isize| 120.0 + 25.0 * waves((x - 2 * time) as f32, (y - time) as f32, 4);
+    let filled = scene(SIZE, |x, y, time| {
+        cloud(x, if time == 0 && (100..112).contains(&y) { 99 } else { y }, time)
+    });
+    let tracking = track(&filled, "default");
+    assert_eq!(
+        (marked_count(&tracking), wrong_count(&tracking, [2.0, 1.0])),
+        (12 * SIZE[0], 0)
+    );
+    assert!(tracking.warnings()[0].ends_with("rows 100 to 111 of frame 2"));
+    let enlarged = scene(SIZE, |x, y, time| cloud(x / 3, y / 3, time));
+    assert!(!reports_marks(&track(&enlarged, "default")));
+}
+
+#[test]
 fn noisy_rows_are_left_out() {
     assert_aims_met([2.7, -3.4], |x, y, is_drawn, [column, row, time]| {
         let is_noisy = is_drawn && row % 16 == 7;

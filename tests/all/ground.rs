@@ -57,6 +57,29 @@ fn ground_that_shows_through_small_gaps_is_no_mark() {
 }
 
 #[test]
+fn a_towns_lights_are_no_marks_but_a_map_drawn_over_them_is() {
+    let night = |has_map: bool| {
+        scene(SIZE, |column, row, time| {
+            let glow = |nth: isize| {
+                let [across, down] = [nth % 5 - 2, nth / 5 - 2];
+                let is_lit = noise(column + across, row + down, 7) > 0.49;
+                let brightness = 140.0 + 160.0 * noise(column + across, row + down, 8);
+                f32::from(is_lit) * brightness * 0.4f32.powi((across * across + down * down) as i32)
+            };
+            let ground = 15.0 + (0..25).map(glow).sum::<f32>();
+            let (x, y) = ((column - 3 * time) as f32, (row + 2 * time) as f32);
+            let thickness = (0.8 * waves(x / 10.0, y / 10.0, 5)).clamp(0.0, 1.0);
+            let value = ground + thickness * (70.0 + 15.0 * waves(x, y, 6) - ground);
+            let cover = 0.5 * f32::from(has_map && (column + row / 5) % 70 == 30);
+            (value + cover * (200.0 - value) + 6.0 * noise(column, row, (time + 3) as u64)).round()
+        })
+    };
+    let [plain, mapped] = [false, true].map(|has_map| track(&night(has_map), "default"));
+    assert!(marked_count(&plain) == 0 && calm_count(&plain) > 100);
+    assert!(marked_count(&mapped) > 1000);
+}
+
+#[test]
 fn a_dead_row_does_not_make_distant_coasts_marks() {
     for seed in 1..=3 {
         let [clean, marked] = [None, Some(170)].map(|row| track(&broken_cloud(seed, [3.6, -2.3], row), "default"));

@@ -2,6 +2,7 @@
 
 mod batch;
 mod bench;
+mod captions;
 mod chance;
 mod command_line;
 mod conventions;

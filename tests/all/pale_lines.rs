@@ -1,9 +1,11 @@
 //! Lines that no single pixel shows, and dither.
 
+use crate::fixtures::npy;
 use crate::hidden_lines::assert_aims_met;
 use crate::marks::reports_marks;
-use crate::support::{accepted, noise, pixels, scene, track, waves, wrong_count};
+use crate::support::{Folder, accepted, noise, pixels, scene, track, waves, wrong_count};
 use nephoscope::{Scene, Tracking};
+use serde_json::json;
 
 const SIDE: usize = 288;
 
@@ -92,6 +94,12 @@ fn dithered_frames_are_smoothed_with_or_without_a_grid() {
         for preset in ["default", "precise"] {
             let trackings = [&clean, &ruled].map(|frames| track(frames, preset));
             assert!(trackings.iter().all(says_dithered), "{preset}");
+            assert!(
+                trackings[0]
+                    .warnings()
+                    .iter()
+                    .all(|warning| !warning.contains("stripes"))
+            );
             assert_eq!(trackings.each_ref().map(reports_marks), [false, true], "{preset}");
             let [usual, kept] = trackings.each_ref().map(|tracking| accepted(tracking).len());
             assert!(usual > 300 && 3 * kept >= 2 * usual, "{preset}: {kept} of {usual}");
@@ -100,6 +108,33 @@ fn dithered_frames_are_smoothed_with_or_without_a_grid() {
         }
         assert!(!says_dithered(&track(&clean, "default find_marks=false")));
     }
+}
+
+#[test]
+fn a_result_says_that_dither_was_taken_off_and_that_it_spoils_a_background() {
+    let folder = Folder::new();
+    for time in 0..4 {
+        let cloud = pixels([SIDE; 2], |x, y| {
+            120.0 + 14.0 * waves((x - 2 * time) as f32 / 2.0, y as f32 / 2.0, 5)
+        });
+        folder.write(&format!("in/{time}.npy"), npy([SIDE; 2], &diffused(cloud)));
+    }
+    assert_eq!(
+        folder.json("track in --triplet 1")["taken_off"],
+        json!({ "dither": true })
+    );
+    assert!(
+        folder
+            .json("track in --triplet 1 --find-marks=false")
+            .get("taken_off")
+            .is_none()
+    );
+    assert!(
+        folder
+            .run("track in --triplet 1 --filter background")
+            .1
+            .contains("poor background")
+    );
 }
 
 #[test]

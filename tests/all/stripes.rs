@@ -1,6 +1,7 @@
 //! A detector's stripes, which are subtracted, and bands of the scene, which are not.
 
 use crate::fixtures::npy;
+use crate::marks::reports_marks;
 use crate::support::{Folder, accepted, accepted_values, median, noise, pixels, scene, track, waves, wrong_count};
 use nephoscope::Tracking;
 
@@ -66,6 +67,17 @@ fn stripes_are_taken_off_and_reported() {
 }
 
 #[test]
+fn wide_bands_are_taken_off_though_their_seams_could_pass_for_panels() {
+    let frames = scene([400, 400], |x, y, time| {
+        let roughness = 1.0 + 3.0 * (x + y - 400).max(0) as f32 / 400.0;
+        150.0 + roughness * (haze(x, y, time) - 150.0) + 28.0 * noise(0, y / 20, 1)
+    });
+    let tracking = track(&frames, "default");
+    assert!(reports(&tracking, "rows") && !reports_marks(&tracking));
+    assert!(50 * wrong_count(&tracking, MOTION) <= accepted(&tracking).len());
+}
+
+#[test]
 fn bands_that_move_are_no_stripes() {
     let slow_and_wide = |y: isize, time: isize| 30.0 * ((y as f32 - 0.3 * time as f32) / 3.0).sin();
     let fast_and_fine = |y: isize, time: isize| 12.0 * noise(0, y - 2 * time, 1);
@@ -85,5 +97,6 @@ fn a_sequences_background_does_not_bring_stripes_back() {
     let result = folder.json("track in --triplet 3 --filter background");
     let found = accepted_values(&result, "dy");
     assert!(result["warnings"].to_string().contains("the rows have offsets"));
+    assert!((2.5..4.5).contains(&result["taken_off"]["stripes_of_rows"].as_f64().unwrap()));
     assert!(found.len() > 100 && (median(found) - 5.1).abs() < 0.5);
 }

@@ -1,11 +1,10 @@
-//! Rows or columns that a frame has lost: blank, garbled or [`noisy`], and whole or in part ([`blanked`]).
+//! Rows or columns that a frame has lost: blank, garbled, [`copied`] or [`noisy`], and whole or in part ([`blanked`]).
 //!
 //! They need not be the same in every frame. Those of two frames match each other better than the scene does.
 
-use super::{blanked, noisy};
+use super::{blanked, copied, noisy};
 use crate::base::statistics::middle_of;
 use crate::image::lines::{Lines, Strip};
-use crate::image::mask::Mask;
 use crate::image::raster::{Raster, Rectangle};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -25,13 +24,6 @@ const WIDEST: usize = 32;
 /// If a frame has lost more than one line in so many, they are its own pattern.
 const ONE_IN_SO_MANY: usize = 6;
 
-pub fn find(frame: &Raster) -> Option<Mask> {
-    let parts = parts_of(frame);
-    let mut mask = (!parts.is_empty()).then(|| Mask::empty([frame.width(), frame.height()]))?;
-    parts.iter().for_each(|part| mask.add_rectangle(part.clone()));
-    Some(mask)
-}
-
 /// They are looked for once, and kept with the frame.
 pub fn parts_of(frame: &Raster) -> &[Rectangle] {
     frame.lost_parts(|| {
@@ -42,13 +34,17 @@ pub fn parts_of(frame: &Raster) -> &[Rectangle] {
 }
 
 fn parts_among(lines: &Lines) -> Vec<Rectangle> {
-    let whole = |line: usize| Strip {
-        lines: line..line + 1,
-        stretch: 0..lines.size()[1],
+    let whole = |lost: Vec<usize>| {
+        let strip = |run: &[usize]| Strip {
+            lines: run[0]..run[0] + run.len(),
+            stretch: 0..lines.size()[1],
+        };
+        Vec::from_iter(lost.chunk_by(|line, next| line + 1 == *next).map(strip))
     };
-    let mut strips = Vec::from_iter(lost_in(lines).into_iter().map(whole));
+    let mut strips = whole(lost_in(lines));
     if !lines.are_columns {
         strips.extend(blanked::strips_in(lines));
+        strips.extend(whole(copied::among(lines)));
     }
     strips.into_iter().map(|strip| strip.among(lines)).collect()
 }

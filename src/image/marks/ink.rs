@@ -3,6 +3,7 @@
 //! Dry radar and saturated cloud are such patches too, but their edges move.
 
 use super::{Frames, Pixel, STEPS, moved};
+use crate::image::raster::Rectangle;
 use rayon::prelude::*;
 use std::collections::HashMap;
 
@@ -29,6 +30,15 @@ pub struct Inked {
     pub pixels: Vec<u32>,
     /// Whether some of them are thin and lie across something that changes, or much of the ink is thin.
     pub has_lines: bool,
+}
+
+impl Inked {
+    pub fn add_lettering(&mut self, frames: &Frames, [columns, rows]: Rectangle) {
+        for start in rows.map(|y| y * frames.size()[0]) {
+            self.pixels.extend(columns.clone().map(|x| (start + x) as u32));
+        }
+        self.has_lines = true;
+    }
 }
 
 /// The steps of a patch's outline, by what lies outside.
@@ -68,7 +78,8 @@ impl Outline {
             .all(|value| (value - ink).abs() > EDGE_SHARE * frames.spread)
         {
             match frames.fixed_value(outside) {
-                None => self.changing += 1,
+                // A thin line or a dot on a blank is the mark, and the blank is none.
+                None => self.changing += usize::from(frames.fixed_value(beyond) != Some(ink)),
                 same => self.flat += usize::from(same == frames.fixed_value(beyond)),
             }
         }

@@ -3,23 +3,29 @@
 //! Such marks match best with no motion, whatever moves beneath them. Still ground does not move either, but it is
 //! neither of one exact value ([`ink`]) nor far sharper than moving surroundings ([`strokes`], [`faint`]), nor the
 //! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]), nor
-//! made of the sensor's own pixels ([`rows`], [`specks`]), nor nothing but lines ([`pale`]).
+//! made of the sensor's own pixels ([`rows`], [`flicker`], [`specks`]), nor nothing but lines ([`pale`]),
+//! nor a row of letters ([`lettering`]).
 //! What those find is then trimmed and completed. [`dropouts`] and [`panels`] are found whole, and apart from the rest.
+//! If it all turns out to be [`lights`], it is given back.
 
 mod blank;
 mod blanked;
 mod contrast;
+mod copied;
 mod crests;
 mod crossing;
 pub mod dropouts;
 mod excerpt;
 mod faint;
+mod flicker;
 mod follow;
 mod fringe;
 pub mod grain;
 mod ground;
 mod ink;
 mod inverted;
+mod lettering;
+pub mod lights;
 mod misfit;
 mod noisy;
 mod pale;
@@ -69,6 +75,8 @@ pub(crate) struct Frames<'a> {
     middle: &'a Raster,
     /// What the thresholds are shares of.
     spread: f32,
+    /// Then any pixel may be a hard speck, and keep its value by chance.
+    is_dithered: bool,
 }
 
 fn moved([x, y]: Pixel, [across, down]: [isize; 2], times: isize) -> Pixel {
@@ -88,7 +96,12 @@ impl<'a> Frames<'a> {
         let middle = all[all.len() - 2];
         let (low, high) = middle.range()?;
         let spread = [middle.spread(), high - low].into_iter().find(|&spread| spread > 0.0)?;
-        Some(Self { all, middle, spread })
+        Some(Self {
+            all,
+            middle,
+            spread,
+            is_dithered: false,
+        })
     }
 
     fn size(&self) -> [usize; 2] {
@@ -146,19 +159,27 @@ impl Marks {
 }
 
 /// `all` are a pair or a triplet, in time order.
-pub fn find(all: &[&Raster]) -> Option<Marks> {
-    let frames = Frames::of(all)?;
-    let inked = ink::find(&frames);
+pub fn find(all: &[&Raster], is_dithered: bool) -> Option<Marks> {
+    let frames = Frames {
+        is_dithered,
+        ..Frames::of(all)?
+    };
+    let (mut inked, ridges) = (ink::find(&frames), strokes::Ridges::of(&frames));
+    for text in lettering::among(&frames, ridges.firm_pixels()) {
+        inked.add_lettering(&frames, text);
+    }
     let ruled = ruled::find(&frames);
     let in_ink = || inked.pixels.iter().map(|&index| frames.pixel(index));
     let lines = Vec::from_iter(in_ink().filter(|_| inked.has_lines).chain(ruled.iter().copied()));
-    let mut strokes = strokes::find(&frames, &lines);
+    // Dither has ridges that stay by chance, beside any line.
+    let mut strokes = strokes::find(&frames, ridges, if is_dithered { &[] } else { &lines });
     strokes.extend(inverted::find(&frames));
     if (strokes.len() + inked.pixels.len()) * ONE_IN_SO_MANY < frames.middle.values().len() {
         strokes.extend(faint::find(&frames));
     }
     strokes.extend(ruled);
     strokes.extend(rows::find(&frames));
+    strokes.extend(flicker::find(&frames));
     let has_specks = specks::are_in(&frames);
     let has_plain_marks = has_specks || !(strokes.is_empty() && inked.pixels.is_empty());
     if !has_plain_marks {
@@ -190,8 +211,11 @@ pub fn find(all: &[&Raster]) -> Option<Marks> {
 }
 
 /// The lines, and parts of lines, that only their length shows. None of their pixels is among the `known` ones.
-pub fn find_pale(all: &[&Raster], known: Option<&Mask>, some_are_drawn: bool) -> Option<Marks> {
-    let frames = Frames::of(all)?;
+pub fn find_pale(all: &[&Raster], is_dithered: bool, known: Option<&Mask>, some_are_drawn: bool) -> Option<Marks> {
+    let frames = Frames {
+        is_dithered,
+        ..Frames::of(all)?
+    };
     let are_believed = pale::are_believed(&frames, known);
     let lines = (are_believed || some_are_drawn).then(|| pale::find(&frames, known, are_believed));
     let lines = lines.filter(|lines| !lines.is_empty())?;
@@ -210,8 +234,10 @@ pub fn find_pale(all: &[&Raster], known: Option<&Mask>, some_are_drawn: bool) ->
 }
 
 fn add_rest_of_drawing(frames: &Frames, ground: &Ground, mask: &mut Mask, marked: &mut Vec<u32>) {
-    blank::add_marks(frames, mask, marked);
-    specks::add(frames, ground, mask, marked);
+    if !frames.is_dithered {
+        blank::add_marks(frames, mask, marked);
+        specks::add(frames, ground, mask, marked);
+    }
     trail::add(frames, ground, mask, marked);
 }
 

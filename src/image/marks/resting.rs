@@ -220,6 +220,7 @@ mod tests {
             all: &[&first, &last],
             middle: &first,
             spread: 50.0,
+            is_dithered: false,
         };
         let resting = Resting::of(&frames, std::iter::empty());
         (0..100)

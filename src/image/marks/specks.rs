@@ -3,6 +3,7 @@
 //! What has come through a lens tapers off, as a town's lights and a particle do.
 
 use super::{DIRECTIONS, Frames, Ground, Pixel, moved};
+use crate::base::statistics::middle_of;
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
@@ -23,6 +24,8 @@ const LEAST_STAYING: f32 = 8.0;
 const DRIZZLE_TIMES: f32 = 3.0;
 const MOST_DRIZZLE: f32 = 40.0;
 const PASSING_SHARE: f32 = 0.05;
+/// As many may pass as stay, if this share of those have one value.
+const INK_SHARE: f32 = 0.9;
 /// Those that stay are this share of all the peaks that stay, which are only so sharp. Among particles at rest a few are hard by chance.
 const HARD_SHARE: f32 = 0.4;
 const PEAK_OVER_SLOPES: f32 = 3.0;
@@ -43,9 +46,22 @@ pub fn are_in(frames: &Frames) -> bool {
     let count = |is_so: &dyn Fn(Pixel) -> bool| peaks.iter().filter(|&&pixel| is_so(pixel)).count() as f32;
     let staying = count(&|pixel| stays(frames, pixel, OVER_SLOPES));
     let passing = count(&|pixel| is_speck(pixel, OVER_SLOPES)) - staying;
+    let passing_share = if are_of_one_ink(frames, &peaks) {
+        1.0
+    } else {
+        PASSING_SHARE
+    };
     (LEAST_STAYING..most).contains(&staying)
-        && passing <= (DRIZZLE_TIMES * staying).min(MOST_DRIZZLE + PASSING_SHARE * staying)
+        && passing <= (DRIZZLE_TIMES * staying).min(MOST_DRIZZLE + passing_share * staying)
         && staying >= HARD_SHARE * count(&|pixel| stays(frames, pixel, PEAK_OVER_SLOPES))
+}
+
+/// As the dots of a line are, and particles are not.
+fn are_of_one_ink(frames: &Frames, peaks: &[Pixel]) -> bool {
+    let staying = peaks.iter().filter(|&&pixel| stays(frames, pixel, OVER_SLOPES));
+    let values = Vec::from_iter(staying.map(|&pixel| frames.fixed_value(pixel)));
+    let ink = middle_of(values.iter().flatten().copied().collect());
+    ink.is_some() && values.iter().filter(|&&value| value == ink).count() as f32 > INK_SHARE * values.len() as f32
 }
 
 /// Far from other marks too, since nothing leads from one speck to the next.

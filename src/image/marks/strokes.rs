@@ -22,10 +22,26 @@ fn vicinity(frames: &Frames, anchors: &[Pixel]) -> impl Fn(Pixel) -> bool + use<
     move |pixel| tiles_near(&is_anchored, columns, tile_of(pixel), ANCHOR_REACH).any(|&is_anchored| is_anchored)
 }
 
+/// The tiles with enough of them to have a say.
+pub struct Ridges {
+    firm: Vec<Tile>,
+    others: Vec<Tile>,
+}
+
+impl Ridges {
+    pub fn of(frames: &Frames) -> Self {
+        let tiles = ridges::by_tile(frames, quorum::LEAST_RIDGE).map(|ridge| Tile::with_ridge(frames, ridge));
+        let (firm, others) = tiles.partition(|tile| has_firm_ridge(tile, frames));
+        Self { firm, others }
+    }
+
+    pub fn firm_pixels(&self) -> impl Iterator<Item = Pixel> {
+        self.firm.iter().flat_map(|tile| &tile.ridge).copied()
+    }
+}
+
 /// `lines` are those that were found in other ways, which show that the frames have been drawn on.
-pub fn find(frames: &Frames, lines: &[Pixel]) -> Vec<Pixel> {
-    let tiles = ridges::by_tile(frames, quorum::LEAST_RIDGE).map(|ridge| Tile::with_ridge(frames, ridge));
-    let (mut firm, others): (Vec<_>, Vec<_>) = tiles.partition(|tile| has_firm_ridge(tile, frames));
+pub fn find(frames: &Frames, Ridges { mut firm, others }: Ridges, lines: &[Pixel]) -> Vec<Pixel> {
     firm.par_iter_mut()
         .for_each(|tile| tile.measure_surroundings(frames, tile.corner()));
 

@@ -1,20 +1,21 @@
 //! The `screen` stage: which pixels are left out of the frames, and what is taken off them, before any is matched.
 
+mod report;
 mod search;
 
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
-use crate::base::statistics::three_figures;
 use crate::formats;
-use crate::image::dither;
+use crate::image::dither::{self, Dither};
 use crate::image::gaps::Gaps;
 use crate::image::marks::{self, Marks, Resting, dropouts};
 use crate::image::mask::{Mask, Ring};
-use crate::image::raster::{MAX_SIDE, Raster};
+use crate::image::raster::{MAX_SIDE, Raster, Rectangle};
 use crate::image::scene::Scene;
 use crate::image::stripes::Stripes;
 use crate::search::Engine;
 use crate::stage::{Columns, Inputs, Stage};
+use report::Loss;
 use search::claim_copies;
 use serde::Deserialize;
 use serde_json::Value;
@@ -96,14 +97,17 @@ pub struct Screened {
     /// The part of that which the user asked for.
     pub users_mask: Option<Mask>,
     pub stripes: Option<Stripes>,
-    is_dithered: bool,
+    pub is_dithered: bool,
     /// The frames without those pixels, stripes and dither, if there are any.
     frames: Vec<Raster>,
     /// How many pixels the user has left out, if any were asked for.
     pub masked: Option<usize>,
     /// How many more hold marks.
     pub marked: usize,
-    /// Where they are, if they may have left traces.
+    /// How many of those are only in lines that some frame has lost, and where.
+    lost: usize,
+    losses: Vec<Loss>,
+    /// Where the marks are, if they may have left traces.
     pub drawing: Option<Drawing>,
     /// The places of two frames that have the same pixels, or nearly all.
     pub repeated: Option<[usize; 2]>,
@@ -120,21 +124,29 @@ impl Screened {
 
     /// Each of the frame that lost it, since the others still have those pixels.
     fn leave_out_lost_lines(&mut self, scene: &Scene) -> Result<()> {
-        let is_new = |lost: &Mask| self.left_out.as_ref().is_none_or(|known| !known.covers(lost));
-        let lost = Vec::from_iter((scene.rasters().into_iter()).map(|frame| dropouts::find(frame).filter(is_new)));
-        if lost.iter().all(Option::is_none) {
+        for (frame, raster) in scene.rasters().into_iter().enumerate() {
+            let is_new = |part: &&Rectangle| self.left_out.as_ref().is_none_or(|known| !known.covers(part));
+            let parts = dropouts::parts_of(raster).iter().filter(is_new).cloned();
+            self.losses.extend(parts.map(|part| Loss { frame, part }));
+        }
+        if self.losses.is_empty() {
             return Ok(());
         }
         let frames = self.frames(scene);
         let _claim = claim_copies(frames[0], frames.len(), "leaving lost rows out of these frames")?;
-        let cut = |(frame, lost): (&Raster, &Option<Mask>)| match lost {
-            Some(lost) => lost.cut_from(frame),
-            None => frame.clone(),
+        let cut = |(nth, frame): (usize, &Raster)| {
+            let (mut lost, own) = (
+                Mask::empty(scene.middle().size()),
+                self.losses.iter().filter(|loss| loss.frame == nth),
+            );
+            own.for_each(|loss| lost.add_rectangle(loss.part.clone()));
+            lost.cut_from(frame)
         };
-        self.frames = frames.into_iter().zip(&lost).map(cut).collect();
+        self.frames = frames.into_iter().enumerate().map(cut).collect();
         let left_out = self.left_out.get_or_insert_with(|| Mask::empty(scene.middle().size()));
-        lost.iter().flatten().for_each(|lost| left_out.add(lost));
-        self.marked = left_out.count() - self.masked.unwrap_or(0);
+        (self.losses.iter()).for_each(|loss| left_out.add_rectangle(loss.part.clone()));
+        self.lost = left_out.count() - self.masked.unwrap_or(0) - self.marked;
+        self.marked += self.lost;
         Ok(())
     }
 
@@ -150,11 +162,9 @@ impl Screened {
 
     fn take_off_dither(&mut self, scene: &Scene) -> Result<()> {
         let frames = self.frames(scene);
-        if dither::is_in(frames[frames.len() - 2]) {
-            let _claim = claim_copies(frames[0], frames.len() + 1, "smoothing these dithered frames")?;
-            self.frames = frames.into_iter().map(dither::taken_from).collect();
-            self.is_dithered = true;
-        }
+        let _claim = claim_copies(frames[0], frames.len() + 1, "smoothing these dithered frames")?;
+        self.frames = frames.into_iter().map(dither::taken_from).collect();
+        self.is_dithered = true;
         Ok(())
     }
 
@@ -177,26 +187,7 @@ impl Columns for Screened {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let marks = self.left_out.as_ref().filter(|_| self.marked > 0).map(|mask| {
-            format!(
-                "{} pixels ({:.2} %) hold marks that do not move, such as drawn lines, text or dead rows, and are left out of the match",
-                self.marked,
-                100.0 * self.marked as f64 / mask.pixels.len() as f64
-            )
-        });
-        let is_empty =
-            (self.masked == Some(0)).then(|| "the mask covers no pixel of the frames, so it has no effect".into());
-        let stripes = self.stripes.iter().flat_map(Stripes::sizes).map(|(lines, size)| {
-            format!(
-                "the {lines} have offsets of about {} that do not move, as a detector's stripes do, and are matched without them",
-                three_figures(size.into())
-            )
-        });
-        let dither = self.is_dithered.then(|| {
-            let sigma = dither::SMOOTHING_SIGMA;
-            format!("the frames are dithered, and are matched after smoothing by {sigma} px, since that grain does not move with the scene")
-        });
-        marks.into_iter().chain(stripes).chain(dither).chain(is_empty).collect()
+        report::warnings(self)
     }
 }
 
@@ -210,8 +201,8 @@ impl Stage for Screen {
         let users_mask = left_out.clone();
         // In a frame that is repeated, everything stays where it is.
         let seeks_marks = self.find_marks && repeated.is_none();
-        let has_ordered_dither = seeks_marks && dither::is_ordered_in([frames[0], frames[1]]);
-        let marks = seeks_marks.then(|| search::marks_on(&frames, has_ordered_dither));
+        let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
+        let marks = seeks_marks.then(|| search::marks_on(&frames, dither));
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
@@ -235,11 +226,14 @@ impl Stage for Screen {
             screened.left_out = Some(mask);
         }
         // The rows of such dither differ in noise and in brightness, as a detector's do.
-        if seeks_marks && !has_ordered_dither {
+        let seeks_lines = seeks_marks && dither != Some(Dither::Ordered);
+        if seeks_lines {
             screened.leave_out_lost_lines(inputs.scene)?;
         }
-        if seeks_marks {
+        if dither.is_some() {
             screened.take_off_dither(inputs.scene)?;
+        }
+        if seeks_lines {
             screened.take_off_stripes(inputs.scene)?;
         }
         Ok(screened)

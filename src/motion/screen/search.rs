@@ -2,63 +2,62 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::image::dither;
-use crate::image::marks::{self, Marks, dropouts, grain, panels};
+use crate::image::dither::{self, Dither};
+use crate::image::marks::{self, Marks, dropouts, grain, lights, panels};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use crate::image::stripes::Stripes;
 use std::borrow::Cow;
 
-/// Marks on more than one pixel in so many were stripes, if taking stripes off leaves so many times fewer.
-const DENSE_ONE_IN_SO_MANY: usize = 12;
+/// Marks were stripes, if taking stripes off leaves so many times fewer.
 const FEWER_TIMES: usize = 4;
 
 pub fn claim_copies(frame: &Raster, count: usize, purpose: &str) -> Result<memory::Claim> {
     memory::claim((count * size_of_val(frame.values())) as u64, purpose).map_err(Error::Frames)
 }
 
-pub fn marks_on(frames: &[&Raster], has_ordered_dither: bool) -> Result<Option<Marks>> {
-    let all_in = |frames: &[&Raster]| Ok(with_pale_lines(frames, marks_apart_from_stripes(frames)?));
-    if !has_ordered_dither {
-        return all_in(frames);
+pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Marks>> {
+    if dither != Some(Dither::Ordered) {
+        return all_marks_in(frames, dither.is_some());
     }
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
     let smoothed = Vec::from_iter(frames.iter().copied().map(dither::taken_from));
-    all_in(&Vec::from_iter(&smoothed))
+    all_marks_in(&Vec::from_iter(&smoothed), false)
 }
 
-/// A detector's bands have the sharp sides of wide lines, but leaving them out would leave too little.
-fn marks_apart_from_stripes(frames: &[&Raster]) -> Result<Option<Marks>> {
-    let marks = marks_in(frames)?;
-    let count = |marks: &Option<Marks>| marks.as_ref().map_or(0, |marks| marks.mask.count());
-    let are_many = count(&marks) * DENSE_ONE_IN_SO_MANY > frames[0].values().len();
-    let stripes = are_many.then(|| Stripes::find(frames)).flatten();
-    let Some(stripes) = stripes.filter(Stripes::are_everywhere) else {
-        return Ok(marks);
-    };
-    let _claim = claim_copies(frames[0], frames.len(), "looking for marks in these frames")?;
-    let levelled = Vec::from_iter(frames.iter().map(|frame| stripes.taken_from(frame)));
-    let remaining = marks_in(&Vec::from_iter(&levelled))?;
-    let were_stripes = count(&remaining) * FEWER_TIMES < count(&marks);
-    Ok(if were_stripes { remaining } else { marks })
-}
-
-/// Lost rows would pass for such lines, and then be left out of every frame.
-fn with_pale_lines(frames: &[&Raster], marks: Option<Marks>) -> Option<Marks> {
+/// Lost rows would pass for pale lines, and then be left out of every frame.
+fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
+    let marks = marks_apart_from_stripes(frames, is_dithered)?;
     let mut known = marks.as_ref().map(|marks| Cow::Borrowed(&marks.mask));
     for part in frames.iter().flat_map(|frame| dropouts::parts_of(frame)) {
         let empty = || Cow::Owned(Mask::empty([frames[0].width(), frames[0].height()]));
         known.get_or_insert_with(empty).to_mut().add_rectangle(part.clone());
     }
     let some_are_drawn = marks.as_ref().is_some_and(|marks| marks.are_drawn);
-    let pale = marks::find_pale(frames, known.as_deref(), some_are_drawn);
-    marks.into_iter().chain(pale).reduce(Marks::and)
+    let pale = marks::find_pale(frames, is_dithered, known.as_deref(), some_are_drawn);
+    let all = marks.into_iter().chain(pale).reduce(Marks::and);
+    Ok(all.filter(|marks| is_dithered || !lights::fill(frames, &marks.mask)))
 }
 
-fn marks_in(frames: &[&Raster]) -> Result<Option<Marks>> {
-    let plain = marks::find(frames);
+/// A detector's bands have the sharp sides of wide lines, but leaving them out would leave too little.
+fn marks_apart_from_stripes(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
+    let marks = marks_in(frames, is_dithered)?;
+    let count = |marks: &Option<Marks>| marks.as_ref().map_or(0, |marks| marks.mask.count());
+    let stripes = marks.as_ref().and_then(|_| Stripes::find(frames));
+    let Some(stripes) = stripes.filter(Stripes::are_everywhere) else {
+        return Ok(marks);
+    };
+    let _claim = claim_copies(frames[0], frames.len(), "looking for marks in these frames")?;
+    let levelled = Vec::from_iter(frames.iter().map(|frame| stripes.taken_from(frame)));
+    let remaining = marks_in(&Vec::from_iter(&levelled), is_dithered)?;
+    let were_stripes = count(&remaining) * FEWER_TIMES < count(&marks);
+    Ok(if were_stripes { remaining } else { marks })
+}
+
+fn marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
+    let plain = marks::find(frames, is_dithered);
     let mut hidden = None;
-    if grain::may_hide_marks(frames[0], plain.as_ref()) {
+    if is_dithered || grain::may_hide_marks(frames[0], plain.as_ref()) {
         // Smoothing a frame takes the room of one more, and so does halving them all.
         let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
         hidden = grain::hidden_marks(frames);

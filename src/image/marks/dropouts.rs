@@ -85,8 +85,8 @@ fn lost_run(lines: &Lines, walk: impl Iterator<Item = usize>) -> Option<Range<us
         let steps = lines.steps([walk[nth], walk[nth + 1]], 0..lines.size()[1], PIXELS_MEASURED);
         steps.into_iter().map(f32::abs).sum::<f32>()
     };
-    let (usual, into) = (likeness(0), likeness(1));
-    if usual < LEAST_LIKENESS || into > LOST_LIKENESS.min(usual - LEAST_FALL) || step(1) <= ABRUPT * step(0) {
+    let into = Some(likeness(1)).filter(|&into| into <= LOST_LIKENESS)?;
+    if likeness(0) < LEAST_LIKENESS.max(into + LEAST_FALL) || step(1) <= ABRUPT * step(0) {
         return None;
     }
     let resumed = (2..walk.len() - 1).find(|&nth| likeness(nth) > LOST_LIKENESS)?;

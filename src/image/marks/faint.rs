@@ -8,7 +8,8 @@ use super::{AXES, Frames, Pixel, TILE, moved};
 use crate::base::statistics::middle_of;
 use rayon::prelude::*;
 
-const TILES_SAMPLED: usize = 400;
+/// For a first look, in which one must vouch, and to be sure.
+const TILES_SAMPLED: [usize; 2] = [80, 400];
 const BENDS_SAMPLED: usize = 4000;
 /// A ridge's second difference is this many times the frame's usual one, and changes by less than this share.
 const USUAL_BENDS: f32 = 2.0;
@@ -53,11 +54,14 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
                 .any(|&pixel| is_sharper(tile, pixel, VOUCHING_SHARPNESS) && keeps_its_crest(frames, pixel))
     };
 
-    let sample = (0..columns * rows)
-        .into_par_iter()
-        .step_by((columns * rows / TILES_SAMPLED) | 1);
-    let (sampled, vouching) = (sample.len(), sample.filter_map(examine).filter(vouches).count());
-    if vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * sampled as f64 {
+    let is_quorum = |look: usize, least_share: f64, least: usize| {
+        let sample = (0..columns * rows)
+            .into_par_iter()
+            .step_by((columns * rows / TILES_SAMPLED[look]) | 1);
+        let (sampled, vouching) = (sample.len(), sample.filter_map(examine).filter(vouches).count());
+        vouching >= least && vouching as f64 >= least_share * sampled as f64
+    };
+    if !(is_quorum(0, 0.0, 1) && is_quorum(1, VOUCHING_SHARE, LEAST_TILES)) {
         return Vec::new();
     }
     let marked = |tile: Tile| {

@@ -171,12 +171,14 @@ fn edges_after(all: &[Lines], line: usize, least_height: f32) -> Vec<Edge> {
 }
 
 fn is_hard_step(lines: &Lines, line: usize, along: usize, least_height: f32) -> bool {
-    let across: [f32; 2 * FLANK + 2] = lines.across(line - FLANK, along);
-    let step = |nth: usize| (across[nth + 1] - across[nth]).abs();
-    let flanks = (1..FLANK + 1)
-        .map(|far| step(FLANK - far) + step(FLANK + far))
-        .sum::<f32>()
-        / (2 * FLANK) as f32;
-    // Either could go both ways, but nearly always one fails. So a branch between them would cost more than it saved.
-    (step(FLANK) > least_height) & (step(FLANK) > OVER_SLOPES * flanks)
+    let height = (lines.at(line + 1, along) - lines.at(line, along)).abs();
+    let flanks = || {
+        let across: [f32; 2 * FLANK + 2] = lines.across(line - FLANK, along);
+        let step = |nth: usize| (across[nth + 1] - across[nth]).abs();
+        (1..FLANK + 1)
+            .map(|far| step(FLANK - far) + step(FLANK + far))
+            .sum::<f32>()
+            / (2 * FLANK) as f32
+    };
+    height > least_height && height > OVER_SLOPES * flanks()
 }

@@ -57,11 +57,15 @@ fn in_row_of_tiles(frames: &Frames, top: isize, least_count: usize) -> Vec<Vec<P
 
 #[inline(always)]
 fn in_run(frames: &Frames, start: Pixel, spares: &mut [Spare<RUN>; 3]) -> [bool; RUN] {
-    let mut heights = [0.0; RUN];
+    let (least, mut heights) = (HEIGHT_SHARE * frames.spread, [0.0; RUN]);
     for flank in FLANKS {
         let [for_first, for_middle, for_last] = spares;
-        let first = Flanked::of(frames.ends()[0], start, flank, for_first);
         let middle = Flanked::of(frames.middle, start, flank, for_middle);
+        // Most runs have no ridge in it, and the other frames are then not read.
+        if !middle.has_ridge(least) {
+            continue;
+        }
+        let first = Flanked::of(frames.ends()[0], start, flank, for_first);
         let last = Flanked::of(frames.ends()[1], start, flank, for_last);
         for (x, height) in heights.iter_mut().enumerate() {
             let ([a, b], [c, d], [e, f]) = (first.rises(x), middle.rises(x), last.rises(x));
@@ -70,16 +74,16 @@ fn in_run(frames: &Frames, start: Pixel, spares: &mut [Spare<RUN>; 3]) -> [bool;
     }
     let mut are_on = [false; RUN];
     for (is_on, height) in are_on.iter_mut().zip(heights) {
-        *is_on = height > HEIGHT_SHARE * frames.spread;
+        *is_on = height > least;
     }
     are_on
 }
 
 /// By how much all are above zero, or all below. It is negative if they differ, and NaN if any is.
 #[inline(always)]
-fn shared_height([first, others @ ..]: [f32; 6]) -> f32 {
-    let (mut lowest, mut highest, mut total) = (first, first, first);
-    for rise in others {
+fn shared_height<const COUNT: usize>(rises: [f32; COUNT]) -> f32 {
+    let (mut lowest, mut highest, mut total) = (rises[0], rises[0], rises[0]);
+    for &rise in &rises[1..] {
         lowest = if rise < lowest { rise } else { lowest };
         highest = greater(rise, highest);
         total += rise;
@@ -129,6 +133,15 @@ impl<'a, const WIDTH: usize> Flanked<'a, WIDTH> {
     fn bend(&self, x: usize) -> f32 {
         let [before, centres, after] = self.0;
         2.0 * centres[x] - before[x] - after[x]
+    }
+
+    #[inline(always)]
+    fn has_ridge(&self, least: f32) -> bool {
+        let mut has_any = false;
+        for x in 0..WIDTH {
+            has_any |= shared_height(self.rises(x)) > least;
+        }
+        has_any
     }
 
     /// From each flank to a pixel.

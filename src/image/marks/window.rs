@@ -80,7 +80,14 @@ impl Window {
     #[inline(always)]
     pub fn best_offset(&self, other: &Self, most: f32) -> Option<[f32; 2]> {
         let mut best = (f32::INFINITY, [0; 2]);
-        for dy in 0..=2 * REACH {
+        // From the slowest outwards, so that a good one is soon found and the rest are given up early.
+        'rows: for dy in (0..=2 * REACH).map(|nth| {
+            if nth % 2 == 0 {
+                REACH + nth / 2
+            } else {
+                REACH - nth.div_ceil(2)
+            }
+        }) {
             let mut costs = [0.0; SPAN];
             for y in (RIM..RIM + SIDE).step_by(STRIDE) {
                 for x in (RIM..RIM + SIDE).step_by(STRIDE) {
@@ -88,6 +95,9 @@ impl Window {
                         let difference = (met - self.0[y][x]).abs();
                         *cost += if difference < most { difference } else { most };
                     }
+                }
+                if !costs.iter().fold(false, |any, &cost| any | (cost < best.0)) {
+                    continue 'rows;
                 }
             }
             for (dx, &cost) in costs[..=2 * REACH].iter().enumerate() {

@@ -1,6 +1,6 @@
 """Counts wrong vectors and lost yield under drawn marks, against the same frames without them.
 
-    python benches/marks.py [--binary PATH] [--seeds 11] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
+    python benches/marks.py [--binary PATH] [--seeds 13] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
                             [--textures PICTURE... | --frames A B C] [--ground] [--true-mask] [--flaws [KIND...]]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
@@ -240,7 +240,7 @@ def numbers(text: str) -> list[int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", default="target/release/nephoscope")
-    parser.add_argument("--seeds", type=numbers, default="11")
+    parser.add_argument("--seeds", type=numbers, default="13")
     parser.add_argument("--widths", type=numbers, default="1,2,3")
     parser.add_argument("--inks", type=numbers, default="255,255,0")
     parser.add_argument("--jpeg", type=int, default=0)

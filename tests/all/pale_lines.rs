@@ -111,6 +111,27 @@ fn dithered_frames_are_smoothed_with_or_without_a_grid() {
 }
 
 #[test]
+fn thin_translucent_rings_are_found_on_dithered_streaks() {
+    let frame = |time: f32| {
+        diffused(pixels([SIDE; 2], |column, row| {
+            let (x, y) = (column as f32 - 4.9 * time, row as f32 - 1.6 * time);
+            let from_ring = (column as f32 - 140.0).hypot(row as f32 - 150.0) % 70.0 - 35.0;
+            let shade = 0.45 * (1.0 - from_ring.abs()).max(0.0);
+            (1.0 - shade) * (120.0 + 30.0 * waves(x + y, (x - y) / 6.0, 2))
+        }))
+    };
+    let tracking = track(
+        &Scene::from_pixels(SIDE, SIDE, [0.0, 1.0].map(frame).into()).unwrap(),
+        "precise",
+    );
+    let (wrong, kept) = (wrong_count(&tracking, [4.9, 1.6]), accepted(&tracking).len());
+    assert!(
+        reports_marks(&tracking) && 50 * wrong <= kept && kept > 300,
+        "{wrong} of {kept}"
+    );
+}
+
+#[test]
 fn a_result_says_that_dither_was_taken_off_and_that_it_spoils_a_background() {
     let folder = Folder::new();
     for time in 0..4 {

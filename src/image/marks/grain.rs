@@ -22,9 +22,13 @@ pub fn may_hide_marks(frame: &Raster, plain: Option<&Marks>) -> bool {
     AXES.into_iter().any(|axis| fineness(frame, axis) > least)
 }
 
+pub fn smoothed(frames: &[&Raster]) -> Vec<Raster> {
+    Vec::from_iter(frames.iter().map(|frame| filters::smooth(frame, SMOOTHING_SIGMA)))
+}
+
 /// Those that show after smoothing, or else after halving too.
 pub fn hidden_marks(frames: &[&Raster]) -> Option<Marks> {
-    let smoothed = Vec::from_iter(frames.iter().map(|frame| filters::smooth(frame, SMOOTHING_SIGMA)));
+    let smoothed = smoothed(frames);
     super::find(&Vec::from_iter(&smoothed), false).or_else(|| {
         let marks = super::find(&Vec::from_iter(smoothed.iter().map(Raster::halved)), false)?;
         let mask = marks.mask.doubled_to([frames[0].width(), frames[0].height()]);

@@ -2,7 +2,7 @@
 //!
 //! But they taper off, they make no lines, not even dotted ones, and round some of them nothing moves.
 
-use super::{AXES, DIRECTIONS, Frames, Pixel, moved, pixels_of};
+use super::{AXES, DIRECTIONS, Frames, Pixel, STEPS, moved, pixels_of};
 use crate::base::statistics::ranked_at;
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
@@ -98,7 +98,9 @@ impl<'a> Spot<'a> {
 
     fn tapers(&self) -> bool {
         let beside = |axis: [isize; 2]| (self.share_at(axis) + self.share_at(axis.map(|step| -step))) / 2.0;
-        AXES.into_iter().all(|axis| beside(axis) > TAPER_SHARE)
+        // A square of four equal pixels has such neighbours too, but none that is partly lit.
+        let is_partly_lit = |step| (TAPER_SHARE..1.0 - TAPER_SHARE).contains(&self.share_at(step));
+        AXES.into_iter().all(|axis| beside(axis) > TAPER_SHARE) && STEPS.into_iter().any(is_partly_lit)
     }
 
     /// As one in a letter's stroke has.

@@ -5,7 +5,7 @@ use crate::base::memory;
 use crate::image::dither::{self, Dither};
 use crate::image::marks::{self, Marks, dropouts, grain, lights, panels};
 use crate::image::mask::Mask;
-use crate::image::raster::Raster;
+use crate::image::raster::{Raster, Rectangle};
 use crate::image::stripes::Stripes;
 use std::borrow::Cow;
 
@@ -25,18 +25,36 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
     all_marks_in(&Vec::from_iter(&smoothed), false)
 }
 
-/// Lost rows would pass for pale lines, and then be left out of every frame.
 fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
-    let marks = marks_apart_from_stripes(frames, is_dithered)?;
+    let lost = Vec::from_iter(frames.iter().flat_map(|frame| dropouts::parts_of(frame)));
+    let marks = with_pale_lines(
+        frames,
+        is_dithered,
+        marks_apart_from_stripes(frames, is_dithered)?,
+        &lost,
+    );
+    if !is_dithered {
+        return Ok(marks.filter(|marks| !lights::fill(frames, &marks.mask)));
+    }
+    let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
+    Ok(with_pale_lines(
+        &Vec::from_iter(&grain::smoothed(frames)),
+        false,
+        marks,
+        &lost,
+    ))
+}
+
+/// `lost` rows would pass for such lines, and then be left out of every frame.
+fn with_pale_lines(frames: &[&Raster], is_dithered: bool, marks: Option<Marks>, lost: &[&Rectangle]) -> Option<Marks> {
     let mut known = marks.as_ref().map(|marks| Cow::Borrowed(&marks.mask));
-    for part in frames.iter().flat_map(|frame| dropouts::parts_of(frame)) {
+    for &part in lost {
         let empty = || Cow::Owned(Mask::empty([frames[0].width(), frames[0].height()]));
         known.get_or_insert_with(empty).to_mut().add_rectangle(part.clone());
     }
     let some_are_drawn = marks.as_ref().is_some_and(|marks| marks.are_drawn);
     let pale = marks::find_pale(frames, is_dithered, known.as_deref(), some_are_drawn);
-    let all = marks.into_iter().chain(pale).reduce(Marks::and);
-    Ok(all.filter(|marks| is_dithered || !lights::fill(frames, &marks.mask)))
+    marks.into_iter().chain(pale).reduce(Marks::and)
 }
 
 /// A detector's bands have the sharp sides of wide lines, but leaving them out would leave too little.

@@ -157,25 +157,38 @@ fn a_bar_that_moves_with_the_scene_and_an_empty_half_are_no_lost_rows() {
     }
 }
 
+fn particles(x: f32, y: f32, sigma: f32) -> f32 {
+    let cells = (0..9).map(|nth| {
+        [
+            (x / 8.0).floor() as isize + nth % 3 - 1,
+            (y / 8.0) as isize + nth / 3 - 1,
+        ]
+    });
+    let glow = |[column, row]: [isize; 2]| {
+        let across = 8.0 * (column as f32 + 0.5 + noise(column, row, 5)) - x;
+        let down = 8.0 * (row as f32 + 0.5 + noise(column, row, 6)) - y;
+        200.0 * (-(across * across + down * down) / (2.0 * sigma.powi(2))).exp()
+    };
+    cells.map(glow).sum()
+}
+
+#[test]
+fn particles_that_move_under_a_pixel_are_no_marks() {
+    for (speed, sigma) in [(0.2, 0.75), (0.3, 1.0), (0.45, 0.75), (0.6, 1.0)] {
+        let slow = scene(SIZE, |x, y, time| {
+            let value = particles(x as f32 - speed * time as f32, y as f32, sigma);
+            (10.0 + value + 7.0 * noise(x, y, (time + 3) as u64)).round().min(255.0)
+        });
+        let tracking = track(&slow, "default");
+        assert!(!reports_marks(&tracking) && accepted(&tracking).len() > 400, "{speed}");
+    }
+}
+
 #[test]
 fn fine_particles_at_rest_beside_a_jet_are_no_hot_pixels() {
-    let particles = |x: f32, y: f32| {
-        let cells = (0..9).map(|nth| {
-            [
-                (x / 8.0).floor() as isize + nth % 3 - 1,
-                (y / 8.0) as isize + nth / 3 - 1,
-            ]
-        });
-        let glow = |[column, row]: [isize; 2]| {
-            let across = 8.0 * (column as f32 + 0.5 + noise(column, row, 5)) - x;
-            let down = 8.0 * (row as f32 + 0.5 + noise(column, row, 6)) - y;
-            200.0 * (-(across * across + down * down) / (2.0 * 0.55f32.powi(2))).exp()
-        };
-        cells.map(glow).sum::<f32>()
-    };
     let jet = scene(SIZE, |x, y, time| {
         let speed = 5.0 * (-((y - 144) as f32 / 30.0).powi(2)).exp();
-        let value = particles(x as f32 - speed * time as f32, y as f32);
+        let value = particles(x as f32 - speed * time as f32, y as f32, 0.55);
         (10.0 + value + 4.0 * noise(x, y, (time + 3) as u64)).round()
     });
     let tracking = track(&jet, "default");

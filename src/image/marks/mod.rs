@@ -6,12 +6,13 @@
 //! made of the sensor's own pixels ([`rows`], [`flicker`], [`specks`]), nor nothing but lines ([`pale`]),
 //! nor a row of letters ([`lettering`]).
 //! What those find is then trimmed and completed. [`dropouts`] and [`panels`] are found whole, and apart from the rest.
-//! If it all turns out to be [`lights`], it is given back.
+//! If it all turns out to be [`lights`], or to [`creep`], it is given back.
 
 mod blank;
 mod blanked;
 mod contrast;
 mod copied;
+pub mod creep;
 mod crests;
 mod crossing;
 pub mod dropouts;

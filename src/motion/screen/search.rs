@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::image::dither::{self, Dither};
-use crate::image::marks::{self, Marks, dropouts, grain, lights, panels};
+use crate::image::marks::{self, Marks, creep, dropouts, grain, lights, panels};
 use crate::image::mask::Mask;
 use crate::image::raster::{Raster, Rectangle};
 use crate::image::stripes::Stripes;
@@ -34,7 +34,8 @@ fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> 
         &lost,
     );
     if !is_dithered {
-        return Ok(marks.filter(|marks| !lights::fill(frames, &marks.mask)));
+        let is_of_scene = |mask: &Mask| creep::fills(frames, mask) || lights::fill(frames, mask);
+        return Ok(marks.filter(|marks| !is_of_scene(&marks.mask)));
     }
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
     Ok(with_pale_lines(

@@ -1,0 +1,67 @@
+//! Sharp things that move under a pixel, such as particles in slow flow. They overlap themselves, and so seem to stay put.
+//!
+//! But they brighten on one side and darken on the other, as their slopes and one small motion foretell. A mark does not.
+
+use super::square::{Squares, places};
+use super::{AXES, Frames, Pixel, moved};
+use crate::image::mask::Mask;
+use crate::image::raster::Raster;
+use rayon::prelude::*;
+
+const SQUARES_SAMPLED: usize = 200;
+/// A square's marks creep if one motion explains this share of the energy of their change.
+const EXPLAINED_SHARE: f64 = 0.7;
+/// Of the energy of the slopes in all the marks.
+const CREEPING_SHARE: f64 = 0.7;
+
+/// Whether most of what a mask holds does.
+pub fn fills(all: &[&Raster], mask: &Mask) -> bool {
+    let Some(frames) = &Frames::of(all) else {
+        return false;
+    };
+    let squares = Squares {
+        pair: [frames.middle, frames.ends()[1]],
+        known: None,
+    };
+    let fit_in = |nth: usize| {
+        let pixels = places().map(|place| moved(squares.corner(nth), place, 1));
+        let marked = pixels.filter(|&pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]));
+        Fit::of(squares.pair, marked)
+    };
+    let sample = squares
+        .numbers()
+        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let fits: Vec<Fit> = sample.map(fit_in).collect();
+    let creeping = fits.iter().filter(|fit| fit.explained_share() > EXPLAINED_SHARE);
+    creeping.map(Fit::slope_energy).sum::<f64>() > CREEPING_SHARE * fits.iter().map(Fit::slope_energy).sum::<f64>()
+}
+
+/// Sums of the products of the slope across, the slope down, and the change.
+struct Fit([[f64; 3]; 3]);
+
+impl Fit {
+    fn of([before, after]: [&Raster; 2], pixels: impl Iterator<Item = Pixel>) -> Self {
+        let mean = |[x, y]: Pixel| (before.at(x, y) + after.at(x, y)) / 2.0;
+        let mut sums = [[0.0; 3]; 3];
+        for pixel @ [x, y] in pixels {
+            let [across, down] = AXES.map(|axis| mean(moved(pixel, axis, 1)) - mean(moved(pixel, axis, -1)));
+            let terms = [across, down, after.at(x, y) - before.at(x, y)].map(f64::from);
+            if terms.iter().all(|term| term.is_finite()) {
+                sums = std::array::from_fn(|one| {
+                    std::array::from_fn(|other| sums[one][other] + terms[one] * terms[other])
+                });
+            }
+        }
+        Self(sums)
+    }
+
+    fn slope_energy(&self) -> f64 {
+        self.0[0][0] + self.0[1][1]
+    }
+
+    /// NaN if nothing changes.
+    fn explained_share(&self) -> f64 {
+        let [[xx, xy, x], [_, yy, y], [_, _, change]] = self.0;
+        (yy * x * x - 2.0 * xy * x * y + xx * y * y) / (xx * yy - xy * xy) / change
+    }
+}

@@ -57,8 +57,8 @@ fn ground_that_shows_through_small_gaps_is_no_mark() {
 }
 
 #[test]
-fn a_towns_lights_are_no_marks_but_a_map_drawn_over_them_is() {
-    let night = |has_map: bool| {
+fn a_towns_lights_are_no_marks_but_a_map_or_space_beside_them_is() {
+    let night = |ink: Option<f32>, has_space: bool| {
         scene(SIZE, |column, row, time| {
             let glow = |nth: isize| {
                 let [across, down] = [nth % 5 - 2, nth / 5 - 2];
@@ -70,13 +70,25 @@ fn a_towns_lights_are_no_marks_but_a_map_drawn_over_them_is() {
             let (x, y) = ((column - 3 * time) as f32, (row + 2 * time) as f32);
             let thickness = (0.8 * waves(x / 10.0, y / 10.0, 5)).clamp(0.0, 1.0);
             let value = ground + thickness * (70.0 + 15.0 * waves(x, y, 6) - ground);
-            let cover = 0.5 * f32::from(has_map && (column + row / 5) % 70 == 30);
-            (value + cover * (200.0 - value) + 6.0 * noise(column, row, (time + 3) as u64)).round()
+            let drawn = ink
+                .filter(|_| (column + row / 5) % 70 == 30)
+                .map_or(value, |ink| (value + ink) / 2.0);
+            let is_in_space = has_space && column + row < 120;
+            if is_in_space {
+                -40.0
+            } else {
+                (drawn + 6.0 * noise(column, row, (time + 3) as u64)).round()
+            }
         })
     };
-    let [plain, mapped] = [false, true].map(|has_map| track(&night(has_map), "default"));
+    let plain = track(&night(None, false), "default");
     assert!(marked_count(&plain) == 0 && calm_count(&plain) > 100);
-    assert!(marked_count(&mapped) > 1000);
+    for (ink, has_space) in [(Some(200.0), false), (Some(-100.0), false), (None, true)] {
+        assert!(
+            marked_count(&track(&night(ink, has_space), "default")) > 1000,
+            "{ink:?}"
+        );
+    }
 }
 
 #[test]

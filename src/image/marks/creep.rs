@@ -3,13 +3,14 @@
 //! But they brighten on one side and darken on the other, as their slopes and one small motion foretell. A mark does not.
 
 use super::square::{Squares, places};
-use super::{AXES, Frames, Pixel, moved};
+use super::{AXES, Frames, Pixel, STEPS, moved};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
 
 const SQUARES_SAMPLED: usize = 200;
-/// A square's marks creep if one motion explains this share of the energy of their change.
+/// A square's marks creep if one motion, of no more than so many pixels, explains this share of the energy of their change.
+const FASTEST_PX: f64 = 1.5;
 const EXPLAINED_SHARE: f64 = 0.7;
 /// Of the energy of the slopes in all the marks.
 const CREEPING_SHARE: f64 = 0.7;
@@ -23,16 +24,18 @@ pub fn fills(all: &[&Raster], mask: &Mask) -> bool {
         pair: [frames.middle, frames.ends()[1]],
         known: None,
     };
+    let is_marked = |pixel: Pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]);
     let fit_in = |nth: usize| {
         let pixels = places().map(|place| moved(squares.corner(nth), place, 1));
-        let marked = pixels.filter(|&pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]));
-        Fit::of(squares.pair, marked)
+        // The slopes of a thin mark are in the pixels beside it. Its own have those of the scene.
+        let is_beside_mark = |&pixel: &Pixel| STEPS.into_iter().any(|step| is_marked(moved(pixel, step, 1)));
+        Fit::of(squares.pair, pixels.filter(is_beside_mark))
     };
     let sample = squares
         .numbers()
         .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
     let fits: Vec<Fit> = sample.map(fit_in).collect();
-    let creeping = fits.iter().filter(|fit| fit.explained_share() > EXPLAINED_SHARE);
+    let creeping = fits.iter().filter(|fit| fit.creeps());
     creeping.map(Fit::slope_energy).sum::<f64>() > CREEPING_SHARE * fits.iter().map(Fit::slope_energy).sum::<f64>()
 }
 
@@ -44,7 +47,7 @@ impl Fit {
         let mean = |[x, y]: Pixel| (before.at(x, y) + after.at(x, y)) / 2.0;
         let mut sums = [[0.0; 3]; 3];
         for pixel @ [x, y] in pixels {
-            let [across, down] = AXES.map(|axis| mean(moved(pixel, axis, 1)) - mean(moved(pixel, axis, -1)));
+            let [across, down] = AXES.map(|axis| (mean(moved(pixel, axis, 1)) - mean(moved(pixel, axis, -1))) / 2.0);
             let terms = [across, down, after.at(x, y) - before.at(x, y)].map(f64::from);
             if terms.iter().all(|term| term.is_finite()) {
                 sums = std::array::from_fn(|one| {
@@ -59,9 +62,9 @@ impl Fit {
         self.0[0][0] + self.0[1][1]
     }
 
-    /// NaN if nothing changes.
-    fn explained_share(&self) -> f64 {
+    fn creeps(&self) -> bool {
         let [[xx, xy, x], [_, yy, y], [_, _, change]] = self.0;
-        (yy * x * x - 2.0 * xy * x * y + xx * y * y) / (xx * yy - xy * xy) / change
+        let [across, down] = [yy * x - xy * y, xx * y - xy * x].map(|part| part / (xx * yy - xy * xy));
+        across.hypot(down) < FASTEST_PX && across * x + down * y > EXPLAINED_SHARE * change
     }
 }

@@ -5,6 +5,7 @@
 use super::{Frames, Pixel};
 use crate::base::statistics::middle_of;
 use crate::image::lines::Lines;
+use crate::image::raster::Raster;
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -29,23 +30,15 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         return Vec::new();
     }
     let least = HEIGHT_SHARE * frames.spread;
-    let all = Vec::from_iter(frames.all.iter().map(|&frame| Lines {
-        frame,
-        are_columns: false,
-    }));
-    let (middle, others) = (all.len() - 2, || (0..all.len()).filter(|&nth| nth != all.len() - 2));
-    let recurs = |rows: &Range<usize>| {
-        let near = rows.start.saturating_sub(THICKEST)..rows.end;
-        let mut runs = others().flat_map(|nth| {
-            near.clone()
-                .filter_map(|line| run_after(&all[nth], line, least))
-                .collect::<Vec<_>>()
-        });
+    let recurs_in = |frame: &Raster, rows: &Range<usize>| {
+        let mut runs = (rows.start.saturating_sub(THICKEST)..rows.end).filter_map(|line| run_after(frame, line, least));
         runs.any(|other| other.start < rows.end && rows.start < other.end)
     };
+    let others = || frames.all.iter().filter(|frame| !std::ptr::eq(**frame, frames.middle));
+    let recurs = |rows: &Range<usize>| others().any(|frame| recurs_in(frame, rows));
     let runs = (0..height)
         .into_par_iter()
-        .filter_map(|line| run_after(&all[middle], line, least));
+        .filter_map(|line| run_after(frames.middle, line, least));
     let rows: Vec<usize> = runs.filter(recurs).flatten_iter().collect();
     let are_few = rows.len() * ONE_IN_SO_MANY <= height;
     let pixels_of = |y: usize| (0..width).map(move |x| [x as isize, y as isize]);
@@ -53,7 +46,11 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
 }
 
 /// The rows that are off, if a seam follows this one and the scene soon goes on as before.
-fn run_after(rows: &Lines, line: usize, least: f32) -> Option<Range<usize>> {
+fn run_after(frame: &Raster, line: usize, least: f32) -> Option<Range<usize>> {
+    let rows = Lines {
+        frame,
+        are_columns: false,
+    };
     let [count, length] = rows.size();
     let step = |line: usize, look: usize| {
         (line + 1 < count).then(|| middle_of(rows.steps([line, line + 1], 0..length, PIXELS_SAMPLED[look])))?

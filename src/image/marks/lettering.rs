@@ -114,7 +114,7 @@ impl Stems {
         let end = row + (row..).take(BAND_ROWS.end).take_while(is_in_band).count();
         let above = top.checked_sub(CLEAR_ROWS).map(|first| first..top);
         let is_clear = |rows| self.count(rows, columns) < CLEAR_SHARE * own * CLEAR_ROWS as f32;
-        let stands_alone = above.into_iter().chain([end..end + CLEAR_ROWS]).any(is_clear);
+        let stands_alone = above.is_some_and(is_clear) || is_clear(end..end + CLEAR_ROWS);
         (stands_alone && BAND_ROWS.contains(&(end - top))).then_some(top..end + STROKE_PX - 1)
     }
 }

@@ -26,7 +26,7 @@ const MOTION_REACH: isize = 8;
 const MOVING_LIKENESS: f32 = 0.3;
 
 const LEAST_PEAKS: usize = 20;
-/// Of the bright pixels, the most that are on lines. Lights give 0.001.
+/// Of the bright pixels, the most that are on lines, with those on dark ones. Lights give 0.001.
 const LINES_SHARE: f32 = 0.004;
 /// Of the peaks, the most that are hard, have tails, are in rows, and are amid motion. Lights give 0.01, 0.3, 0.15 and, under broken cloud, 0.7.
 const HARD_SHARE: f32 = 0.04;
@@ -39,12 +39,20 @@ pub fn fill(all: &[&Raster], mask: &Mask) -> bool {
     let Some(frames) = &Frames::of(all) else {
         return false;
     };
-    let sample = pixels_of(frames, mask).step_by((mask.count() / PIXELS_SAMPLED) | 1);
-    let mut bright: Vec<Spot> = sample.filter_map(|pixel| Spot::at(frames, pixel)).collect();
+    let sample = Vec::from_iter(pixels_of(frames, mask).step_by((mask.count() / PIXELS_SAMPLED) | 1));
+    let spots = |sign: f32| {
+        sample
+            .par_iter()
+            .filter_map(move |&pixel| Spot::at(frames, pixel, sign))
+    };
+    let mut bright: Vec<Spot> = spots(1.0).collect();
     let brightest = ranked_at(bright.iter().map(|spot| spot.height).collect(), BRIGHTEST_QUANTILE);
     bright.retain(|spot| Some(spot.height / OF_BRIGHTEST) > brightest);
     let peaks: Vec<&Spot> = bright.iter().filter(|spot| spot.is_peak()).collect();
-    let on_lines = || bright.par_iter().filter(|spot| spot.is_on_a_line()).count() as f32 / bright.len() as f32;
+    let on_lines = || {
+        let on_bright_ones = bright.par_iter().filter(|spot| spot.is_on_a_line()).count();
+        (on_bright_ones + spots(-1.0).filter(Spot::is_on_a_line).count()) as f32 / bright.len() as f32
+    };
     let share =
         |is_so: fn(&Spot) -> bool| peaks.par_iter().filter(|peak| is_so(peak)).count() as f32 / peaks.len() as f32;
     peaks.len() >= LEAST_PEAKS
@@ -55,7 +63,7 @@ pub fn fill(all: &[&Raster], mask: &Mask) -> bool {
         && share(|peak| peak.is_amid_motion()) < MOVING_SHARE
 }
 
-/// A bright pixel of the middle frame.
+/// A bright pixel of the middle frame, or a dark one, whose height is then negative.
 struct Spot<'a> {
     frames: &'a Frames<'a>,
     pixel: Pixel,
@@ -68,16 +76,16 @@ fn square(reach: isize) -> impl Iterator<Item = [isize; 2]> {
 }
 
 impl<'a> Spot<'a> {
-    fn at(frames: &'a Frames, pixel: Pixel) -> Option<Self> {
-        let value = |[x, y]: Pixel| frames.middle.at(x, y);
+    fn at(frames: &'a Frames, pixel: Pixel, sign: f32) -> Option<Self> {
+        let value = |[x, y]: Pixel| sign * frames.middle.at(x, y);
         let flanks = DIRECTIONS.map(|direction| [-FLANK, FLANK].map(|far| value(moved(pixel, direction, far))));
         let floor = flanks.as_flattened().iter().copied().fold(f32::INFINITY, f32::min);
         let height = value(pixel) - floor;
         (height > HEIGHT_SHARE * frames.spread).then_some(Self {
             frames,
             pixel,
-            floor,
-            height,
+            floor: sign * floor,
+            height: sign * height,
         })
     }
 

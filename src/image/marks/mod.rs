@@ -211,6 +211,15 @@ pub fn find(all: &[&Raster], is_dithered: bool) -> Option<Marks> {
     (!is_chance).then_some(Marks { mask, are_drawn })
 }
 
+/// Only the areas of one value, such as space beside the Earth.
+pub fn find_areas(all: &[&Raster]) -> Option<Marks> {
+    let frames = Frames::of(all)?;
+    let inked = Some(ink::find(&frames)).filter(|inked| !inked.has_lines && !inked.pixels.is_empty())?;
+    let mut mask = Mask::empty(frames.size());
+    (inked.pixels.iter()).for_each(|&index| mask.pixels[index as usize] = true);
+    Some(Marks { mask, are_drawn: false })
+}
+
 /// The lines, and parts of lines, that only their length shows. None of their pixels is among the `known` ones.
 pub fn find_pale(all: &[&Raster], is_dithered: bool, known: Option<&Mask>, some_are_drawn: bool) -> Option<Marks> {
     let frames = Frames {

@@ -27,23 +27,19 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
 
 fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
     let lost = Vec::from_iter(frames.iter().flat_map(|frame| dropouts::parts_of(frame)));
-    let marks = with_pale_lines(
-        frames,
-        is_dithered,
-        marks_apart_from_stripes(frames, is_dithered)?,
-        &lost,
-    );
-    if !is_dithered {
-        let is_of_scene = |mask: &Mask| creep::fills(frames, mask) || lights::fill(frames, mask);
-        return Ok(marks.filter(|marks| !is_of_scene(&marks.mask)));
+    let marks = marks_apart_from_stripes(frames, is_dithered)?;
+    let marks = with_pale_lines(frames, is_dithered, marks, &lost);
+    if is_dithered {
+        let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
+        let smoothed = grain::smoothed(frames);
+        return Ok(with_pale_lines(&Vec::from_iter(&smoothed), false, marks, &lost));
     }
-    let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-    Ok(with_pale_lines(
-        &Vec::from_iter(&grain::smoothed(frames)),
-        false,
-        marks,
-        &lost,
-    ))
+    Ok(match marks {
+        Some(Marks { mask, .. }) if creep::fills(frames, &mask) || lights::fill(frames, &mask) => {
+            marks::find_areas(frames)
+        }
+        marks => marks,
+    })
 }
 
 /// `lost` rows would pass for such lines, and then be left out of every frame.

@@ -110,8 +110,30 @@ def colour_bar(random: Random, frames: Array) -> None:
         write(frame, str(top // 4 - 50), (left + width + 3, top), 11, 255)
 
 
+def watermark(random: Random, frames: Array) -> None:
+    left, top = (int(at) for at in random.integers(20, 200, 2))
+    size, opacity = int(random.integers(30, 60)), random.uniform(0.3, 0.6)
+    for frame in frames:
+        opaque = frame.copy()
+        write(opaque, "(c) Weather", (left // 2, top), size, 255)
+        frame += opacity * (opaque - frame)
+
+
+def large_clock(random: Random, frames: Array) -> None:
+    left, top = (int(at) for at in random.integers(20, 200, 2))
+    size = int(random.integers(30, 60))
+    for frame, time in zip(frames, ("09:50", "10:00", "10:10"), strict=True):
+        write(frame, time, (left, top), size, 255)
+
+
+def truncated(random: Random, frames: Array) -> None:
+    for frame in frames[1:]:
+        frame[-random.integers(10, 80) :] = 0
+
+
 SENSOR_FLAWS = (dead_rows, lost_rows, partly_lost_rows, garbled_rows, noisy_rows, flickering_rows, copied_rows, hot_pixels, dust)
-FLAWS: dict[str, Flaw] = {flaw.__name__: flaw for flaw in (*SENSOR_FLAWS, panels, dotted_grid, caption, colour_bar)}
+DRAWN_FLAWS = (panels, dotted_grid, caption, colour_bar, watermark, large_clock)
+FLAWS: dict[str, Flaw] = {flaw.__name__: flaw for flaw in (*SENSOR_FLAWS, truncated, *DRAWN_FLAWS)}
 
 
 def with_flaw(random: Random, frames: list[Array], name: str) -> list[Array]:

@@ -2,12 +2,14 @@
 
     python benches/marks.py [--binary PATH] [--seeds 13] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
                             [--textures PICTURE... | --frames A B C] [--ground] [--true-mask] [--flaws [KIND...]]
+                            [--blocks SIDE...]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
 marks, that share is not counted against them. --ground puts still land and sea under broken cloud, where a calm is right too.
 --dither saves colour GIFs of 216 colours. --true-mask gives the marks as a mask, to show what finding all would do.
---flaws spoils rows and pixels, or adds panels, dotted lines, captions and colour bars, in place of the drawings.
+--flaws spoils rows and pixels, or adds panels, dotted lines, captions, colour bars and watermarks, in place of the drawings.
+--blocks makes the scene of blocks, as enlarging it does. A quarter of the drawings are made of them too.
 """
 
 import argparse
@@ -151,6 +153,14 @@ def drawn_on(random: Random, frames: list[Array], cover: Array, style: str, inks
     return [frame + opacity * cover * ((255 - frame if style == "inverted" else ink) - frame) for frame in frames]
 
 
+def in_blocks(frames: list[Array], side: float) -> list[Array]:
+    def coarsened(frame: Image.Image) -> Array:
+        small = frame.resize((round(frame.width / side), round(frame.height / side)), Image.Resampling.BOX)
+        return np.asarray(small.resize(frame.size, Image.Resampling.NEAREST), float)
+
+    return [coarsened(Image.fromarray(frame.astype(np.float32))) for frame in frames]
+
+
 def save(arguments: argparse.Namespace, frame: Array, path: Path) -> None:
     grey = frame.round().astype(np.uint8)
     if arguments.dither:
@@ -222,7 +232,14 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
             sky = Sky([frame[:side, :side] for frame in real], None)
         else:
             sky = simulated(random, textures[texture], arguments.ground)
+        block = random.choice(arguments.blocks) if arguments.blocks else None
+        if block:
+            sky.frames = in_blocks(sky.frames, block)
         what, marked, mask = spoiled(arguments, random, sky.frames, kind)
+        if block:
+            are_marks_too = random.random() < 0.25
+            marked = in_blocks(marked, block) if are_marks_too else marked
+            what += f" {'in' if are_marks_too else 'over'} blocks of {block} px"
         for count, preset in itertools.product((2, 3), ("default", "precise")):
             clean, is_imagined = track(arguments, sky.frames[-count:], preset, None)
             vectors, is_reported = track(arguments, marked[-count:], preset, mask)
@@ -250,6 +267,7 @@ def main() -> None:
     parser.add_argument("--ground", action="store_true")
     parser.add_argument("--true-mask", action="store_true")
     parser.add_argument("--flaws", nargs="*", choices=FLAWS)
+    parser.add_argument("--blocks", nargs="+", type=float, default=[])
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):

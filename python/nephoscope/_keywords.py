@@ -79,7 +79,7 @@ class Settings(Reading, total=False):
         off]
     find_marks
         Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes
-        and a picture's dither [default: on]
+        and a picture's dither or blocks [default: on]
     mask
         Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON
         polygons

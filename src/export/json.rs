@@ -61,12 +61,14 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
     header
 }
 
-/// `None` if the frames were matched with neither stripes nor dither taken off them.
+/// `None` if the frames were matched with no stripes, dither or blocks taken off them.
 fn taken_off(tracking: &Tracking) -> Option<Value> {
     let screened = tracking.screened();
     let sizes = screened.stripes.iter().flat_map(|stripes| stripes.sizes());
     let stripes = sizes.map(|(lines, size)| (format!("stripes_of_{lines}"), json!(size)));
-    let all = serde_json::Map::from_iter(stripes.chain(screened.is_dithered.then(|| ("dither".into(), json!(true)))));
+    let dither = screened.is_dithered.then(|| ("dither".into(), json!(true)));
+    let blocks = screened.blocks.map(|blocks| ("blocks".into(), json!(blocks.size)));
+    let all = serde_json::Map::from_iter(stripes.chain(dither).chain(blocks));
     (!all.is_empty()).then_some(all.into())
 }
 

@@ -120,14 +120,14 @@ pub fn mapped(frame: &Raster, pixel: impl Fn(usize, f32) -> f32 + Sync) -> Raste
     Raster::new(frame.width(), frame.height(), values.collect())
 }
 
-/// The mean of `value` over the pixels round each that are present, by the same weights along both axes.
-fn local_means(frame: &Raster, weights: &[f32], value: impl Fn(f32) -> f32 + Sync) -> Vec<f32> {
-    let (width, radius) = (frame.width(), weights.len() / 2);
+/// The mean of `value` over the pixels round each that are present, by some weights across and some down.
+fn local_means(frame: &Raster, weights: [&[f32]; 2], value: impl Fn(f32) -> f32 + Sync) -> Vec<f32> {
+    let (width, [radius, radius_down]) = (frame.width(), weights.map(|weights| weights.len() / 2));
     let mut means = vec![0.0; frame.values().len()];
     means.par_chunks_mut(width).enumerate().for_each(|(y, out)| {
         let mut columns = vec![[0f32; 2]; width + 2 * radius];
-        for (down, weight) in weights.iter().enumerate() {
-            let row = (y + down).checked_sub(radius).filter(|&row| row < frame.height());
+        for (down, weight) in weights[1].iter().enumerate() {
+            let row = (y + down).checked_sub(radius_down).filter(|&row| row < frame.height());
             for (sum, &pixel) in columns[radius..]
                 .iter_mut()
                 .zip(row.map_or(&[][..], |row| frame.row(row)))
@@ -137,7 +137,7 @@ fn local_means(frame: &Raster, weights: &[f32], value: impl Fn(f32) -> f32 + Syn
             }
         }
         let mut sums = vec![[0f32; 2]; width];
-        for (across, weight) in weights.iter().enumerate() {
+        for (across, weight) in weights[0].iter().enumerate() {
             let terms = columns[across..].as_flattened();
             sums.as_flattened_mut()
                 .iter_mut()
@@ -157,7 +157,7 @@ fn square(size: f64) -> Vec<f32> {
 
 pub fn highpass(frame: &Raster, size: f64) -> Raster {
     let level = frame.level();
-    let means = local_means(frame, &square(size), |pixel| pixel - level);
+    let means = local_means(frame, [&square(size); 2].map(Vec::as_slice), |pixel| pixel - level);
     mapped(frame, |nth, pixel| {
         let rest = pixel - level - means[nth];
         if rest.abs() <= ROUNDING_SHARE * size as f32 * means[nth].abs() {
@@ -171,7 +171,9 @@ pub fn highpass(frame: &Raster, size: f64) -> Raster {
 pub fn contrast(frame: &Raster, size: f64) -> Raster {
     let detail = highpass(frame, size);
     let spread = Some(detail.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);
-    let variances = local_means(&detail, &square(size), |pixel| (pixel / spread).powi(2));
+    let variances = local_means(&detail, [&square(size); 2].map(Vec::as_slice), |pixel| {
+        (pixel / spread).powi(2)
+    });
     mapped(&detail, |nth, pixel| {
         pixel / spread / (variances[nth] + FAINT_SHARE.powi(2)).sqrt()
     })
@@ -189,13 +191,23 @@ pub fn cap(frame: &Raster, deviations: f64) -> Raster {
     mapped(frame, |_, pixel| if pixel > most { most } else { pixel })
 }
 
-pub fn smooth(frame: &Raster, sigma: f64) -> Raster {
+fn gaussian(sigma: f64) -> Vec<f32> {
     let radius = (3.0 * sigma).ceil() as i32;
-    let weights: Vec<f32> = (-radius..=radius)
-        .map(|far| (-0.5 * (f64::from(far) / sigma).powi(2)).exp() as f32)
-        .collect();
-    let level = frame.level();
-    let means = local_means(frame, &weights, |pixel| pixel - level);
+    let weight = |far: i32| match far {
+        0 => 1.0,
+        _ => (-0.5 * (f64::from(far) / sigma).powi(2)).exp() as f32,
+    };
+    (-radius..=radius).map(weight).collect()
+}
+
+pub fn smooth(frame: &Raster, sigma: f64) -> Raster {
+    smooth_by(frame, [sigma; 2])
+}
+
+/// By one sigma across and another down. Either may be zero.
+pub fn smooth_by(frame: &Raster, sigmas: [f64; 2]) -> Raster {
+    let (level, [across, down]) = (frame.level(), sigmas.map(gaussian));
+    let means = local_means(frame, [&across, &down], |pixel| pixel - level);
     mapped(
         frame,
         |nth, pixel| if pixel.is_nan() { pixel } else { level + means[nth] },

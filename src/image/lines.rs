@@ -24,10 +24,14 @@ impl Lines<'_> {
         }
     }
 
+    pub fn pixel(&self, line: usize, along: usize) -> [isize; 2] {
+        (if self.are_columns { [line, along] } else { [along, line] }).map(|at| at as isize)
+    }
+
     /// Of a pixel, among the frame's values.
     pub fn index(&self, line: usize, along: usize) -> usize {
-        let [x, y] = if self.are_columns { [line, along] } else { [along, line] };
-        y * self.frame.width() + x
+        let [x, y] = self.pixel(line, along);
+        y as usize * self.frame.width() + x as usize
     }
 
     pub fn at(&self, line: usize, along: usize) -> f32 {

@@ -1,5 +1,6 @@
 //! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
 
+pub mod blocks;
 pub mod blur;
 pub mod channel;
 pub mod conditioning;
@@ -18,3 +19,4 @@ pub mod reading;
 pub mod scene;
 pub mod spline;
 pub mod stripes;
+pub mod tiling;

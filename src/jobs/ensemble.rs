@@ -27,7 +27,7 @@ fn plain(settings: &Settings) -> Settings {
 pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progress: &Progress) -> Result<Summed> {
     let (mut settings, mut left_out, mut count) = (plain(asked), Vec::new(), 0);
     let is_simplified = settings != *asked;
-    settings.stages.pull.is_off = true;
+    (settings.stages.held.is_off, settings.stages.pull.is_off) = (true, true);
     settings.set("max_pull", serde_json::Value::Null)?;
     let mut summed: Option<(Tracking, Ensemble)> = None;
     for nth in (0..sequence.scene_count()).filter(|&nth| !sequence.spans_gap(nth)) {

@@ -67,7 +67,7 @@ impl Columns for Filtered {
 pub fn matched_frames<'a>(inputs: &Inputs<'a>) -> Vec<&'a Raster> {
     match inputs.find::<Filtered>() {
         Some(filtered) => filtered.frames.iter().collect(),
-        None => inputs.get::<Screened>().frames(inputs.scene),
+        None => inputs.get::<Screened>().frames_to_match(inputs.scene),
     }
 }
 
@@ -85,7 +85,10 @@ impl Stage for Filtering {
     }
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Filtered> {
-        let (screened, mut made) = (inputs.get::<Screened>().frames(inputs.scene), Filtered::default());
+        let (screened, mut made) = (
+            inputs.get::<Screened>().frames_to_match(inputs.scene),
+            Filtered::default(),
+        );
         let bytes = 3 * screened.len() * size_of_val(screened[0].values());
         drop(memory::claim(bytes as u64, "filtering these frames").map_err(Error::Frames)?);
         for filter in self.filters() {

@@ -27,7 +27,7 @@ pub use legs::{Found, Legs, Placed};
 pub use matching::{Given, Matching};
 pub use passes::Passes;
 pub use prepare::{Intervals, Prepare};
-pub use pull::Pull;
+pub use pull::{Holding, Pull};
 pub use refine::Refinement;
 pub use screen::{Screen, Screened};
 pub use uncertainty::{Covariance, Uncertainty};

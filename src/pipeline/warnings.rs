@@ -3,6 +3,7 @@
 use super::Tracking;
 use crate::image::channel::Channel;
 use crate::motion::evidence::{Evidence, Pattern};
+use crate::motion::pull::Pulls;
 use crate::settings::Settings;
 use crate::sky::Sky;
 use crate::winds::Status;
@@ -212,7 +213,7 @@ impl Tracking {
             ),
             (
                 "max_pull",
-                self.screened().drawing.is_none(),
+                self.table.find::<Pulls>().is_none(),
                 "no drawn marks were found",
             ),
             (

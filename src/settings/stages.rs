@@ -41,6 +41,7 @@ stages! {
     targets: motion::Boxes,
     matching: motion::Matching,
     choose: motion::Choose,
+    held: motion::Holding,
     passes: motion::Passes,
     refine: motion::Refinement,
     evidence: motion::Survey,

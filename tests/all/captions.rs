@@ -4,27 +4,27 @@ use crate::marks::{marked_count, reports_marks};
 use crate::support::{Folder, accepted, noise, pixels, scene, track, waves, wrong_count};
 use serde_json::Value;
 
-const SIDE: usize = 288;
-const MOTION: [f32; 2] = [3.4, -1.7];
+pub const SIDE: usize = 288;
+pub const MOTION: [f32; 2] = [3.4, -1.7];
 
 type Picture<'a> = &'a dyn Fn([isize; 3]) -> f32;
 
-fn moving_waves([x, y, time]: [isize; 3], grain: f32) -> f32 {
+pub fn moving_waves([x, y, time]: [isize; 3], grain: f32) -> f32 {
     let [across, down] = MOTION.map(|pixels| pixels * time as f32);
     waves((x as f32 - across) / grain, (y as f32 - down) / grain, 6)
 }
 
-fn cloud(place @ [x, y, time]: [isize; 3]) -> f32 {
+pub fn cloud(place @ [x, y, time]: [isize; 3]) -> f32 {
     120.0 + 20.0 * moving_waves(place, 1.5) + 2.0 * noise(x, y, (time + 3) as u64)
 }
 
 /// The upper part is dry.
-fn rain(place @ [_, y, _]: [isize; 3]) -> f32 {
+pub fn rain(place @ [_, y, _]: [isize; 3]) -> f32 {
     (((y - 110) as f32).min(120.0) + 50.0 * moving_waves(place, 2.0)).max(0.0)
 }
 
 /// Figures of seven segments, 10 px apart. The last few are a clock's.
-fn is_in_text(x: isize, y: isize, time: isize) -> bool {
+pub fn is_in_text(x: isize, y: isize, time: isize) -> bool {
     const FIGURES: [u8; 10] = [0x3f, 0x06, 0x5b, 0x4f, 0x66, 0x6d, 0x7d, 0x07, 0x7f, 0x6f];
     let (nth, across) = (x.div_euclid(10), x.rem_euclid(10));
     let lit = FIGURES[(7 * nth + isize::from(nth > 18) * (time + 1)).rem_euclid(10) as usize];
@@ -41,7 +41,7 @@ fn is_in_text(x: isize, y: isize, time: isize) -> bool {
     (1..22).contains(&nth) && across < 7 && (0..7).any(|bit| segments[bit] && lit >> bit & 1 == 1)
 }
 
-fn track_jpegs(picture: Picture, preset: &str) -> Value {
+pub fn track_jpegs(picture: Picture, preset: &str) -> Value {
     let folder = Folder::new();
     for time in -1..=1 {
         let values = pixels([SIDE; 2], |x, y| picture([x, y, time]));
@@ -98,6 +98,19 @@ fn the_sides_of_a_colour_bar_are_left_out() {
             false => cloud(place),
         },
     );
+}
+
+#[test]
+fn a_colour_bar_is_left_out_whole_though_its_colours_were_rounded() {
+    let with_bar = scene([SIDE; 2], |x, y, time| {
+        match (219..243).contains(&x) && (30..260).contains(&y) {
+            true => (y / 8) as f32 + 0.6 * noise(x, y, 2),
+            false => cloud([x, y, time]),
+        }
+    });
+    let tracking = track(&with_bar, "default");
+    assert!((24 * 220..36 * 240).contains(&marked_count(&tracking)));
+    assert_eq!(wrong_count(&tracking, MOTION), 0);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod batch;
 mod bench;
+mod blocks;
 mod captions;
 mod chance;
 mod command_line;
@@ -20,6 +21,7 @@ mod gate;
 mod ground;
 mod hard_cases;
 mod heatmap;
+mod held;
 mod hidden_lines;
 mod layers;
 mod layout;

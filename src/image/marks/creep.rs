@@ -4,6 +4,7 @@
 
 use super::square::{Squares, places};
 use super::{AXES, Frames, Pixel, STEPS, moved};
+use crate::base::plane::least_squares;
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use rayon::prelude::*;
@@ -20,10 +21,7 @@ pub fn fills(all: &[&Raster], mask: &Mask) -> bool {
     let Some(frames) = &Frames::of(all) else {
         return false;
     };
-    let squares = Squares {
-        pair: [frames.middle, frames.ends()[1]],
-        known: None,
-    };
+    let squares = Squares::of(frames, None);
     let is_marked = |pixel: Pixel| frames.index(pixel).is_some_and(|index| mask.pixels[index]);
     let fit_in = |nth: usize| {
         let pixels = places().map(|place| moved(squares.corner(nth), place, 1));
@@ -31,9 +29,7 @@ pub fn fills(all: &[&Raster], mask: &Mask) -> bool {
         let is_beside_mark = |&pixel: &Pixel| STEPS.into_iter().any(|step| is_marked(moved(pixel, step, 1)));
         Fit::of(squares.pair, pixels.filter(is_beside_mark))
     };
-    let sample = squares
-        .numbers()
-        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let sample = squares.sample(SQUARES_SAMPLED);
     let fits: Vec<Fit> = sample.map(fit_in).collect();
     let creeping = fits.iter().filter(|fit| fit.creeps());
     creeping.map(Fit::slope_energy).sum::<f64>() > CREEPING_SHARE * fits.iter().map(Fit::slope_energy).sum::<f64>()
@@ -64,7 +60,7 @@ impl Fit {
 
     fn creeps(&self) -> bool {
         let [[xx, xy, x], [_, yy, y], [_, _, change]] = self.0;
-        let [across, down] = [yy * x - xy * y, xx * y - xy * x].map(|part| part / (xx * yy - xy * xy));
+        let [across, down] = least_squares([xx, xy, yy], [x, y]);
         across.hypot(down) < FASTEST_PX && across * x + down * y > EXPLAINED_SHARE * change
     }
 }

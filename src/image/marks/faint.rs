@@ -54,14 +54,16 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
                 .any(|&pixel| is_sharper(tile, pixel, VOUCHING_SHARPNESS) && keeps_its_crest(frames, pixel))
     };
 
-    let is_quorum = |look: usize, least_share: f64, least: usize| {
-        let sample = (0..columns * rows)
+    let [glance, sample] = TILES_SAMPLED.map(|count| {
+        (0..columns * rows)
             .into_par_iter()
-            .step_by((columns * rows / TILES_SAMPLED[look]) | 1);
-        let (sampled, vouching) = (sample.len(), sample.filter_map(examine).filter(vouches).count());
-        vouching >= least && vouching as f64 >= least_share * sampled as f64
-    };
-    if !(is_quorum(0, 0.0, 1) && is_quorum(1, VOUCHING_SHARE, LEAST_TILES)) {
+            .step_by((columns * rows / count) | 1)
+    });
+    if !glance.filter_map(examine).any(|tile| vouches(&tile)) {
+        return Vec::new();
+    }
+    let (sampled, vouching) = (sample.len(), sample.filter_map(examine).filter(vouches).count());
+    if vouching < LEAST_TILES || (vouching as f64) < VOUCHING_SHARE * sampled as f64 {
         return Vec::new();
     }
     let marked = |tile: Tile| {

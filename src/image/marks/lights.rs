@@ -28,7 +28,8 @@ const MOVING_LIKENESS: f32 = 0.3;
 const LEAST_PEAKS: usize = 20;
 /// Of the bright pixels, the most that are on lines, with those on dark ones. Lights give 0.001.
 const LINES_SHARE: f32 = 0.004;
-/// Of the peaks, the most that are hard, have tails, are in rows, and are amid motion. Lights give 0.01, 0.3, 0.15 and, under broken cloud, 0.7.
+/// Of the peaks, the most that are hard, have tails, are in rows, and are amid motion. Of lights, 0.01 are hard,
+/// 0.15 are in rows and, under broken cloud, 0.7 are amid motion.
 const HARD_SHARE: f32 = 0.04;
 const TAILS_SHARE: f32 = 0.5;
 const ROWS_SHARE: f32 = 0.3;

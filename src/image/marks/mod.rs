@@ -23,12 +23,14 @@ mod follow;
 mod fringe;
 pub mod grain;
 mod ground;
+pub mod hard;
 mod ink;
 mod inverted;
 mod lettering;
 pub mod lights;
 mod misfit;
 mod noisy;
+mod paint;
 mod pale;
 pub mod panels;
 mod patch;
@@ -46,6 +48,7 @@ mod streaks;
 mod strokes;
 mod tile;
 mod trail;
+pub mod truncated;
 mod window;
 
 use super::mask::Mask;
@@ -211,13 +214,21 @@ pub fn find(all: &[&Raster], is_dithered: bool) -> Option<Marks> {
     (!is_chance).then_some(Marks { mask, are_drawn })
 }
 
-/// Only the areas of one value, such as space beside the Earth.
-pub fn find_areas(all: &[&Raster]) -> Option<Marks> {
+/// Only the marks of one exact value.
+pub fn find_ink(all: &[&Raster]) -> Option<Marks> {
     let frames = Frames::of(all)?;
-    let inked = Some(ink::find(&frames)).filter(|inked| !inked.has_lines && !inked.pixels.is_empty())?;
+    let inked = Some(ink::find(&frames)).filter(|inked| !inked.pixels.is_empty())?;
     let mut mask = Mask::empty(frames.size());
     (inked.pixels.iter()).for_each(|&index| mask.pixels[index as usize] = true);
-    Some(Marks { mask, are_drawn: false })
+    Some(Marks {
+        mask,
+        are_drawn: inked.has_lines,
+    })
+}
+
+/// Only the areas of one value, such as space beside the Earth.
+pub fn find_areas(all: &[&Raster]) -> Option<Marks> {
+    find_ink(all).filter(|marks| !marks.are_drawn)
 }
 
 /// The lines, and parts of lines, that only their length shows. None of their pixels is among the `known` ones.

@@ -64,7 +64,7 @@ struct Needs {
 
 /// Beside the `known` marks, and also far from them if such lines `are_believed`.
 pub fn find(frames: &Frames, known: Option<&Mask>, are_believed: bool) -> Vec<Pixel> {
-    let squares = squares_of(frames, None);
+    let squares = Squares::of(frames, None);
     let marked = |nth: usize| {
         let corner = squares.corner(nth);
         let near = known.map_or(Places::default(), |mask| Patch::near_marks(mask, corner, NEAR_PX));
@@ -83,16 +83,11 @@ pub fn find(frames: &Frames, known: Option<&Mask>, are_believed: bool) -> Vec<Pi
     squares.numbers().filter_map(marked).flatten_iter().collect()
 }
 
-fn squares_of<'a>(frames: &'a Frames, known: Option<&'a Mask>) -> Squares<'a> {
-    let pair = [frames.middle, frames.ends()[1]];
-    Squares { pair, known }
-}
-
 /// Only lines beyond the `known` marks can vouch.
 pub fn are_believed(frames: &Frames, known: Option<&Mask>) -> bool {
-    let squares = &squares_of(frames, known);
+    let squares = &Squares::of(frames, known);
     let sampled = |count: usize| {
-        let sample = squares.numbers().step_by((squares.numbers().len() / count) | 1);
+        let sample = squares.sample(count);
         sample.map(|nth| View::of(squares, nth).lines(VOUCHING))
     };
     let vouches = |seen: &[Option<Places>; 2]| seen.iter().flatten().any(|lines| lines.count() > 0);

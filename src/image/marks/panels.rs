@@ -1,12 +1,12 @@
 //! The edges of translucent panels, and the seams of a mosaic: hard, straight steps that the scene moves through.
 //!
-//! The same texture lies on both sides, as it does not at a wall or at the edge of a field.
+//! The same texture lies on both sides, as it does not at a wall or at the edge of a field. Or one side is [`paint`].
 
-use super::{Frames, Marks};
+use super::{Frames, Marks, paint};
 use crate::base::statistics::middle_of;
 use crate::image::lines::{Lines, Strip, likeness};
 use crate::image::mask::Mask;
-use crate::image::raster::Raster;
+use crate::image::raster::{Raster, Rectangle};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -28,9 +28,6 @@ const LEAST_LIKENESS: f32 = 0.5;
 const STAYING_SHARE: f32 = 0.85;
 /// Or their changes have that likeness, for so many pixels. A shorter edge of something slow can pass.
 const VOUCHING_BY_CHANGE: usize = 96;
-/// Or this share of the pixels so far to one side are flat and never change. Those nearer share a JPEG's block with the scene.
-const PAINTED_SHARE: f32 = 0.9;
-const PAINT_DEPTH: usize = 8;
 /// If they run along more than one pixel in so many, they part a detector's bands, which are subtracted.
 const ONE_IN_SO_MANY: usize = 25;
 /// So many lines are left out on each side.
@@ -58,14 +55,13 @@ pub fn find(all: &[&Raster], known: Option<&Mask>) -> Option<Marks> {
             edges.extend(found);
         }
     }
-    let vouches = |edge: &Edge| {
-        edge.stretch.len() >= VOUCHING
-            && (edge.borders_paint(frames) || (edge.stands_alone(frames) && edge.is_passed_through(frames)))
-    };
-    if !edges.iter().any(vouches) {
+    let long = || edges.iter().filter(|edge| edge.stretch.len() >= VOUCHING);
+    let painted = Vec::from_iter(long().filter_map(|edge| edge.paint_beside(frames)));
+    if painted.is_empty() && !long().any(|edge| edge.stands_alone(frames) && edge.is_passed_through(frames)) {
         return None;
     }
     let mut mask = Mask::empty(frames.size());
+    painted.into_iter().for_each(|paint| mask.add_rectangle(paint));
     for edge in edges {
         let lines = edge.lines_of(frames.middle);
         let strip = Strip {
@@ -88,24 +84,9 @@ impl Edge {
         2 * self.stretch.clone().filter(is_beside).count() > self.stretch.len()
     }
 
-    /// As the side of a colour bar does, or a border. A wall has a sensor's noise, and simulated ground has texture.
-    fn borders_paint(&self, frames: &Frames) -> bool {
+    fn paint_beside(&self, frames: &Frames) -> Option<Rectangle> {
         let lines = self.lines_of(frames.middle);
-        let value = |line: usize, along: usize| {
-            let pixel = if self.are_columns { [line, along] } else { [along, line] };
-            frames.fixed_value(pixel.map(|at| at as isize))
-        };
-        let painted_share = |first: usize| {
-            let is_painted = |&along: &usize| {
-                let is_one = |[a, b, c]: [Option<f32>; 3]| a.is_some() && a == b && b == c;
-                is_one([0, 1, 2].map(|far| value(first + far, along)))
-                    || is_one([0, 1, 2].map(|far| value(first + 1, along + far)))
-            };
-            self.stretch.clone().filter(is_painted).count() as f32 / self.stretch.len() as f32
-        };
-        let sides = [self.line.checked_sub(PAINT_DEPTH + 1), Some(self.line + PAINT_DEPTH)];
-        let inside = sides.into_iter().flatten().filter(|&first| first + 2 < lines.size()[0]);
-        inside.map(painted_share).any(|share| share > PAINTED_SHARE)
+        Some(paint::beside(frames, &lines, self.line, &self.stretch)?.among(&lines))
     }
 
     fn stands_alone(&self, frames: &Frames) -> bool {

@@ -46,9 +46,7 @@ pub fn find(frames: &Frames) -> Vec<Pixel> {
         pair: frames.ends(),
         known: None,
     };
-    let sample = squares
-        .numbers()
-        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let sample = squares.sample(SQUARES_SAMPLED);
     let vote = |nth: usize| {
         let stretch = stretches(frames, squares.corner(nth), VOUCHING).next()?;
         let sides = Some(Side::both(frames, &stretch)).filter(|sides| !sides.iter().any(Side::is_featureless))?;

@@ -1,7 +1,7 @@
 //! The same square of two frames, and the one motion that explains most of it.
 
-use super::Pixel;
 use super::window::{Misfits, SIDE, Window, size_at};
+use super::{Frames, Pixel};
 use crate::base::eight::widely;
 use crate::base::plane::length;
 use crate::image::mask::Mask;
@@ -18,13 +18,24 @@ pub struct Squares<'a> {
     pub known: Option<&'a Mask>,
 }
 
-impl Squares<'_> {
+impl<'a> Squares<'a> {
+    /// Of the last two frames.
+    pub fn of(frames: &'a Frames, known: Option<&'a Mask>) -> Self {
+        let pair = [frames.middle, frames.ends()[1]];
+        Self { pair, known }
+    }
+
     pub fn columns(&self) -> usize {
         self.pair[0].width().div_ceil(SIDE)
     }
 
     pub fn numbers(&self) -> rayon::range::Iter<usize> {
         (0..self.columns() * self.pair[0].height().div_ceil(SIDE)).into_par_iter()
+    }
+
+    /// The numbers of about so many.
+    pub fn sample(&self, count: usize) -> impl IndexedParallelIterator<Item = usize> + use<> {
+        self.numbers().step_by((self.numbers().len() / count) | 1)
     }
 
     pub fn corner(&self, nth: usize) -> Pixel {

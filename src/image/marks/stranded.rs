@@ -42,13 +42,8 @@ enum Vote {
 
 /// Marks that are `known` have no vote, or any of them would have changing cloud taken for more.
 pub fn find(frames: &Frames, known: Option<&Mask>) -> Vec<Pixel> {
-    let squares = Squares {
-        pair: [frames.middle, frames.ends()[1]],
-        known,
-    };
-    let sample = squares
-        .numbers()
-        .step_by((squares.numbers().len() / SQUARES_SAMPLED) | 1);
+    let squares = Squares::of(frames, known);
+    let sample = squares.sample(SQUARES_SAMPLED);
     let votes: Vec<Vote> = sample.filter_map(|nth| vote_of(&squares, nth)).collect();
     let [vouching, against] = [Vote::Line, Vote::Ground].map(|kind| votes.iter().filter(|&&vote| vote == kind).count());
     if vouching < LEAST_SQUARES.max(against) || (vouching as f32) < LEAST_SHARE * votes.len() as f32 {

@@ -1,6 +1,7 @@
 //! A square of a frame with room round it, and its motion into another, found so that marks do not hold it back.
 
 use super::{Pixel, excerpt};
+use crate::base::plane::least_squares;
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 
@@ -133,7 +134,7 @@ impl Window {
                 .for_each(|(sum, term)| *sum += f64::from(term));
         }
         let [xx, xy, yy, x, y] = sums;
-        let step = [yy * x - xy * y, xx * y - xy * x].map(|part| (part / (xx * yy - xy * xy)) as f32);
+        let step = least_squares([xx, xy, yy], [x, y]).map(|part| part as f32);
         [0, 1].map(|axis| {
             offset[axis]
                 + if step[axis].is_finite() {

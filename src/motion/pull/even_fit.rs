@@ -4,7 +4,7 @@
 
 use crate::base::eight::{Eight, LANES};
 use crate::base::plane::length;
-use crate::base::statistics::middle_of;
+use crate::base::statistics::{middle_of, ranked_at};
 use crate::image::raster::Raster;
 
 /// A large box is thinned to between one and two times so many rows.
@@ -125,6 +125,12 @@ impl Voters {
         } else {
             0.0
         }
+    }
+
+    /// The size that a share of their misfits are under.
+    pub fn misfit_at(&self, other: &Raster, offset: [f32; 2], share: f32) -> Option<f32> {
+        let misfits = self.misfits(other, offset).into_iter().flat_map(|misfits| misfits.0);
+        ranked_at(misfits.filter(|misfit| !misfit.is_nan()).map(f32::abs).collect(), share)
     }
 
     /// NaN where either frame has no value.

@@ -2,9 +2,10 @@
 //!
 //! No search for marks finds all of them. What is left has far more contrast than the scene, and so rules a
 //! correlation, but it has few pixels, and so is outvoted in [`even_fit`]. A box that has lost pixels to marks
-//! must also agree closely with its neighbours, and may be calm only on ground.
+//! must also agree closely with its neighbours, and may be calm only on ground. Boxes that are [`held`] count as marks too.
 
 mod even_fit;
+mod held;
 
 use super::screen::Drawing;
 use super::{Legs, Screened, matched_frames};
@@ -15,11 +16,14 @@ use crate::base::keys::Parameters;
 use crate::base::maybe::Maybe;
 use crate::base::plane::{distance, length, midpoint};
 use crate::base::statistics::ranked_at;
+use crate::image::gaps::Gaps;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use crate::search::{Engine, Targets};
-use crate::stage::{Columns, Inputs, Stage, Table, bytes_of};
+use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, Table, bytes_of};
 use even_fit::Voters;
+use held::Held;
+pub use held::Holding;
 use rayon::prelude::*;
 
 /// The limit that is set by default, in pixels. It leaves a little of a whole one for the estimates' own errors.
@@ -87,11 +91,11 @@ impl Stage for Pull {
     }
 
     fn is_needless(&self, table: &Table) -> bool {
-        table.get::<Screened>().drawing.is_none()
+        table.get::<Screened>().drawing.is_none() && table.find::<Held>().is_none_or(|held| held.boxes.is_none())
     }
 
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Pulls> {
-        let case = Case::of(inputs);
+        let case = Case::of(inputs, inputs.find::<Held>().and_then(|held| held.boxes.as_ref()));
         let rows = || (0..case.legs.rows()).into_par_iter().with_min_len(ROWS_AT_ONCE);
         let progress = &engine.progress;
         let fits: Vec<_> = rows()
@@ -116,12 +120,13 @@ struct Case<'a> {
     legs: &'a Legs,
     frames: Vec<&'a Raster>,
     drawing: Option<&'a Drawing>,
+    held: Option<&'a Gaps<4>>,
     /// By row: the mean of the legs, if the match can be a witness.
     sound: Vec<Maybe<[f32; 2]>>,
 }
 
 impl<'a> Case<'a> {
-    fn of(inputs: &Inputs<'a>) -> Self {
+    fn of(inputs: &Inputs<'a>, held: Option<&'a Gaps<4>>) -> Self {
         let legs: &Legs = inputs.get();
         let if_sound = |row: usize| {
             let is_sound = legs.is_weak || legs.score(row)? >= SOUND_SCORE;
@@ -132,7 +137,12 @@ impl<'a> Case<'a> {
             legs,
             frames: matched_frames(inputs),
             drawing: inputs.get::<Screened>().drawing.as_ref(),
-            sound: (0..legs.rows()).map(|row| if_sound(row).into()).collect(),
+            held,
+            sound: (0..legs.rows())
+                .into_par_iter()
+                .with_min_len(TARGETS_AT_ONCE)
+                .map(|row| if_sound(row).into())
+                .collect(),
         }
     }
 
@@ -144,8 +154,19 @@ impl<'a> Case<'a> {
         let (corner, side) = (self.corner(row), self.targets.spec.target_box);
         let first = corner.map(|at| at as isize - margin as isize);
         let last = corner.map(|at| (at + side - 1 + margin) as isize);
-        self.drawing
-            .is_some_and(|drawing| drawing.marks.at_most(first, last) > 0)
+        let marks = self.drawing.map(|drawing| &drawing.marks);
+        marks
+            .into_iter()
+            .chain(self.held)
+            .any(|marks| marks.at_most(first, last) > 0)
+    }
+
+    fn last_pair(&self) -> [&Raster; 2] {
+        [2, 1].map(|from_end| self.frames[self.frames.len() - from_end])
+    }
+
+    fn forward(&self, row: usize) -> [f32; 2] {
+        self.legs.motion(row, self.legs.count - 1).or_nan()
     }
 
     fn is_on_ground(&self, row: usize) -> bool {
@@ -169,7 +190,7 @@ impl<'a> Case<'a> {
         if holds_marks && self.legs.count as f32 * length(matched) < HELD_PX && !self.is_on_ground(row) {
             return Some(unfounded(true));
         }
-        let middle = self.frames[self.frames.len() - 2];
+        let [middle, _] = self.last_pair();
         widely(
             #[inline(always)]
             || {
@@ -192,8 +213,7 @@ impl<'a> Case<'a> {
     /// With only noise round it, the palest trace gives a calm or slides along itself. Still ground has texture all over.
     #[inline(always)]
     fn follows_only_a_trace(&self, voters: &Voters, row: usize, is_resting: bool) -> bool {
-        let later = self.frames[self.frames.len() - 1];
-        let forward = self.legs.motion(row, self.legs.count - 1).or_nan();
+        let ([_, later], forward) = (self.last_pair(), self.forward(row));
         if !is_resting {
             let at_rest = voters.agreement(later, [0.0; 2], false);
             if at_rest <= STILL_AGREEMENT || at_rest <= NEARLY_AS_WELL * voters.agreement(later, forward, false) {

@@ -6,11 +6,12 @@ mod search;
 use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::formats;
+use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
 use crate::image::gaps::Gaps;
-use crate::image::marks::{self, Marks, Resting, dropouts};
+use crate::image::marks::{self, Marks, Resting};
 use crate::image::mask::{Mask, Ring};
-use crate::image::raster::{MAX_SIDE, Raster, Rectangle};
+use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
 use crate::image::stripes::Stripes;
 use crate::search::Engine;
@@ -28,7 +29,7 @@ const ONE_IN_SO_MANY: usize = 100;
 
 parameters! {
     pub struct Screen in Pixels {
-        /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes and a picture's dither
+        /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes and a picture's dither or blocks
         find_marks: bool = true => Key::switch("Leave out fixed marks");
         /// Leave out the pixels that are not zero in a picture or array of the frame's size, or that lie in GeoJSON polygons
         mask: Option<PathBuf> = None => Key::file("Mask").of_these_frames(), then Self::hash_mask;
@@ -98,8 +99,11 @@ pub struct Screened {
     pub users_mask: Option<Mask>,
     pub stripes: Option<Stripes>,
     pub is_dithered: bool,
+    pub blocks: Option<Blocks>,
     /// The frames without those pixels, stripes and dither, if there are any.
     frames: Vec<Raster>,
+    /// Those again without their blocks. Temperatures are not taken from these, since smoothing warms cold tops.
+    unblocked: Vec<Raster>,
     /// How many pixels the user has left out, if any were asked for.
     pub masked: Option<usize>,
     /// How many more hold marks.
@@ -107,6 +111,7 @@ pub struct Screened {
     /// How many of those are only in lines that some frame has lost, and where.
     lost: usize,
     losses: Vec<Loss>,
+    pub sought_marks: bool,
     /// Where the marks are, if they may have left traces.
     pub drawing: Option<Drawing>,
     /// The places of two frames that have the same pixels, or nearly all.
@@ -122,13 +127,18 @@ impl Screened {
         }
     }
 
+    pub fn frames_to_match<'a>(&'a self, scene: &'a Scene) -> Vec<&'a Raster> {
+        if self.unblocked.is_empty() {
+            self.frames(scene)
+        } else {
+            self.unblocked.iter().collect()
+        }
+    }
+
     /// Each of the frame that lost it, since the others still have those pixels.
     fn leave_out_lost_lines(&mut self, scene: &Scene) -> Result<()> {
-        for (frame, raster) in scene.rasters().into_iter().enumerate() {
-            let is_new = |part: &&Rectangle| self.left_out.as_ref().is_none_or(|known| !known.covers(part));
-            let parts = dropouts::parts_of(raster).iter().filter(is_new).cloned();
-            self.losses.extend(parts.map(|part| Loss { frame, part }));
-        }
+        self.losses = search::losses_of(&scene.rasters());
+        (self.losses).retain(|loss| self.left_out.as_ref().is_none_or(|known| !known.covers(&loss.part)));
         if self.losses.is_empty() {
             return Ok(());
         }
@@ -168,16 +178,27 @@ impl Screened {
         Ok(())
     }
 
-    /// Another picture of the frames' sequence, without the stripes and dither that they have lost.
+    fn take_off_blocks(&mut self, scene: &Scene, blocks: Blocks) -> Result<()> {
+        let frames = self.frames(scene);
+        let _claim = claim_copies(frames[0], frames.len() + 1, "smoothing these enlarged frames")?;
+        self.unblocked = frames.iter().map(|frame| blocks.taken_from(frame)).collect();
+        self.blocks = Some(blocks);
+        Ok(())
+    }
+
+    /// Another picture of the frames' sequence, without the dither, stripes and blocks that they have lost.
     pub fn evened<'a>(&self, picture: &'a Raster) -> Cow<'a, Raster> {
-        let smoothed = match self.is_dithered {
-            true => Cow::Owned(dither::taken_from(picture)),
-            false => Cow::Borrowed(picture),
-        };
-        match &self.stripes {
-            Some(stripes) => Cow::Owned(stripes.taken_from(&smoothed)),
-            None => smoothed,
+        let mut evened = Cow::Borrowed(picture);
+        if self.is_dithered {
+            evened = Cow::Owned(dither::taken_from(&evened));
         }
+        if let Some(stripes) = &self.stripes {
+            evened = Cow::Owned(stripes.taken_from(&evened));
+        }
+        if let Some(blocks) = self.blocks {
+            evened = Cow::Owned(blocks.taken_from(&evened));
+        }
+        evened
     }
 }
 
@@ -202,7 +223,12 @@ impl Stage for Screen {
         // In a frame that is repeated, everything stays where it is.
         let seeks_marks = self.find_marks && repeated.is_none();
         let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
-        let marks = seeks_marks.then(|| search::marks_on(&frames, dither));
+        let seeks_blocks = seeks_marks && dither.is_none();
+        let blocks = seeks_blocks.then(|| Blocks::of([frames[0], frames[1]])).flatten();
+        let marks = seeks_marks.then(|| match blocks {
+            Some(blocks) => search::marks_on_blocks(&frames, blocks),
+            None => search::marks_on(&frames, dither),
+        });
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
@@ -216,6 +242,7 @@ impl Stage for Screen {
             masked,
             marked,
             drawing: drawing.filter(|_| marked > 0),
+            sought_marks: seeks_marks,
             repeated,
             users_mask,
             ..Screened::default()
@@ -235,6 +262,9 @@ impl Stage for Screen {
         }
         if seeks_lines {
             screened.take_off_stripes(inputs.scene)?;
+        }
+        if let Some(blocks) = blocks {
+            screened.take_off_blocks(inputs.scene, blocks)?;
         }
         Ok(screened)
     }

@@ -1,12 +1,15 @@
 //! The order in which the kinds of marks are looked for, and the copies of the frames that this takes.
 
+use super::report::Loss;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
+use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
-use crate::image::marks::{self, Marks, creep, dropouts, grain, lights, panels};
+use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, truncated};
 use crate::image::mask::Mask;
-use crate::image::raster::{Raster, Rectangle};
+use crate::image::raster::Raster;
 use crate::image::stripes::Stripes;
+use crate::image::tiling::Tiling;
 use std::borrow::Cow;
 
 /// Marks were stripes, if taking stripes off leaves so many times fewer.
@@ -25,8 +28,55 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
     all_marks_in(&Vec::from_iter(&smoothed), false)
 }
 
+/// The blocks' own edges would pass for marks.
+pub fn marks_on_blocks(frames: &[&Raster], blocks: Blocks) -> Result<Option<Marks>> {
+    let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
+    if let Some(tiling) = Tiling::of([frames[0], frames[1]]) {
+        // Those are known to the pixel, and any other mark only to the block.
+        let Some(hard) = hard::lines(frames, blocks.size[0].max(blocks.size[1])) else {
+            return marks_on_tiles(frames, &tiling);
+        };
+        let cut = Vec::from_iter(frames.iter().map(|frame| hard.mask.cut_from(frame)));
+        let others = marks_on_tiles(&Vec::from_iter(&cut), &tiling)?;
+        return Ok(others.into_iter().chain([hard]).reduce(Marks::and));
+    }
+    let plain = all_marks_in(frames, false)?;
+    if !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
+        return Ok(plain);
+    }
+    let smoothed = Vec::from_iter(frames.iter().map(|frame| blocks.taken_from(frame)));
+    Ok(match all_marks_in(&Vec::from_iter(&smoothed), false)? {
+        Some(Marks { are_drawn: true, .. }) => plain,
+        _ => marks::find_ink(frames),
+    })
+}
+
+/// Those that were enlarged with the scene, and those that were drawn afterwards.
+fn marks_on_tiles(frames: &[&Raster], tiling: &Tiling) -> Result<Option<Marks>> {
+    let shrunk = Vec::from_iter(frames.iter().map(|frame| tiling.shrunk(frame)));
+    let enlarged = marks_on(&Vec::from_iter(&shrunk), Dither::of([&shrunk[0], &shrunk[1]]))?;
+    let drawn = Some(tiling.drawn_on(frames)).filter(|mask| mask.count() > 0);
+    let drawn = drawn.map(|mask| Marks { mask, are_drawn: true });
+    Ok(enlarged.into_iter().chain(drawn).reduce(Marks::and).map(|marks| Marks {
+        mask: tiling.enlarged(&marks.mask),
+        ..marks
+    }))
+}
+
+pub fn losses_of(frames: &[&Raster]) -> Vec<Loss> {
+    let within = |(nth, frame): (usize, &&Raster)| {
+        Vec::from_iter(dropouts::parts_of(frame).iter().map(|part| (nth, part.clone())))
+    };
+    let parts = frames
+        .iter()
+        .enumerate()
+        .flat_map(within)
+        .chain(truncated::among(frames));
+    parts.map(|(frame, part)| Loss { frame, part }).collect()
+}
+
 fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> {
-    let lost = Vec::from_iter(frames.iter().flat_map(|frame| dropouts::parts_of(frame)));
+    let lost = losses_of(frames);
     let marks = marks_apart_from_stripes(frames, is_dithered)?;
     let marks = with_pale_lines(frames, is_dithered, marks, &lost);
     if is_dithered {
@@ -43,9 +93,9 @@ fn all_marks_in(frames: &[&Raster], is_dithered: bool) -> Result<Option<Marks>> 
 }
 
 /// `lost` rows would pass for such lines, and then be left out of every frame.
-fn with_pale_lines(frames: &[&Raster], is_dithered: bool, marks: Option<Marks>, lost: &[&Rectangle]) -> Option<Marks> {
+fn with_pale_lines(frames: &[&Raster], is_dithered: bool, marks: Option<Marks>, lost: &[Loss]) -> Option<Marks> {
     let mut known = marks.as_ref().map(|marks| Cow::Borrowed(&marks.mask));
-    for &part in lost {
+    for Loss { part, .. } in lost {
         let empty = || Cow::Owned(Mask::empty([frames[0].width(), frames[0].height()]));
         known.get_or_insert_with(empty).to_mut().add_rectangle(part.clone());
     }

@@ -1,0 +1,134 @@
+//! Frames made of blocks, as when they were enlarged or reprojected by repeating their pixels.
+//!
+//! The blocks' edges do not move with the scene, and lock a match to whole blocks. Smoothing gives the scene back.
+
+use super::filters;
+use super::lines::Lines;
+use super::raster::Raster;
+use crate::base::statistics::ranked_at;
+
+/// Of a block's side. It matches as well as interpolating between the blocks does.
+const SIGMA_SHARE: f64 = 0.5;
+const WIDEST: usize = 16;
+
+/// Places for a first look, and to measure the side.
+const PLACES_SAMPLED: [usize; 2] = [2000, 20_000];
+/// Steps that two frames have in one place, against those that they have a pixel apart. Real imagery gives 1.
+const ALIGNED: f32 = 1.8;
+const LEAST_STEPS: usize = 60;
+/// The side is the distance within which this share of the steps has met the next.
+const MET_SHARE: f32 = 0.6;
+
+/// Lines are compared at about so many places along them.
+const PLACES_ALONG: usize = 192;
+/// An edge is whole if its steps are so many times those to either side.
+const WHOLE_EDGE: f32 = 1.35;
+const WIDEST_INEXACT: usize = 11;
+/// Of the blocks, the share whose two edges must be whole. Frames that were not enlarged give under 0.1.
+const WHOLE_SHARE: f32 = 0.3;
+/// The side is the least distance at which edges meet this share as often as at any.
+const NEARLY_AS_OFTEN: f32 = 0.4;
+/// A JPEG has blocks of its own. Their edges say nothing, and the ripples inside them give up to 0.4 at half their side.
+const JPEG_SIDE: usize = 8;
+const RIPPLES_SHARE: f32 = 0.65;
+const LEAST_LINES: usize = 96;
+
+#[derive(Clone, Copy)]
+pub struct Blocks {
+    /// About how wide and high they are, in pixels. One of the two may be 1.
+    pub size: [usize; 2],
+}
+
+impl Blocks {
+    pub fn of(pair: [&Raster; 2]) -> Option<Self> {
+        let [columns, rows] = [true, false].map(|are_columns| pair.map(|frame| Lines { frame, are_columns }));
+        let size = [columns, rows].map(side_by_equal_pixels);
+        if size != [1; 2] {
+            return Some(Self { size });
+        }
+        // A scanner's bands have such edges too, but only one way.
+        let across = side_by_mean_steps(columns)?;
+        let down = side_by_mean_steps(rows).filter(|&down| down.abs_diff(across) <= 1)?;
+        Some(Self { size: [across, down] })
+    }
+
+    pub fn taken_from(&self, frame: &Raster) -> Raster {
+        let sigma = |side: usize| if side > 1 { SIGMA_SHARE * side as f64 } else { 0.0 };
+        filters::smooth_by(frame, self.size.map(sigma))
+    }
+}
+
+/// The blocks may slant, but their pixels must be exactly equal.
+fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
+    let [count, length] = first.size();
+    let changes = |line: usize, along: usize| (first.at(line, along) - second.at(line, along)).abs() > 0.0;
+    let steps =
+        |lines: &Lines, line: usize, along: usize| (lines.at(line, along) - lines.at(line + 1, along)).abs() > 0.0;
+    let places = |sampled: usize| {
+        let all = count.saturating_sub(WIDEST + 2) * length;
+        let indices = (0..all).step_by((all / sampled) | 1);
+        let places = indices.map(|index| (index / length, index % length));
+        // Marks and still ground have no say. To ask this of the pixel between too would favour steps that are aligned.
+        places.filter(|&(line, along)| changes(line, along) && changes(line + 2, along))
+    };
+    let steps_apart = |sampled: usize, far: usize| {
+        let count = |[own, other]: [&Lines; 2]| {
+            let has_both = |&(line, along): &(usize, usize)| steps(own, line, along) && steps(other, line + far, along);
+            places(sampled).filter(has_both).count()
+        };
+        count([&first, &second]).midpoint(count([&second, &first]))
+    };
+    let are_aligned = |sampled: usize| steps_apart(sampled, 0) as f32 > ALIGNED * steps_apart(sampled, 1) as f32;
+    let [glance, sampled] = PLACES_SAMPLED;
+    if !are_aligned(glance) || !are_aligned(sampled) {
+        return 1;
+    }
+    let (aligned, mut met) = (steps_apart(sampled, 0), 0);
+    let has_met_most = |&far: &usize| {
+        met += steps_apart(sampled, far);
+        met as f32 > MET_SHARE * aligned as f32
+    };
+    let side = (1..=WIDEST).find(has_met_most);
+    side.filter(|_| aligned >= LEAST_STEPS).unwrap_or(1)
+}
+
+/// The blocks may be compressed or noisy, but must be upright.
+fn side_by_mean_steps(pair: [Lines; 2]) -> Option<usize> {
+    let edges = Some(edges_of(pair)).filter(|edges| edges.len() >= LEAST_LINES)?;
+    let meetings = |far: usize| {
+        let pairs = edges.iter().zip(&edges[far..]).filter(|&(a, b)| !(a + b).is_nan());
+        pairs.clone().map(|(a, b)| a.min(*b)).sum::<f32>() / pairs.count() as f32
+    };
+    let meetings = Vec::from_iter((2..=WIDEST_INEXACT).map(meetings));
+    let (by_chance, most) = (
+        ranked_at(meetings.clone(), 0.25)?,
+        meetings.iter().copied().fold(0.0, f32::max),
+    );
+    let over_chance = (2..).zip(meetings.iter().map(|share| share - by_chance));
+    let is_ripple = |far: usize, share: f32| far.is_multiple_of(JPEG_SIDE / 2) && (share * far as f32) < RIPPLES_SHARE;
+    let (far, share) = over_chance
+        .filter(|&(far, share)| !is_ripple(far, share))
+        .find(|&(_, share)| share > NEARLY_AS_OFTEN * (most - by_chance))?;
+    // Every other edge of blocks half as wide as a JPEG's is one of its own.
+    (share * far as f32 > WHOLE_SHARE).then_some(if far == JPEG_SIDE { far / 2 } else { far })
+}
+
+/// For each line, from 0 to 1, how far the steps into it stand out. NaN where a JPEG's would.
+fn edges_of([first, second]: [Lines; 2]) -> Vec<f32> {
+    let [count, length] = first.size();
+    let mut sums = vec![0.0; count];
+    for along in (0..length).step_by(length.div_ceil(PLACES_ALONG)) {
+        // What does not move has no steps in the change.
+        let change = |line: usize| first.at(line, along) - second.at(line, along);
+        for (line, sum) in sums.iter_mut().enumerate().skip(1) {
+            *sum += (change(line) - change(line - 1)).abs().max(0.0);
+        }
+    }
+    let edge = |line: usize| match line % JPEG_SIDE {
+        0 => f32::NAN,
+        _ => (sums[line] / sums[line - 1].max(sums[line + 1]))
+            .log(WHOLE_EDGE)
+            .clamp(0.0, 1.0),
+    };
+    (2..count.saturating_sub(1)).map(edge).collect()
+}

@@ -1,0 +1,109 @@
+//! The upright blocks of frames that were enlarged and then stored without loss: each is one pixel of the scene.
+//!
+//! So the scene can be had at its own size, and a block that is not of one value has been drawn on.
+
+use super::lines::Lines;
+use super::mask::Mask;
+use super::raster::Raster;
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// A block begins at a line if the frames' change steps there this share as often as at any line near it.
+const EDGE_SHARE: f32 = 0.2;
+const EDGE_REACH: usize = 8;
+/// Blocks that slant or were compressed have steps at more than this share of the lines.
+const MOST_EDGES_SHARE: f32 = 0.8;
+const PLACES_ALONG: usize = 1000;
+
+pub struct Tiling {
+    /// The blocks' columns, and their rows.
+    spans: [Vec<Range<usize>>; 2],
+}
+
+impl Tiling {
+    /// `None` unless they are upright and exact along an axis.
+    pub fn of(pair: [&Raster; 2]) -> Option<Self> {
+        let counts = [true, false].map(|are_columns| steps_into(pair.map(|frame| Lines { frame, are_columns })));
+        let spans = counts.each_ref().map(|counts| spans_by(counts));
+        let is_tiled = |axis: usize| {
+            let edges = spans[axis].iter().filter(|span| counts[axis][span.start] > 0).count();
+            let counts = &counts[axis];
+            let busy = (0..counts.len()).filter(|&line| most_near(counts, line) > 0).count();
+            (edges as f32) < MOST_EDGES_SHARE * busy as f32
+        };
+        (0..2).any(is_tiled).then_some(Self { spans })
+    }
+
+    fn size(&self) -> [usize; 2] {
+        self.spans.each_ref().map(Vec::len)
+    }
+
+    fn pixels<'a>(&'a self, frame: &'a Raster, [column, row]: [usize; 2]) -> impl Iterator<Item = f32> + Clone {
+        let rows = self.spans[1][row].clone();
+        rows.flat_map(move |y| &frame.row(y)[self.spans[0][column].clone()])
+            .copied()
+    }
+
+    /// With a pixel for each block.
+    pub fn shrunk(&self, frame: &Raster) -> Raster {
+        let [columns, rows] = self.size();
+        Raster::from_fn(columns, rows, |column, row| {
+            let pixels = self.pixels(frame, [column, row]).filter(|value| !value.is_nan());
+            (pixels.clone().map(f64::from).sum::<f64>() / pixels.count() as f64) as f32
+        })
+    }
+
+    /// The blocks that are of more than one value in every frame, with a pixel for each.
+    pub fn drawn_on(&self, frames: &[&Raster]) -> Mask {
+        let size @ [columns, rows] = self.size();
+        let is_mixed = |frame: &Raster, nth: usize| {
+            let pixels = self.pixels(frame, [nth % columns, nth / columns]);
+            pixels.clone().fold(f32::NAN, f32::min) < pixels.fold(f32::NAN, f32::max)
+        };
+        let blocks = (0..columns * rows).into_par_iter();
+        let pixels = blocks.map(|nth| frames.iter().all(|frame| is_mixed(frame, nth)));
+        Mask {
+            size,
+            pixels: pixels.collect(),
+        }
+    }
+
+    /// From a pixel for each block to the frames' own size.
+    pub fn enlarged(&self, small: &Mask) -> Mask {
+        let [columns, rows] = &self.spans;
+        let mut mask = Mask::empty([columns, rows].map(|spans| spans[spans.len() - 1].end));
+        for nth in (0..small.pixels.len()).filter(|&nth| small.pixels[nth]) {
+            mask.add_rectangle([columns[nth % columns.len()].clone(), rows[nth / columns.len()].clone()]);
+        }
+        mask
+    }
+}
+
+/// For each line, at how many places the frames' change differs from that of the line before.
+fn steps_into([first, second]: [Lines; 2]) -> Vec<usize> {
+    let [count, length] = first.size();
+    let steps = |line: usize| {
+        let step = |along: usize| {
+            let [before, own] =
+                [line.saturating_sub(1), line].map(|line| first.at(line, along) - second.at(line, along));
+            (before - own).abs() > 0.0
+        };
+        (0..length)
+            .step_by(length.div_ceil(PLACES_ALONG))
+            .filter(|&along| step(along))
+            .count()
+    };
+    (0..count).into_par_iter().map(steps).collect()
+}
+
+fn most_near(counts: &[usize], line: usize) -> usize {
+    let near = &counts[line.saturating_sub(EDGE_REACH)..counts.len().min(line + EDGE_REACH + 1)];
+    near.iter().copied().fold(0, usize::max)
+}
+
+/// Where nothing changes, each line is a block.
+fn spans_by(counts: &[usize]) -> Vec<Range<usize>> {
+    let is_edge = |&line: &usize| line == 0 || counts[line] as f32 >= EDGE_SHARE * most_near(counts, line) as f32;
+    let edges = Vec::from_iter((0..counts.len()).filter(is_edge).chain([counts.len()]));
+    edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}

@@ -1,0 +1,170 @@
+//! The `held` stage: marks that no search of the frames found, such as a watermark or dust, told by the calms that they give.
+//!
+//! In such a box the boldest pixels stay put, but the rest move on with the scene round it. Ground under thin cloud does
+//! that too, but it also shows clear somewhere.
+
+use super::even_fit::Voters;
+use super::{Case, RESTING_PX, motion_of};
+use crate::base::error::Result;
+use crate::base::keys::Parameters;
+use crate::base::plane::length;
+use crate::base::statistics::middle_of;
+use crate::image::gaps::Gaps;
+use crate::image::marks::lights;
+use crate::image::mask::Mask;
+use crate::image::scene::Scene;
+use crate::motion::{Legs, Screened};
+use crate::search::Engine;
+use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, Table, bytes_of};
+use rayon::prelude::*;
+
+/// Of the sound matches. More are taken for land under a veil of cloud.
+const MOST_CALM_SHARE: f32 = 0.13;
+const CALMS_SAMPLED: usize = 100;
+/// The scene round a box is that of the boxes within so many sides, if so many of them are this fast, in pixels.
+const AROUND_BOXES: usize = 2;
+const LEAST_MOVING: usize = 5;
+const MOVING_PX: f32 = 1.0;
+/// Of the gentler half of the slopes: how much better one motion must correlate them than another, and the least for ground.
+const BETTER_BY: f32 = 0.1;
+const GROUND_AGREEMENT: f32 = 0.25;
+/// Of the misfits at this quantile: following the scene leaves under the first share of what staying does, or on clear ground the reverse.
+const MISFIT_QUANTILE: f32 = 0.3;
+const FOLLOWED_SHARE: f32 = 0.7;
+const CLEAR_SHARE: f32 = 0.6;
+
+/// The boxes that the scene passes through are so many, and so many for each that shows ground: at all, and clear.
+const LEAST_PASSED: usize = 4;
+const PASSED_FOR_GROUND: f32 = 0.25;
+const PASSED_FOR_CLEAR: f32 = 1.5;
+
+/// What the gentler part of a calm box does.
+#[derive(Clone, Copy, PartialEq)]
+enum Calm {
+    PassedThrough,
+    VeiledGround,
+    ClearGround,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Holding {
+    /// For matches that are not one scene's own.
+    pub is_off: bool,
+}
+
+impl Parameters for Holding {}
+
+/// The calm boxes that the scene passes through.
+#[derive(Default)]
+pub struct Held {
+    centres: Vec<[f64; 2]>,
+    /// `None` if there are none.
+    pub boxes: Option<Gaps<4>>,
+}
+
+impl Columns for Held {
+    fn bytes(&self) -> usize {
+        bytes_of(&self.centres)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let count = self.centres.len();
+        let warning = |[x, y]: &[f64; 2]| {
+            format!(
+                "{count} boxes, such as that at ({x:.0}, {y:.0}), stay put while the scene moves on through them. They hold a watermark, \
+                dust, clutter or other marks that could not be left out, or ground under thin cloud, so vectors near them may be rejected as pulled"
+            )
+        };
+        Vec::from_iter(self.centres.get(count / 2).map(warning))
+    }
+}
+
+/// It comes before refinement, which sets such boxes moving, though wrongly.
+impl Stage for Holding {
+    const NAME: &'static str = "held";
+    type Output = Held;
+
+    fn is_idle(&self, _scene: &Scene) -> bool {
+        self.is_off
+    }
+
+    fn is_needless(&self, table: &Table) -> bool {
+        let legs: &Legs = table.get();
+        let rows = (0..legs.rows()).into_par_iter().with_min_len(TARGETS_AT_ONCE);
+        let calms = rows.filter(|&row| motion_of(legs, row).is_some_and(is_calm));
+        !table.get::<Screened>().sought_marks || calms.count() < LEAST_PASSED
+    }
+
+    fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Held> {
+        let case = &Case::of(inputs, None);
+        let calms = Vec::from_iter((0..case.sound.len()).filter(|&row| case.sound[row].get().is_some_and(is_calm)));
+        if !are_held(case, &calms) {
+            return Ok(Held::default());
+        }
+        let is_passed = |&row: &usize| kind_of(case, row) == Some(Calm::PassedThrough);
+        let rows: Vec<usize> = calms.into_par_iter().filter(is_passed).collect();
+        let mask = boxes_of(case, &rows);
+        if lights::fill(&case.frames, &mask) {
+            return Ok(Held::default());
+        }
+        Ok(Held {
+            centres: Vec::from_iter(rows.iter().map(|&row| case.targets.centre(row))),
+            boxes: Some(Gaps::of(mask.size, &mask.pixels, |&is_held| is_held)),
+        })
+    }
+}
+
+fn is_calm(motion: [f32; 2]) -> bool {
+    length(motion) < RESTING_PX
+}
+
+/// Whether the frames show too little ground to explain them.
+fn are_held(case: &Case, calms: &[usize]) -> bool {
+    let sound = case.sound.iter().filter(|motion| motion.get().is_some()).count();
+    if calms.len() as f32 > MOST_CALM_SHARE * sound as f32 {
+        return false;
+    }
+    let sample = calms.par_iter().step_by((calms.len() / CALMS_SAMPLED).max(1));
+    let kinds: Vec<Calm> = sample.filter_map(|&row| kind_of(case, row)).collect();
+    let [passed, veiled, clear] = [Calm::PassedThrough, Calm::VeiledGround, Calm::ClearGround]
+        .map(|kind| kinds.iter().filter(|&&other| other == kind).count());
+    passed >= LEAST_PASSED
+        && passed as f32 > PASSED_FOR_GROUND * (veiled + clear) as f32
+        && passed as f32 > PASSED_FOR_CLEAR * clear as f32
+}
+
+fn boxes_of(case: &Case, rows: &[usize]) -> Mask {
+    let mut mask = Mask::empty([case.frames[0].width(), case.frames[0].height()]);
+    for &row in rows {
+        mask.add_rectangle(case.corner(row).map(|at| at..at + case.targets.spec.target_box));
+    }
+    mask
+}
+
+/// `None` if it does not say.
+fn kind_of(case: &Case, row: usize) -> Option<Calm> {
+    let (motion, [middle, later]) = (motion_around(case, row)?, case.last_pair());
+    let voters = Voters::of(middle, case.corner(row), case.targets.spec.target_box)?;
+    let [resting, moving] = [[0.0; 2], motion].map(|offset| voters.agreement(later, offset, true));
+    let [at_rest, followed] = [[0.0; 2], motion].map(|offset| voters.misfit_at(later, offset, MISFIT_QUANTILE));
+    let [at_rest, followed] = [at_rest?, followed?];
+    if moving > resting + BETTER_BY || followed < FOLLOWED_SHARE * at_rest {
+        return Some(Calm::PassedThrough);
+    }
+    let is_clear = at_rest < CLEAR_SHARE * followed;
+    let is_ground = resting > GROUND_AGREEMENT.max(moving + BETTER_BY);
+    is_ground.then_some(if is_clear {
+        Calm::ClearGround
+    } else {
+        Calm::VeiledGround
+    })
+}
+
+/// Into the last frame.
+fn motion_around(case: &Case, row: usize) -> Option<[f32; 2]> {
+    let around = case.targets.strangers(case.legs.target_of(row), AROUND_BOXES, 1);
+    let moves = |&other: &usize| case.sound[other].get().is_some_and(|motion| length(motion) > MOVING_PX);
+    let motions = Vec::from_iter(around.iter().filter(moves).map(|other| case.forward(other)));
+    let [across, down] = [0, 1].map(|axis| middle_of(motions.iter().map(|motion| motion[axis]).collect()));
+    (motions.len() >= LEAST_MOVING).then_some([across?, down?])
+}

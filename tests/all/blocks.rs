@@ -1,0 +1,90 @@
+//! Frames that were enlarged or reprojected by repeating their pixels.
+
+use crate::captions::{MOTION, SIDE, cloud, moving_waves, track_jpegs};
+use crate::marks::reports_marks;
+use crate::support::{accepted, accepted_values, median, scene, track, wrong_count};
+use nephoscope::Tracking;
+use serde_json::json;
+
+/// The cloud at the middle of the block that holds a pixel. The blocks are turned by an angle.
+fn in_blocks([x, y, time]: [isize; 3], size: [f32; 2], angle: f32) -> f32 {
+    let turned = |[x, y]: [f32; 2], angle: f32| [x * angle.cos() + y * angle.sin(), y * angle.cos() - x * angle.sin()];
+    let place = turned([x as f32, y as f32], angle);
+    let middle = [0, 1].map(|axis| ((place[axis] / size[axis]).floor() + 0.5) * size[axis]);
+    let [x, y] = turned(middle, -angle).map(|at| at.floor() as isize);
+    cloud([x, y, time]).round()
+}
+
+fn reports_blocks(tracking: &Tracking) -> bool {
+    tracking
+        .warnings()
+        .iter()
+        .any(|warning| warning.contains("made of blocks"))
+}
+
+#[test]
+fn matches_do_not_lock_to_blocks() {
+    for (size, angle) in [
+        ([3.0, 3.0], 0.0),
+        ([4.0, 4.0], 0.0),
+        ([2.6, 3.4], 0.0),
+        ([1.0, 4.0], 0.0),
+        ([4.0, 4.0], 0.3),
+    ] {
+        let enlarged = scene([SIDE; 2], |x, y, time| in_blocks([x, y, time], size, angle));
+        for preset in ["default", "precise"] {
+            let tracking = track(&enlarged, preset);
+            let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
+            assert!(
+                50 * wrong <= kept && kept > 380,
+                "{size:?}, {angle}, {preset}: {wrong} of {kept}"
+            );
+            assert!(
+                reports_blocks(&tracking) && !reports_marks(&tracking),
+                "{size:?}, {angle}"
+            );
+        }
+    }
+    let enlarged = scene([SIDE; 2], |x, y, time| in_blocks([x, y, time], [4.0; 2], 0.0));
+    let as_they_are = track(&enlarged, "default find_marks=false");
+    assert!(5 * wrong_count(&as_they_are, MOTION) > accepted(&as_they_are).len() && !reports_blocks(&as_they_are));
+}
+
+#[test]
+fn blocks_are_found_in_a_jpeg_and_its_own_are_not() {
+    for side in [3, 4, 6] {
+        let result = track_jpegs(&|place| in_blocks(place, [side as f32; 2], 0.0), "default");
+        assert_eq!(result["taken_off"], json!({"blocks": [side, side]}));
+        for (name, truth) in ["dx", "dy"].into_iter().zip(MOTION) {
+            let errors = accepted_values(&result, name)
+                .into_iter()
+                .map(|found| (found - f64::from(truth)).abs());
+            assert!(median(errors) < 0.25, "{side}, {name}");
+        }
+    }
+    assert!(track_jpegs(&cloud, "default")["taken_off"].is_null());
+}
+
+#[test]
+fn marks_are_found_over_blocks_and_in_them() {
+    let is_on_grid = |x: isize, y: isize, width: isize| x % 72 < width || y % 72 < width;
+    for (offset, width, opacity) in [(1, 1, 0.5), (0, 3, 1.0)] {
+        let marked = scene([SIDE; 2], |x, y, time| {
+            let value = in_blocks([x, y, time], [3.0; 2], 0.0);
+            let is_drawn = is_on_grid(x + 36 + offset, y + 36 + offset, width);
+            value + f32::from(is_drawn) * opacity * (255.0 - value)
+        });
+        let tracking = track(&marked, "default");
+        let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
+        assert!(reports_blocks(&tracking) && reports_marks(&tracking), "{width}");
+        assert!(50 * wrong <= kept && kept > 300, "{width}: {wrong} of {kept}");
+    }
+}
+
+#[test]
+fn rain_of_a_few_levels_is_not_made_of_blocks() {
+    for (levels, grain) in [(1.0, 2.0), (2.0, 3.0), (4.0, 4.0)] {
+        let rain = |x, y, time| (levels * moving_waves([x, y, time], grain)).floor().max(0.0);
+        assert!(!reports_blocks(&track(&scene([SIDE; 2], rain), "default")), "{levels}");
+    }
+}

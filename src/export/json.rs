@@ -67,7 +67,10 @@ fn taken_off(tracking: &Tracking) -> Option<Value> {
     let sizes = screened.stripes.iter().flat_map(|stripes| stripes.sizes());
     let stripes = sizes.map(|(lines, size)| (format!("stripes_of_{lines}"), json!(size)));
     let dither = screened.is_dithered.then(|| ("dither".into(), json!(true)));
-    let blocks = screened.blocks.map(|blocks| ("blocks".into(), json!(blocks.size)));
+    let blocks = screened
+        .blocks
+        .as_ref()
+        .map(|blocks| ("blocks".into(), json!(blocks.size)));
     let all = serde_json::Map::from_iter(stripes.chain(dither).chain(blocks));
     (!all.is_empty()).then_some(all.into())
 }

@@ -5,6 +5,7 @@
 use super::filters;
 use super::lines::Lines;
 use super::raster::Raster;
+use super::tiling::Tiling;
 use crate::base::statistics::ranked_at;
 
 /// Of a block's side. It matches as well as interpolating between the blocks does.
@@ -12,10 +13,10 @@ const SIGMA_SHARE: f64 = 0.5;
 const WIDEST: usize = 16;
 
 /// Places for a first look, and to measure the side.
-const PLACES_SAMPLED: [usize; 2] = [2000, 20_000];
-/// Steps that two frames have in one place, against those that they have a pixel apart. Real imagery gives 1.
+const PLACES_SAMPLED: [usize; 2] = [2000, 50_000];
+/// Steps that two frames have in one place, against those that they have a pixel apart. Other frames give about 1.
 const ALIGNED: f32 = 1.8;
-const LEAST_STEPS: usize = 60;
+const LEAST_STEPS: usize = 100;
 /// The side is the distance within which this share of the steps has met the next.
 const MET_SHARE: f32 = 0.6;
 
@@ -33,10 +34,11 @@ const JPEG_SIDE: usize = 8;
 const RIPPLES_SHARE: f32 = 0.65;
 const LEAST_LINES: usize = 96;
 
-#[derive(Clone, Copy)]
 pub struct Blocks {
     /// About how wide and high they are, in pixels. One of the two may be 1.
     pub size: [usize; 2],
+    /// Where each lies, if they are upright and exact.
+    pub tiling: Option<Tiling>,
 }
 
 impl Blocks {
@@ -44,12 +46,18 @@ impl Blocks {
         let [columns, rows] = [true, false].map(|are_columns| pair.map(|frame| Lines { frame, are_columns }));
         let size = [columns, rows].map(side_by_equal_pixels);
         if size != [1; 2] {
-            return Some(Self { size });
+            // Among a few levels, many blocks are equal to the next, and so seem wider.
+            let tiling = Tiling::of(pair);
+            let size = tiling.as_ref().map_or(size, Tiling::usual_size);
+            return Some(Self { size, tiling });
         }
         // A scanner's bands have such edges too, but only one way.
         let across = side_by_mean_steps(columns)?;
         let down = side_by_mean_steps(rows).filter(|&down| down.abs_diff(across) <= 1)?;
-        Some(Self { size: [across, down] })
+        Some(Self {
+            size: [across, down],
+            tiling: None,
+        })
     }
 
     pub fn taken_from(&self, frame: &Raster) -> Raster {
@@ -64,12 +72,16 @@ fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
     let changes = |line: usize, along: usize| (first.at(line, along) - second.at(line, along)).abs() > 0.0;
     let steps =
         |lines: &Lines, line: usize, along: usize| (lines.at(line, along) - lines.at(line + 1, along)).abs() > 0.0;
+    // Marks and still ground have none. To ask that the pixel between changes too would favour steps that are aligned.
+    let has_a_say = |line: usize, along: usize| {
+        let is_thin_mark = || !changes(line + 1, along) && steps(&first, line, along) && steps(&first, line + 1, along);
+        changes(line, along) && changes(line + 2, along) && !is_thin_mark()
+    };
     let places = |sampled: usize| {
         let all = count.saturating_sub(WIDEST + 2) * length;
         let indices = (0..all).step_by((all / sampled) | 1);
         let places = indices.map(|index| (index / length, index % length));
-        // Marks and still ground have no say. To ask this of the pixel between too would favour steps that are aligned.
-        places.filter(|&(line, along)| changes(line, along) && changes(line + 2, along))
+        places.filter(|&(line, along)| has_a_say(line, along))
     };
     let steps_apart = |sampled: usize, far: usize| {
         let count = |[own, other]: [&Lines; 2]| {
@@ -84,12 +96,14 @@ fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
         return 1;
     }
     let (aligned, mut met) = (steps_apart(sampled, 0), 0);
+    if aligned < LEAST_STEPS {
+        return 1;
+    }
     let has_met_most = |&far: &usize| {
         met += steps_apart(sampled, far);
         met as f32 > MET_SHARE * aligned as f32
     };
-    let side = (1..=WIDEST).find(has_met_most);
-    side.filter(|_| aligned >= LEAST_STEPS).unwrap_or(1)
+    (1..=WIDEST).find(has_met_most).unwrap_or(WIDEST)
 }
 
 /// The blocks may be compressed or noisy, but must be upright.
@@ -119,9 +133,9 @@ fn edges_of([first, second]: [Lines; 2]) -> Vec<f32> {
     let mut sums = vec![0.0; count];
     for along in (0..length).step_by(length.div_ceil(PLACES_ALONG)) {
         // What does not move has no steps in the change.
-        let change = |line: usize| first.at(line, along) - second.at(line, along);
-        for (line, sum) in sums.iter_mut().enumerate().skip(1) {
-            *sum += (change(line) - change(line - 1)).abs().max(0.0);
+        let changes = Vec::from_iter((0..count).map(|line| first.at(line, along) - second.at(line, along)));
+        for (sum, pair) in sums[1..].iter_mut().zip(changes.windows(2)) {
+            *sum += (pair[1] - pair[0]).abs().max(0.0);
         }
     }
     let edge = |line: usize| match line % JPEG_SIDE {

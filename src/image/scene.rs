@@ -132,6 +132,11 @@ impl Scene {
         &self.frames[self.middle_index()]
     }
 
+    pub(crate) fn is_geostationary(&self) -> bool {
+        self.navigation()
+            .is_some_and(|navigation| navigation.satellite().is_some())
+    }
+
     pub(crate) fn navigation(&self) -> Option<&Navigation> {
         self.middle().metadata.navigation.as_deref()
     }

@@ -10,14 +10,13 @@ use std::ops::Range;
 
 /// A block begins at a line if the frames' change steps there this share as often as at any line near it.
 const EDGE_SHARE: f32 = 0.2;
-const EDGE_REACH: usize = 8;
-/// Blocks that slant or were compressed have steps at more than this share of the lines.
-const MOST_EDGES_SHARE: f32 = 0.8;
+const EDGE_REACH: usize = 16;
 const PLACES_ALONG: usize = 1000;
 
 pub struct Tiling {
     /// The blocks' columns, and their rows.
     spans: [Vec<Range<usize>>; 2],
+    usual_size: [usize; 2],
 }
 
 impl Tiling {
@@ -25,13 +24,12 @@ impl Tiling {
     pub fn of(pair: [&Raster; 2]) -> Option<Self> {
         let counts = [true, false].map(|are_columns| steps_into(pair.map(|frame| Lines { frame, are_columns })));
         let spans = counts.each_ref().map(|counts| spans_by(counts));
-        let is_tiled = |axis: usize| {
-            let edges = spans[axis].iter().filter(|span| counts[axis][span.start] > 0).count();
-            let counts = &counts[axis];
-            let busy = (0..counts.len()).filter(|&line| most_near(counts, line) > 0).count();
-            (edges as f32) < MOST_EDGES_SHARE * busy as f32
-        };
-        (0..2).any(is_tiled).then_some(Self { spans })
+        let usual_size = [0, 1].map(|axis| usual_side(&spans[axis], &counts[axis]));
+        (usual_size != [1; 2]).then_some(Self { spans, usual_size })
+    }
+
+    pub fn usual_size(&self) -> [usize; 2] {
+        self.usual_size
     }
 
     fn size(&self) -> [usize; 2] {
@@ -94,6 +92,18 @@ fn steps_into([first, second]: [Lines; 2]) -> Vec<usize> {
             .count()
     };
     (0..count).into_par_iter().map(steps).collect()
+}
+
+/// Of the block that the middle one of all the steps leads into. It is 1 for blocks that slant or were compressed.
+fn usual_side(spans: &[Range<usize>], counts: &[usize]) -> usize {
+    let mut sides = Vec::from_iter(spans.iter().map(|span| (span.len(), counts[span.start])));
+    sides.sort_unstable();
+    let (all, mut passed) = (sides.iter().map(|&(_, count)| count).sum::<usize>(), 0);
+    let is_past_the_middle = |&&(_, count): &&(usize, usize)| {
+        passed += count;
+        2 * passed > all
+    };
+    sides.iter().find(is_past_the_middle).map_or(1, |&(side, _)| side)
 }
 
 fn most_near(counts: &[usize], line: usize) -> usize {

@@ -190,9 +190,6 @@ impl Tracking {
 
     fn idle_settings(&self, was_named: impl Fn(&str) -> bool) -> Vec<String> {
         let (scene, is_pair) = (&self.scene, self.scene.frames.len() == 2);
-        let has_satellite = scene
-            .navigation()
-            .is_some_and(|navigation| navigation.satellite().is_some());
         let lacks = [
             ("max_leg_difference", is_pair, "a pair of frames has only one leg"),
             ("min_qi", is_pair, "the quality index needs three frames"),
@@ -203,7 +200,7 @@ impl Tracking {
             ),
             (
                 "max_zenith",
-                !has_satellite,
+                !scene.is_geostationary(),
                 "the frames do not say where a geostationary satellite saw them from",
             ),
             (

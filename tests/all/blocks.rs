@@ -82,6 +82,32 @@ fn marks_are_found_over_blocks_and_in_them() {
 }
 
 #[test]
+fn the_edges_of_blocks_are_neither_stripes_nor_lost_rows() {
+    let sloping = scene([SIDE; 2], |x, y, time| {
+        let slope = 4.0 * (y / 5) as f32 + 30.0 * ((x / 5) as f32 / 10.0).sin();
+        0.2 * in_blocks([x, y, time], [5.0; 2], 0.0) + slope
+    });
+    let warnings = track(&sloping, "default").warnings();
+    assert!(warnings[0].contains("5 x 5 px") && warnings.len() == 1, "{warnings:?}");
+}
+
+#[test]
+fn blocks_of_a_few_levels_are_given_their_true_size() {
+    for (side, levels) in [(2, 2.0), (3, 2.0), (20, 16.0)] {
+        let level = |x: isize, y: isize, time: isize| {
+            let place = [x / side * side, y / side * side, time];
+            (levels * moving_waves(place, 4.0)).floor().max(0.0)
+        };
+        let warnings = track(&scene([SIDE; 2], level), "default").warnings();
+        let size = format!("{side} x {side} px");
+        assert!(
+            warnings.iter().any(|warning| warning.contains(&size)),
+            "{size}: {warnings:?}"
+        );
+    }
+}
+
+#[test]
 fn rain_of_a_few_levels_is_not_made_of_blocks() {
     for (levels, grain) in [(1.0, 2.0), (2.0, 3.0), (4.0, 4.0)] {
         let rain = |x, y, time| (levels * moving_waves([x, y, time], grain)).floor().max(0.0);

@@ -43,10 +43,7 @@ fn dust_and_a_watermark_give_no_calm_in_silence() {
             let tracking = track(&marked, preset);
             let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
             assert!(50 * wrong <= kept && kept > 330, "{name}, {preset}: {wrong} of {kept}");
-            assert!(
-                warns(&tracking, "stay put while the scene moves on"),
-                "{name}, {preset}"
-            );
+            assert!(warns(&tracking, "match as calm although"), "{name}, {preset}");
         }
     }
 }
@@ -63,9 +60,22 @@ fn an_island_keeps_its_calms_even_under_thin_cloud() {
         let calms = accepted(&tracking)
             .into_iter()
             .filter(|vector| vector.dx.unwrap().abs() < 0.5);
-        assert!(calms.count() > 15 && !warns(&tracking, "stay put"), "{clearness}");
+        assert!(calms.count() > 15 && !warns(&tracking, "match as calm"), "{clearness}");
         assert!(tracking.vectors().iter().all(|vector| vector.status != Status::Pulled));
     }
+}
+
+#[test]
+fn a_town_under_a_veil_of_cloud_keeps_its_calms() {
+    let with_town = scene([SIDE; 2], |x, y, time| {
+        let (column, row) = (x / 10, y / 10);
+        let across = (x % 10) as f32 - 5.0 - 4.0 * noise(column, row, 5);
+        let down = (y % 10) as f32 - 5.0 - 4.0 * noise(column, row, 6);
+        let is_lit = (8..19).contains(&column) && (8..19).contains(&row);
+        pale_cloud(x, y, time) + f32::from(is_lit) * 150.0 * (-(across * across + down * down) / 2.5).exp()
+    });
+    let tracking = track(&with_town, "default");
+    assert!(!warns(&tracking, "match as calm"), "{:?}", tracking.warnings());
 }
 
 #[test]

@@ -179,6 +179,13 @@ fn seviri_gives_the_released_winds_on_both_engines_with_every_preset() {
 
 #[test]
 #[ignore = "needs NEPHOSCOPE_DATA"]
+fn the_wave_cloud_of_mountains_is_no_mark() {
+    let result = with_data().json("track data/seviri-rss/*1215.nc data/seviri-rss/*1220.nc --variable IR_108");
+    assert_eq!(result["counts"]["ok"], 706);
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
 fn goes_17_shows_still_land_and_moving_cirrus() {
     let result = with_data().json("track data/goes17-meso-c07-pair");
     let [u, speed, lat, lon] = ["u", "speed", "lat", "lon"].map(|field| accepted_values(&result, field));

@@ -34,34 +34,72 @@ const HARD_SHARE: f32 = 0.04;
 const TAILS_SHARE: f32 = 0.5;
 const ROWS_SHARE: f32 = 0.3;
 const MOVING_SHARE: f32 = 0.85;
+/// Among cloud, the most that are hard and have tails. Lights give up to 0.06 and 0.75, and over 0.9 of a watermark's have tails.
+const HARD_SHARE_AMONG_CLOUD: f32 = 0.1;
+const TAILS_SHARE_AMONG_CLOUD: f32 = 0.85;
 
 /// Whether they are all that a mask holds.
 pub fn fill(all: &[&Raster], mask: &Mask) -> bool {
     let Some(frames) = &Frames::of(all) else {
         return false;
     };
-    let sample = Vec::from_iter(pixels_of(frames, mask).step_by((mask.count() / PIXELS_SAMPLED) | 1));
-    let spots = |sign: f32| {
-        sample
+    let bright = bright_spots(frames, mask);
+    let on_lines = || {
+        let dark = spots(frames, mask, -1.0);
+        bright
             .par_iter()
-            .filter_map(move |&pixel| Spot::at(frames, pixel, sign))
+            .chain(&dark)
+            .filter(|spot| spot.is_on_a_line())
+            .count() as f32
+            / bright.len() as f32
     };
-    let mut bright: Vec<Spot> = spots(1.0).collect();
+    Peaks::among(&bright).is_some_and(|peaks| {
+        peaks.share(|peak| !peak.tapers()) < HARD_SHARE
+            && peaks.share(Spot::has_a_tail) < TAILS_SHARE
+            && on_lines() < LINES_SHARE
+            && peaks.share(Spot::is_one_of_a_row) < ROWS_SHARE
+            && peaks.share(Spot::is_amid_motion) < MOVING_SHARE
+    })
+}
+
+/// Whether they are the boldest things in a mask that holds the cloud round them too.
+pub fn shine_in(all: &[&Raster], mask: &Mask) -> bool {
+    let Some(frames) = &Frames::of(all) else {
+        return false;
+    };
+    Peaks::among(&bright_spots(frames, mask)).is_some_and(|peaks| {
+        peaks.share(|peak| !peak.tapers()) < HARD_SHARE_AMONG_CLOUD
+            && peaks.share(Spot::has_a_tail) < TAILS_SHARE_AMONG_CLOUD
+    })
+}
+
+fn spots<'a>(frames: &'a Frames, mask: &Mask, sign: f32) -> Vec<Spot<'a>> {
+    let sample = Vec::from_iter(pixels_of(frames, mask).step_by((mask.count() / PIXELS_SAMPLED) | 1));
+    sample
+        .into_par_iter()
+        .filter_map(|pixel| Spot::at(frames, pixel, sign))
+        .collect()
+}
+
+fn bright_spots<'a>(frames: &'a Frames, mask: &Mask) -> Vec<Spot<'a>> {
+    let mut bright = spots(frames, mask, 1.0);
     let brightest = ranked_at(bright.iter().map(|spot| spot.height).collect(), BRIGHTEST_QUANTILE);
     bright.retain(|spot| Some(spot.height / OF_BRIGHTEST) > brightest);
-    let peaks: Vec<&Spot> = bright.iter().filter(|spot| spot.is_peak()).collect();
-    let on_lines = || {
-        let on_bright_ones = bright.par_iter().filter(|spot| spot.is_on_a_line()).count();
-        (on_bright_ones + spots(-1.0).filter(Spot::is_on_a_line).count()) as f32 / bright.len() as f32
-    };
-    let share =
-        |is_so: fn(&Spot) -> bool| peaks.par_iter().filter(|peak| is_so(peak)).count() as f32 / peaks.len() as f32;
-    peaks.len() >= LEAST_PEAKS
-        && share(|peak| !peak.tapers()) < HARD_SHARE
-        && share(|peak| peak.has_a_tail()) < TAILS_SHARE
-        && on_lines() < LINES_SHARE
-        && share(|peak| peak.is_one_of_a_row()) < ROWS_SHARE
-        && share(|peak| peak.is_amid_motion()) < MOVING_SHARE
+    bright
+}
+
+struct Peaks<'a>(Vec<&'a Spot<'a>>);
+
+impl<'a> Peaks<'a> {
+    /// `None` if they are too few to judge.
+    fn among(spots: &'a [Spot]) -> Option<Self> {
+        let peaks = Vec::from_iter(spots.iter().filter(|spot| spot.is_peak()));
+        (peaks.len() >= LEAST_PEAKS).then_some(Self(peaks))
+    }
+
+    fn share(&self, is_so: impl Fn(&Spot<'a>) -> bool + Sync) -> f32 {
+        self.0.par_iter().filter(|peak| is_so(peak)).count() as f32 / self.0.len() as f32
+    }
 }
 
 /// A bright pixel of the middle frame, or a dark one, whose height is then negative.

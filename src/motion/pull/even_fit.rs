@@ -31,6 +31,7 @@ pub struct Voters {
     runs: Vec<Run>,
     /// The places among them of a sample of those that have a slope.
     sample: Vec<usize>,
+    spread: f32,
 }
 
 /// NaN outside the frame.
@@ -88,14 +89,18 @@ impl Voters {
         for run in &mut runs {
             run.weights = Eight::all(usual).with(run.steepness(), |usual, own| usual / (usual + own));
         }
-        Some(Self { runs, sample })
+        Some(Self {
+            runs,
+            sample,
+            spread: frame.spread(),
+        })
     }
 
     /// The offset of the box in another frame, from a start near it. `None` if too little holds it.
     #[inline(always)]
     pub fn fit(&self, other: &Raster, mut offset: [f32; 2]) -> Option<[f32; 2]> {
         for _ in 0..MAX_STEPS {
-            let step = self.step(&self.misfits(other, offset))?;
+            let step = self.step(&self.misfits(other, other.spread(), offset))?;
             let share = (LONGEST_STEP_PX / length(step)).min(1.0);
             offset = [0, 1].map(|axis| offset[axis] + share * step[axis]);
             if length(step) < SETTLED_PX {
@@ -127,18 +132,21 @@ impl Voters {
         }
     }
 
-    /// The size that a share of their misfits are under.
+    /// The size that a share of their misfits are under, at one exposure: a large clock changes a frame's spread.
     pub fn misfit_at(&self, other: &Raster, offset: [f32; 2], share: f32) -> Option<f32> {
-        let misfits = self.misfits(other, offset).into_iter().flat_map(|misfits| misfits.0);
+        let misfits = self
+            .misfits(other, self.spread, offset)
+            .into_iter()
+            .flat_map(|misfits| misfits.0);
         ranked_at(misfits.filter(|misfit| !misfit.is_nan()).map(f32::abs).collect(), share)
     }
 
     /// NaN where either frame has no value.
     #[inline(always)]
-    fn misfits(&self, other: &Raster, offset: [f32; 2]) -> Vec<Eight> {
+    fn misfits(&self, other: &Raster, spread: f32, offset: [f32; 2]) -> Vec<Eight> {
         let [across, down] = offset.map(|pixels| pixels.floor() as isize);
         let [right, lower] = offset.map(|pixels| Eight::all(pixels - pixels.floor()));
-        let (scale, mut misfits) = (Eight::all(other.spread().recip()), Vec::with_capacity(self.runs.len()));
+        let (scale, mut misfits) = (Eight::all(spread.recip()), Vec::with_capacity(self.runs.len()));
         for run in &self.runs {
             let (x, y) = (run.first[0] + across, run.first[1] + down);
             let (above, below) = (eight_from(other, [x, y]), eight_from(other, [x, y + 1]));

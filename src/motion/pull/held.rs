@@ -7,11 +7,12 @@ use super::even_fit::Voters;
 use super::{Case, RESTING_PX, motion_of};
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
-use crate::base::plane::length;
+use crate::base::plane::{distance, length};
 use crate::base::statistics::middle_of;
 use crate::image::gaps::Gaps;
 use crate::image::marks::lights;
 use crate::image::mask::Mask;
+use crate::image::raster::Raster;
 use crate::image::scene::Scene;
 use crate::motion::{Legs, Screened};
 use crate::search::Engine;
@@ -19,7 +20,7 @@ use crate::stage::{Columns, Inputs, Stage, TARGETS_AT_ONCE, Table, bytes_of};
 use rayon::prelude::*;
 
 /// Of the sound matches. More are taken for land under a veil of cloud.
-const MOST_CALM_SHARE: f32 = 0.13;
+const MOST_CALM_SHARE: f32 = 0.35;
 const CALMS_SAMPLED: usize = 100;
 /// The scene round a box is that of the boxes within so many sides, if so many of them are this fast, in pixels.
 const AROUND_BOXES: usize = 2;
@@ -35,7 +36,7 @@ const CLEAR_SHARE: f32 = 0.6;
 
 /// The boxes that the scene passes through are so many, and so many for each that shows ground: at all, and clear.
 const LEAST_PASSED: usize = 4;
-const PASSED_FOR_GROUND: f32 = 0.25;
+const PASSED_FOR_GROUND: f32 = 0.75;
 const PASSED_FOR_CLEAR: f32 = 1.5;
 
 /// What the gentler part of a calm box does.
@@ -71,8 +72,8 @@ impl Columns for Held {
         let count = self.centres.len();
         let warning = |[x, y]: &[f64; 2]| {
             format!(
-                "{count} boxes, such as that at ({x:.0}, {y:.0}), stay put while the scene moves on through them. They hold a watermark, \
-                dust, clutter or other marks that could not be left out, or ground under thin cloud, so vectors near them may be rejected as pulled"
+                "{count} boxes, such as that at ({x:.0}, {y:.0}), match as calm although the scene moves through them: they hold a watermark, dust, \
+                clutter or ground under thin cloud. Calms near them are rejected as pulled, but some wrong vectors may remain, and a mask is surer"
             )
         };
         Vec::from_iter(self.centres.get(count / 2).map(warning))
@@ -84,8 +85,9 @@ impl Stage for Holding {
     const NAME: &'static str = "held";
     type Output = Held;
 
-    fn is_idle(&self, _scene: &Scene) -> bool {
-        self.is_off
+    /// A satellite's own data carry no such marks, and a mountain's wave cloud would pass for one.
+    fn is_idle(&self, scene: &Scene) -> bool {
+        self.is_off || scene.is_geostationary() || scene.middle().metadata.is_kelvin()
     }
 
     fn is_needless(&self, table: &Table) -> bool {
@@ -104,7 +106,7 @@ impl Stage for Holding {
         let is_passed = |&row: &usize| kind_of(case, row) == Some(Calm::PassedThrough);
         let rows: Vec<usize> = calms.into_par_iter().filter(is_passed).collect();
         let mask = boxes_of(case, &rows);
-        if lights::fill(&case.frames, &mask) {
+        if lights::shine_in(&case.frames, &mask) {
             return Ok(Held::default());
         }
         Ok(Held {
@@ -145,19 +147,44 @@ fn boxes_of(case: &Case, rows: &[usize]) -> Mask {
 fn kind_of(case: &Case, row: usize) -> Option<Calm> {
     let (motion, [middle, later]) = (motion_around(case, row)?, case.last_pair());
     let voters = Voters::of(middle, case.corner(row), case.targets.spec.target_box)?;
-    let [resting, moving] = [[0.0; 2], motion].map(|offset| voters.agreement(later, offset, true));
-    let [at_rest, followed] = [[0.0; 2], motion].map(|offset| voters.misfit_at(later, offset, MISFIT_QUANTILE));
-    let [at_rest, followed] = [at_rest?, followed?];
-    if moving > resting + BETTER_BY || followed < FOLLOWED_SHARE * at_rest {
+    let [resting, moving] = [Fit::of(&voters, later, [0.0; 2])?, Fit::of(&voters, later, motion)?];
+    if moving.beats(&resting) {
         return Some(Calm::PassedThrough);
     }
-    let is_clear = at_rest < CLEAR_SHARE * followed;
-    let is_ground = resting > GROUND_AGREEMENT.max(moving + BETTER_BY);
+    let is_clear = resting.misfit < CLEAR_SHARE * moving.misfit;
+    let is_ground = resting.agreement > GROUND_AGREEMENT.max(moving.agreement + BETTER_BY);
     is_ground.then_some(if is_clear {
         Calm::ClearGround
     } else {
         Calm::VeiledGround
     })
+}
+
+/// Whether the motion round a box explains it better than its own match, which may have slid along a mark's edge.
+pub(super) fn has_slid(case: &Case, voters: &Voters, row: usize) -> bool {
+    let ([_, later], own) = (case.last_pair(), case.forward(row));
+    let beats_own = |around| Some(Fit::of(voters, later, around)?.beats(&Fit::of(voters, later, own)?));
+    let around = motion_around(case, row).filter(|&around| distance(around, own) > MOVING_PX);
+    around.and_then(beats_own).unwrap_or(false)
+}
+
+/// How well an offset explains the part of a box that is not bold.
+struct Fit {
+    agreement: f32,
+    misfit: f32,
+}
+
+impl Fit {
+    fn of(voters: &Voters, later: &Raster, offset: [f32; 2]) -> Option<Self> {
+        Some(Self {
+            agreement: voters.agreement(later, offset, true),
+            misfit: voters.misfit_at(later, offset, MISFIT_QUANTILE)?,
+        })
+    }
+
+    fn beats(&self, other: &Self) -> bool {
+        self.agreement > other.agreement + BETTER_BY || self.misfit < FOLLOWED_SHARE * other.misfit
+    }
 }
 
 /// Into the last frame.

@@ -150,15 +150,19 @@ impl<'a> Case<'a> {
         self.targets.corner(self.legs.target_of(row))
     }
 
-    fn has_marks_within(&self, row: usize, margin: usize) -> bool {
+    fn touches(&self, marks: &Gaps<4>, row: usize, margin: usize) -> bool {
         let (corner, side) = (self.corner(row), self.targets.spec.target_box);
         let first = corner.map(|at| at as isize - margin as isize);
         let last = corner.map(|at| (at + side - 1 + margin) as isize);
-        let marks = self.drawing.map(|drawing| &drawing.marks);
-        marks
+        marks.at_most(first, last) > 0
+    }
+
+    fn has_marks_within(&self, row: usize, margin: usize) -> bool {
+        let drawn = self.drawing.map(|drawing| &drawing.marks);
+        drawn
             .into_iter()
             .chain(self.held)
-            .any(|marks| marks.at_most(first, last) > 0)
+            .any(|marks| self.touches(marks, row, margin))
     }
 
     fn last_pair(&self) -> [&Raster; 2] {
@@ -197,7 +201,9 @@ impl<'a> Case<'a> {
                 let Some(voters) = Voters::of(middle, self.corner(row), self.targets.spec.target_box) else {
                     return Some(unfounded(holds_marks || is_resting));
                 };
-                if self.follows_only_a_trace(&voters, row, is_resting) {
+                let has_slid =
+                    || self.held.is_some_and(|held| self.touches(held, row, 0)) && held::has_slid(self, &voters, row);
+                if self.follows_only_a_trace(&voters, row, is_resting) || has_slid() {
                     return Some(unfounded(true));
                 }
                 // Marks hold a match back. Where none was found in the box, a slower fit is more likely of a lower layer.

@@ -136,8 +136,14 @@ impl Screened {
     }
 
     /// Each of the frame that lost it, since the others still have those pixels.
-    fn leave_out_lost_lines(&mut self, scene: &Scene) -> Result<()> {
-        self.losses = search::losses_of(&scene.rasters());
+    fn leave_out_lost_lines(&mut self, scene: &Scene, has_blocks: bool) -> Result<()> {
+        let rasters = scene.rasters();
+        self.losses = search::losses_of(&rasters);
+        // All of a block's rows but the first are copies.
+        let is_copied = |Loss { frame, part: [_, rows] }: &Loss| {
+            rows.start > 0 && rasters[*frame].row(rows.start) == rasters[*frame].row(rows.start - 1)
+        };
+        self.losses.retain(|loss| !(has_blocks && is_copied(loss)));
         (self.losses).retain(|loss| self.left_out.as_ref().is_none_or(|known| !known.covers(&loss.part)));
         if self.losses.is_empty() {
             return Ok(());
@@ -161,10 +167,14 @@ impl Screened {
     }
 
     fn take_off_stripes(&mut self, scene: &Scene) -> Result<()> {
-        let frames = self.frames(scene);
+        let frames = self.frames_to_match(scene);
         if let Some(stripes) = Stripes::find(&frames) {
             let _claim = claim_copies(frames[0], frames.len(), "taking stripes off these frames")?;
-            self.frames = frames.iter().map(|frame| stripes.taken_from(frame)).collect();
+            let levelled = frames.iter().map(|frame| stripes.taken_from(frame)).collect();
+            match self.blocks {
+                Some(_) => self.unblocked = levelled,
+                None => self.frames = levelled,
+            }
             self.stripes = Some(stripes);
         }
         Ok(())
@@ -186,17 +196,17 @@ impl Screened {
         Ok(())
     }
 
-    /// Another picture of the frames' sequence, without the dither, stripes and blocks that they have lost.
+    /// Another picture of the frames' sequence, without the dither, blocks and stripes that they have lost.
     pub fn evened<'a>(&self, picture: &'a Raster) -> Cow<'a, Raster> {
         let mut evened = Cow::Borrowed(picture);
         if self.is_dithered {
             evened = Cow::Owned(dither::taken_from(&evened));
         }
+        if let Some(blocks) = &self.blocks {
+            evened = Cow::Owned(blocks.taken_from(&evened));
+        }
         if let Some(stripes) = &self.stripes {
             evened = Cow::Owned(stripes.taken_from(&evened));
-        }
-        if let Some(blocks) = self.blocks {
-            evened = Cow::Owned(blocks.taken_from(&evened));
         }
         evened
     }
@@ -225,7 +235,7 @@ impl Stage for Screen {
         let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
         let seeks_blocks = seeks_marks && dither.is_none();
         let blocks = seeks_blocks.then(|| Blocks::of([frames[0], frames[1]])).flatten();
-        let marks = seeks_marks.then(|| match blocks {
+        let marks = seeks_marks.then(|| match &blocks {
             Some(blocks) => search::marks_on_blocks(&frames, blocks),
             None => search::marks_on(&frames, dither),
         });
@@ -255,16 +265,17 @@ impl Stage for Screen {
         // The rows of such dither differ in noise and in brightness, as a detector's do.
         let seeks_lines = seeks_marks && dither != Some(Dither::Ordered);
         if seeks_lines {
-            screened.leave_out_lost_lines(inputs.scene)?;
+            screened.leave_out_lost_lines(inputs.scene, blocks.is_some())?;
         }
         if dither.is_some() {
             screened.take_off_dither(inputs.scene)?;
         }
-        if seeks_lines {
-            screened.take_off_stripes(inputs.scene)?;
-        }
+        // Their edges would pass for stripes.
         if let Some(blocks) = blocks {
             screened.take_off_blocks(inputs.scene, blocks)?;
+        }
+        if seeks_lines {
+            screened.take_off_stripes(inputs.scene)?;
         }
         Ok(screened)
     }

@@ -56,8 +56,8 @@ pub fn warnings(screened: &Screened) -> Vec<String> {
         let sigma = dither::SMOOTHING_SIGMA;
         format!("the frames are dithered, and are matched after smoothing by {sigma} px, since that grain does not move with the scene")
     });
-    let blocks = screened.blocks.map(|Blocks { size: [width, height] }| {
-        format!("the frames are made of blocks of about {width} x {height} px, as when enlarged by repeating pixels, and are matched after smoothing, since the blocks' edges do not move with the scene. A box holds few of them, so a wider one may do better")
+    let blocks = screened.blocks.as_ref().map(|Blocks { size: [width, height], .. }| {
+        format!("the frames are made of blocks of about {width} x {height} px, as when enlarged by repeating pixels, and are matched after smoothing, since the blocks' edges do not move with the scene. Motion is no surer than at the scene's own size")
     });
     let is_empty =
         (screened.masked == Some(0)).then(|| "the mask covers no pixel of the frames, so it has no effect".into());

@@ -29,15 +29,15 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
 }
 
 /// The blocks' own edges would pass for marks.
-pub fn marks_on_blocks(frames: &[&Raster], blocks: Blocks) -> Result<Option<Marks>> {
+pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Marks>> {
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-    if let Some(tiling) = Tiling::of([frames[0], frames[1]]) {
+    if let Some(tiling) = &blocks.tiling {
         // Those are known to the pixel, and any other mark only to the block.
         let Some(hard) = hard::lines(frames, blocks.size[0].max(blocks.size[1])) else {
-            return marks_on_tiles(frames, &tiling);
+            return marks_on_tiles(frames, tiling);
         };
         let cut = Vec::from_iter(frames.iter().map(|frame| hard.mask.cut_from(frame)));
-        let others = marks_on_tiles(&Vec::from_iter(&cut), &tiling)?;
+        let others = marks_on_tiles(&Vec::from_iter(&cut), tiling)?;
         return Ok(others.into_iter().chain([hard]).reduce(Marks::and));
     }
     let plain = all_marks_in(frames, false)?;

@@ -42,7 +42,7 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    pub fn of(pair: [&Raster; 2]) -> Option<Self> {
+    pub fn of(pair: [&Raster; 2], are_jpegs: bool) -> Option<Self> {
         let [columns, rows] = [true, false].map(|are_columns| pair.map(|frame| Lines { frame, are_columns }));
         let size = [columns, rows].map(side_by_equal_pixels);
         if size != [1; 2] {
@@ -50,6 +50,10 @@ impl Blocks {
             let tiling = Tiling::of(pair);
             let size = tiling.as_ref().map_or(size, Tiling::usual_size);
             return Some(Self { size, tiling });
+        }
+        // Any other file keeps its blocks exact, and the slopes of a picture that was enlarged smoothly peak evenly too.
+        if !are_jpegs {
+            return None;
         }
         // A scanner's bands have such edges too, but only one way.
         let across = side_by_mean_steps(columns)?;
@@ -106,7 +110,7 @@ fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
     (1..=WIDEST).find(has_met_most).unwrap_or(WIDEST)
 }
 
-/// The blocks may be compressed or noisy, but must be upright.
+/// The blocks may be compressed, but must be upright.
 fn side_by_mean_steps(pair: [Lines; 2]) -> Option<usize> {
     let edges = Some(edges_of(pair)).filter(|edges| edges.len() >= LEAST_LINES)?;
     let meetings = |far: usize| {

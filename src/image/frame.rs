@@ -29,6 +29,7 @@ pub struct Metadata {
     pub placement: Placement,
     /// Whether a picture's own scale and offset have been applied.
     pub is_unpacked: bool,
+    pub is_jpeg: bool,
     pub units: Option<String>,
     pub platform: Option<String>,
     /// What is measured. Frames tracked together must agree on it.

@@ -2,7 +2,7 @@
 
 use crate::captions::{MOTION, SIDE, cloud, moving_waves, track_jpegs};
 use crate::marks::reports_marks;
-use crate::support::{accepted, accepted_values, median, scene, track, wrong_count};
+use crate::support::{accepted, accepted_values, median, scene, texture, track, wrong_count};
 use nephoscope::Tracking;
 use serde_json::json;
 
@@ -105,6 +105,13 @@ fn blocks_of_a_few_levels_are_given_their_true_size() {
             "{size}: {warnings:?}"
         );
     }
+}
+
+#[test]
+fn a_picture_that_was_enlarged_smoothly_is_not_made_of_blocks() {
+    let smooth = |x: isize, y: isize| (0..9).map(|n| texture(x + n % 3, y + n / 3, 1)).sum::<f32>();
+    let moving = scene([SIDE; 2], |x, y, time| smooth(x - 3 * time, y + 6 * time));
+    assert!(!reports_blocks(&track(&moving, "default")));
 }
 
 #[test]

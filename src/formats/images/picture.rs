@@ -50,7 +50,10 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
         width,
         height,
         values,
-        metadata: Metadata::default(),
+        metadata: Metadata {
+            is_jpeg: format == ImageFormat::Jpeg,
+            ..Metadata::default()
+        },
     })
 }
 

@@ -234,7 +234,9 @@ impl Stage for Screen {
         let seeks_marks = self.find_marks && repeated.is_none();
         let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
         let seeks_blocks = seeks_marks && dither.is_none();
-        let blocks = seeks_blocks.then(|| Blocks::of([frames[0], frames[1]])).flatten();
+        let blocks = seeks_blocks
+            .then(|| Blocks::of([frames[0], frames[1]], inputs.scene.middle().metadata.is_jpeg))
+            .flatten();
         let marks = seeks_marks.then(|| match &blocks {
             Some(blocks) => search::marks_on_blocks(&frames, blocks),
             None => search::marks_on(&frames, dither),

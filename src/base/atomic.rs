@@ -128,8 +128,11 @@ pub fn remove_abandoned(folder: &Path) {
 /// From now on, a signal to stop removes the unfinished files before it ends the process.
 #[cfg(unix)]
 pub fn tidy_up_on_interrupt() {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    // Under `nohup` it must stay ignored.
+    let hangup = Some(SIGHUP).filter(|&signal| !is_ignored(signal));
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hangup))
+    else {
         return;
     };
     std::thread::spawn(move || {
@@ -140,6 +143,16 @@ pub fn tidy_up_on_interrupt() {
             _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Elsewhere the next batch removes what is left.

@@ -182,6 +182,26 @@ impl<'a> Table<'a> {
         Some(self.rows.iter().map(|row| row.get(place).unwrap_or_default()).collect())
     }
 
+    /// What stands in a heading's brackets.
+    pub fn unit_of(&self, name: &str) -> Option<&str> {
+        self.headings
+            .iter()
+            .find(|heading| heading.name == name)?
+            .unit
+            .as_deref()
+    }
+
+    /// The names of the columns that begin with a number or a date, and hold none of the quantities.
+    pub fn other_figures(&self, quantities: &[Quantity]) -> impl Iterator<Item = &str> {
+        let columns = self.headings.iter().zip(self.rows.first().into_iter().flatten());
+        let is_other = |(heading, cell): &(&Heading, &str)| {
+            cell.starts_with(|letter: char| letter.is_ascii_digit())
+                && !heading.name.is_empty()
+                && !quantities.iter().any(|quantity| heading.is_of(quantity))
+        };
+        columns.filter(is_other).map(|(heading, _)| &*heading.name)
+    }
+
     /// In the quantity's usual unit. A blank or a fill value is NaN.
     pub fn numbers(&self, quantity: &Quantity) -> Result<Vec<f64>> {
         let absent = || {
@@ -240,7 +260,7 @@ fn line_of(row: &StringRecord) -> u64 {
     row.position().map_or(0, csv::Position::line)
 }
 
-fn is_blank(cell: &str) -> bool {
+pub fn is_blank(cell: &str) -> bool {
     BLANKS.iter().any(|blank| cell.eq_ignore_ascii_case(blank))
 }
 

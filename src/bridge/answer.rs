@@ -84,7 +84,7 @@ impl Request {
             .guarding(settings.files())
             .guarding(&self.preset)
             .guarding(self.settings.values().filter_map(Value::as_str))
-            .guarding(files_among(&self.reference));
+            .guarding(References::files(&self.reference));
         gate.is_forced = self.force;
         gate.admit(self.outputs.iter().map(|(format, path)| (Kind::Data(*format), &**path)))?;
         let suits = |(format, path): &(Format, PathBuf)| format.check_suits(scene, path);

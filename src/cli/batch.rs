@@ -4,10 +4,11 @@ use super::terminal;
 use crate::base::error::{Error, Result};
 use crate::export::{self, Format, Gate};
 use crate::formats::images::Sequence;
+use crate::formats::winds::References;
 use crate::image::reading::ReadOptions;
 use crate::jobs::batch::{Batch, Shard};
-use crate::jobs::ensemble;
 use crate::jobs::results::Results;
+use crate::jobs::{ensemble, ownership};
 use crate::pipeline::Tracker;
 use crate::settings::Settings;
 use std::path::{Path, PathBuf};
@@ -81,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let frames: Vec<_> = sequence.entries.iter().flat_map(|entry| entry.paths.clone()).collect();
     let gate = arguments.replacing.gate_for_files(&frames, &arguments.reading);
     let gate = gate.guarding(arguments.settings.files()).guarding(settings.files());
-    let gate = gate.guarding(crate::formats::images::files_among(&arguments.reference));
+    let gate = gate.guarding(References::files(&arguments.reference));
     let formats = match arguments.formats.is_empty() {
         true => [&arguments.also[..], &[Format::Json]].concat(),
         false => arguments.formats.clone(),
@@ -115,8 +116,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
             .iter()
             .map(|name| format!("the triplet around {name} spans a gap in time, and was not tracked")),
     );
+    let channels = "every triplet spans a gap; if the frames are of several channels, name those of one, as in *_C13*";
+    terminal::warn((outcome.across_gaps.len() == sequence.scene_count()).then(|| channels.to_owned()));
     let set_aside = |name| format!("the earlier result for {name} no longer holds, and now ends in .stale");
     terminal::warn(outcome.set_aside.iter().map(set_aside));
+    let stale_validation = "the earlier validation no longer holds, and now ends in .stale";
+    terminal::warn(outcome.has_stale_validation.then(|| stale_validation.to_owned()));
     terminal::warn(outcome.strays.first().map(|first| {
         let count = outcome.strays.len();
         format!("results of other frames and other settings are left in the folder: {count}, such as {first}")
@@ -147,6 +152,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
         export::mean::write(&mean, path)?;
         terminal::tell(format!("The mean of {} is in {}", mean.results, path.display()));
     }
+    if let Some((name, why)) = outcome.unjudged.first() {
+        let count = outcome.unjudged.len();
+        let what = format!("{count} of the results could not be compared with the reference, first that for {name}");
+        return Err(Error::Frames(format!("{what}: {why}")));
+    }
     all_tracked(failed, noun)
 }
 
@@ -167,6 +177,9 @@ fn run_ensemble(
 ) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|cause| Error::file(folder, cause))?;
     let results = Results::new(folder, "ensemble");
+    if !gate.is_forced {
+        ownership::check_ensemble(sequence, &results)?;
+    }
     Results::admit([&results], formats, gate, None)?;
     let mut summed =
         terminal::with_progress(|progress| ensemble::run(&mut Tracker::new(), sequence, settings, progress))?;

@@ -108,7 +108,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let gate = arguments.replacing.gate(&arguments.input, &arguments.settings);
     admit(
         &gate
-            .guarding(crate::formats::images::files_among(&arguments.reference))
+            .guarding(winds::References::files(&arguments.reference))
             .guarding(settings.files()),
         &outputs,
     )?;

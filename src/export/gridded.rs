@@ -100,6 +100,23 @@ impl<'a> Gridded<'a> {
         atomic::write(path, |out| self.into_document().write_netcdf(out))
     }
 
+    /// Each cell's latitude and longitude, for a grid that no mapping describes.
+    fn places(&self) -> Option<[Array; 2]> {
+        let (navigation, columns) = (self.tracking.scene.navigation()?, self.size[0]);
+        let place = |cell: usize| {
+            let place = navigation.locate([self.position(0, cell % columns), self.position(1, cell / columns)]);
+            place.map_or((f32::NAN, f32::NAN), |place| (place.lat as f32, place.lon as f32))
+        };
+        let (lats, lons) = (0..columns * self.size[1]).map(place).unzip();
+        let array = |name: &str, standard_name: &str, units: &str, values: Vec<f32>| {
+            Array::with_gaps(name, &["y", "x"], values).described(&[("standard_name", standard_name), ("units", units)])
+        };
+        Some([
+            array("lat", "latitude", "degrees_north", lats),
+            array("lon", "longitude", "degrees_east", lons),
+        ])
+    }
+
     pub fn into_document(self) -> Document {
         let (mut document, mut dimensions) = (document_about(self.tracking, &self.comment), Vec::new());
         if let Some((units, times)) = &self.times {
@@ -123,11 +140,15 @@ impl<'a> Gridded<'a> {
             dimensions.push(name);
         }
         let mapping = grid_mapping::add(&mut document, self.tracking, self.first, self.step);
+        let places = mapping.is_empty().then(|| self.places()).flatten();
+        let coordinates = if places.is_some() { "lat lon" } else { "" };
+        document.arrays.extend(places.into_iter().flatten());
         for variable in self.variables {
             let texts = [
                 ("long_name", &*variable.long_name),
                 ("units", &variable.units),
                 ("grid_mapping", mapping),
+                ("coordinates", coordinates),
             ];
             let array = Array::with_gaps(&variable.name, &dimensions, variable.values);
             document.arrays.push(array.described(&texts));

@@ -7,4 +7,5 @@ pub mod images;
 pub mod mask;
 pub mod models;
 pub mod ours;
+mod row_times;
 pub mod winds;

@@ -33,6 +33,17 @@ fn is_our_command(text: &[u8]) -> bool {
     after(program, b"nephoscope").is_some()
 }
 
+/// The words of the command that an export records, after the program's name, and whether they are all of them.
+/// They end at a double quote, which each format escapes in its own way.
+pub fn command_in(head: &[u8]) -> Option<(Vec<String>, bool)> {
+    let rest = after(head, b"nephoscope ")?;
+    let line = rest.split(|&byte| byte < b' ' || byte == b'"').next()?;
+    let has_ended = matches!(rest[line.len()..], [0..b' ', ..] | [b'"', b',' | b'\n', ..]);
+    let words = shlex::Shlex::new(&String::from_utf8_lossy(line)).collect();
+    // A VTK file has room for only the start of one.
+    Some((words, has_ended && !head.starts_with(VTK_OPENING.as_bytes())))
+}
+
 /// A figure, a loop, a heatmap or a NetCDF result: an output that could be taken for a frame.
 pub fn is_our_image(head: &[u8]) -> bool {
     /// Between an attribute's name and its text stand its type and its length.

@@ -1,5 +1,6 @@
 //! Other winds to compare with: soundings, a model, a CSV file, or any of our own exports.
 
+use super::row_times;
 use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::quantity::{BEARINGS, LATITUDES, LONGITUDES, PIXELS, Quantity, SPEEDS};
@@ -7,7 +8,7 @@ use crate::base::text::{read_small, to_text};
 use crate::geo::LatLon;
 use crate::image::raster::MAX_SIDE;
 use serde_json::Value;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Past any wind on the Earth, in m/s.
 const FASTEST: f64 = 200.0;
@@ -36,21 +37,21 @@ const COLUMNS: [Quantity; 11] = [
     Quantity::new(&["dx"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(&["dy"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(
-        &["pressure", "pres", "pressure_level", "air_pressure", "plev"],
+        &[
+            "pressure",
+            "pres",
+            "pressure_level",
+            "air_pressure",
+            "plev",
+            "press",
+            "isobaricinhpa",
+        ],
         crate::base::quantity::PRESSURES,
         0.1..=1200.0,
     ),
 ];
-const TIME_NAMES: [&str; 8] = [
-    "time",
-    "valid_time",
-    "datetime",
-    "date_time",
-    "timestamp",
-    "time_utc",
-    "valid",
-    "date",
-];
+const PRESSURE: usize = COLUMNS.len() - 1;
+const COLUMNS_NAMED: usize = 6;
 const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or speed and direction, or dx and dy)";
 
 /// A value for each of [`COLUMNS`], NaN where there is none.
@@ -127,10 +128,16 @@ pub struct References {
 }
 
 impl References {
+    /// Every file that is named, or that may hold winds in a folder that is.
+    pub fn files(paths: &[PathBuf]) -> Vec<PathBuf> {
+        let files = |path: &PathBuf| super::images::references_in(path).unwrap_or(vec![path.clone()]);
+        paths.iter().flat_map(files).collect()
+    }
+
     /// The files are all of one model, or all lists of winds.
-    pub fn read(paths: &[std::path::PathBuf]) -> Result<Self> {
-        let (files, mut all) = (super::images::files_among(paths), Self::default());
-        let is_model = |path: &std::path::PathBuf| {
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let (files, mut all) = (Self::files(paths), Self::default());
+        let is_model = |path: &PathBuf| {
             let head = super::ours::head_of(path);
             super::models::may_be_model(&head) && !super::ours::is_our_image(&head)
         };
@@ -139,11 +146,19 @@ impl References {
             all.notes.extend(all.model.iter().flat_map(|model| model.notes.clone()));
         } else {
             for path in &files {
-                all.winds.extend(read(path, &mut all.notes)?);
+                match read(path, &mut all.notes) {
+                    Ok(winds) => all.winds.extend(winds),
+                    Err(why) if !paths.contains(path) => all.notes.push(format!("left out of the reference: {why}")),
+                    Err(why) => return Err(why),
+                }
+            }
+            if let (Some(folder), []) = (paths.first(), &all.winds[..]) {
+                let notes: String = all.notes.iter().map(|note| format!("\n{note}")).collect();
+                return Err(Error::file(folder, format!("the folder holds no winds{notes}")));
             }
         }
         Ok(Self {
-            stamp: super::images::stamp(paths).unwrap_or_default(),
+            stamp: super::images::stamp(if all.model.is_some() { paths } else { &files }).unwrap_or_default(),
             ..all
         })
     }
@@ -203,19 +218,12 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     };
     let mut rows = gather(&COLUMNS.iter().map(column).collect::<Result<Vec<_>>>()?, |_| true);
     let statuses = table.texts("status");
-    let times: Vec<_> = TIME_NAMES
-        .iter()
-        .find_map(|name| table.texts(name))
-        .into_iter()
-        .flatten()
-        .map(super::images::parse_time)
-        .collect();
-    let untimed: Vec<_> = (0..times.len())
-        .filter(|&row| times[row].is_none() && !rows[row][COLUMNS.len() - 1].is_nan())
-        .collect();
-    let (mut rejected, mut impossible, mut incomplete) = (Vec::new(), Vec::new(), Vec::new());
+    let times = row_times::of(&table);
+    let [mut rejected, mut at_no_level, mut impossible, mut incomplete] = <[Vec<usize>; 4]>::default();
     for (nth, row) in rows.iter_mut().enumerate() {
         let was_whole = ReferenceWind::of(*row).is_some();
+        // Without its pressure, a wind would be paired with one of any height.
+        let is_at_no_level = row[PRESSURE].is_finite() && !COLUMNS[PRESSURE].possible.contains(&row[PRESSURE]);
         for (value, quantity) in row.iter_mut().zip(&COLUMNS) {
             *value = if quantity.possible.contains(value) {
                 *value
@@ -229,28 +237,52 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
         {
             *row = [f64::NAN; _];
             rejected.push(nth);
+        } else if is_at_no_level {
+            *row = [f64::NAN; _];
+            at_no_level.push(nth);
         } else if ReferenceWind::of(*row).is_none() {
             if was_whole { &mut impossible } else { &mut incomplete }.push(nth);
         }
     }
     table.note_left_out(&rejected, "the status is not ok");
+    table.note_left_out(
+        &at_no_level,
+        "the pressure is impossible in hPa; name any other unit, as in pressure (Pa)",
+    );
     table.note_left_out(&impossible, "a value is impossible");
     table.note_left_out(&incomplete, "a value is missing, or is a fill value");
-    notes.extend(table.notes);
-    let doubt = "times are not dates, as 2024-10-09T18:00 is, and those rows are taken to be of the frames' time";
-    notes.extend((!untimed.is_empty()).then(|| format!("{}: {} {doubt}", path.display(), untimed.len())));
     let timed = |(nth, row): (usize, Row)| {
         Some(ReferenceWind {
-            time: times.get(nth).copied().flatten(),
+            time: times.each.get(nth).copied().flatten(),
             ..ReferenceWind::of(row)?
         })
     };
     let winds: Vec<_> = rows.into_iter().enumerate().filter_map(timed).collect();
-    notes.extend(doubt_about_ascents(&winds, times.is_empty()).map(|doubt| format!("{}: {doubt}", path.display())));
+    let unread = doubt_about_columns(&table, &winds, times.each.is_empty());
+    let doubts = times.doubts.into_iter().chain(unread);
+    notes.extend(table.notes);
+    notes.extend(doubts.map(|doubt| format!("{}: {doubt}", path.display())));
     Ok(winds)
 }
 
 /// A column under a name that is not known would otherwise change the pairing in silence.
+fn doubt_about_columns(table: &Table, winds: &[ReferenceWind], lacks_times: bool) -> Option<String> {
+    let lacks_pressures = !table.has(&COLUMNS[PRESSURE]);
+    let lacks = [
+        lacks_times.then_some("time, so its rows are taken to be of the frames' time"),
+        lacks_pressures.then_some("pressure, so its winds are paired whatever their height"),
+    ];
+    let lacks = Vec::from_iter(lacks.into_iter().flatten()).join("; and none named ");
+    let unread = (table.other_figures(&COLUMNS)).filter(|name| !row_times::is_their_heading(name));
+    let unread = Vec::from_iter(unread.take(COLUMNS_NAMED)).join(", ");
+    if lacks.is_empty() || unread.is_empty() || winds.iter().any(|wind| wind.is_of_target) {
+        return doubt_about_ascents(winds, lacks_times).map(String::from);
+    }
+    Some(format!(
+        "it has no column named {lacks}. Among those that are not read: {unread}"
+    ))
+}
+
 fn doubt_about_ascents(winds: &[ReferenceWind], lacks_times: bool) -> Option<&'static str> {
     let is_ascent = |pair: &&[ReferenceWind]| {
         pair[0].place.is_some()

@@ -65,9 +65,18 @@ impl Metadata {
     }
 
     pub fn is_kelvin(&self) -> bool {
-        self.units
-            .as_ref()
-            .is_some_and(|units| ["k", "kelvin", "degk", "deg_k"].contains(&units.to_lowercase().as_str()))
+        self.is_in_degrees(["k", "kelvin"])
+    }
+
+    pub fn is_celsius(&self) -> bool {
+        self.is_in_degrees(["c", "celsius"])
+    }
+
+    /// In any spelling that UDUNITS has.
+    fn is_in_degrees(&self, names: [&str; 2]) -> bool {
+        let units = self.units.as_deref().unwrap_or_default().to_lowercase();
+        let scale = (["degrees", "degree", "deg", "°"].iter()).find_map(|start| units.strip_prefix(start));
+        names.contains(&scale.unwrap_or(&units).trim_start_matches(['_', ' ']))
     }
 }
 

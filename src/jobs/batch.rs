@@ -1,7 +1,8 @@
 //! Tracks every triplet of a sequence, with reading, searching and writing overlapped.
 
-use super::feed;
 use super::results::Results;
+use super::validation::Gathered;
+use super::{feed, ownership};
 use crate::base::ahead::ahead;
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
@@ -53,8 +54,12 @@ pub struct Outcome {
     /// By the name of the middle frame.
     pub across_gaps: Vec<String>,
     pub failed: Vec<(String, Error)>,
+    /// Results that were written, but could not be compared with the reference.
+    pub unjudged: Vec<(String, Error)>,
     /// Triplets that were not tracked, and whose earlier results no longer held.
     pub set_aside: Vec<String>,
+    /// Whether that of an earlier run was set aside, since this one has changed its results.
+    pub has_stale_validation: bool,
     /// Results in the folder that are of no triplet of this sequence, and were made in another way.
     pub strays: Vec<String>,
     pub validation: Option<crate::products::validation::Summary>,
@@ -93,7 +98,7 @@ impl Batch<'_> {
         let (mut outcome, mut wanted, mut outdated) = (Outcome::default(), Vec::new(), Vec::new());
         let gathered = self
             .references
-            .map(|_| super::validation::Gathered::admitted(self.folder, self.shard, &self.gate))
+            .map(|_| Gathered::admitted(self.folder, self.shard, &self.gate))
             .transpose()?;
         for (scene, standing) in scenes.clone().zip(standings) {
             if self.sequence.spans_gap(scene) {
@@ -129,6 +134,9 @@ impl Batch<'_> {
             outcome
                 .set_aside
                 .extend(results[nth].set_aside()?.then(|| self.name(nth).into()));
+        }
+        if outcome.written + outcome.set_aside.len() > 0 {
+            outcome.has_stale_validation = Gathered::set_aside(self.folder, self.shard, gathered.is_some())?;
         }
         outcome.strays = self.strays(&results);
         let of_results = || {
@@ -215,17 +223,17 @@ impl Batch<'_> {
                 };
                 ahead(scope, scenes, at_once, begin).try_for_each(|begun| to_search.send(begun).ok())
             });
-            scope.spawn(move || {
-                let mut track = |begun: Result<Begun>| {
+            let searching = scope.spawn(move || {
+                // A result that the reference cannot judge is still true, and is kept.
+                let mut unjudged = Vec::new();
+                let mut track = |nth: usize, begun: Result<Begun>| {
                     let mut tracking = tracker.finish(begun?, self.settings, &progress.part())?;
-                    self.references
-                        .map(|references| tracking.validate(references))
-                        .transpose()
-                        .map(|_| tracking)
+                    let judged = self.references.map(|references| tracking.validate(references));
+                    unjudged.extend(judged.and_then(Result::err).map(|why| (self.name(nth).to_owned(), why)));
+                    Ok(tracking)
                 };
-                scenes
-                    .into_iter()
-                    .try_for_each(|(nth, begun)| to_write.send((nth, track(begun))).ok())
+                _ = (scenes.into_iter()).try_for_each(|(nth, begun)| to_write.send((nth, track(nth, begun))).ok());
+                unjudged
             });
             let mut warned = HashSet::new();
             let announce = |(nth, tracking): &(usize, Result<Tracking>)| {
@@ -265,6 +273,9 @@ impl Batch<'_> {
                 ));
                 progress.advance(done + 1, wanted.len())?;
             }
+            outcome.unjudged = searching
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             Ok(())
         })
     }
@@ -303,17 +314,13 @@ impl Batch<'_> {
     }
 
     fn standing(&self, scene: usize, results: &Results) -> Result<Standing> {
-        let Some(made) = results.provenance() else {
-            return match results.of_other_variable(self.sequence.options.variable.as_deref()) {
-                Some(format) if !self.gate.is_forced => {
-                    Err(results.not_ours(format, "it is the result of another variable".into()))
-                }
-                _ => Ok(Standing::ToDo),
-            };
-        };
-        if let Some(cause) = self.why_foreign(scene, &made).filter(|_| !self.gate.is_forced) {
-            return Err(results.not_ours(Format::Json, cause));
+        let made = results.provenance();
+        if !self.gate.is_forced {
+            ownership::check(self.sequence, scene, results, made.as_ref())?;
         }
+        let Some(made) = made else {
+            return Ok(Standing::ToDo);
+        };
         if !self.has_same_recipe(&made) {
             return Ok(Standing::OtherRecipe);
         }
@@ -335,20 +342,5 @@ impl Batch<'_> {
                 .iter()
                 .all(|(format, hash)| made.exports.get(format) == Some(hash));
         Ok(if is_done { Standing::Done } else { Standing::ToDo })
-    }
-
-    /// Whether a result of this name is of something else, and not merely out of date.
-    fn why_foreign(&self, scene: usize, made: &Provenance) -> Option<String> {
-        if made.reading.variable != self.sequence.options.variable {
-            let variable = made.reading.variable.as_deref().unwrap_or("the default one");
-            return Some(format!("it is the result of another variable, {variable}"));
-        }
-        let (index, middle) = (self.sequence.frames_of(scene).end - 2, made.inputs.iter().nth_back(1)?);
-        let theirs = Path::new(middle.paths.first()?).canonicalize().ok()?;
-        let is_other_file = self.sequence.entries[index].paths[0]
-            .canonicalize()
-            .is_ok_and(|ours| ours != theirs);
-        (is_other_file && self.sequence.hash(index).is_ok_and(|hash| hash != middle.hash))
-            .then(|| format!("it is the result of another frame, {}", theirs.display()))
     }
 }

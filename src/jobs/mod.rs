@@ -7,6 +7,7 @@ mod feed;
 pub mod footage;
 pub mod heatmap;
 pub mod nowcast;
+pub mod ownership;
 pub mod results;
 pub mod sample;
 pub mod trace;

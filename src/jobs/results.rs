@@ -12,6 +12,13 @@ use std::path::{Path, PathBuf};
 /// Past the header of any result, which may hold a mask's polygons.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 
+/// Empty if it cannot be read.
+pub fn hash_of(path: &Path) -> String {
+    let mut hasher = blake3::Hasher::new();
+    let read = std::fs::File::open(path).and_then(|file| hasher.update_reader(file).map(drop));
+    read.map(|()| hasher.finalize().to_string()).unwrap_or_default()
+}
+
 pub struct Results {
     /// The folder and the name, without an extension.
     stem: PathBuf,
@@ -35,7 +42,7 @@ impl Results {
         self.path(format).with_added_extension("stale")
     }
 
-    fn is_ours(&self, format: Format) -> bool {
+    pub fn is_ours(&self, format: Format) -> bool {
         let (path, head) = (self.path(format), ours::head_of(&self.path(format)));
         path.is_file() && (ours::is_our_text(&head) || ours::is_our_image(&head))
     }
@@ -81,14 +88,7 @@ impl Results {
 
     /// Of the files beside the JSON, by format.
     pub fn hashes(&self, asked: &[Format]) -> BTreeMap<String, String> {
-        let hash = |format: Format| {
-            let mut hasher = blake3::Hasher::new();
-            let read = std::fs::File::open(self.path(format)).and_then(|file| hasher.update_reader(file).map(drop));
-            (
-                format.name().to_owned(),
-                read.map(|()| hasher.finalize().to_string()).unwrap_or_default(),
-            )
-        };
+        let hash = |format: Format| (format.name().to_owned(), hash_of(&self.path(format)));
         self.formats(asked)
             .into_iter()
             .filter(|&format| format != Format::Json)
@@ -101,17 +101,6 @@ impl Results {
             Format::Json => export::save_vouching(tracking, self.hashes(asked), &self.path(format)),
             _ => export::save(tracking, format, &self.path(format)),
         })
-    }
-
-    /// One of these files whose recorded command names another variable, for when there is no JSON to say so.
-    pub fn of_other_variable(&self, own: Option<&str>) -> Option<Format> {
-        const FLAG: &str = "--variable=";
-        let is_other = |&format: &Format| {
-            let head = String::from_utf8_lossy(&ours::head_of(&self.path(format))).into_owned();
-            let wanted = own.map(|name| export::quoted(&[format!("{FLAG}{name}")]));
-            self.is_ours(format) && head.contains(FLAG) && wanted.is_none_or(|wanted| !head.contains(&wanted))
-        };
-        Format::OFFERED.iter().copied().find(is_other)
     }
 
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.

@@ -12,13 +12,43 @@ use std::path::{Path, PathBuf};
 pub struct Gathered(PathBuf);
 
 impl Gathered {
-    pub fn admitted(folder: &Path, Shard { index, count }: Shard, gate: &Gate) -> Result<Self> {
-        let part = if count > 1 {
-            format!(".{index}-of-{count}")
-        } else {
-            String::new()
+    fn path(folder: &Path, Shard { index, count }: Shard) -> PathBuf {
+        match count {
+            1 => folder.join("validation.json"),
+            _ => folder.join(format!("validation.{index}-of-{count}.json")),
+        }
+    }
+
+    /// Renames those of earlier runs that hold some of a shard's results, which have changed. Returns whether there were any.
+    pub fn set_aside(folder: &Path, shard: Shard, is_own_rewritten: bool) -> Result<bool> {
+        let is_current = |path: &PathBuf| {
+            let is_of = |index: usize| *path == Self::path(folder, Shard { index, ..shard });
+            (1..=shard.count).any(|index| is_of(index) && (index != shard.index || is_own_rewritten))
         };
-        let path = folder.join(format!("validation{part}.json"));
+        let is_validation = |path: &PathBuf| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_named_so = name == "validation.json" || (name.starts_with("validation.") && name.contains("-of-"));
+            is_named_so && name.ends_with(".json") && ours::is_our_text(&ours::head_of(path))
+        };
+        let paths = folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|file| file.path());
+        let stale = Vec::from_iter(paths.filter(|path| is_validation(path) && !is_current(path)));
+        for path in &stale {
+            match std::fs::rename(path, path.with_added_extension("stale")) {
+                // Another shard may have been quicker.
+                Err(cause) if path.exists() => return Err(Error::file(path, cause)),
+                _ => {}
+            }
+        }
+        Ok(!stale.is_empty())
+    }
+
+    pub fn admitted(folder: &Path, shard: Shard, gate: &Gate) -> Result<Self> {
+        let path = Self::path(folder, shard);
         if path.exists() && !ours::is_our_text(&ours::head_of(&path)) && !gate.is_forced {
             return Err(Error::NotOurs {
                 path,

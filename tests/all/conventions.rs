@@ -1,7 +1,7 @@
 //! Files whose conventions say something other than the obvious. `tests/differential` tries many more.
 
 use crate::fixtures::NetCdf;
-use crate::support::{Folder, accepted_values, assert_near, drifting, median};
+use crate::support::{Folder, accepted_values, assert_near, drifting, median, pixels};
 use serde_json::Value;
 
 const SIDE: usize = 96;
@@ -137,4 +137,57 @@ fn what_cannot_be_true_is_questioned() {
         "grid_mapping_name=mercator; longitude_of_projection_origin=0; standard_parallel=0; earth_radius=6371000";
     let tiny = frames((0.0, 0.002, "units=m"), (0.0, -0.002, "units=m"), ("crs", mercator));
     assert_warns(&tracked(timed(tiny), ""), &["pixel", "units"]);
+}
+
+#[test]
+fn north_is_told_from_each_pixels_latitude_or_else_doubted() {
+    let (values, shape) = (0..3, [("time", 3), ("y", SIDE), ("x", SIDE)]);
+    let values = Vec::from_iter(values.flat_map(|time| drifting([SIDE; 2], [3, 2], time)));
+    let with_positions = |lat: fn(isize, isize) -> isize, lon: fn(isize, isize) -> isize| {
+        let degrees = |steps: fn(isize, isize) -> isize| pixels([SIDE; 2], |x, y| 40.0 + 0.02 * steps(x, y) as f32);
+        let file = NetCdf::default()
+            .variable("lat", &shape[1..], &degrees(lat), "units=degrees_north")
+            .variable("lon", &shape[1..], &degrees(lon), "units=degrees_east")
+            .variable("image", &shape, &values, "units=K; coordinates=lat lon");
+        tracked(timed(file), "--variable image --pixel-size 600")
+    };
+    assert_gives(&with_positions(|_, y| -y, |x, _| x), &[("u", 3.0), ("v", -2.0)]);
+    assert_gives(&with_positions(|_, y| y, |x, _| -x), &[("u", -3.0), ("v", 2.0)]);
+    assert_gives(&with_positions(|x, _| x, |_, y| y), &[("u", 2.0), ("v", 3.0)]);
+
+    assert_warns(&with_positions(|x, y| x - 2 * y, |x, y| 2 * x + y), &["turned 27°"]);
+
+    let without_units = |step: f64| tracked(timed(frames((0.0, step, ""), (0.0, step, ""), ("", ""))), "");
+    assert_warns(&without_units(2000.0), &["axis y rises", "no units"]);
+    assert!(!without_units(1.0)["warnings"].to_string().contains("rises"));
+}
+
+#[test]
+fn kelvin_is_known_in_any_spelling_and_celsius_is_named() {
+    let values = Vec::from_iter((0..3).flat_map(|time| drifting([SIDE; 2], [3, 2], time)));
+    let in_units = |units: &str| {
+        let shape = [("time", 3), ("y", SIDE), ("x", SIDE)];
+        let file = NetCdf::default().variable("image", &shape, &values, &format!("units={units}"));
+        tracked(timed(file), "")
+    };
+    for units in ["Kelvin", "degrees_K", "degK"] {
+        assert!(median(accepted_values(&in_units(units), "pressure")) > 300.0, "{units}");
+    }
+    assert_warns(&in_units("K; add_offset=-273.15"), &["no temperature", "add_offset"]);
+    assert_warns(&in_units("degC"), &["Celsius", "heights need kelvin"]);
+}
+
+#[test]
+fn a_field_on_uneven_latitudes_keeps_its_places() {
+    let values = Vec::from_iter((0..3).flat_map(|time| drifting([SIDE; 2], [3, 2], time)));
+    let latitudes = Vec::from_iter((0..SIDE).map(|row| 50.0 - 0.02 * row as f64 - 1e-4 * (row * row) as f64));
+    let file = NetCdf::default()
+        .variable("y", &[("y", SIDE)], &latitudes, "units=degrees_north")
+        .axis("x", SIDE, (10.0, 0.02), "units=degrees_east")
+        .variable("image", &[("time", 3), ("y", SIDE), ("x", SIDE)], &values, "units=K");
+    let folder = Folder::new();
+    folder.write("a.nc", timed(file).hdf5());
+    folder.run("nowcast a.nc --engine cpu --netcdf now.nc");
+    assert_near(folder.pixel("now.nc", "lat", "10,80").unwrap(), latitudes[80], 1e-4);
+    assert_near(folder.pixel("now.nc", "lon", "10,80").unwrap(), 10.2, 1e-4);
 }

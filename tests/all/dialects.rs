@@ -228,3 +228,15 @@ fn the_channels_of_an_imagej_stack_are_not_its_times() {
         [3.0; 16]
     );
 }
+
+#[test]
+fn a_gifs_transparent_pixels_are_missing_and_it_has_no_variables() {
+    let (folder, palette) = (Folder::new(), Vec::from_iter((0..=255).flat_map(|index| [index; 3])));
+    let indices = Vec::from_iter((0..84 * 84).map(|nth| if nth < 840 { 7 } else { 100 }));
+    let mut encoder = gif::Encoder::new(Vec::new(), 84, 84, &palette).unwrap();
+    let frame = gif::Frame::from_indexed_pixels(84, 84, indices, Some(7));
+    encoder.write_frame(&frame).unwrap();
+    folder.write("a.gif", encoder.into_inner().unwrap());
+    assert_eq!(folder.json("info a.gif")["valid"], 84 * 74);
+    folder.fails(0, "info a.gif --variable 2", &["--variable has no effect"]);
+}

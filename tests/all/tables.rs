@@ -101,3 +101,45 @@ fn a_profile_honours_its_units() {
         0.01,
     );
 }
+
+#[test]
+fn a_reference_is_not_paired_across_times_or_heights_in_silence() {
+    let folder = with_winds();
+    let result = folder.json("track in --engine cpu");
+    let [lat, lon] = ["lat", "lon"].map(|field| accepted_values(&result, field)[0]);
+    let time: jiff::Timestamp = result["inputs"][1]["time"].as_str().unwrap().parse().unwrap();
+    let track_with = |headings: &str, cells: &str| {
+        folder.write(
+            "winds/a.csv",
+            format!("lat,lon,u,v,{headings}\n{lat},{lon},5,5,{cells}\n"),
+        );
+        "track in --engine cpu --reference winds --json result.json"
+    };
+    for (headings, layout) in [
+        ("time", "%Y/%m/%d %H:%M"),
+        ("time", "%d.%m.%Y %H:%M"),
+        ("time", "%Y%m%d%H%M"),
+        ("time", "%s"),
+        ("date,time", "%Y-%m-%d,%H:%M"),
+        ("date,hour", "%Y%m%d,%H"),
+        ("year,month,day,hour,minute", "%Y,%-m,%-d,%-H,%-M"),
+    ] {
+        for (hours, count) in [(0, 1), (9, 0)] {
+            let cells = (time + jiff::SignedDuration::from_hours(hours)).strftime(layout);
+            let (_, said) = folder.run(track_with(headings, &cells.to_string()));
+            let validation = &folder.read_json("result.json")["validation"];
+            assert!(
+                validation["count"] == count && !said.contains("not dates"),
+                "{layout}: {said}"
+            );
+        }
+    }
+    folder.fails(0, track_with("time", "01/02/2023 03:00"), &["01/02/2023", "not dates"]);
+    folder.fails(0, track_with("time (JST)", "2023-01-02 03:00"), &["(JST)", "UTC"]);
+    folder.fails(
+        0,
+        track_with("dtg,level", "2023010203,850"),
+        &["named time", "named pressure", "dtg, level"],
+    );
+    folder.fails(1, track_with("pressure", "95000"), &["line 2", "pressure (Pa)"]);
+}

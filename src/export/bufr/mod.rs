@@ -17,6 +17,8 @@ const MASTER_TABLE_VERSION: u8 = 31;
 const SATELLITE_WINDS_CATEGORY: u8 = 5;
 const OBSERVED_AND_COMPRESSED: u8 = 0xc0;
 const HAS_LOCAL_SECTION: u8 = 0x80;
+/// Of the command in that section, by which a batch knows whose the file is. A mask's polygons can make one far longer.
+const MAX_COMMAND_BYTES: usize = 2000;
 const SEQUENCE: [u8; 2] = [3 << 6 | 10, 77];
 
 pub fn rows(tracking: &Tracking) -> Vec<usize> {
@@ -35,12 +37,14 @@ pub fn write(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         .time
         .ok_or(io::Error::other("the frames have no times"))?;
     let (time, table) = (jiff::tz::Offset::UTC.to_datetime(time), tracking.rows());
+    let mut command = super::command_line(tracking);
+    command.truncate(command.floor_char_boundary(MAX_COMMAND_BYTES));
     for some in rows(tracking).chunks(WINDS_A_MESSAGE) {
         let winds: Vec<Vector> = some.iter().map(|&row| table.row(row)).collect();
         let [high, low] = (winds.len() as u16).to_be_bytes();
         let sections = [
             identification(time),
-            format!("\0{SOFTWARE}").into_bytes(),
+            format!("\0{SOFTWARE}: {command}").into_bytes(),
             vec![0, high, low, OBSERVED_AND_COMPRESSED, SEQUENCE[0], SEQUENCE[1]],
             [vec![0], sequence::encode(tracking, time, &winds)].concat(),
         ];

@@ -63,8 +63,7 @@ fn decode(bytes: &[u8], nth: usize, is_by_colour: bool) -> Result<Image, Fault> 
     let _room = make_room(width, height, 1)?;
     let global = decoder.global_palette().map(<[u8]>::to_vec);
     let mut values = vec![f32::NAN; width * height];
-    let mut keeps_previous = false;
-    for _ in 0..=nth {
+    for place in 0..=nth {
         let frame = decoder
             .read_next_frame()
             .map_err(damaged)?
@@ -72,14 +71,18 @@ fn decode(bytes: &[u8], nth: usize, is_by_colour: bool) -> Result<Image, Fault> 
         let colours = frame.palette.as_deref().or(global.as_deref()).filter(|_| is_by_colour);
         let luma_of = colours.map(palette::lumas);
         let value = |index: u8| luma_of.as_ref().map_or(index.into(), |luma_of| luma_of(index));
-        // A later frame may hold only what changed.
-        let unchanged = frame.transparent.filter(|_| keeps_previous);
+        // What is transparent shows the frames before it, or nothing.
+        let shown = |index: u8| (Some(index) != frame.transparent).then(|| value(index));
+        let left_behind = |index: u8| match frame.dispose {
+            _ if place == nth => shown(index),
+            gif::DisposalMethod::Background => Some(f32::NAN),
+            gif::DisposalMethod::Previous => None,
+            _ => shown(index),
+        };
         for (y, row) in frame.buffer.chunks(usize::from(frame.width).max(1)).enumerate() {
             let out = &mut values[(usize::from(frame.top) + y) * width + usize::from(frame.left)..];
-            let changed = out.iter_mut().zip(row).filter(|(_, index)| Some(**index) != unchanged);
-            changed.for_each(|(out, &index)| *out = value(index));
+            (out.iter_mut().zip(row)).for_each(|(out, &index)| *out = left_behind(index).unwrap_or(*out));
         }
-        keeps_previous = frame.dispose != gif::DisposalMethod::Background;
     }
     Ok(Image {
         width,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 #[rustfmt::skip]
 const COMPANIONS: &[&str] = &[
     "json", "csv", "geojson", "tsv", "txt", "md", "xml", "html", "yaml", "yml", "toml", "log", "flo", "py", "sh", "pdf",
-    "svg", "vtk", "db", "ini", "idx", "md5", "sha256",
+    "svg", "vtk", "bufr", "db", "ini", "idx", "md5", "sha256",
     // What maps keep beside an image.
     "tfw", "tifw", "pgw", "pngw", "jgw", "jpgw", "gfw", "bpw", "wld", "prj", "msk", "ovr", "hdr",
     // What is unfinished, or set aside.
@@ -20,25 +20,51 @@ pub fn sort_by_name(paths: &mut [PathBuf]) {
 }
 
 fn is_our_output(path: &Path) -> bool {
-    ours::is_our_image(&ours::head_of(path))
+    // A frame that is still being written is blank, as a result that was cut short may be.
+    let head = ours::head_of(path);
+    ours::is_our_image(&head) || (ours::is_our_text(&head) && ours::command_in(&head).is_some())
 }
 
-/// A link that leads nowhere is listed, since it stands for a frame that is absent.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Those that may hold winds to compare with.
+const TABLES: &[&str] = &["json", "geojson", "csv", "tsv", "txt"];
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    endings.contains(&&*ending)
+}
+
+/// Without the hidden ones. A link that leads nowhere is listed, since it stands for a file that is absent.
+fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let listing = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::file(folder, cause))?;
     paths.retain(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_companion = name
-            .rsplit_once('.')
-            .is_some_and(|(_, ending)| COMPANIONS.contains(&ending));
-        let is_passed_over = name.starts_with('.') || name.ends_with('~') || is_companion;
-        (path.is_file() || !path.exists()) && !is_passed_over && !is_our_output(path)
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        (path.is_file() || !path.exists()) && !name.starts_with('.') && !name.ends_with('~')
     });
+    sort_by_name(&mut paths);
+    Ok(paths)
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = all_in(folder)?;
+    paths.retain(|path| !has_ending(path, COMPANIONS) && !is_our_output(path));
     if paths.is_empty() {
         return Err(Error::file(folder, "the folder holds no image files"));
     }
-    sort_by_name(&mut paths);
+    Ok(paths)
+}
+
+/// The files of a folder that may hold winds, or a model. Of a result in several formats, only the JSON is listed.
+pub fn references_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let has_json_beside = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let json = path
+            .with_file_name(name.replace(".winds.nc", ".nc"))
+            .with_extension("json");
+        json != path && json.is_file() && is_our_output(path)
+    };
+    let mut paths = all_in(folder)?;
+    paths.retain(|path| (has_ending(path, TABLES) || !has_ending(path, COMPANIONS)) && !has_json_beside(path));
     Ok(paths)
 }
 

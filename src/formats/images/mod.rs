@@ -10,6 +10,7 @@ mod gif;
 mod hsd;
 mod listing;
 pub mod memory;
+mod names;
 pub(super) mod netcdf;
 mod npy;
 mod order;
@@ -23,7 +24,8 @@ mod sidecars;
 mod tiff;
 mod time;
 
-pub use listing::{files_among, sort_by_name, stamp};
+pub use entry::Entry;
+pub use listing::{files_among, references_in, sort_by_name, stamp};
 pub use samples::SampleType;
 pub use sequence::Sequence;
 pub use time::parse as parse_time;

@@ -3,19 +3,22 @@
 use super::container::TimeDoubt;
 use super::entry::Entry;
 use super::listing::passed_over;
+use super::names;
 use crate::base::error::{Error, Result};
+use jiff::Timestamp;
 use std::collections::HashSet;
 
 /// An interval this many times the usual one means that a frame is absent.
 const GAP_FACTOR: f64 = 1.75;
+/// The quantile of the usual interval. It is lower without times, since one --dt must then serve for all.
+const USUAL_OF_TIMES: f64 = 0.5;
+const USUAL_OF_NAMES: f64 = 0.25;
 /// With so many timed frames, a few without a time are strays.
 const ENOUGH_TIMED: usize = 3;
 /// Files stamped closer together than this, in seconds, were stamped as they were written.
 const LEAST_SCAN_INTERVAL_S: i64 = 30;
-/// More digits than this do not fit in a number.
-const MAX_DIGITS: usize = 18;
 
-/// Files that could not be opened have no time, and stay where they were listed.
+/// Files that could not be opened have no time, and stay beside those that they were listed with.
 pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> {
     prefer_own_times(entries);
     notes.extend(judge_stamps(entries));
@@ -41,14 +44,25 @@ pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> 
         notes.extend(passed_over(untimed.iter(), "it has no time and the others have"));
         entries.retain(|entry| !is_untimed(entry));
     }
-    let places: Vec<usize> = (0..entries.len()).filter(|&n| entries[n].time.is_some()).collect();
-    let mut timed: Vec<Entry> = places.iter().map(|&n| entries[n].clone()).collect();
-    timed.sort_by_key(|entry| entry.time);
-    places
-        .into_iter()
-        .zip(timed)
-        .for_each(|(place, entry)| entries[place] = entry);
+    if entries.iter().any(|entry| entry.time.is_some()) {
+        let places = Vec::from_iter((0..entries.len()).map(|nth| place_in_time(entries, nth)));
+        let mut placed = Vec::from_iter(places.into_iter().zip(std::mem::take(entries)));
+        placed.sort_by_key(|&(place, _)| place);
+        entries.extend(placed.into_iter().map(|(_, entry)| entry));
+    }
     Ok(())
+}
+
+/// A time, and how far after it in the list. One that has none goes beside the timed neighbour whose name is more like its own.
+fn place_in_time(entries: &[Entry], nth: usize) -> Option<(Timestamp, isize)> {
+    let is_timed = |&other: &usize| entries[other].time.is_some();
+    let likeness = |&other: &usize| {
+        let letters = entries[nth].name.bytes().zip(entries[other].name.bytes());
+        letters.take_while(|(own, theirs)| own == theirs).count()
+    };
+    let neighbours = [(nth..entries.len()).find(is_timed), (0..=nth).rfind(is_timed)];
+    let anchor = neighbours.into_iter().flatten().max_by_key(likeness)?;
+    Some((entries[anchor].time?, nth as isize - anchor as isize))
 }
 
 /// Frames cut from a series all state its start, but each has its own coordinate. The two kinds are never mixed.
@@ -96,101 +110,35 @@ fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
 
 /// For each interval, whether it is so long that a frame must be absent. Without times, the names' numbers tell.
 pub fn gaps(entries: &[Entry]) -> Vec<bool> {
-    if entries.iter().any(|entry| entry.time.is_some()) {
-        let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
-        return too_long(
-            &entries
-                .windows(2)
-                .map(|pair| seconds(pair).unwrap_or(0.0))
-                .collect::<Vec<_>>(),
-        );
+    if entries.iter().all(|entry| entry.time.is_none()) {
+        return gaps_by_name(entries, 1);
     }
-    let numbers = numbers_in(entries).filter(|numbers| numbers.is_sorted_by(|a, b| a < b));
-    let Some(numbers) = numbers else {
-        return vec![false; entries.len().saturating_sub(1)];
-    };
-    // A number may be a count, a date or a clock. Only what is a gap in every reading is one.
-    let readings: [fn(u64, u64) -> Option<u64>; 4] = [
-        |from, to| Some(to - from),
-        |from, to| {
-            Some(if from % 100 >= 28 && to % 100 == 1 {
-                1
-            } else {
-                to - from
-            })
-        },
-        |from, to| on_clock(from, to, 2),
-        |from, to| on_clock(from, to, 3),
-    ];
-    let steps = |read: &fn(u64, u64) -> Option<u64>| -> Option<Vec<f64>> {
-        numbers
-            .windows(2)
-            .map(|pair| Some(read(pair[0], pair[1])? as f64))
-            .collect()
-    };
-    let verdicts: Vec<_> = readings
-        .iter()
-        .filter_map(steps)
-        .map(|steps| too_long(&steps))
-        .collect();
-    (0..entries.len() - 1)
-        .map(|nth| verdicts.iter().all(|gaps| gaps[nth]))
+    let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
+    let steps = Vec::from_iter(entries.windows(2).map(|pair| seconds(pair).unwrap_or(0.0)));
+    too_long(&steps, USUAL_OF_TIMES)
+}
+
+/// Of one interval in so many. Only what is a gap in every reading of the names is one.
+fn gaps_by_name(entries: &[Entry], stride: usize) -> Vec<bool> {
+    let verdict = |steps: Vec<f64>| too_long(&Vec::from_iter(steps.into_iter().step_by(stride)), USUAL_OF_NAMES);
+    let verdicts = Vec::from_iter(names::steps(entries).into_iter().map(verdict));
+    let is_gap = |nth: usize| !verdicts.is_empty() && verdicts.iter().all(|gaps| gaps[nth]);
+    (0..entries.len().saturating_sub(1).div_ceil(stride))
+        .map(is_gap)
         .collect()
 }
 
-/// Steps of zero are unknown.
-fn too_long(steps: &[f64]) -> Vec<bool> {
+/// Against the step at a quantile. Steps of zero are unknown.
+fn too_long(steps: &[f64], quantile: f64) -> Vec<bool> {
     let mut known: Vec<f64> = steps.iter().copied().filter(|&step| step > 0.0).collect();
     known.sort_by(f64::total_cmp);
-    let usual = known.get(known.len().saturating_sub(1) / 2);
-    steps
-        .iter()
-        .map(|&step| usual.is_some_and(|usual| step > GAP_FACTOR * usual))
-        .collect()
-}
-
-/// The step between numbers that end in hours and minutes, and in seconds if there are three `fields`.
-fn on_clock(from: u64, to: u64, fields: u32) -> Option<u64> {
-    let read = |number: u64| {
-        (0..fields).try_fold(0, |sum, field| {
-            let value = number / 100u64.pow(field) % 100;
-            (value < 60).then(|| sum + value * 60u64.pow(field))
-        })
-    };
-    let is_next_day = from / 100u64.pow(fields) != to / 100u64.pow(fields);
-    (read(to)? + u64::from(is_next_day) * 24 * 60u64.pow(fields - 1)).checked_sub(read(from)?)
-}
-
-/// The digits that differ, if the names differ in nothing else.
-fn numbers_in(entries: &[Entry]) -> Option<Vec<u64>> {
-    fn runs(entry: &Entry) -> Vec<&[u8]> {
-        entry
-            .name
-            .as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-            .collect()
-    }
-    let names: Vec<_> = entries.iter().map(runs).collect();
-    let first = names
-        .first()
-        .filter(|first| names.iter().all(|name| name.len() == first.len()))?;
-    let varying: Vec<usize> = (0..first.len())
-        .filter(|&run| names.iter().any(|name| name[run] != first[run]))
-        .collect();
-    let number = |name: &Vec<&[u8]>| {
-        let digits: Vec<u8> = varying.iter().flat_map(|&run| name[run]).copied().collect();
-        let is_joinable = varying.len() == 1 || varying.iter().all(|&run| name[run].len() == first[run].len());
-        str::from_utf8(&digits)
-            .ok()
-            .filter(|_| is_joinable && digits.len() <= MAX_DIGITS)?
-            .parse()
-            .ok()
-    };
-    names.iter().map(number).collect()
+    let usual = known.get((known.len().saturating_sub(1) as f64 * quantile) as usize);
+    let is_too_long = |&step: &f64| usual.is_some_and(|usual| step > GAP_FACTOR * usual);
+    steps.iter().map(is_too_long).collect()
 }
 
 /// One absent frame would shift every later pair, so anything that hints at one is refused.
-pub fn check_pairs(entries: &[Entry]) -> Result<()> {
+pub fn check_pairs(entries: &[Entry], heeds_numbers: bool) -> Result<()> {
     if entries.len() % 2 == 1 {
         let count = entries.len();
         return Err(Error::Frames(format!(
@@ -206,7 +154,15 @@ pub fn check_pairs(entries: &[Entry]) -> Result<()> {
     let marks: Vec<_> = entries.iter().map(marked).collect::<Option<_>>().unwrap_or_default();
     let is_broken = |pair: &[(String, bool)]| pair[0].0 != pair[1].0 || pair[0].1 || !pair[1].1;
     let has_both = marks.iter().any(|mark| mark.1 != marks[0].1);
-    match marks.chunks(2).position(is_broken).filter(|_| has_both) {
+    let by_letter = marks.chunks(2).position(is_broken).filter(|_| has_both);
+    // Times say how far apart a pair's frames are, but numbers can only be believed to be even.
+    let heeds_numbers = heeds_numbers && entries.iter().all(|entry| entry.time.is_none());
+    let by_number = || {
+        gaps_by_name(entries, 2)
+            .iter()
+            .position(|&is_gap| is_gap && heeds_numbers)
+    };
+    match by_letter.or_else(by_number) {
         Some(nth) => {
             let (first, second) = (&entries[2 * nth].name, &entries[2 * nth + 1].name);
             Err(Error::Frames(format!(

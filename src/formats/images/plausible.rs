@@ -19,6 +19,8 @@ const FILL_DISTANCE: f32 = 2.0;
 /// These are suspect wherever the others lie, if they fill half of it.
 const ENDS_OF_TYPES: [f32; 4] = [255.0, 65_535.0, 32_767.0, -32_768.0];
 
+const KELVIN: std::ops::RangeInclusive<f32> = 100.0..=500.0;
+
 pub fn check(raster: &Raster, metadata: &mut Metadata) {
     if let Some(navigation) = metadata.navigation.clone() {
         let suspect = format!("check {}", metadata.placed_by);
@@ -33,6 +35,17 @@ pub fn check(raster: &Raster, metadata: &mut Metadata) {
         }
     }
     metadata.warnings.extend(undeclared_fill(raster));
+    if metadata.is_kelvin() && raster.range().is_some() && !KELVIN.contains(&raster.level()) {
+        let usual = three_figures(raster.level().into());
+        let doubt =
+            "is no temperature of the Earth's, so its heights are wrong; check units, scale_factor and add_offset";
+        metadata.warnings.push(format!("its usual value of {usual} K {doubt}"));
+    }
+    if metadata.is_celsius() {
+        metadata
+            .warnings
+            .push("its values are in degrees Celsius, and heights need kelvin".into());
+    }
 }
 
 /// An error if the navigation cannot be right.

@@ -125,7 +125,7 @@ impl Sequence {
             self.gaps = order::gaps(&self.entries);
         }
         if self.options.pairs {
-            order::check_pairs(&self.entries)?;
+            order::check_pairs(&self.entries, !self.options.ignore_times)?;
         }
         Ok(())
     }
@@ -378,6 +378,12 @@ impl Sequence {
                 &entry.paths[0],
                 format!("it holds {} values for {width} x {height} px", values.len()),
             ));
+        }
+        let has_no_choice = metadata.channel.is_none() && metadata.variables.is_empty();
+        if self.options.variable.is_some() && has_no_choice {
+            metadata
+                .warnings
+                .push("it offers no choice of images, so --variable has no effect".into());
         }
         self.options.mask(&mut values);
         metadata.time = entry.time;

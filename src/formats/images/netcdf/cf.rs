@@ -1,7 +1,7 @@
 //! CF NetCDF, and plain HDF5, which is CF with nothing declared.
 
 use super::dataset::{Attributes, Dataset};
-use super::{abi, grid_mapping, layers, packing, times};
+use super::{abi, grid_mapping, layers, packing, positions, times};
 use crate::formats::images::container::untimed;
 use crate::formats::images::samples::Packing;
 use crate::formats::images::{Container, Fault, Image, ReadOptions};
@@ -50,7 +50,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         warnings,
         ..stated_by(&dataset, &variable)
     };
-    grid_mapping::describe(&dataset, &layer, &variable, &mut metadata);
+    let is_oriented = grid_mapping::describe(&dataset, &layer, &variable, &mut metadata);
     let calibration = abi::Calibration::of(&dataset, &layer.path, &mut metadata)?;
     let (mut usual, mut other) = packing::readings(&variable);
     other
@@ -91,6 +91,10 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         metadata
             .warnings
             .extend(abi::apply_flags(&dataset, &layer.path, &indices, &mut values)?);
+        // Not before now, since they are as large as the image.
+        if !is_oriented {
+            positions::orient(&dataset, &layer, &variable, &mut metadata);
+        }
         Ok(Image {
             width,
             height,

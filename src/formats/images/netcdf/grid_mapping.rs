@@ -26,7 +26,8 @@ const OTHER_TEXTS: [&str; 12] = [
     "crs",
 ];
 
-pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) {
+/// Returns whether that tells which way is north.
+pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) -> bool {
     // The long form is "crs: x y".
     let named = image
         .text("grid_mapping")
@@ -58,15 +59,21 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
         axes,
     };
     let navigation = grid.navigation(coordinates.contains("lat"));
-    if !matches!(navigation, Ok(Some(_))) {
+    let (is_placed, plane) = (matches!(navigation, Ok(Some(_))), grid.plane());
+    let is_oriented = is_placed || plane.is_some();
+    metadata
+        .warnings
+        .extend((!is_oriented).then(|| grid.doubt_about_north()).flatten());
+    if !is_placed {
         // Metres on an unknown map are not metres on the ground.
-        let plane = grid.plane().unwrap_or_default();
+        let plane = plane.unwrap_or_default();
         metadata.plane = Plane {
             sides_m: plane.sides_m.filter(|_| navigation.is_ok()),
             ..plane
         };
     }
     metadata.navigate(navigation, &grid.source());
+    is_oriented
 }
 
 struct Grid<'a> {
@@ -161,6 +168,16 @@ impl Grid<'_> {
             }
             (None, ..) => Ok(None),
         }
+    }
+
+    /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
+    fn doubt_about_north(&self) -> Option<String> {
+        let ([_, y], _) = self.axes.as_ref().filter(|([_, y], _)| y.is_y())?;
+        let step = y.axis(None, "").ok()?.first_step();
+        (step > 0.0 && step != 1.0).then(|| {
+            let name = y.name();
+            format!("its axis {name} rises from its first row but has no units, so that row is taken for the top, and north; if it is south, give both axes units, such as m")
+        })
     }
 
     /// Axes that only count pixels say nothing of which way is north.

@@ -12,6 +12,7 @@ mod knmi;
 mod layers;
 mod odim;
 mod packing;
+mod positions;
 pub mod times;
 
 pub use coordinate::Coordinate;

@@ -1,0 +1,93 @@
+//! Whether the results that a batch would write over are of something else, and not merely out of date.
+
+use super::results::Results;
+use crate::base::error::Result;
+use crate::base::named::Named;
+use crate::export::{Format, Provenance};
+use crate::formats::images::{Entry, Sequence};
+use crate::formats::ours;
+use std::path::{Path, PathBuf};
+
+const VARIABLE_FLAG: &str = "--variable";
+
+/// What a result says that it is of.
+struct Claim {
+    format: Format,
+    variable: Option<String>,
+    /// Its middle frame's file, with the hash that the frame had if that was recorded.
+    middle: Option<(PathBuf, Option<String>)>,
+}
+
+impl Claim {
+    fn of_json(made: &Provenance) -> Self {
+        let middle = made.inputs.iter().nth_back(1);
+        Self {
+            format: Format::Json,
+            variable: made.reading.variable.clone(),
+            middle: middle.and_then(|input| Some((input.paths.first()?.into(), Some(input.hash.clone())))),
+        }
+    }
+
+    /// By its recorded command, in which the middle frame is the file of the same name as our `own`.
+    fn of_export(results: &Results, format: Format, own: &Entry, own_variable: Option<&str>) -> Option<Self> {
+        let (words, is_whole) =
+            ours::command_in(&ours::head_of(&results.path(format))).filter(|_| results.is_ours(format))?;
+        let mut parts = words.iter().flat_map(|word| word.splitn(2, '='));
+        let variable = parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next());
+        let variable = variable.or(own_variable.filter(|_| !is_whole));
+        let middle = (words.iter().map(Path::new)).find(|path| path.file_name() == own.paths[0].file_name());
+        Some(Self {
+            format,
+            variable: variable.map(String::from),
+            middle: middle.map(|path| (path.into(), None)),
+        })
+    }
+}
+
+/// For the results of a scene. `made` is what their JSON says, if there is one.
+pub fn check(sequence: &Sequence, scene: usize, results: &Results, made: Option<&Provenance>) -> Result<()> {
+    check_unless(sequence, scene, results, made, |own, theirs| own == theirs)
+}
+
+/// An ensemble is out of date, and no other's, if its folder has gained or lost frames.
+pub fn check_ensemble(sequence: &Sequence, results: &Results) -> Result<()> {
+    let is_kin = |own: &Path, theirs: &Path| own.parent() == theirs.parent();
+    check_unless(sequence, 0, results, results.provenance().as_ref(), is_kin)
+}
+
+fn check_unless(
+    sequence: &Sequence,
+    scene: usize,
+    results: &Results,
+    made: Option<&Provenance>,
+    is_kin: fn(&Path, &Path) -> bool,
+) -> Result<()> {
+    let (index, variable) = (sequence.frames_of(scene).end - 2, sequence.options.variable.as_deref());
+    let own = &sequence.entries[index];
+    let of_export = |&format: &Format| Claim::of_export(results, format, own, variable);
+    let claims = match made {
+        Some(made) => vec![Claim::of_json(made)],
+        None => Format::OFFERED.iter().filter_map(of_export).collect(),
+    };
+    // Frames that have been moved, or copied, are still the same ones.
+    let other_frame = |(path, hash): (PathBuf, Option<String>)| {
+        let (ours, theirs) = (own.paths[0].canonicalize().ok()?, path.canonicalize().ok()?);
+        let differs = || match hash {
+            Some(hash) => sequence.hash(index).is_ok_and(|own| own != hash),
+            None => super::results::hash_of(&ours) != super::results::hash_of(&theirs),
+        };
+        (!is_kin(&ours, &theirs) && differs()).then_some(theirs)
+    };
+    for claim in claims {
+        let whose = if claim.variable.as_deref() != variable {
+            let name = claim.variable.as_deref().unwrap_or("the default one");
+            format!("another variable, {name}")
+        } else if let Some(path) = claim.middle.and_then(other_frame) {
+            format!("another frame, {}", path.display())
+        } else {
+            continue;
+        };
+        return Err(results.not_ours(claim.format, format!("it is the result of {whose}")));
+    }
+    Ok(())
+}

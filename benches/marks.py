@@ -2,7 +2,7 @@
 
     python benches/marks.py [--binary PATH] [--seeds 13] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
                             [--textures PICTURE... | --frames A B C] [--ground] [--true-mask] [--flaws [KIND...]]
-                            [--blocks SIDE...]
+                            [--blocks SIDE...] [--compression QUALITY...]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
@@ -10,9 +10,11 @@ marks, that share is not counted against them. --ground puts still land and sea 
 --dither saves colour GIFs of 216 colours. --true-mask gives the marks as a mask, to show what finding all would do.
 --flaws spoils rows and pixels, or adds panels, dotted lines, captions, colour bars and watermarks, in place of the drawings.
 --blocks makes the scene of blocks, as enlarging it does. A quarter of the drawings are made of them too.
+--compression draws nothing, and compares JPEGs of those qualities with the same frames as PNGs.
 """
 
 import argparse
+import io
 import itertools
 import json
 import subprocess
@@ -161,6 +163,14 @@ def in_blocks(frames: list[Array], side: float) -> list[Array]:
     return [coarsened(Image.fromarray(frame.astype(np.float32))) for frame in frames]
 
 
+def compressed(frames: list[Array], quality: int) -> list[Array]:
+    def saved_and_opened(frame: Array) -> Array:
+        Image.fromarray(frame.round().astype(np.uint8)).save(file := io.BytesIO(), "jpeg", quality=quality)
+        return np.asarray(Image.open(file), float)
+
+    return [saved_and_opened(frame) for frame in frames]
+
+
 def save(arguments: argparse.Namespace, frame: Array, path: Path) -> None:
     grey = frame.round().astype(np.uint8)
     if arguments.dither:
@@ -183,7 +193,9 @@ def track(arguments: argparse.Namespace, frames: list[Array], preset: str, mask:
             command += ["--mask", path, "--find-marks=false"]
         result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     kept = [vector for vector in result["vectors"] if vector["status"] == "ok"]
-    return {(one["x"], one["y"]): np.array([one["dx"], one["dy"]]) for one in kept}, result["left_out"]["marks"] > 0
+    names_jpegs = bool(arguments.compression) and any("JPEG" in warning for warning in result["warnings"])
+    is_reported = result["left_out"]["marks"] > 0 or names_jpegs
+    return {(one["x"], one["y"]): np.array([one["dx"], one["dy"]]) for one in kept}, is_reported
 
 
 @dataclass
@@ -212,7 +224,9 @@ def wrong_share(vectors: Vectors, clean: Vectors, sky: Sky) -> float:
 def spoiled(
     arguments: argparse.Namespace, random: Random, frames: list[Array], kind: tuple[str, ...]
 ) -> tuple[str, list[Array], Array | None]:
-    """What was done, the frames after it, and the mask to give with them. A kind is a flaw, or a shape and a style."""
+    """What was done, the frames after it, and the mask to give with them. A kind is a quality, a flaw, or a shape and style."""
+    if arguments.compression:
+        return f"quality {kind[0]}", compressed(frames, int(kind[0])), None
     if arguments.flaws is not None:
         return kind[0], with_flaw(random, frames, kind[0]), None
     (shape, style), width = kind, int(random.choice(arguments.widths))
@@ -227,6 +241,7 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
     side = min(SIDE, *real[0].shape) if real else SIDE
     textures = {Path(path).name: cuts_of(path) for path in arguments.textures} or TEXTURES
     choices = [SHAPES, STYLES] if arguments.flaws is None else [arguments.flaws or FLAWS]
+    choices = [arguments.compression] if arguments.compression else choices
     for texture, kind in itertools.product(["real"] if real else textures, itertools.product(*choices)):
         if real:
             sky = Sky([frame[:side, :side] for frame in real], None)
@@ -268,6 +283,7 @@ def main() -> None:
     parser.add_argument("--true-mask", action="store_true")
     parser.add_argument("--flaws", nargs="*", choices=FLAWS)
     parser.add_argument("--blocks", nargs="+", type=float, default=[])
+    parser.add_argument("--compression", nargs="+", default=[])
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):

@@ -127,8 +127,8 @@ class Settings(Reading, total=False):
     max_forecast_difference
         Most that a wind may differ from the model's at its pressure, in m/s
     max_pull
-        Most that a vector near fixed marks may differ from its neighbours, or from a fit that gives every pixel an
-        equal say, in pixels [default: 0.8]
+        Most that a vector near fixed marks, or among a picture's blocks, may differ from its neighbours, or from a fit
+        that gives every pixel an equal say, in pixels [default: 0.8]
     stationary_below
         Motion under this many pixels is flagged as stationary: often land or a fixed pattern [default: 0.3]
     reject_stationary

@@ -1,11 +1,12 @@
-//! Frames made of blocks, as when they were enlarged or reprojected by repeating their pixels.
+//! Frames made of blocks, as when they were enlarged or reprojected by repeating their pixels, or by [`interpolation`].
 //!
 //! The blocks' edges do not move with the scene, and lock a match to whole blocks. Smoothing gives the scene back.
 
-use super::filters;
-use super::lines::Lines;
+use super::compression::SIDE as JPEG_SIDE;
+use super::lines::{self, Lines};
 use super::raster::Raster;
 use super::tiling::Tiling;
+use super::{filters, interpolation};
 use crate::base::statistics::ranked_at;
 
 /// Of a block's side. It matches as well as interpolating between the blocks does.
@@ -30,15 +31,22 @@ const WHOLE_SHARE: f32 = 0.3;
 /// The side is the least distance at which edges meet this share as often as at any.
 const NEARLY_AS_OFTEN: f32 = 0.4;
 /// A JPEG has blocks of its own. Their edges say nothing, and the ripples inside them give up to 0.4 at half their side.
-const JPEG_SIDE: usize = 8;
 const RIPPLES_SHARE: f32 = 0.65;
 const LEAST_LINES: usize = 96;
 
 pub struct Blocks {
     /// About how wide and high they are, in pixels. One of the two may be 1.
     pub size: [usize; 2],
-    /// Where each lies, if they are upright and exact.
-    pub tiling: Option<Tiling>,
+    pub edges: Edges,
+}
+
+pub enum Edges {
+    /// Upright and exact, so that each block is known.
+    Tiled(Tiling),
+    /// They slant, or have been compressed.
+    Inexact,
+    /// They are only bends.
+    Blended,
 }
 
 impl Blocks {
@@ -47,21 +55,25 @@ impl Blocks {
         let size = [columns, rows].map(side_by_equal_pixels);
         if size != [1; 2] {
             // Among a few levels, many blocks are equal to the next, and so seem wider.
-            let tiling = Tiling::of(pair);
-            let size = tiling.as_ref().map_or(size, Tiling::usual_size);
-            return Some(Self { size, tiling });
+            let (tiling, surer_size) = Tiling::of(pair).unzip();
+            let size = surer_size.unwrap_or(size);
+            let edges = tiling.map_or(Edges::Inexact, Edges::Tiled);
+            return Some(Self { size, edges });
         }
-        // Any other file keeps its blocks exact, and the slopes of a picture that was enlarged smoothly peak evenly too.
-        if !are_jpegs {
-            return None;
+        // Any other file keeps its blocks exact. A JPEG's own would pass for blended ones.
+        if are_jpegs {
+            return Self::by_mean_steps(columns, rows);
         }
+        let (size, edges) = ([interpolation::enlargement(pair)?; 2], Edges::Blended);
+        Some(Self { size, edges })
+    }
+
+    fn by_mean_steps(columns: [Lines; 2], rows: [Lines; 2]) -> Option<Self> {
         // A scanner's bands have such edges too, but only one way.
         let across = side_by_mean_steps(columns)?;
         let down = side_by_mean_steps(rows).filter(|&down| down.abs_diff(across) <= 1)?;
-        Some(Self {
-            size: [across, down],
-            tiling: None,
-        })
+        let (size, edges) = ([across, down], Edges::Inexact);
+        Some(Self { size, edges })
     }
 
     pub fn taken_from(&self, frame: &Raster) -> Raster {
@@ -94,15 +106,15 @@ fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
         };
         count([&first, &second]).midpoint(count([&second, &first]))
     };
-    let are_aligned = |sampled: usize| steps_apart(sampled, 0) as f32 > ALIGNED * steps_apart(sampled, 1) as f32;
+    let aligned_steps = |sampled: usize| {
+        Some(steps_apart(sampled, 0)).filter(|&count| count as f32 > ALIGNED * steps_apart(sampled, 1) as f32)
+    };
     let [glance, sampled] = PLACES_SAMPLED;
-    if !are_aligned(glance) || !are_aligned(sampled) {
+    let aligned = aligned_steps(glance).and_then(|_| aligned_steps(sampled));
+    let Some(aligned) = aligned.filter(|&count| count >= LEAST_STEPS) else {
         return 1;
-    }
-    let (aligned, mut met) = (steps_apart(sampled, 0), 0);
-    if aligned < LEAST_STEPS {
-        return 1;
-    }
+    };
+    let mut met = 0;
     let has_met_most = |&far: &usize| {
         met += steps_apart(sampled, far);
         met as f32 > MET_SHARE * aligned as f32
@@ -132,21 +144,13 @@ fn side_by_mean_steps(pair: [Lines; 2]) -> Option<usize> {
 }
 
 /// For each line, from 0 to 1, how far the steps into it stand out. NaN where a JPEG's would.
-fn edges_of([first, second]: [Lines; 2]) -> Vec<f32> {
-    let [count, length] = first.size();
-    let mut sums = vec![0.0; count];
-    for along in (0..length).step_by(length.div_ceil(PLACES_ALONG)) {
-        // What does not move has no steps in the change.
-        let changes = Vec::from_iter((0..count).map(|line| first.at(line, along) - second.at(line, along)));
-        for (sum, pair) in sums[1..].iter_mut().zip(changes.windows(2)) {
-            *sum += (pair[1] - pair[0]).abs().max(0.0);
-        }
-    }
+fn edges_of(pair: [Lines; 2]) -> Vec<f32> {
+    let sums = lines::steps_in_change(pair, PLACES_ALONG, f32::abs);
     let edge = |line: usize| match line % JPEG_SIDE {
         0 => f32::NAN,
         _ => (sums[line] / sums[line - 1].max(sums[line + 1]))
             .log(WHOLE_EDGE)
             .clamp(0.0, 1.0),
     };
-    (2..count.saturating_sub(1)).map(edge).collect()
+    (2..sums.len().saturating_sub(1)).map(edge).collect()
 }

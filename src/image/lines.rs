@@ -1,11 +1,13 @@
 //! A frame as its rows, or as its columns, so that one search serves both.
 
 use super::raster::{Raster, Rectangle};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// Slopes along a line are taken over so many pixels, which outweighs noise.
 const SLOPE_PX: usize = 6;
 const SLOPES_SAMPLED: usize = 200;
+const LINES_AT_ONCE: usize = 256;
 
 #[derive(Clone, Copy)]
 pub struct Lines<'a> {
@@ -85,6 +87,23 @@ impl Strip {
             false => [self.stretch, self.lines],
         }
     }
+}
+
+/// For each line, the sum of some `measure` of the steps into it in two frames' change, at about so many `places` along it.
+/// What does not move has none.
+pub fn steps_in_change([first, second]: [Lines; 2], places: usize, measure: impl Fn(f32) -> f32 + Sync) -> Vec<f32> {
+    let [count, length] = first.size();
+    let change = |line: usize, along: usize| first.at(line, along) - second.at(line, along);
+    let sum = |line: usize| {
+        let sample = (0..length).step_by(length.div_ceil(places));
+        let steps = sample.map(|along| change(line, along) - change(line.saturating_sub(1), along));
+        steps.filter(|step| !step.is_nan()).map(&measure).sum()
+    };
+    (0..count)
+        .into_par_iter()
+        .with_min_len(LINES_AT_ONCE)
+        .map(sum)
+        .collect()
 }
 
 /// From 1, if the slopes all have the same signs, to 0 if they are unrelated or flat. Signs keep a bold line from ruling it.

@@ -35,6 +35,16 @@ impl Mask {
         Self { size, pixels }
     }
 
+    /// With the middle pixel of each square of so many.
+    pub fn reduced(&self, times: usize) -> Self {
+        let rows = self.pixels.chunks(self.size[0]).skip(times / 2).step_by(times);
+        let pixels = rows.flat_map(|row| row.iter().copied().skip(times / 2).step_by(times));
+        Self {
+            size: self.size.map(|side| (side - times / 2).div_ceil(times)),
+            pixels: pixels.collect(),
+        }
+    }
+
     pub fn covers(&self, [columns, rows]: &Rectangle) -> bool {
         (rows.clone()).all(|y| !self.pixels[y * self.size[0]..][columns.clone()].contains(&false))
     }

@@ -3,12 +3,14 @@
 pub mod blocks;
 pub mod blur;
 pub mod channel;
+pub mod compression;
 pub mod conditioning;
 pub mod dither;
 mod extremes;
 pub mod filters;
 pub mod frame;
 pub mod gaps;
+mod interpolation;
 pub mod lattice;
 mod lines;
 pub mod marks;

@@ -191,6 +191,11 @@ impl Raster {
         self.range
     }
 
+    /// Whether its values could be those of an 8-bit picture. The luma of colours is not whole.
+    pub fn may_be_of_bytes(&self) -> bool {
+        (self.range()).is_some_and(|(low, high)| low >= 0.0 && high > 1.0 && high <= 255.0)
+    }
+
     /// A typical value of the parts that have texture.
     pub fn level(&self) -> f32 {
         self.level

@@ -137,6 +137,11 @@ impl Scene {
             .is_some_and(|navigation| navigation.satellite().is_some())
     }
 
+    /// Whether the frames are as a satellite's agency gave them, and not pictures that may have been drawn on.
+    pub(crate) fn is_satellite_data(&self) -> bool {
+        self.is_geostationary() || self.middle().metadata.is_kelvin()
+    }
+
     pub(crate) fn navigation(&self) -> Option<&Navigation> {
         self.middle().metadata.navigation.as_deref()
     }

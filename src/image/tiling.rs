@@ -2,7 +2,7 @@
 //!
 //! So the scene can be had at its own size, and a block that is not of one value has been drawn on.
 
-use super::lines::Lines;
+use super::lines::{self, Lines};
 use super::mask::Mask;
 use super::raster::Raster;
 use rayon::prelude::*;
@@ -16,20 +16,15 @@ const PLACES_ALONG: usize = 1000;
 pub struct Tiling {
     /// The blocks' columns, and their rows.
     spans: [Vec<Range<usize>>; 2],
-    usual_size: [usize; 2],
 }
 
 impl Tiling {
-    /// `None` unless they are upright and exact along an axis.
-    pub fn of(pair: [&Raster; 2]) -> Option<Self> {
+    /// With the blocks' usual size. `None` unless they are upright and exact along an axis.
+    pub fn of(pair: [&Raster; 2]) -> Option<(Self, [usize; 2])> {
         let counts = [true, false].map(|are_columns| steps_into(pair.map(|frame| Lines { frame, are_columns })));
         let spans = counts.each_ref().map(|counts| spans_by(counts));
         let usual_size = [0, 1].map(|axis| usual_side(&spans[axis], &counts[axis]));
-        (usual_size != [1; 2]).then_some(Self { spans, usual_size })
-    }
-
-    pub fn usual_size(&self) -> [usize; 2] {
-        self.usual_size
+        (usual_size != [1; 2]).then_some((Self { spans }, usual_size))
     }
 
     fn size(&self) -> [usize; 2] {
@@ -78,20 +73,9 @@ impl Tiling {
 }
 
 /// For each line, at how many places the frames' change differs from that of the line before.
-fn steps_into([first, second]: [Lines; 2]) -> Vec<usize> {
-    let [count, length] = first.size();
-    let steps = |line: usize| {
-        let step = |along: usize| {
-            let [before, own] =
-                [line.saturating_sub(1), line].map(|line| first.at(line, along) - second.at(line, along));
-            (before - own).abs() > 0.0
-        };
-        (0..length)
-            .step_by(length.div_ceil(PLACES_ALONG))
-            .filter(|&along| step(along))
-            .count()
-    };
-    (0..count).into_par_iter().map(steps).collect()
+fn steps_into(pair: [Lines; 2]) -> Vec<usize> {
+    let counts = lines::steps_in_change(pair, PLACES_ALONG, |step| f32::from(step != 0.0));
+    counts.into_iter().map(|count| count as usize).collect()
 }
 
 /// Of the block that the middle one of all the steps leads into. It is 1 for blocks that slant or were compressed.

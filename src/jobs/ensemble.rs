@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::formats::images::Sequence;
-use crate::motion::{Given, Passes, Refinement};
+use crate::motion::{Given, Passes, Refinement, Screened};
 use crate::pipeline::{Tracker, Tracking};
 use crate::search::ensemble::Ensemble;
 use crate::settings::Settings;
@@ -63,6 +63,11 @@ pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progres
         .extend(is_simplified.then(|| {
             "an ensemble sums the plain search, so passes, levels, refinement and layers are not used".into()
         }));
+    let has_blocks = first.table.get::<Screened>().compression.is_some();
+    let untested = "the frames have been JPEGs, whose own 8 px blocks add up in an ensemble and can hold its matches back \
+                    on smooth cloud; that is tested only without --ensemble";
+    scene.notes.extend(has_blocks.then(|| untested.into()));
+    settings.stages.evidence.are_scores_low = true;
     settings.stages.matching.given = Some(Given(ensemble.matches(&first.search()).into()));
     let mut tracking = tracker.track_with(&scene, &settings, &progress.part())?;
     tracking.ensemble = Some(count);

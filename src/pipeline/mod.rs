@@ -14,6 +14,7 @@ mod tasks;
 mod threads;
 mod tracker;
 mod tracking;
+mod unusable;
 mod warnings;
 
 pub use derived::{Derived, Same};

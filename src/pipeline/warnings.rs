@@ -1,11 +1,7 @@
-//! What a user should know about a result: above all, why it has few vectors, and which settings could not act.
+//! What a user should know about a result: above all, why it has few vectors.
 
 use super::Tracking;
-use crate::image::channel::Channel;
 use crate::motion::evidence::{Evidence, Pattern};
-use crate::motion::pull::Pulls;
-use crate::settings::Settings;
-use crate::sky::Sky;
 use crate::winds::Status;
 
 /// Of the targets that have something to follow. Chance alone stays under it.
@@ -13,9 +9,15 @@ const LOW_YIELD: f64 = 0.05;
 /// Faster than any wind that has been measured, in m/s.
 const IMPLAUSIBLE_SPEED: f32 = 200.0;
 
+/// Calms are worth a warning if they are this share of the accepted vectors, and so many, while this share move over a pixel.
+const CALM_SHARE: f64 = 0.02;
+const LEAST_CALMS: usize = 4;
+const MOVING_SHARE: f64 = 0.25;
+
 const TOO_FEW_PIXELS: &str =
     "too few of each box's pixels are present in both frames; see --min-valid, and check any mask or fill value";
-const NO_MODEL_WINDS: &str = "it needs a --model that has winds";
+const HELD_BACK: &str =
+    "marks that do not move, or a picture's blocks, hold the matches back; give a mask that covers any marks";
 const AT_THE_EDGE: &str = "the peaks lie at the edge of the search or of the image. The motion may pass the search's \
      reach (see --bbox and --levels), or the frames may be unrelated, or hold stripes or straight edges";
 const AMBIGUOUS: &str =
@@ -66,6 +68,7 @@ impl Tracking {
                 .map(|why| format!("motion is in pixels: {why}")),
         );
         warnings.extend(self.low_yield());
+        warnings.extend(self.calms_amid_motion());
         warnings.extend(self.implausible_speed());
         warnings.extend(self.idle_settings(was_named));
         warnings
@@ -127,7 +130,7 @@ impl Tracking {
         let evidence: &Evidence = self.table.get();
         let (is_repeating, is_unrelated) = (
             evidence.pattern == Pattern::Repeating,
-            evidence.pattern == Pattern::Unrelated,
+            evidence.weak_pattern == Pattern::Unrelated,
         );
         let cause = match reason {
             _ if evidence.repeated.is_some() => "a frame is repeated",
@@ -138,12 +141,12 @@ impl Tracking {
             Status::MissingData => TOO_FEW_PIXELS,
             Status::HighZenith => "the satellite sees the place too obliquely; see --max-zenith",
             Status::ClearSky => "little in the frames moves, or the cloud mask shows little cloud; see --min-cloud",
-            Status::Pulled => "marks that do not move hold the matches back; give a mask that covers them",
+            Status::Pulled => HELD_BACK,
             Status::NoTexture | Status::Stationary => return None,
             later if later > Status::ClearSky => return None,
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
             Status::SearchEdge if !is_unrelated => AT_THE_EDGE,
-            _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance) => {
+            _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance | Status::Outlier) => {
                 let reach = self.reach().pixels;
                 return Some(format!(
                     "{NO_BETTER_THAN_CHANCE} of {reach} px (see --bbox and --levels)"
@@ -153,6 +156,28 @@ impl Tracking {
             _ => return None,
         };
         Some(cause.into())
+    }
+
+    /// No test tells ground from all that may be drawn on a picture. A flow that comes to rest has more slow vectors than calm ones.
+    fn calms_amid_motion(&self) -> Option<String> {
+        if !self.settings.stages.screen.find_marks || self.scene.is_satellite_data() {
+            return None;
+        }
+        let (rows, [mut calm, mut slow, mut moving]) = (self.rows(), [0usize; 3]);
+        for row in rows.accepted() {
+            match rows.winds.pixels(row) {
+                _ if rows.is_stationary(row) == Some(true) => calm += 1,
+                Some(..=1.0) => slow += 1,
+                _ => moving += 1,
+            }
+        }
+        let share = |count: usize| count as f64 / (calm + slow + moving) as f64;
+        (calm >= LEAST_CALMS.max(slow) && share(calm) > CALM_SHARE && share(moving) > MOVING_SHARE).then(|| {
+            format!(
+                "{calm} accepted vectors are stationary while others move. They are taken for still ground, but a logo or \
+                clutter that was not found gives the same; a mask leaves that out, and --reject-stationary rejects them all"
+            )
+        })
     }
 
     fn is_mostly_off_earth(&self) -> bool {
@@ -186,119 +211,5 @@ impl Tracking {
             self.scales().intervals_s.as_ref()?[0],
             self.scene.middle().metadata.placed_by
         ))
-    }
-
-    fn idle_settings(&self, was_named: impl Fn(&str) -> bool) -> Vec<String> {
-        let (scene, is_pair) = (&self.scene, self.scene.frames.len() == 2);
-        let lacks = [
-            ("max_leg_difference", is_pair, "a pair of frames has only one leg"),
-            ("min_qi", is_pair, "the quality index needs three frames"),
-            (
-                "min_qi",
-                !is_pair && !self.scales().has_winds(),
-                "the quality index needs winds in m/s",
-            ),
-            (
-                "max_zenith",
-                !scene.is_geostationary(),
-                "the frames do not say where a geostationary satellite saw them from",
-            ),
-            (
-                "profile",
-                !scene.middle().metadata.is_kelvin(),
-                "heights need an image in kelvin",
-            ),
-            (
-                "max_pull",
-                self.table.find::<Pulls>().is_none(),
-                "no drawn marks were found",
-            ),
-            (
-                "max_median_residual",
-                self.targets().count() < 4,
-                "there are too few targets to have neighbours",
-            ),
-        ];
-        let is_asked = |name: &str| {
-            let Ok(field) = crate::settings::field(name) else {
-                return false;
-            };
-            let value = field.get(&self.settings);
-            !value.is_null() && (was_named(name) || value != field.get(&Settings::default()))
-        };
-        let idle = lacks
-            .into_iter()
-            .filter(|&(name, is_lacking, _)| is_lacking && is_asked(name));
-        // The `winds` preset sets tests that only some frames can take.
-        let of_centres = self
-            .lacks_for_centres()
-            .into_iter()
-            .filter(|&(name, is_lacking, _)| is_lacking && was_named(name));
-        let (sky, stages) = (self.table.find::<Sky>(), &self.settings.stages);
-        let has_model = sky.is_some_and(|sky| sky.model.is_some());
-        let of_model = [
-            (
-                "centre_on_model",
-                stages.matching.centre_on_model && !sky.is_some_and(|sky| sky.has_model_winds),
-                NO_MODEL_WINDS,
-            ),
-            (
-                "profile",
-                has_model && stages.height.profile.is_some(),
-                "the model gives the heights",
-            ),
-            (
-                "model",
-                has_model && !scene.middle().metadata.is_kelvin() && !stages.matching.centre_on_model,
-                "heights need an image in kelvin",
-            ),
-            (
-                "cloud_mask",
-                sky.is_some_and(|sky| sky.cloud.is_some()) && !stages.detail.split_layers && !is_asked("min_cloud"),
-                "it needs --min-cloud or --split-layers",
-            ),
-        ];
-        let all = idle.chain(of_centres).chain(of_model.into_iter().filter(|idle| idle.1));
-        all.map(|(name, _, why)| format!("{name} (--{}) has no effect: {why}", name.replace('_', "-")))
-            .collect()
-    }
-
-    fn lacks_for_centres(&self) -> [(&'static str, bool, &'static str); 9] {
-        let (sky, rows) = (self.table.find::<Sky>(), self.rows());
-        let (is_split, has_winds, is_kelvin) = (
-            rows.legs.layers.is_some(),
-            self.scales().has_winds(),
-            self.scene.middle().metadata.is_kelvin(),
-        );
-        let has_tops = is_kelvin && (is_split || sky.is_some_and(|sky| sky.radiances.is_some()));
-        let channel = crate::sky::channel_of(&crate::stage::Inputs::new(&self.scene, &self.table));
-        let needs_tops = "it needs an image in kelvin, and --split-layers or --water-vapour";
-        [
-            (
-                "min_cloud",
-                !is_split && sky.is_none_or(|sky| sky.cloud.is_none() && sky.model.is_none()),
-                "it needs --split-layers or --cloud-mask",
-            ),
-            ("min_gradient", !has_tops, needs_tops),
-            ("max_layers", !is_split, "it needs --split-layers"),
-            (
-                "max_acceleration",
-                !has_winds || rows.legs.count < 2,
-                "it needs three frames and winds in m/s",
-            ),
-            ("min_speed", !has_winds, "it needs winds in m/s"),
-            (
-                "min_from_terminator",
-                !has_winds || matches!(channel, Channel::Window | Channel::WaterVapour),
-                "it needs a wavelength under 5 µm, times and a projection",
-            ),
-            ("max_pressure_change", !has_tops, needs_tops),
-            ("max_pressure_error", !is_kelvin, "heights need an image in kelvin"),
-            (
-                "max_forecast_difference",
-                !sky.is_some_and(|sky| sky.has_model_winds),
-                NO_MODEL_WINDS,
-            ),
-        ]
     }
 }

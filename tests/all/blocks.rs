@@ -2,7 +2,9 @@
 
 use crate::captions::{MOTION, SIDE, cloud, moving_waves, track_jpegs};
 use crate::marks::reports_marks;
-use crate::support::{accepted, accepted_values, median, scene, texture, track, wrong_count};
+use crate::support::{accepted, accepted_values, median, noise, scene, texture, track, waves, wrong_count};
+use image::imageops::{FilterType, resize};
+use image::{GrayImage, Luma};
 use nephoscope::Tracking;
 use serde_json::json;
 
@@ -82,6 +84,36 @@ fn marks_are_found_over_blocks_and_in_them() {
 }
 
 #[test]
+fn a_smooth_line_is_found_in_a_scene_that_moves_under_one_of_its_own_pixels() {
+    let ringed = scene([SIDE; 2], |x, y, time| {
+        let [x, y] = [x, y].map(|at| at / 4 * 4);
+        let from_ring = (((x - 140) as f32).hypot((y - 150) as f32) % 60.0 - 40.0).abs();
+        let value = 120.0 + 25.0 * waves((x as f32 - 2.2 * time as f32) / 2.0, y as f32 / 2.0, 6);
+        (value * (0.25 + from_ring / 4.0).min(1.0)).round()
+    });
+    let tracking = track(&ringed, "default");
+    let (wrong, kept) = (wrong_count(&tracking, [2.2, 0.0]), accepted(&tracking).len());
+    assert!(
+        reports_marks(&tracking) && 50 * wrong <= kept && kept > 300,
+        "{wrong} of {kept}"
+    );
+}
+
+#[test]
+fn a_vector_among_wide_blocks_must_agree_with_boxes_beyond_its_own() {
+    let enlarged = scene([SIDE; 2], |x, y, time| {
+        (120.0 + 8.0 * moving_waves([x / 5 * 5, y / 5 * 5, time], 4.0) + 4.0 * noise(x / 5, y / 5, (time + 1) as u64))
+            .round()
+    });
+    let [guarded, plain] = ["default", "default max_pull=null"].map(|words| track(&enlarged, words));
+    let [wrong, before] = [&guarded, &plain].map(|tracking| wrong_count(tracking, MOTION));
+    assert!(
+        before > 6 && 2 * wrong < before && accepted(&guarded).len() > 200,
+        "{wrong} against {before}"
+    );
+}
+
+#[test]
 fn the_edges_of_blocks_are_neither_stripes_nor_lost_rows() {
     let sloping = scene([SIDE; 2], |x, y, time| {
         let slope = 4.0 * (y / 5) as f32 + 30.0 * ((x / 5) as f32 / 10.0).sin();
@@ -89,6 +121,16 @@ fn the_edges_of_blocks_are_neither_stripes_nor_lost_rows() {
     });
     let warnings = track(&sloping, "default").warnings();
     assert!(warnings[0].contains("5 x 5 px") && warnings.len() == 1, "{warnings:?}");
+
+    let is_in_band = |x: isize, y: isize| x < 99 || (120..147).contains(&y);
+    let banded = scene([SIDE; 2], |x, y, time| {
+        f32::from(is_in_band(x, y)) * in_blocks([x, y, time], [3.0; 2], 0.0)
+    });
+    let warnings = track(&banded, "default").warnings().join("\n");
+    assert!(
+        warnings.contains("3 x 3 px") && !warnings.contains("lost"),
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -108,10 +150,43 @@ fn blocks_of_a_few_levels_are_given_their_true_size() {
 }
 
 #[test]
-fn a_picture_that_was_enlarged_smoothly_is_not_made_of_blocks() {
-    let smooth = |x: isize, y: isize| (0..9).map(|n| texture(x + n % 3, y + n / 3, 1)).sum::<f32>();
-    let moving = scene([SIDE; 2], |x, y, time| smooth(x - 3 * time, y + 6 * time));
-    assert!(!reports_blocks(&track(&moving, "default")));
+fn a_texture_whose_bends_move_with_it_is_not_made_of_blocks() {
+    for [across, down] in [[1, -2], [3, -2], [3, -6]] {
+        let moving = scene([SIDE; 2], |x, y, time| texture(x - across * time, y - down * time, 1));
+        assert!(!reports_blocks(&track(&moving, "default")), "{across}, {down}");
+    }
+}
+
+#[test]
+fn matches_do_not_lock_to_the_pixels_of_a_picture_that_was_enlarged_smoothly() {
+    for (times, filter) in [(3, FilterType::Triangle), (4, FilterType::CatmullRom)] {
+        let frames = [-1, 0, 1].map(|time| {
+            let small = GrayImage::from_fn(SIDE as u32 / times, SIDE as u32 / times, |x, y| {
+                let [x, y] = [x, y].map(|at| (at * times) as isize);
+                Luma([(100.0 + 16.0 * moving_waves([x, y, time], 3.0) + 6.0 * noise(x, y, (time + 1) as u64)) as u8])
+            });
+            resize(&small, SIDE as u32, SIDE as u32, filter)
+        });
+        let enlarged = scene([SIDE; 2], |x, y, time| {
+            frames[(time + 1) as usize][(x as u32, y as u32)][0].into()
+        });
+        let unguarded = track(&enlarged, "winds find_marks=false");
+        assert!(
+            10 * wrong_count(&unguarded, MOTION) > accepted(&unguarded).len(),
+            "{times}"
+        );
+        for preset in ["default", "winds"] {
+            let tracking = track(&enlarged, preset);
+            let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
+            assert!(50 * wrong <= kept && kept > 250, "{times}, {preset}: {wrong} of {kept}");
+            let warnings = tracking.warnings().join("\n");
+            assert!(
+                warnings.contains(&format!("{times} x {times} px")),
+                "{times}: {warnings}"
+            );
+            assert_eq!(warnings.contains("--split-layers) has no effect"), preset == "winds");
+        }
+    }
 }
 
 #[test]

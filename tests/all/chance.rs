@@ -1,14 +1,15 @@
 //! Frames that cannot give a motion give few vectors, and a reason.
 
-use crate::support::{Folder, accepted, noise, pixels, texture, track};
+use crate::support::{Folder, accepted, noise, pixels, texture, track, waves};
 use nephoscope::{Scene, Status};
 
 const SIZE: [usize; 2] = [252, 240];
 
-/// As a pair and as a triplet, with `default` and with `precise`.
+/// As a pair and as a triplet, with `default`, with `precise` and in layers.
 #[track_caller]
 fn assert_refused(name: &str, cause: &str, pixel: impl Fn(isize, isize, isize) -> f32) {
-    for (count, preset) in [(2, "default"), (2, "precise"), (3, "default"), (3, "precise")] {
+    let presets = ["default", "precise", "default split_layers=true"];
+    for (count, preset) in presets.into_iter().flat_map(|preset| [(2, preset), (3, preset)]) {
         let frames = (0..count).map(|time| pixels(SIZE, |x, y| pixel(x, y, time))).collect();
         let tracking = track(&Scene::from_pixels(SIZE[0], SIZE[1], frames).unwrap(), preset);
         let (ok, warnings) = (accepted(&tracking).len(), tracking.warnings().join("\n"));
@@ -28,10 +29,42 @@ fn smooth(x: isize, y: isize, seed: u64) -> f32 {
     (0..24).map(wave).sum()
 }
 
+fn sparse_particles(x: isize, y: isize, time: isize) -> f32 {
+    let light = |nth: isize| {
+        let is_lit = noise(x + nth % 3, y + nth / 3, time as u64) > 0.49;
+        f32::from(is_lit) * [0.15, 0.4, 0.15, 0.4, 1.0, 0.4, 0.15, 0.4, 0.15][nth as usize]
+    };
+    (0..9).map(light).sum::<f32>() + 0.02 * noise(x, y, 20 + time as u64)
+}
+
+#[test]
+fn an_ensemble_of_unrelated_pairs_gives_next_to_nothing() {
+    let folder = Folder::new();
+    for time in 0..4 {
+        let frame = pixels([384; 2], |x, y| sparse_particles(x, y, time));
+        folder.write(&format!("{time}.npy"), crate::fixtures::npy([384; 2], &frame));
+    }
+    folder.fails(
+        0,
+        "batch . --pairs --ensemble --preset piv --engine cpu --out out",
+        &["unrelated"],
+    );
+    assert!(
+        folder.read_json("out/ensemble.json")["counts"]["ok"]
+            .as_u64()
+            .unwrap_or(0)
+            <= 5
+    );
+}
+
 #[test]
 fn unrelated_frames_give_next_to_nothing() {
     assert_refused("cloud", "unrelated", |x, y, time| texture(x, y, 100 * time as u64 + 1));
     assert_refused("smooth", "unrelated", |x, y, time| smooth(x, y, time as u64));
+    assert_refused("haze", "unrelated", |x, y, time| {
+        waves(x as f32 / 5.0, y as f32 / 5.0, time as u64)
+    });
+    assert_refused("particles", "unrelated", sparse_particles);
     assert_refused("showers", "unrelated", |x, y, time| {
         (smooth(x, y, time as u64) - 5.0).max(0.0)
     });
@@ -52,6 +85,16 @@ fn stripes_and_straight_edges_give_next_to_nothing() {
                     + sensor_noise * noise(x, y, time as u64)
             });
         }
+    }
+}
+
+#[test]
+fn uneven_bands_give_next_to_nothing() {
+    for (sin, cos) in [0.12, 1.45].map(f32::sin_cos) {
+        assert_refused("bands", "stripes", |x, y, time| {
+            let across = cos * (x - 3 * time) as f32 + sin * (y + 2 * time) as f32;
+            waves(across, 0.0, 3) + 0.05 * noise(x, y, time as u64)
+        });
     }
 }
 

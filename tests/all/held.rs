@@ -1,6 +1,6 @@
 //! Marks that only the matches show, and frames that were cut short.
 
-use crate::captions::{MOTION, SIDE, cloud, is_in_text, rain};
+use crate::captions::{MOTION, SIDE, cloud, is_in_text, moving_waves, rain};
 use crate::support::{accepted, noise, scene, track, waves, wrong_count};
 use nephoscope::{Scene, Status, Tracking};
 
@@ -61,21 +61,51 @@ fn an_island_keeps_its_calms_even_under_thin_cloud() {
             .into_iter()
             .filter(|vector| vector.dx.unwrap().abs() < 0.5);
         assert!(calms.count() > 15 && !warns(&tracking, "match as calm"), "{clearness}");
+        assert!(warns(&tracking, "stationary while others move"), "{clearness}");
         assert!(tracking.vectors().iter().all(|vector| vector.status != Status::Pulled));
     }
 }
 
 #[test]
-fn a_town_under_a_veil_of_cloud_keeps_its_calms() {
+fn a_flow_that_comes_to_rest_is_not_taken_for_ground() {
+    let sheared = scene([SIDE; 2], |x, y, time| {
+        waves(x as f32 - (time * (y - 140)) as f32 / 50.0, y as f32, 4)
+    });
+    let tracking = track(&sheared, "default");
+    let calms = accepted(&tracking)
+        .into_iter()
+        .filter(|vector| vector.dx.unwrap().abs() < 0.3);
+    assert!(calms.count() > 20 && !warns(&tracking, "stationary"));
+}
+
+#[test]
+#[ignore = "needs NEPHOSCOPE_DATA"]
+fn the_edges_of_slow_objects_are_not_held() {
+    let data = std::path::PathBuf::from(std::env::var("NEPHOSCOPE_DATA").unwrap()).join("middlebury/RubberWhale");
+    let scene = Scene::open(&[data], &Default::default()).unwrap();
+    let [guarded, plain] = ["default", "default find_marks=false"].map(|words| track(&scene, words));
+    assert_eq!(accepted(&guarded).len(), accepted(&plain).len());
+    assert_eq!(guarded.warnings(), plain.warnings());
+}
+
+#[test]
+fn a_town_under_broken_cloud_keeps_its_calms() {
     let with_town = scene([SIDE; 2], |x, y, time| {
-        let (column, row) = (x / 10, y / 10);
-        let across = (x % 10) as f32 - 5.0 - 4.0 * noise(column, row, 5);
-        let down = (y % 10) as f32 - 5.0 - 4.0 * noise(column, row, 6);
-        let is_lit = (8..19).contains(&column) && (8..19).contains(&row);
-        pale_cloud(x, y, time) + f32::from(is_lit) * 150.0 * (-(across * across + down * down) / 2.5).exp()
+        let (column, row) = (x / 20, y / 20);
+        let across = (x % 20) as f32 - 10.0 - 8.0 * noise(column, row, 5);
+        let down = (y % 20) as f32 - 10.0 - 8.0 * noise(column, row, 6);
+        let is_lit = (4..10).contains(&column) && (4..10).contains(&row);
+        let brightness = f32::from(is_lit) * 200.0 * (0.6 + noise(column, row, 7));
+        let ground = 8.0 + brightness * (-(across * across + down * down) / 1.5).exp();
+        let cover = (0.4 + moving_waves([x + 300, y, time], 9.0)).clamp(0.0, 0.95);
+        ground + cover * (0.4 * cloud([x, y, time]) - ground) + 3.0 * noise(x, y, (time + 9) as u64)
     });
     let tracking = track(&with_town, "default");
-    assert!(!warns(&tracking, "match as calm"), "{:?}", tracking.warnings());
+    let warnings = tracking.warnings();
+    assert!(
+        warnings.len() == 1 && warnings[0].contains("taken for still ground"),
+        "{warnings:?}"
+    );
 }
 
 #[test]

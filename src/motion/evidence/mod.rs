@@ -29,12 +29,17 @@ const CERTAIN: f32 = 4.0;
 const UNHELD_VARIANCE: f32 = 25.0;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Survey;
+pub struct Survey {
+    /// As those of an ensemble's true matches may be.
+    pub are_scores_low: bool,
+}
 
 impl Parameters for Survey {}
 
 pub struct Evidence {
     pub pattern: Pattern,
+    /// The same, unless the good matches are too few to tell by. It is then that of all of them, for those that score low.
+    pub weak_pattern: Pattern,
     /// The places of two frames that show the same moment.
     pub repeated: Option<[usize; 2]>,
 }
@@ -51,13 +56,19 @@ impl Stage for Survey {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Evidence> {
         let case = Case::of(inputs);
-        let sample = case.sample();
+        let sample = case.sample(case.legs.is_weak);
         let repeated = inputs
             .get::<Screened>()
             .repeated
             .or_else(|| case.still_leg(&sample).map(|leg| [leg, leg + 1]));
+        let pattern = case.pattern(&sample);
+        let weak_pattern = match sample.len() < survey::ENOUGH_GOOD {
+            true => case.pattern(&case.sample(true)),
+            false => pattern,
+        };
         Ok(Evidence {
-            pattern: case.pattern(&sample),
+            pattern: if self.are_scores_low { weak_pattern } else { pattern },
+            weak_pattern,
             repeated,
         })
     }
@@ -98,28 +109,46 @@ pub struct Weight {
 pub struct Judge<'a> {
     case: Case<'a>,
     pattern: Pattern,
+    weak_pattern: Pattern,
     pub needed: f32,
 }
 
 impl<'a> Judge<'a> {
     pub fn of(inputs: &Inputs<'a>) -> Self {
-        let (case, pattern) = (Case::of(inputs), inputs.get::<Evidence>().pattern);
+        let (
+            case,
+            &Evidence {
+                pattern, weak_pattern, ..
+            },
+        ) = (Case::of(inputs), inputs.get());
         // Two legs that agree are evidence even among frames that show little else, such as those of showers.
         let needed = match (pattern, case.legs.count) {
             (Pattern::Repeating, _) | (Pattern::Unrelated, 1) => CERTAIN,
             (_, 1) => NEEDED,
             _ => NEEDED_OF_TWO_LEGS,
         };
-        Self { case, pattern, needed }
+        Self {
+            case,
+            pattern,
+            weak_pattern,
+            needed,
+        }
     }
 
-    /// Of a motion in a target's surroundings, which will have no second source.
+    /// Of a motion in a target's surroundings, which will have no second source. Its evidence assumes fine detail, and so
+    /// smooth or sparse frames can have any amount by chance, unless a second leg must agree.
     pub fn needed_of_a_layer(&self) -> f32 {
-        if self.pattern == Pattern::Moving {
-            NEEDED
-        } else {
-            CERTAIN
+        match (self.weak_pattern, self.case.legs.count) {
+            (Pattern::Moving, _) => NEEDED,
+            (Pattern::Unrelated, 1) => f32::INFINITY,
+            _ => CERTAIN,
         }
+    }
+
+    /// Whether the frames hold stripes or a grid, and its peak is one of many alike.
+    #[inline]
+    pub fn is_lost_in_a_pattern(&self, target: usize) -> bool {
+        self.pattern == Pattern::Repeating && self.case.is_one_of_many(target) != Some(false)
     }
 
     /// A weak match within two boxes of a certain one has enough: the frames are related there.
@@ -165,10 +194,10 @@ impl<'a> Judge<'a> {
     /// `None` if the motion along some line is unknown, which nothing can make up for.
     #[inline]
     fn gather(&self, target: usize, enough: f32) -> Option<Weight> {
-        let (case, is_repeating) = (&self.case, self.pattern == Pattern::Repeating);
+        let case = &self.case;
         let is_unheld =
             |leg: &Found| leg.is_refined() && leg.covariance.greatest().is_none_or(|it| it > UNHELD_VARIANCE);
-        if case.legs.of(target).any(is_unheld) || (is_repeating && case.is_one_of_many(target) != Some(false)) {
+        if case.legs.of(target).any(is_unheld) || self.is_lost_in_a_pattern(target) {
             return None;
         }
         let mut evidence = case.of_other_leg(target, false);

@@ -10,6 +10,8 @@ const TARGETS_SAMPLED: usize = 300;
 const GOOD_SCORE: f32 = 0.5;
 /// With fewer good matches than this there is no telling, and the frames are given the benefit of the doubt.
 const LEAST_JUDGED: usize = 12;
+/// Some of them may have no witness.
+pub const ENOUGH_GOOD: usize = 3 * LEAST_JUDGED;
 /// A pattern repeats if this share of the peaks are each one of many.
 const REPEATING_SHARE: f32 = 0.85;
 /// One moves if this share have as much agreement as one witness within so many pixels gives.
@@ -45,9 +47,9 @@ fn holds_of(sample: &[usize], share: f32, least: usize, holds: impl Fn(usize) ->
 }
 
 impl Case<'_> {
-    pub(super) fn sample(&self) -> Vec<usize> {
+    pub(super) fn sample(&self, takes_poor: bool) -> Vec<usize> {
         let count = self.targets.count();
-        let least = if self.legs.is_weak { 0.0 } else { GOOD_SCORE };
+        let least = if takes_poor { 0.0 } else { GOOD_SCORE };
         let is_good = |&target: &usize| self.legs.score(target).is_some_and(|score| score >= least);
         // An odd stride does not keep to a few columns of a grid.
         let stride = |count: usize| (count / TARGETS_SAMPLED) | 1;

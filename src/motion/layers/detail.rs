@@ -7,10 +7,10 @@ use crate::image::blur::{DETAIL_RADIUS, detail, smoothest, with_local_mean};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use crate::image::scene::Scene;
-use crate::motion::matched_frames;
+use crate::motion::{Screened, matched_frames};
 use crate::search::Engine;
 use crate::sky::Sky;
-use crate::stage::{Columns, Inputs, Stage};
+use crate::stage::{Columns, Inputs, Stage, Table};
 use rayon::prelude::*;
 
 /// Strength is the mean square of the detail this near.
@@ -51,6 +51,12 @@ impl Stage for Detail {
 
     fn is_idle(&self, _: &Scene) -> bool {
         !self.split_layers
+    }
+
+    /// Such frames' finest detail stays put, and would give layers that move by whole blocks.
+    fn is_needless(&self, table: &Table) -> bool {
+        let screened: &Screened = table.get();
+        screened.blocks.is_some() || screened.compression.is_some()
     }
 
     /// That of the search in it, whose own stage cannot know beforehand that it will be needed.

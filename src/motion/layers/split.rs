@@ -219,6 +219,9 @@ impl<'a> Splitter<'a> {
     }
 
     fn gather_starts(&self, target: usize, starts: &mut Vec<Start>) {
+        if self.judge.is_lost_in_a_pattern(target) {
+            return;
+        }
         let last = self.plain.count - 1;
         let around = self.motions.near(self.targets.centre(target));
         starts.extend(

@@ -3,7 +3,7 @@
 //! A pixel's weight falls with its slope and with its misfit, each against the box's median: a GM-estimator.
 
 use crate::base::eight::{Eight, LANES};
-use crate::base::plane::length;
+use crate::base::plane::{least_squares, length};
 use crate::base::statistics::{middle_of, ranked_at};
 use crate::image::raster::Raster;
 
@@ -178,9 +178,8 @@ impl Voters {
         let sums = sums.map(|row| row.map(|sum| f64::from(sum.sum())));
         let centred = |a: usize, b: usize| sums[a][b] - sums[0][a] * sums[0][b] / sums[0][0];
         let [xx, xy, yy, x, y] = [(1, 1), (1, 2), (2, 2), (1, 3), (2, 3)].map(|(a, b)| centred(a, b));
-        let determinant = xx * yy - xy * xy;
-        let step = [yy * x - xy * y, xx * y - xy * x].map(|part| (part / determinant) as f32);
-        (determinant > 0.0 && length(step).is_finite()).then_some(step)
+        let step = least_squares([xx, xy, yy], [x, y]).map(|pixels| pixels as f32);
+        (xx * yy > xy * xy && length(step).is_finite()).then_some(step)
     }
 }
 

@@ -4,7 +4,7 @@
 //! that too, but it also shows clear somewhere.
 
 use super::even_fit::Voters;
-use super::{Case, RESTING_PX, motion_of};
+use super::matches::{Matches, is_calm, motion_of};
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
 use crate::base::plane::{distance, length};
@@ -38,6 +38,9 @@ const CLEAR_SHARE: f32 = 0.6;
 const LEAST_PASSED: usize = 4;
 const PASSED_FOR_GROUND: f32 = 0.75;
 const PASSED_FOR_CLEAR: f32 = 1.5;
+/// Among other calms, a few lie on the edges of slow objects. Unless marks are known, they must then be one sound match in so many, or enough.
+const ONE_IN_SO_MANY: usize = 100;
+const ENOUGH_PASSED: usize = 8;
 
 /// What the gentler part of a calm box does.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +90,7 @@ impl Stage for Holding {
 
     /// A satellite's own data carry no such marks, and a mountain's wave cloud would pass for one.
     fn is_idle(&self, scene: &Scene) -> bool {
-        self.is_off || scene.is_geostationary() || scene.middle().metadata.is_kelvin()
+        self.is_off || scene.is_satellite_data()
     }
 
     fn is_needless(&self, table: &Table) -> bool {
@@ -98,55 +101,56 @@ impl Stage for Holding {
     }
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Held> {
-        let case = &Case::of(inputs, None);
-        let calms = Vec::from_iter((0..case.sound.len()).filter(|&row| case.sound[row].get().is_some_and(is_calm)));
-        if !are_held(case, &calms) {
+        let matches = &Matches::of(inputs);
+        let calms =
+            Vec::from_iter((0..matches.sound.len()).filter(|&row| matches.sound[row].get().is_some_and(is_calm)));
+        if !are_held(matches, &calms, inputs.get::<Screened>().marked > 0) {
             return Ok(Held::default());
         }
-        let is_passed = |&row: &usize| kind_of(case, row) == Some(Calm::PassedThrough);
+        let is_passed = |&row: &usize| kind_of(matches, row) == Some(Calm::PassedThrough);
         let rows: Vec<usize> = calms.into_par_iter().filter(is_passed).collect();
-        let mask = boxes_of(case, &rows);
-        if lights::shine_in(&case.frames, &mask) {
+        let mask = boxes_of(matches, &rows);
+        if lights::shine_in(&matches.frames, &mask) {
             return Ok(Held::default());
         }
         Ok(Held {
-            centres: Vec::from_iter(rows.iter().map(|&row| case.targets.centre(row))),
+            centres: Vec::from_iter(rows.iter().map(|&row| matches.targets.centre(row))),
             boxes: Some(Gaps::of(mask.size, &mask.pixels, |&is_held| is_held)),
         })
     }
 }
 
-fn is_calm(motion: [f32; 2]) -> bool {
-    length(motion) < RESTING_PX
-}
-
 /// Whether the frames show too little ground to explain them.
-fn are_held(case: &Case, calms: &[usize]) -> bool {
-    let sound = case.sound.iter().filter(|motion| motion.get().is_some()).count();
+fn are_held(matches: &Matches, calms: &[usize], has_other_marks: bool) -> bool {
+    let sound = matches.sound_count();
     if calms.len() as f32 > MOST_CALM_SHARE * sound as f32 {
         return false;
     }
     let sample = calms.par_iter().step_by((calms.len() / CALMS_SAMPLED).max(1));
-    let kinds: Vec<Calm> = sample.filter_map(|&row| kind_of(case, row)).collect();
+    let kinds: Vec<Calm> = sample.filter_map(|&row| kind_of(matches, row)).collect();
     let [passed, veiled, clear] = [Calm::PassedThrough, Calm::VeiledGround, Calm::ClearGround]
         .map(|kind| kinds.iter().filter(|&&other| other == kind).count());
-    passed >= LEAST_PASSED
+    let least = match has_other_marks || passed == calms.len() {
+        true => LEAST_PASSED,
+        false => (sound / ONE_IN_SO_MANY).clamp(LEAST_PASSED, ENOUGH_PASSED),
+    };
+    passed >= least
         && passed as f32 > PASSED_FOR_GROUND * (veiled + clear) as f32
         && passed as f32 > PASSED_FOR_CLEAR * clear as f32
 }
 
-fn boxes_of(case: &Case, rows: &[usize]) -> Mask {
-    let mut mask = Mask::empty([case.frames[0].width(), case.frames[0].height()]);
+fn boxes_of(matches: &Matches, rows: &[usize]) -> Mask {
+    let mut mask = Mask::empty([matches.frames[0].width(), matches.frames[0].height()]);
     for &row in rows {
-        mask.add_rectangle(case.corner(row).map(|at| at..at + case.targets.spec.target_box));
+        mask.add_rectangle(matches.corner(row).map(|at| at..at + matches.side()));
     }
     mask
 }
 
 /// `None` if it does not say.
-fn kind_of(case: &Case, row: usize) -> Option<Calm> {
-    let (motion, [middle, later]) = (motion_around(case, row)?, case.last_pair());
-    let voters = Voters::of(middle, case.corner(row), case.targets.spec.target_box)?;
+fn kind_of(matches: &Matches, row: usize) -> Option<Calm> {
+    let (motion, [middle, later]) = (motion_around(matches, row)?, matches.last_pair());
+    let voters = Voters::of(middle, matches.corner(row), matches.side())?;
     let [resting, moving] = [Fit::of(&voters, later, [0.0; 2])?, Fit::of(&voters, later, motion)?];
     if moving.beats(&resting) {
         return Some(Calm::PassedThrough);
@@ -161,10 +165,10 @@ fn kind_of(case: &Case, row: usize) -> Option<Calm> {
 }
 
 /// Whether the motion round a box explains it better than its own match, which may have slid along a mark's edge.
-pub(super) fn has_slid(case: &Case, voters: &Voters, row: usize) -> bool {
-    let ([_, later], own) = (case.last_pair(), case.forward(row));
+pub(super) fn has_slid(matches: &Matches, voters: &Voters, row: usize) -> bool {
+    let ([_, later], own) = (matches.last_pair(), matches.forward(row));
     let beats_own = |around| Some(Fit::of(voters, later, around)?.beats(&Fit::of(voters, later, own)?));
-    let around = motion_around(case, row).filter(|&around| distance(around, own) > MOVING_PX);
+    let around = motion_around(matches, row).filter(|&around| distance(around, own) > MOVING_PX);
     around.and_then(beats_own).unwrap_or(false)
 }
 
@@ -188,10 +192,14 @@ impl Fit {
 }
 
 /// Into the last frame.
-fn motion_around(case: &Case, row: usize) -> Option<[f32; 2]> {
-    let around = case.targets.strangers(case.legs.target_of(row), AROUND_BOXES, 1);
-    let moves = |&other: &usize| case.sound[other].get().is_some_and(|motion| length(motion) > MOVING_PX);
-    let motions = Vec::from_iter(around.iter().filter(moves).map(|other| case.forward(other)));
+fn motion_around(matches: &Matches, row: usize) -> Option<[f32; 2]> {
+    let around = matches.targets.strangers(matches.legs.target_of(row), AROUND_BOXES, 1);
+    let moves = |&other: &usize| {
+        matches.sound[other]
+            .get()
+            .is_some_and(|motion| length(motion) > MOVING_PX)
+    };
+    let motions = Vec::from_iter(around.iter().filter(moves).map(|other| matches.forward(other)));
     let [across, down] = [0, 1].map(|axis| middle_of(motions.iter().map(|motion| motion[axis]).collect()));
     (motions.len() >= LEAST_MOVING).then_some([across?, down?])
 }

@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::base::keys::{Key, parameters};
 use crate::formats;
 use crate::image::blocks::Blocks;
+use crate::image::compression::Compression;
 use crate::image::dither::{self, Dither};
 use crate::image::gaps::Gaps;
 use crate::image::marks::{self, Marks, Resting};
@@ -100,6 +101,7 @@ pub struct Screened {
     pub stripes: Option<Stripes>,
     pub is_dithered: bool,
     pub blocks: Option<Blocks>,
+    pub compression: Option<Compression>,
     /// The frames without those pixels, stripes and dither, if there are any.
     frames: Vec<Raster>,
     /// Those again without their blocks. Temperatures are not taken from these, since smoothing warms cold tops.
@@ -271,6 +273,10 @@ impl Stage for Screen {
         }
         if dither.is_some() {
             screened.take_off_dither(inputs.scene)?;
+        }
+        if seeks_blocks && blocks.is_none() {
+            let frames = screened.frames(inputs.scene);
+            screened.compression = Compression::of([frames[0], frames[1]]);
         }
         // Their edges would pass for stripes.
         if let Some(blocks) = blocks {

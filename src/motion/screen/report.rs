@@ -57,7 +57,7 @@ pub fn warnings(screened: &Screened) -> Vec<String> {
         format!("the frames are dithered, and are matched after smoothing by {sigma} px, since that grain does not move with the scene")
     });
     let blocks = screened.blocks.as_ref().map(|Blocks { size: [width, height], .. }| {
-        format!("the frames are made of blocks of about {width} x {height} px, as when enlarged by repeating pixels, and are matched after smoothing, since the blocks' edges do not move with the scene. Motion is no surer than at the scene's own size")
+        format!("the frames are made of blocks of about {width} x {height} px, as when a picture is enlarged, and are matched after smoothing, since the blocks' edges do not move with the scene. Motion is no surer than at the scene's own size")
     });
     let is_empty =
         (screened.masked == Some(0)).then(|| "the mask covers no pixel of the frames, so it has no effect".into());

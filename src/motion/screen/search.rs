@@ -3,7 +3,7 @@
 use super::report::Loss;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::image::blocks::Blocks;
+use crate::image::blocks::{Blocks, Edges};
 use crate::image::dither::{self, Dither};
 use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, truncated};
 use crate::image::mask::Mask;
@@ -14,6 +14,9 @@ use std::borrow::Cow;
 
 /// Marks were stripes, if taking stripes off leaves so many times fewer.
 const FEWER_TIMES: usize = 4;
+/// Of a second look at an enlarged scene, and the most pixels that it may have at its own size.
+const MAGNIFICATION: usize = 3;
+const MOST_MAGNIFIED: usize = 1 << 20;
 
 pub fn claim_copies(frame: &Raster, count: usize, purpose: &str) -> Result<memory::Claim> {
     memory::claim((count * size_of_val(frame.values())) as u64, purpose).map_err(Error::Frames)
@@ -31,7 +34,7 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
 /// The blocks' own edges would pass for marks.
 pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Marks>> {
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-    if let Some(tiling) = &blocks.tiling {
+    if let Edges::Tiled(tiling) = &blocks.edges {
         // Those are known to the pixel, and any other mark only to the block.
         let Some(hard) = hard::lines(frames, blocks.size[0].max(blocks.size[1])) else {
             return marks_on_tiles(frames, tiling);
@@ -41,7 +44,7 @@ pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Mar
         return Ok(others.into_iter().chain([hard]).reduce(Marks::and));
     }
     let plain = all_marks_in(frames, false)?;
-    if !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
+    if matches!(blocks.edges, Edges::Blended) || !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
         return Ok(plain);
     }
     let smoothed = Vec::from_iter(frames.iter().map(|frame| blocks.taken_from(frame)));
@@ -54,11 +57,35 @@ pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Mar
 /// Those that were enlarged with the scene, and those that were drawn afterwards.
 fn marks_on_tiles(frames: &[&Raster], tiling: &Tiling) -> Result<Option<Marks>> {
     let shrunk = Vec::from_iter(frames.iter().map(|frame| tiling.shrunk(frame)));
-    let enlarged = marks_on(&Vec::from_iter(&shrunk), Dither::of([&shrunk[0], &shrunk[1]]))?;
+    let enlarged = match marks_on(&Vec::from_iter(&shrunk), Dither::of([&shrunk[0], &shrunk[1]]))? {
+        Some(marks) if marks.are_drawn => Some(marks),
+        areas => areas.into_iter().chain(lines_if_magnified(&shrunk)?).reduce(Marks::and),
+    };
     let drawn = Some(tiling.drawn_on(frames)).filter(|mask| mask.count() > 0);
     let drawn = drawn.map(|mask| Marks { mask, are_drawn: true });
     Ok(enlarged.into_iter().chain(drawn).reduce(Marks::and).map(|marks| Marks {
         mask: tiling.enlarged(&marks.mask),
+        ..marks
+    }))
+}
+
+/// At its own size such a scene often moves under a pixel, which hides its lines from most of the search.
+fn lines_if_magnified(frames: &[Raster]) -> Result<Option<Marks>> {
+    let size @ [width, height] = [frames[0].width(), frames[0].height()];
+    if width * height > MOST_MAGNIFIED {
+        return Ok(None);
+    }
+    let copies = frames.len() * MAGNIFICATION.pow(2);
+    let _claim = claim_copies(&frames[0], copies, "looking for marks in these frames")?;
+    let magnify = |frame: &Raster| {
+        let place = |at: usize| (at as f32 + 0.5) / MAGNIFICATION as f32 - 0.5;
+        let [width, height] = size.map(|side| MAGNIFICATION * side);
+        Raster::from_fn(width, height, |x, y| frame.between([x, y].map(place)))
+    };
+    let magnified = Vec::from_iter(frames.iter().map(magnify));
+    let lines = all_marks_in(&Vec::from_iter(&magnified), false)?.filter(|marks| marks.are_drawn);
+    Ok(lines.map(|marks| Marks {
+        mask: marks.mask.reduced(MAGNIFICATION),
         ..marks
     }))
 }

@@ -184,12 +184,12 @@ pub const PULL: Test = Test {
         "max_pull",
         pull::USUAL_LIMIT_PX,
         Key::at_least("Max pull of marks", 0.0),
-        "Most that a vector near fixed marks may differ from its neighbours, or from a fit that gives every pixel an equal say, in pixels",
+        "Most that a vector near fixed marks, or among a picture's blocks, may differ from its neighbours, or from a fit that gives every pixel an equal say, in pixels",
     ),
     measure: Measure::Own(|inputs| {
         let pulls = inputs.find::<Pulls>();
         Box::new(move |target| {
-            let Pulled { pixels, slack } = pulls?.0[target]?;
+            let Pulled { pixels, slack } = pulls?.by_row[target]?;
             Some(Reading {
                 value: pixels,
                 slack: slack.into(),

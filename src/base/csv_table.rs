@@ -9,6 +9,8 @@ use std::path::Path;
 const BLANKS: [&str; 13] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "m", "-", "--", "---",
 ];
+/// What may come before `units` in the heading of a column that serves any other, or several.
+const SHARED_UNITS: [&str; 6] = ["", "wind_", "speed_", "wind_speed_", "uv_", "velocity_"];
 /// A note lists no more lines than this.
 const LISTED_LINES: usize = 5;
 /// A message quotes no more of a cell than this.
@@ -149,6 +151,11 @@ impl<'a> Table<'a> {
     }
 
     pub fn note_left_out(&mut self, rows: &[usize], why: &str) {
+        self.note(rows, "left out", why);
+    }
+
+    /// `fate` follows "rows were".
+    pub fn note(&mut self, rows: &[usize], fate: &str, why: &str) {
         let lines = rows
             .iter()
             .take(LISTED_LINES)
@@ -156,9 +163,9 @@ impl<'a> Table<'a> {
         let lines = lines.collect::<Vec<_>>().join(", ");
         let which = match rows.len() {
             0 => return,
-            1 => format!("1 row was left out (line {lines})"),
-            count @ ..=LISTED_LINES => format!("{count} rows were left out (lines {lines})"),
-            count => format!("{count} rows were left out (lines {lines} and others)"),
+            1 => format!("1 row was {fate} (line {lines})"),
+            count @ ..=LISTED_LINES => format!("{count} rows were {fate} (lines {lines})"),
+            count => format!("{count} rows were {fate} (lines {lines} and others)"),
         };
         self.notes.push(format!("{}: {which}: {why}", self.path.display()));
     }
@@ -219,10 +226,37 @@ impl<'a> Table<'a> {
                 format!("the unit of {name}, {}, is not known", quoted(written)),
             )
         })?;
-        self.rows
-            .iter()
-            .map(|row| self.number(row, place, quantity, unit))
-            .collect()
+        let units = self.units_beside(place, quantity).unwrap_or_default();
+        let number = |(nth, row): (usize, &StringRecord)| {
+            let own = units.get(nth).filter(|cell| !is_blank(cell));
+            let unknown = |cell: &str| self.fault(row, format!("the unit {} is not known", quoted(cell)));
+            let unit = own.map_or(Ok(unit), |cell| quantity.unit(cell).ok_or_else(|| unknown(cell)))?;
+            self.number(row, place, quantity, unit)
+        };
+        self.rows.iter().enumerate().map(number).collect()
+    }
+
+    /// Each row's, from a column such as `speed_units`, or from one of [`SHARED_UNITS`] if the heading has none and it suits.
+    fn units_beside(&self, place: usize, quantity: &Quantity) -> Option<Vec<&str>> {
+        let column = |start: &str| {
+            ["units", "unit"]
+                .iter()
+                .find_map(|word| self.texts(&format!("{start}{word}")))
+        };
+        let suits = |cells: &Vec<&str>| {
+            cells
+                .iter()
+                .any(|cell| !is_blank(cell) && quantity.unit(cell).is_some())
+        };
+        let shared = || {
+            (SHARED_UNITS.into_iter().filter_map(column))
+                .find(|cells| !self.has_unit_in_heading(quantity) && suits(cells))
+        };
+        column(&format!("{}_", self.headings[place].name)).or_else(shared)
+    }
+
+    pub fn has_unit_in_heading(&self, quantity: &Quantity) -> bool {
+        (self.place(quantity)).is_some_and(|(place, suffix)| self.headings[place].unit.is_some() || !suffix.is_empty())
     }
 
     fn number(&self, row: &StringRecord, place: usize, quantity: &Quantity, unit: &Unit) -> Result<f64> {

@@ -160,7 +160,7 @@ pub fn vectors(tracking: &Tracking, empty: Empty) -> Document {
     for mut array in arrays {
         array.dimensions = dimensions.iter().map(|&name| name.into()).collect();
         document.arrays.push(match is_place(&array) {
-            true => array,
+            true => array.described(&[("grid_mapping", mapping)]),
             false => array.described(&[("coordinates", &coordinates), ("grid_mapping", mapping)]),
         });
     }

@@ -1,12 +1,13 @@
 //! The time of each row of a table, as people and spreadsheets write one.
 
-use super::images::parse_time;
+use super::images::{DATE_DIGITS, parse_time};
 use crate::base::csv_table::{Table, is_blank};
 use jiff::Timestamp;
 
-const NAMES: [&str; 11] = [
-    "time",
+/// Of a column that holds a whole time, or only its clock. Beside a valid time, `time` is that of a model's run.
+const TIMES: [&str; 10] = [
     "valid_time",
+    "time",
     "datetime",
     "date_time",
     "timestamp",
@@ -15,26 +16,32 @@ const NAMES: [&str; 11] = [
     "launch_time",
     "epoch",
     "valid",
-    "date",
 ];
-/// Of the columns that a time may be spread over.
-const PARTS: [&str; 5] = ["year", "month", "day", "hour", "minute"];
-/// What may stand in a heading's brackets, where it names no other zone.
-const UTC_NAMES: [&str; 3] = ["utc", "gmt", "z"];
-/// Of a date in digits alone.
-const DATE_DIGITS: usize = "20241009".len();
+const DATES: [&str; 1] = ["date"];
+const DATE_PARTS: [&str; 3] = ["year", "month", "day"];
+const CLOCK_PARTS: [&str; 2] = ["hour", "minute"];
+const ZONES: [&str; 4] = ["timezone", "time_zone", "tz", "utc_offset"];
+/// What may end a heading's brackets, where it names no other zone: UTC, or how the time is written.
+const NO_ZONES: [&str; 12] = [
+    "utc", "gmt", "z", "s", "seconds", "1970", "unix", "8601", "iso", "mm", "dd", "hh",
+];
+/// In a column of zones, without signs and zeros.
+const UTC_CELLS: [&str; 5] = ["", "utc", "gmt", "z", "etc/utc"];
 /// The seconds since 1970 that cannot be a date and an hour in digits: those from 1973 until 2030.
 const UNIX_SECONDS: std::ops::Range<i64> = 100_000_000..1_900_000_000;
 
-#[derive(Default)]
 pub struct RowTimes {
     /// Empty if the table has no such column.
     pub each: Vec<Option<Timestamp>>,
     pub doubts: Vec<String>,
 }
 
+fn headings() -> impl Iterator<Item = &'static str> {
+    TIMES.into_iter().chain(DATES).chain(DATE_PARTS).chain(CLOCK_PARTS)
+}
+
 pub fn is_their_heading(name: &str) -> bool {
-    NAMES.contains(&name) || PARTS.contains(&name)
+    headings().any(|heading| heading == name)
 }
 
 pub fn of(table: &Table) -> RowTimes {
@@ -52,11 +59,19 @@ pub fn of(table: &Table) -> RowTimes {
         let letters = unit
             .trim_matches(|letter: char| !letter.is_alphanumeric())
             .to_lowercase();
-        !UTC_NAMES.iter().any(|name| letters.ends_with(name))
+        !NO_ZONES.iter().any(|name| letters.ends_with(name))
     };
-    let zone = (NAMES.iter().chain(&PARTS)).find_map(|name| table.unit_of(name).filter(is_other_zone));
-    let zone = zone.map(|unit| {
-        format!("its times are headed {unit}, but are taken for UTC unless each has an offset, as +09:00 is")
+    let is_not_utc = |cell: &&str| !UTC_CELLS.contains(&&*cell.to_lowercase().replace(['+', '-', ':', '0'], ""));
+    let in_column = || {
+        ZONES
+            .iter()
+            .filter_map(|name| table.texts(name))
+            .flatten()
+            .find(is_not_utc)
+    };
+    let zone = headings().find_map(|name| table.unit_of(name).filter(is_other_zone));
+    let zone = zone.or_else(in_column).filter(|_| !each.is_empty()).map(|zone| {
+        format!("its times are marked {zone}, but are taken for UTC unless each has an offset, as +09:00 is")
     });
     let doubts = unread.into_iter().chain(zone).collect();
     RowTimes { each, doubts }
@@ -64,16 +79,16 @@ pub fn of(table: &Table) -> RowTimes {
 
 /// With the date and the clock joined, where they have their own columns.
 fn as_written(table: &Table) -> Vec<String> {
-    let [year, month, day, hour, minute] = PARTS.map(|name| table.texts(name));
-    let joined = |parts: &[&Option<Vec<&str>>], between: &str| {
-        let columns = Vec::from_iter(parts.iter().map_while(|part| part.as_ref()));
+    let columns = |names: &[&str]| Vec::from_iter(names.iter().filter_map(|name| table.texts(name)));
+    let whole_or_parts = |whole: &[&str], parts: &[&str], between: &str| {
+        let columns = (columns(whole).into_iter().next()).map_or_else(|| columns(parts), |column| vec![column]);
         let cell = |row: usize| Vec::from_iter(columns.iter().map(|column| column[row])).join(between);
         Some(Vec::from_iter((0..columns.first()?.len()).map(cell)))
     };
-    let named = |names: &[&str]| joined(&[&names.iter().find_map(|name| table.texts(name))], "");
-    let dates = named(&["date"]).or_else(|| joined(&[&year, &month, &day], "-"));
-    let clocks = named(&NAMES[..NAMES.len() - 1]).or_else(|| joined(&[&hour, &minute], ":"));
-    match (dates, clocks) {
+    match (
+        whole_or_parts(&DATES, &DATE_PARTS, "-"),
+        whole_or_parts(&TIMES, &CLOCK_PARTS, ":"),
+    ) {
         (Some(dates), Some(clocks)) => {
             let whole = |(date, clock): (String, String)| match read(&clock) {
                 Some(_) => clock,

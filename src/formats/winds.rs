@@ -14,7 +14,10 @@ use std::path::{Path, PathBuf};
 const FASTEST: f64 = 200.0;
 const WIDEST: f64 = MAX_SIDE as f64;
 const FARTHEST_PX: f64 = 900.0;
-const WIND_FILLS: &[f64] = &[-99.0, -99.9, -99.99, 99.9, 99.99];
+const WIND_FILLS: &[f64] = &[
+    -99.0, -99.9, -99.99, 99.9, 99.99, -999.0, -999.9, -9999.0, 9999.0, -99_999.0, 99_999.0, -32_768.0, -32_767.0,
+    32_767.0,
+];
 
 const COLUMNS: [Quantity; 11] = [
     Quantity::new(&["lat", "latitude"], LATITUDES, -90.0..=90.0),
@@ -251,6 +254,18 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     );
     table.note_left_out(&impossible, "a value is impossible");
     table.note_left_out(&incomplete, "a value is missing, or is a fill value");
+    let lacks_pressure =
+        |&nth: &usize| ReferenceWind::of(rows[nth]).is_some_and(|wind| wind.pressure.is_none() && !wind.is_of_target);
+    let without_pressure = Vec::from_iter(
+        (0..rows.len())
+            .filter(|_| table.has(&COLUMNS[PRESSURE]))
+            .filter(lacks_pressure),
+    );
+    let pairing = match rows.iter().any(|row| row[PRESSURE].is_finite()) {
+        true => "they are not paired with winds that have heights",
+        false => "they are paired whatever their height",
+    };
+    table.note(&without_pressure, "given no pressure", pairing);
     let timed = |(nth, row): (usize, Row)| {
         Some(ReferenceWind {
             time: times.each.get(nth).copied().flatten(),
@@ -259,10 +274,16 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     };
     let winds: Vec<_> = rows.into_iter().enumerate().filter_map(timed).collect();
     let unread = doubt_about_columns(&table, &winds, times.each.is_empty());
-    let doubts = times.doubts.into_iter().chain(unread);
+    let doubts = times.doubts.into_iter().chain(unread).chain(doubt_about_units(&table));
     notes.extend(table.notes);
     notes.extend(doubts.map(|doubt| format!("{}: {doubt}", path.display())));
     Ok(winds)
+}
+
+fn doubt_about_units(table: &Table) -> Option<String> {
+    let [_, _, _, _, u, v, ..] = &COLUMNS;
+    let is_one_sided = table.has(u) && table.has(v) && table.has_unit_in_heading(u) != table.has_unit_in_heading(v);
+    is_one_sided.then(|| "only one of u and v names a unit, so the other is taken to be in m/s".into())
 }
 
 /// A column under a name that is not known would otherwise change the pairing in silence.

@@ -93,6 +93,11 @@ impl Affine {
         }
     }
 
+    /// Whether it is what GDAL gives an image that has none.
+    pub fn counts_pixels(&self) -> bool {
+        self.to_gdal().map(f64::abs) == [0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
+    }
+
     pub fn to_gdal(self) -> [f64; 6] {
         let ([x, y], [across, down]) = (self.apply([-0.5; 2]), self.steps);
         [x, across[0], down[0], y, across[1], down[1]]

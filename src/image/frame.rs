@@ -46,13 +46,16 @@ impl Metadata {
     pub fn navigate(&mut self, navigation: Result<Option<Navigation>, String>, source: &str) {
         match navigation {
             Ok(navigation) => (self.navigation, self.placed_by) = (navigation.map(Arc::new), source.into()),
-            Err(why) => self.warnings.push(format!("{why}, so motion is in pixels")),
+            Err(why) => self
+                .warnings
+                .push(format!("{why}, so motion is in pixels unless their size is given")),
         }
     }
 
     /// Navigates by the placement, if there is any.
     pub fn place(&mut self, source: &str) {
         let Placement { crs, grid } = std::mem::take(&mut self.placement);
+        let grid = grid.filter(|grid| !grid.counts_pixels());
         self.plane.orientation = grid.map_or(self.plane.orientation, |grid| grid.orientation());
         let navigation = match (crs, grid) {
             (None, None) => return,

@@ -80,6 +80,28 @@ fn axes_run_the_way_that_their_convention_says() {
 }
 
 #[test]
+fn an_axis_with_no_units_takes_the_others_unless_it_counts_pixels() {
+    let on_map = |x: Axis, y: Axis, more: &str| {
+        let mapping = format!("proj4=+proj=utm +zone=32 +ellps=WGS84; {more}");
+        tracked(timed(frames(x, y, ("crs", &mapping))), "")
+    };
+    let near_the_meridian = [("u", 10.0), ("v", -6.67), ("lat", 48.8), ("lon", 9.0)];
+    let in_hectometres = on_map((4050.0, 20.0, "units=hm"), (55_000.0, -20.0, "units=hm"), "");
+    assert_gives(&in_hectometres, &near_the_meridian);
+    let one_bare = on_map((405.0, 2.0, ""), (5500.0, -2.0, "units=km"), "");
+    assert_gives(&one_bare, &near_the_meridian);
+
+    let counting = |more: &str| on_map((0.0, 1.0, ""), (0.0, 1.0, ""), more);
+    let transformed = counting("GeoTransform=404000 2000 0 5501000 0 -2000");
+    assert_gives(&transformed, &near_the_meridian);
+    for more in ["", "GeoTransform=0 1 0 0 0 1"] {
+        let result = counting(more);
+        assert_warns(&result, &["only count pixels"]);
+        assert!(result["vectors"][0]["lat"].is_null(), "{more}");
+    }
+}
+
+#[test]
 fn an_earth_in_kilometres_is_the_same_earth() {
     let mapping = "proj4_params=+proj=stere +lat_0=90 +lon_0=0 +lat_ts=60 +a=6378.137 +b=6356.752";
     let file = frames((316.0, 1.0, "units=km"), (-4016.0, -1.0, "units=km"), ("crs", mapping));
@@ -125,6 +147,9 @@ fn times_keep_their_precision_and_give_way_to_the_users() {
     let as_typed = tracked(backwards(), "--ignore-times");
     assert_gives(&as_typed, &[("dx", 3.0)]);
     assert_warns(&as_typed, &["in pixels", "--dt"]);
+
+    let monthly = in_degrees(0.02).axis("time", 3, (0.0, 1.0), "units=months since 2024-01-01");
+    assert_warns(&tracked(monthly, ""), &["months since", "not understood"]);
 }
 
 #[test]
@@ -159,6 +184,12 @@ fn north_is_told_from_each_pixels_latitude_or_else_doubted() {
 
     let without_units = |step: f64| tracked(timed(frames((0.0, step, ""), (0.0, step, ""), ("", ""))), "");
     assert_warns(&without_units(2000.0), &["axis y rises", "no units"]);
+    assert_warns(&without_units(-1.0), &["axis x falls", "no units"]);
+    let turned = NetCdf::default()
+        .axis("x", SIDE, (0.0, 1.0), "")
+        .axis("y", SIDE, (0.0, 1.0), "");
+    let turned = turned.variable("image", &[shape[0], shape[2], shape[1]], &values, "units=K");
+    assert_warns(&tracked(timed(turned), ""), &["axis y runs along its rows"]);
     assert!(!without_units(1.0)["warnings"].to_string().contains("rises"));
 }
 

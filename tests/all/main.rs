@@ -3,6 +3,7 @@
 mod batch;
 mod bench;
 mod blocks;
+mod calendars;
 mod captions;
 mod chance;
 mod command_line;
@@ -34,6 +35,7 @@ mod models;
 mod own_kernel;
 mod pale_lines;
 mod particles;
+mod places;
 mod plans;
 mod precise;
 mod pull;

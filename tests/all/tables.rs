@@ -100,6 +100,8 @@ fn a_profile_honours_its_units() {
         expected,
         0.01,
     );
+    folder.write("air.csv", "pressure,temperature\n100,288\n85,278\n50,253\n");
+    folder.fails(1, "track in --profile air.csv", &["air.csv", "kPa"]);
 }
 
 #[test]
@@ -142,4 +144,49 @@ fn a_reference_is_not_paired_across_times_or_heights_in_silence() {
         &["named time", "named pressure", "dtg, level"],
     );
     folder.fails(1, track_with("pressure", "95000"), &["line 2", "pressure (Pa)"]);
+}
+
+#[test]
+fn a_column_of_units_is_honoured_and_what_is_half_said_is_doubted() {
+    let folder = with_winds();
+    let result = folder.json("track in --engine cpu");
+    let [lat, lon, speed, direction] =
+        ["lat", "lon", "speed", "direction"].map(|field| accepted_values(&result, field)[0]);
+    let track_with = |headings: &str, rows: &[&str]| {
+        let rows = String::from_iter(rows.iter().map(|cells| format!("{lat},{lon},{cells}\n")));
+        folder.write("winds.csv", format!("lat,lon,{headings}\n{rows}"));
+        "track in --engine cpu --reference winds.csv --json result.json"
+    };
+    let in_knots = format!("{direction},{},kt", speed * 3600.0 / 1852.0);
+    let in_kilometres = format!("{direction},{},km/h", speed * 3.6);
+    for heading in ["speed_units", "units", "wind_speed_unit"] {
+        folder.run(track_with(
+            &format!("direction,speed,{heading}"),
+            &[&in_knots, &in_kilometres],
+        ));
+        let validation = &folder.read_json("result.json")["validation"];
+        assert_near(number(&validation["rms_vector_difference"]), 0.0, 1e-4);
+    }
+    let unknown = track_with("direction,speed,speed_units", &["10,10,furlongs"]);
+    folder.fails(1, unknown, &["line 2", "furlongs"]);
+    folder.fails(0, track_with("u (kt),v", &["5,5"]), &["only one of u and v"]);
+    let one_without = track_with("u,v,pressure", &["5,5,500", "5,5,"]);
+    folder.fails(0, one_without, &["given no pressure (line 3)", "not paired"]);
+
+    let filled = track_with("u (cm/s),v (cm/s)", &["500,500", "-9999,-9999"]);
+    folder.fails(0, filled, &["left out (line 3)"]);
+    let in_japan = track_with("u,v,time,timezone", &["5,5,2024-01-01 00:10,+09:00"]);
+    folder.fails(0, in_japan, &["marked +09:00", "UTC"]);
+    let forecasts = [
+        "5,5,2024-01-01 00:10,2024-01-01 00:10",
+        "5,5,2024-01-01 00:10,2024-01-02 00:10",
+    ];
+    for (row, count) in forecasts.into_iter().zip([1, 0]) {
+        folder.run(track_with("u,v,time,valid_time", &[row]));
+        assert_eq!(folder.read_json("result.json")["validation"]["count"], count);
+    }
+
+    folder.fails(0, track_with("u,v,month", &["5,5,7"]), &["not dates"]);
+    let (_, said) = folder.run(track_with("u,v,time (s)", &["5,5,1704067800"]));
+    assert!(!said.contains("winds.csv"), "{said}");
 }

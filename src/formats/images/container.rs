@@ -5,7 +5,7 @@ use super::palette::Palette;
 use crate::base::memory::{self, Claim};
 use crate::image::frame::Metadata;
 use crate::image::raster::check_size;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use std::ops::Range;
 
 const MAX_IMAGES: u64 = 1 << 20;
@@ -53,6 +53,8 @@ pub enum TimeDoubt {
     MayBeInherited(Timestamp),
     /// It may be when the file was written.
     MayBeOfWriting,
+    /// They were made so much later to keep their dates in a model's calendar, and another file's may differ in that.
+    KeepDates(SignedDuration),
 }
 
 type Decode = Box<dyn Fn(usize) -> Result<Image, Fault> + Send + Sync>;

@@ -1,7 +1,10 @@
 //! Which files of a folder are frames.
 
+use super::{dated_names, names};
 use crate::base::error::{Error, Result};
 use crate::formats::ours;
+use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// Files that sit beside images in a folder, and are not frames.
@@ -17,6 +20,18 @@ const COMPANIONS: &[&str] = &[
 
 pub fn sort_by_name(paths: &mut [PathBuf]) {
     paths.sort_by(|a, b| natord::compare(&a.to_string_lossy(), &b.to_string_lossy()));
+    let names = Vec::from_iter(
+        paths
+            .iter()
+            .map(|path| path.file_name().and_then(OsStr::to_str).unwrap_or_default()),
+    );
+    if let Some(dated) = dated_names::sortable(&names) {
+        let name_of: HashMap<_, _> = paths.iter().cloned().zip(dated).collect();
+        paths.sort_by(|a, b| natord::compare(&name_of[a], &name_of[b]));
+    } else if let Some(values) = names::decimals_in(&names) {
+        let value_of: HashMap<_, _> = paths.iter().cloned().zip(values).collect();
+        paths.sort_by(|a, b| value_of[a].total_cmp(&value_of[b]));
+    }
 }
 
 fn is_our_output(path: &Path) -> bool {
@@ -41,7 +56,6 @@ fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         (path.is_file() || !path.exists()) && !name.starts_with('.') && !name.ends_with('~')
     });
-    sort_by_name(&mut paths);
     Ok(paths)
 }
 
@@ -51,6 +65,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     if paths.is_empty() {
         return Err(Error::file(folder, "the folder holds no image files"));
     }
+    sort_by_name(&mut paths);
     Ok(paths)
 }
 
@@ -65,6 +80,7 @@ pub fn references_in(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     let mut paths = all_in(folder)?;
     paths.retain(|path| (has_ending(path, TABLES) || !has_ending(path, COMPANIONS)) && !has_json_beside(path));
+    sort_by_name(&mut paths);
     Ok(paths)
 }
 

@@ -3,6 +3,7 @@
 mod background;
 mod bytes;
 mod container;
+mod dated_names;
 mod entry;
 mod fault;
 mod files;
@@ -23,9 +24,11 @@ mod sequence;
 mod sidecars;
 mod tiff;
 mod time;
+mod time_scale;
 
 pub use entry::Entry;
 pub use listing::{files_among, references_in, sort_by_name, stamp};
+pub use names::DATE_DIGITS;
 pub use samples::SampleType;
 pub use sequence::Sequence;
 pub use time::parse as parse_time;

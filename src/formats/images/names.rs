@@ -1,10 +1,13 @@
 //! The steps between frames that have no times, from the numbers in their names.
 
+use super::dated_names;
 use super::entry::Entry;
 
 /// More digits than this do not fit in a number.
 const MAX_DIGITS: usize = 18;
+pub const DATE_DIGITS: usize = "20241009".len();
 const CLOCK_DIGITS: usize = "1800".len();
+const MONTHS_AS_DIGITS: std::ops::Range<u64> = 190_001..210_001;
 /// With the day of the year, and tenths of a second.
 const GOES_TIME_DIGITS: usize = "20242831800205".len();
 
@@ -13,17 +16,21 @@ type Runs<'a> = Vec<&'a [u8]>;
 
 /// From each name's number to the next, in each reading that they allow: as a count, a date or a clock.
 pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
-    let Some(numbers) = numbers_in(entries) else {
+    let names = Vec::from_iter(entries.iter().map(|entry| &*entry.name));
+    let dated = dated_names::sortable(&names);
+    let names = (dated.as_ref()).map_or(names, |dated| dated.iter().map(String::as_str).collect());
+    if let Some(values) = decimals_in(&names).filter(|values| values.is_sorted_by(|a, b| a < b)) {
+        return vec![values.windows(2).map(|pair| pair[1] - pair[0]).collect()];
+    }
+    let Some(numbers) = numbers_in(&names) else {
         return Vec::new();
     };
     let readings: [fn(u64, u64) -> Option<u64>; 4] = [
         |from, to| Some(to - from),
         |from, to| {
-            Some(if from % 100 >= 28 && to % 100 == 1 {
-                1
-            } else {
-                to - from
-            })
+            let ends_a_year = from % 100 == 12 && MONTHS_AS_DIGITS.contains(&from);
+            let is_next = (from % 100 >= 28 || ends_a_year) && to % 100 == 1;
+            Some(if is_next { 1 } else { to - from })
         },
         |from, to| on_clock(from, to, 2),
         |from, to| on_clock(from, to, 3),
@@ -33,6 +40,60 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
         numbers.windows(2).map(step).collect()
     };
     readings.iter().filter_map(steps).collect()
+}
+
+/// The one number in which some names differ, with any fraction.
+fn values_in<'a>(names: &[&'a str]) -> Option<Vec<(&'a str, f64)>> {
+    let is_of_number = |letter: char| letter.is_ascii_digit() || letter == '.';
+    let first = names.first()?;
+    let is_shared = |&end: &usize| names.iter().all(|name| name.get(..end) == first.get(..end));
+    let shared = (0..=first.len())
+        .filter(|&end| first.is_char_boundary(end))
+        .take_while(is_shared)
+        .last()?;
+    let start = first[..shared].trim_end_matches(is_of_number).len();
+    let split = |name: &&'a str| {
+        let rest = name[start..].trim_start_matches('.');
+        let digits = rest.len() - rest.trim_start_matches(is_of_number).len();
+        rest.split_at(rest[..digits].trim_end_matches('.').len())
+    };
+    let ending = split(first).1;
+    let value =
+        |(number, own_ending): (&'a str, &str)| Some((number, number.parse().ok().filter(|_| own_ending == ending)?));
+    names.iter().map(split).map(value).collect()
+}
+
+/// Where some have fractions and none ends in a zero, as `%g` writes them. 1.9 and 1.10 are counts.
+pub fn decimals_in(names: &[&str]) -> Option<Vec<f64>> {
+    let (numbers, values): (Vec<&str>, _) = values_in(names)?.into_iter().unzip();
+    let mut fractions = numbers
+        .iter()
+        .filter_map(|number| number.split_once('.'))
+        .map(|parts| parts.1);
+    (fractions.clone().next().is_some() && fractions.all(|fraction| fraction == "0" || !fraction.ends_with('0')))
+        .then_some(values)
+}
+
+/// A shell's pattern lists 10 before 2, and February before January.
+pub fn doubt_about_order(entries: &[Entry]) -> Option<String> {
+    let names = Vec::from_iter(entries.iter().map(|entry| &*entry.name));
+    let fall = match dated_names::sortable(&names) {
+        Some(dated) => (dated.windows(2)).position(|pair| natord::compare(&pair[0], &pair[1]).is_gt()),
+        None => fall_in_numbers(&names),
+    }?;
+    Some(format!(
+        "the frames have no times and keep the order given, in which {} comes before {}; name their folder to order them by their names' numbers",
+        names[fall],
+        names[fall + 1]
+    ))
+}
+
+/// The first among numbers of several lengths, unless they all fall, as they would only on purpose.
+fn fall_in_numbers(names: &[&str]) -> Option<usize> {
+    let values = values_in(names).filter(|values| values.iter().any(|value| value.0.len() != values[0].0.len()))?;
+    let is_plain = decimals_in(names).is_some() || values.iter().all(|value| !value.0.contains('.'));
+    let fall = (values.windows(2)).position(|pair| pair[0].1 > pair[1].1);
+    fall.filter(|_| is_plain && !values.is_sorted_by(|a, b| a.1 > b.1))
 }
 
 /// The step between numbers that end in hours and minutes, and in seconds if there are three `fields`.
@@ -47,16 +108,16 @@ fn on_clock(from: u64, to: u64, fields: u32) -> Option<u64> {
     (read(to)? + u64::from(is_next_day) * 24 * 60u64.pow(fields - 1)).checked_sub(read(from)?)
 }
 
-fn runs_of(entry: &Entry) -> Runs<'_> {
-    let letters = entry.name.as_bytes();
+fn runs_of(name: &str) -> Runs<'_> {
+    let letters = name.as_bytes();
     letters
         .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
         .collect()
 }
 
 /// Of the digits that differ, if the names differ in nothing else, and those rise.
-fn numbers_in(entries: &[Entry]) -> Option<Vec<u64>> {
-    let names = Vec::from_iter(entries.iter().map(runs_of));
+fn numbers_in(names: &[&str]) -> Option<Vec<u64>> {
+    let names = Vec::from_iter(names.iter().copied().map(runs_of));
     let first = (names.first()).filter(|first| names.iter().all(|name| name.len() == first.len()))?;
     let varying = Vec::from_iter((0..first.len()).filter(|&run| names.iter().any(|name| name[run] != first[run])));
     let is_all_digits = varying.iter().all(|&run| first[run][0].is_ascii_digit());
@@ -64,8 +125,7 @@ fn numbers_in(entries: &[Entry]) -> Option<Vec<u64>> {
     // A count of the files that were kept says nothing of one that was not, but a time after it does.
     let is_a_count = joined(&names, &[*leading]).is_some_and(|counts| counts.is_sorted_by(|a, b| a + 1 == *b));
     let is_a_time = rest.first().is_some_and(|&run| first[run].len() >= CLOCK_DIGITS);
-    let after_count =
-        (is_a_count && is_a_time && first[*leading].len() < "20241009".len()).then(|| joined(&names, rest));
+    let after_count = (is_a_count && is_a_time && first[*leading].len() < DATE_DIGITS).then(|| joined(&names, rest));
     after_count.flatten().or_else(|| joined(&names, &varying))
 }
 

@@ -21,6 +21,7 @@ const LEAST_SCAN_INTERVAL_S: i64 = 30;
 /// Files that could not be opened have no time, and stay beside those that they were listed with.
 pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> {
     prefer_own_times(entries);
+    keep_intervals(entries);
     notes.extend(judge_stamps(entries));
     let is_untimed = |entry: &Entry| entry.fault.is_none() && entry.time.is_none();
     let timed: Vec<&Entry> = entries.iter().filter(|entry| entry.time.is_some()).collect();
@@ -50,6 +51,7 @@ pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> 
         placed.sort_by_key(|&(place, _)| place);
         entries.extend(placed.into_iter().map(|(_, entry)| entry));
     }
+    notes.extend(names::doubt_about_order(entries).filter(|_| entries.iter().all(|entry| entry.time.is_none())));
     Ok(())
 }
 
@@ -77,6 +79,20 @@ fn prefer_own_times(entries: &mut [Entry]) {
         && timed.any(|entry| entry.time == own(entry) || !seen.insert(entry.time))
     {
         entries.iter_mut().for_each(|entry| entry.time = own(entry));
+    }
+}
+
+/// In a model's calendar the earliest frame keeps its date, and the others their true distance from it.
+fn keep_intervals(entries: &mut [Entry]) {
+    let count_and_lead = |entry: &Entry| match entry.doubt {
+        TimeDoubt::KeepDates(lead) => Some((entry.time?.checked_sub(lead).ok()?, lead)),
+        _ => None,
+    };
+    let Some((_, lead)) = entries.iter().filter_map(count_and_lead).min() else {
+        return;
+    };
+    for entry in entries {
+        entry.time = count_and_lead(entry).map_or(entry.time, |(count, _)| count.checked_add(lead).ok());
     }
 }
 

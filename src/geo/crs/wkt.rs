@@ -130,30 +130,37 @@ fn spelt_out(system: &Node) -> Result<Crs, String> {
             method.values.first().map_or("", String::as_str)
         )
     };
-    // PROJ names the spherical form of a method apart, and keeps the ellipsoid.
-    let inverse_flattening = globe.inverse_flattening.filter(|_| !name.ends_with("spherical"));
-    let crs = Crs::projected(
-        known.ok_or_else(unknown)?.1,
-        &given.parameters(),
-        &Figure {
-            inverse_flattening,
-            ..globe
-        }
-        .words(),
-    )?;
+    let globe = globe_for(&name, globe).words();
+    let crs = Crs::projected(known.ok_or_else(unknown)?.1, &given.parameters(), &globe)?;
     let directions: Vec<u8> = system
         .all(&["AXIS"])
         .filter_map(|axis| axis.values.get(1)?.to_lowercase().bytes().next())
         .collect();
-    let is_south_up = name.contains("southorient") || given.plain(&["scalefactor"]).is_some_and(|scale| scale < 0.0);
-    let directions = directions
-        .first_chunk()
-        .copied()
-        .unwrap_or(if is_south_up { *b"ws" } else { *b"en" });
+    let directions = (directions.first_chunk().copied()).unwrap_or_else(|| given.directions(&name));
     Ok(Crs {
         unit: metres,
         ..crs.pointing(directions)
     })
+}
+
+/// PROJ names the spherical form of a method apart, and keeps the ellipsoid.
+fn globe_for(method: &str, globe: Figure) -> Figure {
+    let Some(inverse_flattening) = globe
+        .inverse_flattening
+        .filter(|&it| it > 0.0 && method.ends_with("spherical"))
+    else {
+        return globe;
+    };
+    // To within 10 m, the radius of a sphere with the ellipsoid's area.
+    let share = match method.contains("equalarea") {
+        true => 1.0 - 1.0 / (3.0 * inverse_flattening),
+        false => 1.0,
+    };
+    Figure {
+        semi_major: globe.semi_major.map(|radius| share * radius),
+        inverse_flattening: None,
+        ..globe
+    }
 }
 
 /// A conversion's parameters, and the units of those that have none of their own.
@@ -182,23 +189,35 @@ impl Given<'_> {
         Some(self.plain(starts)? * unit_of(self.node(starts)?).unwrap_or(self.metres))
     }
 
+    /// Of axes that are not named. ESRI turns and mirrors Krovak's by its own parameters.
+    fn directions(&self, method: &str) -> [u8; 2] {
+        if method.contains("southorient") || self.plain(&["scalefactor"]).is_some_and(|scale| scale < 0.0) {
+            *b"ws"
+        } else if method.starts_with("krovak") && self.plain(&["xscale"]) == Some(1.0) {
+            *b"sw"
+        } else {
+            *b"en"
+        }
+    }
+
     #[rustfmt::skip]
     fn parameters(&self) -> Parameters {
+        // Where a cone has both origins, it touches at the natural one.
+        let (natural, false_origin) = (self.angle(&["latitudeofnatural"]), self.angle(&["latitudeoffalse"]));
         Parameters {
-            latitude: self.angle(&[
-                "latitudeoforigin", "latitudeofnatural", "latitudeoffalse", "latitudeofcent", "latitudeofprojection",
-                "latitudeoftopocentric",
-            ]),
+            latitude: false_origin.or(natural).or(self.angle(&[
+                "latitudeoforigin", "latitudeofcent", "latitudeofprojection", "latitudeoftopocentric",
+            ])),
             longitude: self.angle(&["centralmeridian", "longitudeof"]),
             parallels: [
-                self.angle(&["standardparallel1", "latitudeof1st", "latitudeofstandard"]),
+                self.angle(&["standardparallel1", "latitudeof1st", "latitudeofstandard"]).or(false_origin.and(natural)),
                 self.angle(&["standardparallel2", "latitudeof2nd"]),
             ],
             scale: self.plain(&["scalefactor"]).map(f64::abs),
             false_origin: [self.length(&["falseeasting", "eastingat"]), self.length(&["falsenorthing", "northingat"])],
             height: self.length(&["satelliteheight", "viewpointheight", "height"]),
             azimuth: self.angle(&["azimuth"]),
-            grid_angle: self.angle(&["rectifiedgridangle", "anglefromrectified"]),
+            grid_angle: self.angle(&["rectifiedgridangle", "anglefromrectified", "xyplanerotation"]),
         }
     }
 

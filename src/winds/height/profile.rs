@@ -14,6 +14,9 @@ const SAME_LEVEL_K: f64 = 1.5;
 /// Wide enough for any real atmosphere, and narrow enough to catch pascals and degrees Celsius.
 const PLAUSIBLE_HPA: RangeInclusive<f64> = 0.001..=1200.0;
 const PLAUSIBLE_K: RangeInclusive<f64> = 120.0..=350.0;
+/// From such a pressure up to the highest, no air is warmer than this. Kilopascals would put the ground there.
+const COLD_HPA: f64 = 120.0;
+const COLD_K: f64 = 245.0;
 
 const PRESSURE: Quantity = Quantity::new(&["pressure", "pres", "p"], PRESSURES, PLAUSIBLE_HPA);
 const TEMPERATURE: Quantity = Quantity {
@@ -100,6 +103,11 @@ impl Profile {
         levels.retain(is_whole);
         if let Some(hpa) = level_of_two_soundings(&levels) {
             let cause = format!("it has different temperatures at {hpa} hPa; give one sounding, of one time and place");
+            return Err(Error::file(path, cause));
+        }
+        let is_warm_aloft = |&[hpa, kelvin]: &[f64; 2]| (HIGHEST_HPA..COLD_HPA).contains(&hpa) && kelvin > COLD_K;
+        if levels.iter().all(|level| level[0] < COLD_HPA) && levels.iter().any(is_warm_aloft) {
+            let cause = "it is too warm for pressures in hPa; name their unit in the header, as in pressure (kPa)";
             return Err(Error::file(path, cause));
         }
         Given::Read {

@@ -31,7 +31,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         .clone();
 
     let blanks = untimed(layer.sequence.map_or(1, |dimension| variable.shape()[dimension]))?;
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(times::doubt_about_period(&dataset));
     let along = layer
         .sequence
         .map(|dimension| times::of_sequence(&dataset, &layer.path, &variable.dimensions[dimension].name));

@@ -2,6 +2,7 @@
 
 use super::dataset::{Attributes, Dataset};
 use crate::geo::{Axis, Crs, metres_in};
+use crate::image::raster::MAX_SIDE;
 use netcdf_reader::NcVariable;
 
 /// The Earth spans 0.152 radians each way from the geostationary orbit, and no scan is so few metres wide.
@@ -37,6 +38,30 @@ impl<'a> Coordinate<'a> {
         read(name).or_else(|| {
             auxiliaries.find(|other| other.is_latitude() || other.is_longitude() || other.metres().is_some())
         })
+    }
+
+    /// An axis with no units has those of the other, if they are a length.
+    pub fn share_units([x, y]: &mut [Self; 2]) {
+        let (bare, other) = if x.is_unstated() { (x, y) } else { (y, x) };
+        if bare.is_unstated() && other.metres().is_some() && !bare.counts_pixels() {
+            bare.units.clone_from(&other.units);
+        }
+    }
+
+    fn is_unstated(&self) -> bool {
+        ["", "1", "unknown"].contains(&self.units.as_str())
+    }
+
+    /// By ones and with no units, from the first pixel of this image or of one that it was cut from.
+    pub fn counts_pixels(&self) -> bool {
+        let is_by_ones = self.values.is_sorted_by(|a, b| b - a == 1.0);
+        let starts_low = (self.values.first()).is_some_and(|first| (0.0..MAX_SIDE as f64).contains(first));
+        self.is_unstated() && is_by_ones && starts_low && !self.is_latitude() && !self.is_longitude()
+    }
+
+    /// The first pixel's place among those that it counts.
+    pub fn first_counted(&self) -> f64 {
+        self.values[0].floor()
     }
 
     pub fn name(&self) -> &str {
@@ -123,7 +148,7 @@ impl<'a> Coordinate<'a> {
             degrees if degrees.starts_with("deg") => Some(1f64.to_radians()),
             _ => None,
         };
-        let is_unstated = ["", "1", "unknown"].contains(&self.units.as_str());
+        let is_unstated = self.is_unstated();
         let is_narrow = self.values.iter().all(|value| value.abs() < WIDEST_SCAN_RAD);
         let unit = match (crs.is_angular(), crs.satellite_height_m()) {
             // Writers call every angular axis degrees, even on a system that counts in grads.

@@ -3,6 +3,7 @@
 use super::coordinate::Coordinate;
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
+use super::positions;
 use crate::formats::images::sidecars::six;
 use crate::geo::{Affine, Crs, Navigation, Orientation, Plane};
 use crate::image::frame::Metadata;
@@ -45,14 +46,16 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     let [rows, columns] = layer
         .sides
         .map(|side| Coordinate::of(dataset, &layer.path, image, side));
-    let axes = columns
+    let mut axes = columns
         .zip(rows)
         .map(|(columns, rows)| match columns.is_y() && !rows.is_y() {
             true => ([rows, columns], true),
             false => ([columns, rows], false),
         });
+    axes.iter_mut().for_each(|(axes, _)| Coordinate::share_units(axes));
     let grid = Grid {
         dataset,
+        layer,
         image,
         mapping,
         name: mapping.map(|found| found.name.clone()).or(named),
@@ -78,6 +81,7 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
 
 struct Grid<'a> {
     dataset: &'a Dataset,
+    layer: &'a Layer,
     image: &'a NcVariable,
     mapping: Option<&'a NcVariable>,
     name: Option<String>,
@@ -141,18 +145,25 @@ impl Grid<'_> {
         }
     }
 
+    /// GDAL's, where no axes can say as much. It is not kept up when an image is cut or turned.
+    fn transform(&self) -> Option<Affine> {
+        let stated = Affine::from_gdal(six(&self.mapping?.text("GeoTransform")?)?);
+        if stated.steps[0][1] != 0.0 || stated.steps[1][0] != 0.0 {
+            return Some(positions::on_map(self.dataset, self.layer, self.image, stated.origin).unwrap_or(stated));
+        }
+        let is_whole = |axis: &Coordinate| axis.counts_pixels() && axis.first_counted() == 0.0;
+        let is_needed = |(axes, is_transposed): &([Coordinate; 2], bool)| axes.iter().all(is_whole) && !is_transposed;
+        (self.axes.as_ref().is_none_or(is_needed) && !stated.counts_pixels()).then_some(stated)
+    }
+
     fn navigation(&self, has_positions: bool) -> Result<Option<Navigation>, String> {
-        let transform = self
-            .mapping
-            .and_then(|mapping| six(&mapping.text("GeoTransform")?))
-            .map(Affine::from_gdal);
-        let slanted = transform.filter(|grid| grid.steps[0][1] != 0.0 || grid.steps[1][0] != 0.0);
-        match (
-            self.crs()?,
-            &self.axes,
-            slanted.or(transform.filter(|_| self.axes.is_none())),
-        ) {
+        match (self.crs()?, &self.axes, self.transform()) {
             (Some(crs), _, Some(grid)) => Navigation::on_grid(&crs, &grid).map(Some),
+            (Some(_), Some((axes @ [x, y], _)), None) if axes.iter().any(Coordinate::counts_pixels) => Err(format!(
+                "its axes {} and {} only count pixels, and have no units",
+                x.name(),
+                y.name()
+            )),
             (Some(crs), Some(([x, y], is_transposed)), None) => {
                 let name = self.name.as_deref().unwrap_or_default();
                 Navigation::on_axes(
@@ -172,12 +183,17 @@ impl Grid<'_> {
 
     /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
     fn doubt_about_north(&self) -> Option<String> {
-        let ([_, y], _) = self.axes.as_ref().filter(|([_, y], _)| y.is_y())?;
-        let step = y.axis(None, "").ok()?.first_step();
-        (step > 0.0 && step != 1.0).then(|| {
-            let name = y.name();
-            format!("its axis {name} rises from its first row but has no units, so that row is taken for the top, and north; if it is south, give both axes units, such as m")
-        })
+        let ([x, y], is_transposed) = self.axes.as_ref().filter(|([_, y], _)| y.is_y())?;
+        let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?].map(|axis| axis.first_step());
+        let (name, sign) = match is_transposed {
+            true => (y.name(), "runs along its rows"),
+            false if down > 0.0 && down != 1.0 => (y.name(), "rises from its first row"),
+            false if across < 0.0 => (x.name(), "falls from its first column"),
+            false => return None,
+        };
+        Some(format!(
+            "its axis {name} {sign} but has no units, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
+        ))
     }
 
     /// Axes that only count pixels say nothing of which way is north.

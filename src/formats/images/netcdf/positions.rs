@@ -1,8 +1,8 @@
-//! Which way is north in an image that has a latitude and a longitude for each pixel, and no projection.
+//! What can be told from a position for each pixel: which way is north, or how a turned grid lies on its map.
 
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
-use crate::geo::Orientation;
+use crate::geo::{Affine, Orientation};
 use crate::image::frame::Metadata;
 use netcdf_reader::NcVariable;
 
@@ -17,6 +17,29 @@ pub fn orient(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &m
     metadata.warnings.extend((slant > MOST_SLANT).then(|| {
         format!("its rows are turned {slant:.0}° from east or north, so any u, v and direction are those of the image, and not of the compass")
     }));
+}
+
+/// From the `xc` and `yc` that rioxarray writes. They are read as distances from a point `near`, which keeps their digits.
+pub fn on_map(dataset: &Dataset, layer: &Layer, image: &NcVariable, near: [f64; 2]) -> Option<Affine> {
+    let columns = &image.dimensions[layer.sides[1]].name;
+    let first_and_steps = |name: &str, near: f64| {
+        let path = dataset.resolve(&layer.path, name)?;
+        let is_turned = dataset.variable(&path)?.dimensions.first()?.name == *columns;
+        let (width, height, values) = dataset.image(&path, &[None, None], |stored| stored - near).ok()?;
+        let step =
+            |count: usize, stride: usize| f64::from(values[(count - 1) * stride] - values[0]) / (count - 1) as f64;
+        let first = near + f64::from(*values.first()?);
+        let (along, down) = (step(width, 1), step(height, width));
+        Some(if is_turned {
+            [first, down, along]
+        } else {
+            [first, along, down]
+        })
+    };
+    let (x, y) = (first_and_steps("xc", near[0])?, first_and_steps("yc", near[1])?);
+    let [origin, across, down] = [0, 1, 2].map(|part| [x[part], y[part]]);
+    let steps = [across, down];
+    Some(Affine { origin, steps })
 }
 
 /// With the slant that is left, by how they change across the middle of the image. `None` if it has no such variables.

@@ -2,10 +2,19 @@
 
 use super::dataset::{Attributes, Dataset};
 use crate::formats::images::container::TimeDoubt;
-use crate::formats::images::time::{self, Scale};
+use crate::formats::images::time;
+use crate::formats::images::time_scale::{Scale, seconds_in};
 use jiff::{SignedDuration, Timestamp};
 use netcdf_reader::{NcType, NcVariable};
 
+const RUN: &str = "forecast_reference_time";
+const PERIODS: [&str; 5] = [
+    "forecast_period",
+    "step",
+    "lead_time",
+    "leadtime",
+    "prediction_timedelta",
+];
 /// No scan lasts longer, where a file does not say when it ended.
 const LONGEST_SCAN: SignedDuration = SignedDuration::from_mins(16);
 /// By which a coordinate may lie outside the stated scan.
@@ -40,7 +49,7 @@ pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<Str
 
 /// A variable's times, each of which may be missing.
 fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
-    let (variable, values) = (dataset.variable(path)?, dataset.list(path).ok()?);
+    let (variable, mut values) = (dataset.variable(path)?, dataset.list(path).ok()?);
     let precision = if variable.dtype == NcType::Float {
         f32::EPSILON.into()
     } else {
@@ -55,11 +64,45 @@ fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
         .iter()
         .map(|&value| scale.resolution_s(value))
         .fold(0.0, f64::max);
+    if let Some(periods) = periods_s(dataset, variable, values.len()) {
+        (values.iter_mut().zip(periods.iter().cycle())).for_each(|(value, period)| *value += period / scale.unit_s);
+    }
     Some(Times {
         each: scale.decode(&values),
-        doubt: TimeDoubt::None,
+        doubt: scale.lead(&values).map_or(TimeDoubt::None, TimeDoubt::KeepDates),
         resolution_s,
     })
+}
+
+/// How long after them a forecast holds, if so many `times` are those of its runs: one for all, or one for each.
+fn periods_s(dataset: &Dataset, times: &NcVariable, count: usize) -> Option<Vec<f64>> {
+    is_named(times, RUN).then_some(())?;
+    let (_, periods) = forecast_periods(dataset)?;
+    [1, count].contains(&periods.len()).then_some(periods)
+}
+
+fn is_named(variable: &NcVariable, name: &str) -> bool {
+    variable.name == name || variable.text("standard_name").as_deref() == Some(name)
+}
+
+/// In seconds, with their variable's name.
+fn forecast_periods(dataset: &Dataset) -> Option<(&str, Vec<f64>)> {
+    let is_period = |other: &&NcVariable| PERIODS.iter().any(|name| is_named(other, name));
+    let period = dataset.root.variables.iter().find(is_period)?;
+    let (unit_s, values) = (seconds_in(&period.text("units")?)?, dataset.list(&period.name).ok()?);
+    Some((&period.name, values.iter().map(|value| value * unit_s).collect()))
+}
+
+/// Beside a forecast's period, a bare `time` is that of the run to some writers, and the valid time to others.
+pub fn doubt_about_period(dataset: &Dataset) -> Option<String> {
+    let variables = &dataset.root.variables;
+    let is_bare = |other: &NcVariable| other.name == "time" && is_time(other) && other.text("standard_name").is_none();
+    let says_which = |other: &NcVariable| other.name == "valid_time" || is_named(other, RUN);
+    (variables.iter().any(is_bare) && !variables.iter().any(says_which)).then_some(())?;
+    let (name, _) = forecast_periods(dataset).filter(|(_, periods)| periods.iter().any(|&period| period != 0.0))?;
+    Some(format!(
+        "its time has no standard_name, so {name} is not added to it; if it is that of a model's run, give it the standard_name {RUN}"
+    ))
 }
 
 /// `Err` if the file has times for the sequence, but not all of them can be understood.
@@ -67,7 +110,14 @@ pub fn of_sequence(dataset: &Dataset, image_path: &str, dimension: &str) -> Resu
     let Some(path) = along(dataset, image_path, dimension) else {
         return Ok(Times::default());
     };
-    let whole = decoded(dataset, &path).filter(|times| times.each.iter().all(Option::is_some));
+    let times = decoded(dataset, &path).ok_or_else(|| {
+        let units = dataset.variable(&path).and_then(|variable| variable.text("units"));
+        format!(
+            "the units of {path}, {:?}, are not understood, so its times are not used",
+            units.unwrap_or_default()
+        )
+    })?;
+    let whole = Some(times).filter(|times| times.each.iter().all(Option::is_some));
     whole.ok_or(format!(
         "some times in {path} are missing or impossible, so none is used"
     ))

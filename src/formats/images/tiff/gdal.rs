@@ -3,6 +3,7 @@
 use super::text;
 use crate::formats::images::samples::Packing;
 use crate::formats::images::time;
+use crate::formats::images::time_scale::Scale;
 use jiff::Timestamp;
 use tiff_reader::Ifd;
 
@@ -31,9 +32,20 @@ pub fn time(page: &Ifd) -> Option<Timestamp> {
         node.attribute("name")
             .is_some_and(|name| name.to_lowercase().rsplit('#').next() == Some(wanted))
     };
+    let stated = |wanted: &&str| time::parse(&item(page, |node| is_named(node, wanted))?);
     TIMES
         .iter()
-        .find_map(|wanted| time::parse(&item(page, |node| is_named(node, wanted))?))
+        .find_map(stated)
+        .or_else(|| coordinate(page, "valid_time"))
+        .or_else(|| coordinate(page, "time"))
+}
+
+/// The one value that a copy of a NetCDF file has along a dimension.
+fn coordinate(page: &Ifd, dimension: &str) -> Option<Timestamp> {
+    let named = |name: String| item(page, |node| node.attribute("name") == Some(&name));
+    let [units, calendar] = ["units", "calendar"].map(|attribute| named(format!("{dimension}#{attribute}")));
+    let value = named(format!("NETCDF_DIM_{dimension}_VALUES"))?.parse().ok()?;
+    Scale::new(&units?, calendar.as_deref(), f64::EPSILON)?.decode(&[value])[0]
 }
 
 /// Of one band, with its units.

@@ -1,0 +1,106 @@
+//! Names whose dates or clocks do not sort as they stand, rewritten so that they do.
+
+use jiff::civil::Date;
+use regex_lite::{Captures, Regex};
+use std::sync::LazyLock;
+
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
+/// `D`, `M` and `Y` are numbers, `N` is a month's name, and a space is any separator or none.
+const WITH_NAMES: [&str; 6] = ["D N Y", "Y N D", "N D Y", "Y N", "D N", "N D"];
+const IN_DIGITS: [&str; 2] = ["D M Y", "M D Y"];
+/// Digits that lie farther apart than this are not the dates of one sequence.
+const MOST_DAYS: i64 = 400;
+/// Stands for a year that is not given, and has a 29 February.
+const ANY_YEAR: i16 = 2000;
+/// Clocks pass midnight if they are so many minutes apart across it, and half a day apart otherwise.
+const MOST_ACROSS_MIDNIGHT: u32 = 90;
+const DAY_MINUTES: u32 = 24 * 60;
+
+struct Layout(Regex);
+
+static YEAR_FIRST: LazyLock<Layout> = LazyLock::new(|| Layout::new("Y M D"));
+static NAMED: LazyLock<[Layout; 6]> = LazyLock::new(|| WITH_NAMES.map(Layout::new));
+static NUMBERED: LazyLock<[Layout; 2]> = LazyLock::new(|| IN_DIGITS.map(Layout::new));
+
+impl Layout {
+    fn new(fields: &str) -> Self {
+        let endings = "uary|ruary|ch|il|e|y|ust|tember|t|ober|ember";
+        let field = |letter: char| match letter {
+            'Y' => r"(?<year>(?:19|20)\d\d)".into(),
+            'M' => r"(?<month>0[1-9]|1[0-2])".into(),
+            'N' => format!("(?<month>{})(?:{endings})?", MONTHS.join("|")),
+            'D' if fields.contains('N') => r"(?<day>\d\d?)".into(),
+            'D' => r"(?<day>[0-3]\d)".into(),
+            _ => String::from("[-_., ]*"),
+        };
+        let before = if fields.starts_with('N') { "[^a-z]" } else { r"\D" };
+        let after = match fields.chars().last() {
+            Some('N') => "[^a-z]",
+            Some('D') if fields.contains('N') => r"\D",
+            _ => "",
+        };
+        let date = String::from_iter(fields.chars().map(field));
+        Self(Regex::new(&format!("(?i)(?:^|{before})(?<date>{date})(?:$|{after})")).expect("the layouts are fixed"))
+    }
+
+    /// Its date, and the name with that written as 20241009, or as 202410 if it has no day.
+    fn read(&self, name: &str) -> Option<(Date, String)> {
+        let found: Captures = self.0.captures(name)?;
+        let number = |field: &str| found.name(field)?.as_str().parse::<i16>().ok();
+        let named = || (MONTHS.iter().zip(1..)).find(|(month, _)| month.eq_ignore_ascii_case(&found["month"]));
+        let month = number("month").or_else(|| Some(named()?.1))?;
+        let (year, day) = (number("year").unwrap_or(ANY_YEAR), number("day"));
+        let date = Date::new(year, month as i8, day.unwrap_or(1) as i8).ok()?;
+        let digits = date.strftime(if day.is_some() { "%Y%m%d" } else { "%Y%m" });
+        let place = found.name("date")?;
+        Some((
+            date,
+            format!("{}{digits}{}", &name[..place.start()], &name[place.end()..]),
+        ))
+    }
+
+    /// With the days that they span.
+    fn read_all(&self, names: &[&str]) -> Option<(i64, Vec<String>)> {
+        let (dates, names): (Vec<Date>, _) = names.iter().map(|name| self.read(name)).collect::<Option<_>>()?;
+        let span = dates.iter().max()?.duration_since(*dates.iter().min()?);
+        Some((span.as_hours() / 24, names))
+    }
+}
+
+/// `None` if they sort as they stand, as far as can be told.
+pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
+    with_years_first(names).or_else(|| with_days_counted(names))
+}
+
+/// Where day and month could be either way round, the dates are those that lie closer together.
+fn with_years_first(names: &[&str]) -> Option<Vec<String>> {
+    let is_near = |(days, _): &(i64, Vec<String>)| *days <= MOST_DAYS;
+    if YEAR_FIRST.read_all(names).is_some_and(|read| is_near(&read)) {
+        return None;
+    }
+    let numbered = NUMBERED.iter().filter_map(|layout| layout.read_all(names));
+    let named = NAMED.iter().filter_map(|layout| layout.read_all(names)).find(is_near);
+    Some(named.or_else(|| numbered.filter(is_near).min_by_key(|read| read.0))?.1)
+}
+
+/// For names that differ only in a clock that passes midnight.
+fn with_days_counted(names: &[&str]) -> Option<Vec<String>> {
+    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(.*\D|)(([01]\d|2[0-3])([0-5]\d)(?:[0-5]\d)?)(\D.*|)$").expect("the pattern is fixed")
+    });
+    let parts = (names.iter().map(|name| Some(CLOCK.captures(name)?.extract::<5>().1))).collect::<Option<Vec<_>>>()?;
+    let minutes_of =
+        |[_, _, hour, minute, _]: &[&str; 5]| Some(60 * hour.parse::<u32>().ok()? + minute.parse::<u32>().ok()?);
+    let mut minutes = parts.iter().map(minutes_of).collect::<Option<Vec<_>>>()?;
+    minutes.sort_unstable();
+    let dusk = minutes.windows(2).find(|pair| pair[1] - pair[0] > DAY_MINUTES / 2)?[1];
+    let are_alike = (parts.iter()).all(|[before, .., after]| [before, after] == [&parts[0][0], &parts[0][4]]);
+    let counted = |own @ [before, clock, .., after]: &[&str; 5]| {
+        let day = if minutes_of(own) >= Some(dusk) { 1 } else { 2 };
+        format!("{before}{day}{clock}{after}")
+    };
+    (are_alike && minutes[0] + DAY_MINUTES - minutes.last()? <= MOST_ACROSS_MIDNIGHT)
+        .then(|| parts.iter().map(counted).collect())
+}

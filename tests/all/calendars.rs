@@ -1,0 +1,81 @@
+//! Times in models' calendars, in forecasts, and in copies that GDAL made.
+
+use crate::fixtures::NetCdf;
+use crate::support::{Folder, drifting};
+use serde_json::{Value, json};
+
+const SIDE: usize = 60;
+const DAY_S: f64 = 86_400.0;
+
+/// Three files of one frame each, with whatever `timed` adds to the nth.
+fn tracked(timed: impl Fn(NetCdf, f64) -> NetCdf) -> Value {
+    let folder = Folder::new();
+    for time in 0..3 {
+        let values = drifting([SIDE; 2], [3, 2], time);
+        let file = NetCdf::default().variable("image", &[("y", SIDE), ("x", SIDE)], &values, "coordinates=time");
+        folder.write(&format!("{time}.nc"), timed(file, time as f64).classic());
+    }
+    folder.json("track . --engine cpu")
+}
+
+fn first_time(result: &Value) -> &str {
+    result["inputs"][0]["time"].as_str().unwrap()
+}
+
+#[test]
+fn files_in_a_models_calendar_keep_their_true_intervals() {
+    for (units, calendar, first, interval_s) in [
+        ("days since 2024-02-27", "noleap", "2024-02-27", DAY_S),
+        ("days since 2023-02-28", "all_leap", "2023-02-28", DAY_S),
+        ("days since 2023-01-29", "360_day", "2023-01-29", DAY_S),
+        ("days since 2023-02-28", "360_day", "2023-02-28", DAY_S),
+        ("months since 2023-01-01", "360_day", "2023-01-01", 30.0 * DAY_S),
+    ] {
+        let attributes = format!("units={units}; calendar={calendar}");
+        let result = tracked(|file, nth| file.variable("time", &[], &[nth], &attributes));
+        assert_eq!(result["intervals_s"], json!([interval_s, interval_s]), "{attributes}");
+        assert!(first_time(&result).starts_with(first), "{attributes}");
+    }
+}
+
+#[test]
+fn an_epoch_may_name_its_offset_from_utc() {
+    let result = tracked(|file, nth| file.variable("time", &[], &[nth], "units=hours since 2024-07-01 08:00 UTC+8"));
+    assert_eq!(first_time(&result), "2024-07-01T00:00:00Z");
+}
+
+#[test]
+fn a_forecast_is_of_the_time_for_which_it_holds() {
+    let run = "units=hours since 2024-07-01; standard_name=forecast_reference_time";
+    for (name, period) in [
+        ("step", "units=minutes"),
+        ("lead", "units=minutes; standard_name=forecast_period"),
+    ] {
+        let result = tracked(|file, nth| {
+            let file = file.variable("time", &[], &[nth], run);
+            file.variable(name, &[], &[150.0 - 50.0 * nth], period)
+        });
+        assert_eq!(result["intervals_s"], json!([600.0, 600.0]), "{name}");
+        assert_eq!(first_time(&result), "2024-07-01T02:30:00Z");
+    }
+    let unsaid = tracked(|file, nth| {
+        let file = file.variable("time", &[], &[nth], "units=hours since 2024-07-01");
+        file.variable("lead_time", &[], &[6.0], "units=hours")
+    });
+    assert!(unsaid["warnings"].to_string().contains("lead_time is not added"));
+}
+
+#[test]
+fn a_tiff_that_gdal_copied_from_netcdf_keeps_its_time() {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let mut encoder = tiff::encoder::TiffEncoder::new(&mut bytes).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::Gray8>(4, 4).unwrap();
+    let items = r#"<GDALMetadata><Item name="NETCDF_DIM_time_VALUES">90</Item>
+        <Item name="time#units">minutes since 2024-07-01</Item></GDALMetadata>"#;
+    let metadata = tiff::tags::Tag::Unknown(42_112);
+    image.encoder().write_tag(metadata, items).unwrap();
+    image.write_data(&[0; 16]).unwrap();
+    let folder = Folder::new();
+    folder.write("a.tif", bytes.into_inner());
+    assert_eq!(folder.json("info a.tif")["start"], "2024-07-01T01:30:00Z");
+}

@@ -9,6 +9,7 @@ pub mod eight;
 pub mod elementary;
 pub mod error;
 pub mod few;
+pub mod hash;
 pub mod json;
 pub mod keys;
 pub mod maybe;

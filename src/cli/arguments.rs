@@ -42,11 +42,8 @@ impl Input {
     pub fn scene(&self, otherwise: Option<BuiltIn>) -> Result<Scene> {
         if self.paths.is_empty() {
             let nothing = || Error::Settings("name two or three image files, a folder, or --scene cyclone".into());
-            return Ok(self
-                .scene
-                .or(otherwise)
-                .ok_or_else(nothing)?
-                .generate(self.scene_size.into(), self.seed.into()));
+            let scene = self.scene.or(otherwise).ok_or_else(nothing)?;
+            return scene.generate_in_memory(self.scene_size.into(), self.seed.into());
         }
         match self.triplet {
             None => Scene::open(&self.paths, &self.reading),

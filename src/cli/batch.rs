@@ -189,7 +189,7 @@ fn run_ensemble(
         .left_out
         .iter()
         .for_each(|why| terminal::tell(format!("failed: {why}")));
-    results.write(&summed.tracking, formats)?;
+    terminal::warn(results.write(&summed.tracking, formats)?);
     let (count, noun) = (summed.tracking.ensemble.unwrap_or_default(), sequence.scene_noun());
     terminal::tell(format!(
         "The ensemble of {count} {noun}s is in {}: {}",

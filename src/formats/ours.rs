@@ -66,6 +66,12 @@ pub fn is_our_image(head: &[u8]) -> bool {
     }
 }
 
+/// Or any other result, or nothing at all.
+pub fn may_be_our_mean(head: &[u8]) -> bool {
+    const OPENINGS: [&[u8]; 2] = [br#"{"format":1,"command":"#, b"x,y,dx,dy,dx_rms,dy_rms,"];
+    opens_with(head, &OPENINGS) || is_our_text(head) || is_our_image(head)
+}
+
 /// A JSON, GeoJSON, CSV, VTK or BUFR result, or what is left of one that was cut short.
 pub fn is_our_text(head: &[u8]) -> bool {
     const OPENINGS: [&[u8]; 3] = [
@@ -79,12 +85,17 @@ pub fn is_our_text(head: &[u8]) -> bool {
     if head.starts_with(b"BUFR") {
         return after(head, SOFTWARE.as_bytes()).is_some();
     }
+    opens_with(head, &OPENINGS)
+}
+
+/// Or with as much of one as it has, apart from spaces.
+fn opens_with(head: &[u8], openings: &[&[u8]]) -> bool {
     let letters: Vec<u8> = head
         .iter()
         .copied()
         .filter(|byte| !byte.is_ascii_whitespace())
         .collect();
-    OPENINGS
+    openings
         .iter()
         .any(|opening| letters.starts_with(opening) || opening.starts_with(&letters))
 }

@@ -115,7 +115,7 @@ pub fn open(source: Source, triplet: usize, progress: &Progress) -> Result<Opene
         Source::BuiltIn(scene, side, seed) => {
             return Ok(Opened::frames(Loaded::new(
                 source.clone(),
-                scene.generate(*side, *seed),
+                scene.generate_in_memory(*side, *seed)?,
                 None,
             )));
         }

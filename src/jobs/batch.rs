@@ -116,6 +116,9 @@ impl Batch<'_> {
             &self.gate,
             self.mean,
         )?;
+        if let Some(path) = self.mean.filter(|_| !self.gate.is_forced) {
+            ownership::check_mean(self.sequence, path)?;
+        }
         if let Some((nth, scene)) = wanted
             .first()
             .and_then(|&nth| Some((nth, self.sequence.scene(nth).ok()?)))
@@ -135,10 +138,10 @@ impl Batch<'_> {
                 .set_aside
                 .extend(results[nth].set_aside()?.then(|| self.name(nth).into()));
         }
+        self.judge_others(&results, &mut outcome)?;
         if outcome.written + outcome.set_aside.len() > 0 {
             outcome.has_stale_validation = Gathered::set_aside(self.folder, self.shard, gathered.is_some())?;
         }
-        outcome.strays = self.strays(&results);
         let of_results = || {
             scenes
                 .filter(|&nth| !self.sequence.spans_gap(nth))
@@ -149,26 +152,28 @@ impl Batch<'_> {
         Ok(outcome)
     }
 
-    /// They may be those of another part of an archive, so they are left where they are.
-    fn strays(&self, own: &[Results]) -> Vec<String> {
+    /// Results in the folder that are of no triplet of this sequence may be those of another part of an archive. So they
+    /// are left where they are, unless their frames have been written over.
+    fn judge_others(&self, own: &[Results], outcome: &mut Outcome) -> Result<()> {
         let own: HashSet<_> = own.iter().map(|results| results.path(Format::Json)).collect();
-        let files = std::fs::read_dir(self.folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter(|file| !own.contains(&file.path()));
-        let is_stray = |name: &String| {
-            let made = name
-                .strip_suffix(".json")
-                .and_then(|stem| Results::new(self.folder, stem).provenance());
-            made.is_some_and(|made| !self.has_same_recipe(&made))
-        };
-        let mut names: Vec<_> = files
-            .filter_map(|file| file.file_name().into_string().ok())
-            .filter(is_stray)
-            .collect();
+        let files = std::fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let others = files.filter(|file| !own.contains(&file.path()));
+        let mut names = Vec::from_iter(others.filter_map(|file| file.file_name().into_string().ok()));
         names.sort();
-        names
+        let has_outlived_a_frame = ownership::outliving_a_frame_of(self.sequence);
+        for name in names {
+            let Some(results) = name.strip_suffix(".json").map(|stem| Results::new(self.folder, stem)) else {
+                continue;
+            };
+            match results.provenance() {
+                Some(made) if has_outlived_a_frame(&made) => {
+                    outcome.set_aside.extend(results.set_aside()?.then_some(name));
+                }
+                Some(made) if !self.has_same_recipe(&made) => outcome.strays.push(name),
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn background_stamp(&self) -> Option<String> {
@@ -243,10 +248,12 @@ impl Batch<'_> {
                 }
             };
             let write = |(nth, tracking): (usize, Result<Tracking>)| {
-                (
-                    nth,
-                    tracking.and_then(|tracking| files[nth].write(&tracking, self.formats).map(|()| tracking)),
-                )
+                let written = |tracking: Tracking| {
+                    let warnings = files[nth].write(&tracking, self.formats)?;
+                    (warnings.iter()).for_each(|warning| progress.announce(format!("warning: {warning}")));
+                    Ok(tracking)
+                };
+                (nth, tracking.and_then(written))
             };
             let written = ahead(scope, results.into_iter().inspect(announce), written_at_once, write);
             for (done, (nth, tracking)) in written.enumerate() {

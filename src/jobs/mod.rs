@@ -10,5 +10,6 @@ pub mod nowcast;
 pub mod ownership;
 pub mod results;
 pub mod sample;
+mod stale;
 pub mod trace;
 mod validation;

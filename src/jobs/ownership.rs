@@ -1,11 +1,13 @@
 //! Whether the results that a batch would write over are of something else, and not merely out of date.
 
-use super::results::Results;
-use crate::base::error::Result;
+use super::results::{NOT_A_RESULT, Results};
+use crate::base::error::{Error, Result};
+use crate::base::hash;
 use crate::base::named::Named;
-use crate::export::{Format, Provenance};
+use crate::export::{Format, Input, Provenance};
 use crate::formats::images::{Entry, Sequence};
 use crate::formats::ours;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 const VARIABLE_FLAG: &str = "--variable";
@@ -32,15 +34,51 @@ impl Claim {
     fn of_export(results: &Results, format: Format, own: &Entry, own_variable: Option<&str>) -> Option<Self> {
         let (words, is_whole) =
             ours::command_in(&ours::head_of(&results.path(format))).filter(|_| results.is_ours(format))?;
-        let mut parts = words.iter().flat_map(|word| word.splitn(2, '='));
-        let variable = parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next());
-        let variable = variable.or(own_variable.filter(|_| !is_whole));
+        let variable = variable_in(&words).or(own_variable.filter(|_| !is_whole));
         let middle = (words.iter().map(Path::new)).find(|path| path.file_name() == own.paths[0].file_name());
         Some(Self {
             format,
             variable: variable.map(String::from),
             middle: middle.map(|path| (path.into(), None)),
         })
+    }
+}
+
+fn variable_in(words: &[String]) -> Option<&str> {
+    let mut parts = words.iter().flat_map(|word| word.splitn(2, '='));
+    parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next())
+}
+
+fn another(variable: Option<&str>) -> String {
+    format!("another variable, {}", variable.unwrap_or("the default one"))
+}
+
+/// The user has named its file, so one of other frames is replaced, as any earlier output is.
+pub fn check_mean(sequence: &Sequence, path: &Path) -> Result<()> {
+    let (head, own) = (ours::head_of(path), sequence.options.variable.as_deref());
+    let (words, is_whole) = ours::command_in(&head).unwrap_or_default();
+    let variable = variable_in(&words).or(own.filter(|_| !is_whole));
+    let cause = if !ours::may_be_our_mean(&head) {
+        NOT_A_RESULT.into()
+    } else if variable != own {
+        format!("it is the result of {}", another(variable))
+    } else {
+        return Ok(());
+    };
+    let path = path.into();
+    Err(Error::NotOurs { path, cause })
+}
+
+/// Tells whether a result was made from one of the sequence's files, when that held something else.
+pub fn outliving_a_frame_of(sequence: &Sequence) -> impl Fn(&Provenance) -> bool {
+    let place = |(index, entry): (usize, &Entry)| Some((std::path::absolute(&entry.paths[0]).ok()?, index));
+    let index_of: HashMap<PathBuf, usize> = sequence.entries.iter().enumerate().filter_map(place).collect();
+    move |made| {
+        let has_changed = |input: &Input| {
+            let index = input.paths.first().and_then(|path| index_of.get(Path::new(path)));
+            index.is_some_and(|&index| sequence.hash(index).is_ok_and(|hash| hash != input.hash))
+        };
+        made.reading == sequence.options && made.inputs.iter().any(has_changed)
     }
 }
 
@@ -74,16 +112,24 @@ fn check_unless(
         let (ours, theirs) = (own.paths[0].canonicalize().ok()?, path.canonicalize().ok()?);
         let differs = || match hash {
             Some(hash) => sequence.hash(index).is_ok_and(|own| own != hash),
-            None => super::results::hash_of(&ours) != super::results::hash_of(&theirs),
+            None => hash::of_file(&ours) != hash::of_file(&theirs),
         };
         (!is_kin(&ours, &theirs) && differs()).then_some(theirs)
     };
+    // By its title, which is all that is left of frames that have gone. Only one that has changed is decoded.
+    let other_channel = || {
+        let middle = made?.inputs.iter().nth_back(1)?;
+        sequence.hash(index).ok().filter(|own| *own != middle.hash)?;
+        let (title, channel) = (results.title()?, sequence.frame(index).ok()?.metadata.channel.clone()?);
+        (!title.contains(&format!("{channel}, "))).then_some(title)
+    };
     for claim in claims {
         let whose = if claim.variable.as_deref() != variable {
-            let name = claim.variable.as_deref().unwrap_or("the default one");
-            format!("another variable, {name}")
+            another(claim.variable.as_deref())
         } else if let Some(path) = claim.middle.and_then(other_frame) {
             format!("another frame, {}", path.display())
+        } else if let Some(title) = other_channel() {
+            format!("another variable, in {title}")
         } else {
             continue;
         };

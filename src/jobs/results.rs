@@ -1,6 +1,8 @@
 //! The files that a batch keeps for one triplet: whose they are, and whether they are still true.
 
+use super::stale;
 use crate::base::error::{Error, Result};
+use crate::base::hash;
 use crate::base::named::Named;
 use crate::export::{self, Format, Gate, Kind, Provenance};
 use crate::formats::ours;
@@ -11,12 +13,11 @@ use std::path::{Path, PathBuf};
 
 /// Past the header of any result, which may hold a mask's polygons.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
+pub const NOT_A_RESULT: &str = "it is not a result of this program's";
 
-/// Empty if it cannot be read.
-pub fn hash_of(path: &Path) -> String {
-    let mut hasher = blake3::Hasher::new();
-    let read = std::fs::File::open(path).and_then(|file| hasher.update_reader(file).map(drop));
-    read.map(|()| hasher.finalize().to_string()).unwrap_or_default()
+/// As a file that was cut short is, which holds nothing of its own.
+fn is_start_of(part: &Path, whole: &Path) -> bool {
+    matches!([part, whole].map(std::fs::read), [Ok(part), Ok(whole)] if whole.starts_with(&part))
 }
 
 pub struct Results {
@@ -36,10 +37,6 @@ impl Results {
         path.push(if format == Format::Netcdf { ".winds." } else { "." });
         path.push(format.extension());
         path.into()
-    }
-
-    fn stale_path(&self, format: Format) -> PathBuf {
-        self.path(format).with_added_extension("stale")
     }
 
     pub fn is_ours(&self, format: Format) -> bool {
@@ -65,7 +62,7 @@ impl Results {
         for results in all {
             for format in results.formats(asked) {
                 if results.path(format).exists() && !results.is_ours(format) && !gate.is_forced {
-                    return Err(results.not_ours(format, "it is not a result of this program's".into()));
+                    return Err(results.not_ours(format, NOT_A_RESULT.into()));
                 }
                 outputs.push((Kind::Data(format), results.path(format)));
             }
@@ -82,13 +79,20 @@ impl Results {
         let others = Format::OFFERED.iter().copied().filter(|&format| format != Format::Json);
         others
             .chain([Format::Json])
-            .filter(|&format| asked.contains(&format) || self.is_ours(format) || self.stale_path(format).is_file())
+            .filter(|&format| {
+                asked.contains(&format) || self.is_ours(format) || stale::has_been_set_aside(&self.path(format))
+            })
             .collect()
     }
 
     /// Of the files beside the JSON, by format.
     pub fn hashes(&self, asked: &[Format]) -> BTreeMap<String, String> {
-        let hash = |format: Format| (format.name().to_owned(), hash_of(&self.path(format)));
+        let hash = |format: Format| {
+            (
+                format.name().to_owned(),
+                hash::of_file(&self.path(format)).unwrap_or_default(),
+            )
+        };
         self.formats(asked)
             .into_iter()
             .filter(|&format| format != Format::Json)
@@ -96,25 +100,44 @@ impl Results {
             .collect()
     }
 
-    pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<()> {
-        self.formats(asked).into_iter().try_for_each(|format| match format {
-            Format::Json => export::save_vouching(tracking, self.hashes(asked), &self.path(format)),
-            _ => export::save(tracking, format, &self.path(format)),
-        })
+    /// Returns a warning for each export that had been edited, and so is kept.
+    pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<Vec<String>> {
+        let (vouched, mut warnings) = (self.provenance().map(|made| made.exports), Vec::new());
+        for format in self.formats(asked) {
+            let path = self.path(format);
+            let written = vouched.as_ref().and_then(|hashes| hashes.get(format.name()));
+            let has_changed = written.is_some() && self.is_ours(format) && hash::of_file(&path).as_ref() != written;
+            let aside = has_changed.then(|| stale::set_aside(&path)).transpose()?;
+            match format {
+                Format::Json => export::save_vouching(tracking, self.hashes(asked), &path)?,
+                _ => export::save(tracking, format, &path)?,
+            }
+            match aside {
+                Some(aside) if is_start_of(&aside, &path) => _ = std::fs::remove_file(aside),
+                Some(aside) => warnings.push(format!(
+                    "{} had been changed since it was written, and is kept as {}",
+                    path.display(),
+                    aside.display()
+                )),
+                None => {}
+            }
+        }
+        Ok(warnings)
     }
 
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.
     pub fn set_aside(&self) -> Result<bool> {
         let made: Vec<_> = Format::OFFERED.iter().filter(|&&format| self.is_ours(format)).collect();
-        for &&format in &made {
-            let path = self.path(format);
-            std::fs::rename(&path, self.stale_path(format)).map_err(|cause| Error::file(&path, cause))?;
-        }
+        (made.iter()).try_for_each(|&&format| stale::set_aside(&self.path(format)).map(drop))?;
         Ok(!made.is_empty())
     }
 
     pub fn provenance(&self) -> Option<Provenance> {
         serde_json::from_value(self.header()?).ok()
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.header()?["title"].as_str().map(String::from)
     }
 
     pub fn validation(&self) -> Option<crate::products::validation::Summary> {

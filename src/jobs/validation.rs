@@ -1,6 +1,8 @@
 //! A batch's validation, gathered from that of each of its results.
 
 use super::batch::Shard;
+use super::results::NOT_A_RESULT;
+use super::stale;
 use crate::base::error::{Error, Result};
 use crate::base::json::{self, FORMAT};
 use crate::export::{Gate, Kind};
@@ -36,15 +38,9 @@ impl Gathered {
             .flatten()
             .flatten()
             .map(|file| file.path());
-        let stale = Vec::from_iter(paths.filter(|path| is_validation(path) && !is_current(path)));
-        for path in &stale {
-            match std::fs::rename(path, path.with_added_extension("stale")) {
-                // Another shard may have been quicker.
-                Err(cause) if path.exists() => return Err(Error::file(path, cause)),
-                _ => {}
-            }
-        }
-        Ok(!stale.is_empty())
+        let outdated = Vec::from_iter(paths.filter(|path| is_validation(path) && !is_current(path)));
+        outdated.iter().try_for_each(|path| stale::set_aside(path).map(drop))?;
+        Ok(!outdated.is_empty())
     }
 
     pub fn admitted(folder: &Path, shard: Shard, gate: &Gate) -> Result<Self> {
@@ -52,7 +48,7 @@ impl Gathered {
         if path.exists() && !ours::is_our_text(&ours::head_of(&path)) && !gate.is_forced {
             return Err(Error::NotOurs {
                 path,
-                cause: "it is not a result of this program's".into(),
+                cause: NOT_A_RESULT.into(),
             });
         }
         gate.admit([(Kind::JSON, &*path)]).map(|()| Self(path))

@@ -107,6 +107,34 @@ fn a_batch_keeps_no_stale_export_and_replaces_no_file_of_the_users() {
 }
 
 #[test]
+fn a_batch_keeps_an_export_that_was_edited_but_not_one_that_was_cut_short() {
+    let (folder, batch) = (Folder::with_frames(3), "batch . --engine cpu --out out --also csv");
+    folder.run(batch);
+    let written = folder.read("out/1.csv");
+    folder.write("out/1.csv", &written[..written.len() / 2]);
+    folder.run(batch);
+    assert_eq!(folder.list("out"), ["1.csv", "1.json"]);
+    for (remark, kept) in [("one", "out/1.csv.stale"), ("another", "out/1.csv.2.stale")] {
+        folder.write("out/1.csv", format!("{written}# {remark}\n"));
+        folder.fails(0, batch, &["had been changed", kept]);
+        assert!(folder.read(kept).contains(remark) && folder.read("out/1.csv") == written);
+    }
+}
+
+#[test]
+fn a_mean_replaces_an_earlier_one_and_no_file_of_the_users() {
+    let folder = Folder::with_frames(4);
+    for (name, own) in [("mean.csv", "station,u,v\n"), ("mean.json", "{\"mine\": 1}")] {
+        let batch = format!("batch . --engine cpu --out out --mean {name}");
+        folder.write(name, own);
+        folder.fails(1, &batch, &[name, "--force"]);
+        assert_eq!(folder.read(name), own);
+        folder.run(&format!("{batch} --force"));
+        folder.run(&batch);
+    }
+}
+
+#[test]
 fn a_batch_does_not_read_its_own_outputs_or_replace_another_variables() {
     let folder = Folder::new();
     for time in 0..4 {

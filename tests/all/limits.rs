@@ -54,6 +54,17 @@ fn files_that_claim_or_hold_too_much_are_refused() {
 }
 
 #[test]
+fn a_scene_or_a_figure_that_would_not_fit_is_refused() {
+    let folder = Folder::with_frames(3);
+    for scene in ["headline", "layers"] {
+        let arguments = format!("track --scene {scene} --scene-size 20000");
+        assert_refused(&folder, &arguments, &["20000 x 20000", "memory"]);
+    }
+    let figure = "track . --engine cpu --png a.png --size 12000x12000";
+    assert_refused(&folder, figure, &["12000 x 12000", "memory"]);
+}
+
+#[test]
 fn more_targets_than_memory_holds_are_refused() {
     let folder = Folder::new();
     folder.write("a.npy", npy([2750, 2750], &vec![0.0; 2750 * 2750]));

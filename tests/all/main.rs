@@ -32,6 +32,7 @@ mod live;
 mod marks;
 mod masks;
 mod models;
+mod names;
 mod own_kernel;
 mod pale_lines;
 mod particles;

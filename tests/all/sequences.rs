@@ -1,6 +1,6 @@
-//! A batch's folder over several runs, and sequences whose names must say what their files do not.
+//! A batch's folder over several runs.
 
-use crate::fixtures::{lat_lon_frame, npy, tiff};
+use crate::fixtures::{NetCdf, lat_lon_frame, tiff};
 use crate::support::{Folder, drifting};
 
 const SIZE: [usize; 2] = [96, 84];
@@ -45,7 +45,45 @@ fn no_export_of_another_variable_is_replaced_unasked() {
         folder.run(&batch(1));
         folder.fails(1, &batch(2), &["another variable, 1"]);
     }
+    for mean in ["mean.csv", "mean.json", "mean.nc", "mean.vtk"] {
+        let batch = |page: usize| format!("batch in --engine cpu --out of{page} --variable {page} --mean {mean}");
+        folder.run(&batch(1));
+        folder.run(&batch(1));
+        folder.fails(1, &batch(2), &[mean, "another variable, 1"]);
+    }
     (0..2).for_each(|_| _ = folder.run("batch \"it's\" --engine cpu --out quoted --variable 1 --formats csv"));
+}
+
+#[test]
+fn another_channels_results_are_not_replaced_once_its_frames_have_gone() {
+    let (folder, batch) = (Folder::new(), "batch in --engine cpu --out out");
+    let write = |channel: &str, motion: [isize; 2]| {
+        for time in 0..3 {
+            let (shape, values) = ([("y", SIZE[1]), ("x", SIZE[0])], drifting(SIZE, motion, time));
+            let file = NetCdf::default().variable(channel, &shape, &values, "units=K");
+            folder.write(&format!("in/{time}.nc"), file.classic());
+        }
+    };
+    write("infrared", [3, -2]);
+    folder.run(batch);
+    write("infrared", [2, 2]);
+    folder.fails(0, batch, &["1 written"]);
+    write("vapour", [1, 2]);
+    folder.fails(1, batch, &["another variable", "infrared", "--force"]);
+}
+
+#[test]
+fn the_results_of_a_stack_that_was_written_over_are_set_aside() {
+    let (folder, batch) = (Folder::new(), "batch stack.tif --engine cpu --out out");
+    for (count, motion) in [(5, [3, -2]), (4, [1, 2])] {
+        let pages = Vec::from_iter((0..count).map(|time| drifting(SIZE, motion, time)));
+        folder.write("stack.tif", tiff(SIZE, &pages, &[]));
+        folder.run(batch);
+    }
+    assert_eq!(
+        folder.list("out"),
+        ["stack-0002.json", "stack-0003.json", "stack-0004.json.stale"]
+    );
 }
 
 #[test]
@@ -120,60 +158,6 @@ fn a_damaged_frame_costs_its_own_triplets_however_the_names_sort() {
         let is_written = |name: &&str| folder.path(&format!("out/{name}.json")).exists();
         assert!(names[survivors].iter().all(is_written), "{:?}", folder.list("out"));
     }
-}
-
-fn with_untimed(times: &[isize], name: impl Fn(isize) -> String) -> Folder {
-    let folder = Folder::new();
-    for &time in times {
-        folder.write(
-            &format!("in/{}.npy", name(time)),
-            npy(SIZE, &drifting(SIZE, [3, -2], time)),
-        );
-    }
-    folder
-}
-
-#[test]
-fn a_scan_that_is_absent_is_a_gap_whatever_else_the_names_hold() {
-    fn clock(time: isize) -> String {
-        let minutes = 11 * 60 + 30 + 10 * time;
-        format!("{:02}{:02}", minutes / 60, minutes % 60)
-    }
-    let namings: [fn(isize) -> String; 3] = [
-        |time| {
-            format!(
-                "G16_s2024197{0}20{1}_e2024197{0}513_c2024197{0}587",
-                clock(time),
-                4 + time % 3
-            )
-        },
-        |time| format!("MSG3-20240305{}43.{}000000Z", clock(time), 254 + 37 * time % 100),
-        |time| format!("frame{:03}_20240305_{}", time - isize::from(time > 5), clock(time)),
-    ];
-    for name in namings {
-        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
-        assert!(
-            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
-            "{said}"
-        );
-    }
-    with_untimed(&[0, 1, 3, 5], |time| format!("f{time}")).fails(
-        0,
-        "batch in --out out",
-        &["every triplet spans a gap"],
-    );
-}
-
-#[test]
-fn a_pair_that_is_numbered_apart_is_refused() {
-    let numbered = |time: isize| format!("im_{time:04}");
-    let (broken, batch) = (
-        with_untimed(&[0, 1, 2, 4, 5, 6], numbered),
-        "batch in --pairs --engine cpu --out out",
-    );
-    broken.fails(1, batch, &["im_0002.npy and im_0004.npy", "missing"]);
-    broken.run(&format!("{batch} --ignore-times"));
-    with_untimed(&[0, 1, 4, 5, 10, 11], numbered).fails(0, batch, &["3 written"]);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use super::flow::{Flow, FlowKind};
 use super::noise::{fractal, white};
 use super::warp::{at_time, triplet};
+use crate::base::error::{Error, Result};
+use crate::base::memory;
 use crate::base::named::named;
 use crate::geo::Geostationary;
 use crate::image::frame::Metadata;
@@ -11,6 +13,8 @@ use crate::image::scene::Scene;
 
 /// That of an FY-4 full disk at 4 km.
 pub const HEADLINE_SIDE: usize = 2748;
+/// That are alive at once while the layered scene is made.
+const LAYERS_RASTERS: usize = 15;
 const CYCLONE_SIZE: [usize; 2] = [1080, 780];
 /// 2^16 times the pixels to a degree of scan, for 4 km pixels.
 const FACTOR_4_KM: f64 = 10_233_137.0;
@@ -27,6 +31,21 @@ named! {
 }
 
 impl BuiltIn {
+    /// The same as [`Self::generate`], unless it would not fit in memory.
+    pub(crate) fn generate_in_memory(self, side: usize, seed: u32) -> Result<Scene> {
+        let rasters = match self {
+            Self::Cyclone => 0,
+            Self::Headline => 4,
+            Self::Layers => LAYERS_RASTERS,
+        };
+        let (bytes, what) = (
+            rasters * size_of::<f32>() * side * side,
+            format_args!("a scene of {side} x {side} px"),
+        );
+        drop(memory::claim(bytes as u64, what).map_err(Error::Frames)?);
+        Ok(self.generate(side, seed))
+    }
+
     /// `side` is that of the headline scene.
     pub fn generate(self, side: usize, seed: u32) -> Scene {
         match self {

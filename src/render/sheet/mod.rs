@@ -7,9 +7,9 @@ mod svg;
 pub use pixmap::Picture;
 
 use super::{Canvas, Pen, Rgba};
-use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::named::named;
+use crate::base::{atomic, memory};
 use crate::export::{self, Kind};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -18,6 +18,8 @@ use std::path::Path;
 pub const SIDES: RangeInclusive<usize> = 200..=12_000;
 pub const MILLIMETRES: RangeInclusive<f64> = 40.0..=1200.0;
 pub const RESOLUTIONS: RangeInclusive<u32> = 36..=2400;
+/// The sheet, its imagery, and a copy for the file.
+const BYTES_PER_PIXEL: usize = 12;
 const MM_PER_INCH: f64 = 25.4;
 const SCREEN_DPI: u32 = 96;
 const PRINT_DPI: u32 = 300;
@@ -166,15 +168,24 @@ impl Sheet {
         drawing.draw(canvas, size, Pen { unit, ink, paper });
     }
 
+    /// Its pixels, if there is memory to draw them.
+    fn pixels_in_memory(&self) -> Result<[usize; 2]> {
+        let pixels @ [width, height] = self.pixels()?;
+        let what = format_args!("a figure of {width} x {height} px");
+        let room = memory::claim((BYTES_PER_PIXEL * width * height) as u64, what);
+        room.map(|_| pixels).map_err(Error::Frames)
+    }
+
     pub fn picture(&self, drawing: &dyn Drawing) -> Result<Picture> {
-        let mut picture = Picture::new(self.pixels()?);
-        self.draw_on(&mut picture, self.pixels()?, drawing);
+        let pixels = self.pixels_in_memory()?;
+        let mut picture = Picture::new(pixels);
+        self.draw_on(&mut picture, pixels, drawing);
         Ok(picture)
     }
 
     /// The path must have passed the gate. `command` is recorded in the file.
     pub fn save(&self, drawing: &dyn Drawing, kind: Kind, path: &Path, command: &str) -> Result<()> {
-        let pixels = self.pixels()?;
+        let pixels = self.pixels_in_memory()?;
         let bytes = match kind {
             Kind::Svg => {
                 let mut svg = svg::Svg::default();

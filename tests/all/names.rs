@@ -1,0 +1,136 @@
+//! Sequences whose names must say what their files do not.
+
+use crate::fixtures::npy;
+use crate::support::{Folder, accepted_values, assert_near, drifting, median};
+use jiff::{ToSpan, civil};
+
+const SIZE: [usize; 2] = [96, 84];
+
+fn with_untimed(times: &[isize], name: impl Fn(isize) -> String) -> Folder {
+    let folder = Folder::new();
+    for &time in times {
+        folder.write(
+            &format!("in/{}.npy", name(time)),
+            npy(SIZE, &drifting(SIZE, [3, -2], time)),
+        );
+    }
+    folder
+}
+
+#[test]
+fn a_scan_that_is_absent_is_a_gap_whatever_else_the_names_hold() {
+    fn clock(time: isize) -> String {
+        let minutes = 11 * 60 + 30 + 10 * time;
+        format!("{:02}{:02}", minutes / 60, minutes % 60)
+    }
+    let namings: [fn(isize) -> String; 3] = [
+        |time| {
+            format!(
+                "G16_s2024197{0}20{1}_e2024197{0}513_c2024197{0}587",
+                clock(time),
+                4 + time % 3
+            )
+        },
+        |time| format!("MSG3-20240305{}43.{}000000Z", clock(time), 254 + 37 * time % 100),
+        |time| format!("frame{:03}_20240305_{}", time - isize::from(time > 5), clock(time)),
+    ];
+    for name in namings {
+        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
+        assert!(
+            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
+            "{said}"
+        );
+    }
+    with_untimed(&[0, 1, 3, 5], |time| format!("f{time}")).fails(
+        0,
+        "batch in --out out",
+        &["every triplet spans a gap"],
+    );
+}
+
+#[test]
+fn names_with_fractions_are_ordered_by_value() {
+    let in_seconds = |time: isize| format!("t{}", 0.25 * time as f64);
+    let folder = with_untimed(&[0, 1, 2, 3, 4, 5, 7, 8, 9], in_seconds);
+    folder.fails(
+        0,
+        "batch in --engine cpu --out out",
+        &["5 written", "t1.25.npy spans a gap"],
+    );
+    assert_eq!(folder.read_json("out/t0.5.json")["inputs"][0]["name"], "t0.25.npy");
+
+    let counted = with_untimed(&[8, 9, 10], |time| format!("run1.{time}"));
+    assert_eq!(counted.json("track in")["inputs"][2]["name"], "run1.10.npy");
+}
+
+#[test]
+fn the_order_of_a_shells_pattern_is_doubted() {
+    let folder = with_untimed(&[8, 9, 10], |time| format!("f{time}"));
+    folder.fails(0, "track in/* --engine cpu", &["f10.npy comes before f8.npy"]);
+    for meant in ["in", "in/f10.npy in/f9.npy in/f8.npy"] {
+        let (_, said) = folder.run(&format!("track {meant} --engine cpu"));
+        assert!(!said.contains("comes before"), "{said}");
+    }
+}
+
+#[test]
+fn a_pair_that_is_numbered_apart_is_refused() {
+    let numbered = |time: isize| format!("im_{time:04}");
+    let (broken, batch) = (
+        with_untimed(&[0, 1, 2, 4, 5, 6], numbered),
+        "batch in --pairs --engine cpu --out out",
+    );
+    broken.fails(1, batch, &["im_0002.npy and im_0004.npy", "missing"]);
+    broken.run(&format!("{batch} --ignore-times"));
+    with_untimed(&[0, 1, 4, 5, 10, 11], numbered).fails(0, batch, &["3 written"]);
+}
+
+#[test]
+fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
+    let by_minutes = (civil::date(2022, 12, 31).at(23, 30, 0, 0), 10.minutes());
+    let by_days = (civil::date(2023, 1, 29).at(0, 0, 0, 0), 1.day());
+    let by_months = (civil::date(2022, 10, 1).at(0, 0, 0, 0), 1.month());
+    for (layout, (first, step)) in [
+        ("3DIMG_%d%b%Y_%H%M_L1B", by_minutes),
+        ("%d-%m-%Y_%H%M", by_minutes),
+        ("%m%d%Y%H%M", by_minutes),
+        ("%Y-%m-%d_%H%M", by_minutes),
+        ("ir_%H%M", by_minutes),
+        ("%H%M%S", by_minutes),
+        ("%B %-d, %Y", by_days),
+        ("radar%d%b", by_days),
+        ("%d.%m.%Y", by_days),
+        ("%Y_%b", by_months),
+        ("%Y%m", by_months),
+    ] {
+        let name = |time: isize| (first + step * time as i64).strftime(layout).to_string();
+        let folder = with_untimed(&[0, 1, 2, 3, 4, 6, 7], name);
+        let (_, said) = folder.run("batch in --engine cpu --out out");
+        assert!(
+            said.matches("spans a gap").count() == 2 && said.contains("3 written"),
+            "{layout}: {said}"
+        );
+        for result in folder.list("out") {
+            let moved = accepted_values(&folder.read_json(&format!("out/{result}")), "dx");
+            assert_near(median(moved), 3.0, 0.1);
+        }
+    }
+    let pair = with_untimed(&[0, 1], |time| ["31JAN2023", "01FEB2023"][time as usize].into());
+    pair.fails(
+        0,
+        "track in/* --engine cpu",
+        &["01FEB2023.npy comes before 31JAN2023.npy"],
+    );
+}
+
+#[test]
+fn counts_are_not_taken_for_dates_or_clocks() {
+    for names in [
+        ["f0000", "f1000", "f2000"],
+        ["mark_9", "mark_10", "mark_11"],
+        ["01_12_1990", "02_01_2000", "03_01_2010"],
+    ] {
+        let result = with_untimed(&[0, 1, 2], |time| names[time as usize].into()).json("track in --engine cpu");
+        assert_near(median(accepted_values(&result, "dx")), 3.0, 0.1);
+    }
+}

@@ -37,19 +37,12 @@ const LEAST_LINES: usize = 96;
 pub struct Blocks {
     /// About how wide and high they are, in pixels. One of the two may be 1.
     pub size: [usize; 2],
-    pub edges: Edges,
-}
-
-pub enum Edges {
-    /// Upright and exact, so that each block is known.
-    Tiled(Tiling),
-    /// They slant, or have been compressed.
-    Inexact,
-    /// They are only bends.
-    Blended,
+    /// If they are upright and exact, so that each is known.
+    pub tiling: Option<Tiling>,
 }
 
 impl Blocks {
+    /// Those whose edges are steps.
     pub fn of(pair: [&Raster; 2], are_jpegs: bool) -> Option<Self> {
         let [columns, rows] = [true, false].map(|are_columns| pair.map(|frame| Lines { frame, are_columns }));
         let size = [columns, rows].map(side_by_equal_pixels);
@@ -57,23 +50,23 @@ impl Blocks {
             // Among a few levels, many blocks are equal to the next, and so seem wider.
             let (tiling, surer_size) = Tiling::of(pair).unzip();
             let size = surer_size.unwrap_or(size);
-            let edges = tiling.map_or(Edges::Inexact, Edges::Tiled);
-            return Some(Self { size, edges });
+            return Some(Self { size, tiling });
         }
-        // Any other file keeps its blocks exact. A JPEG's own would pass for blended ones.
-        if are_jpegs {
-            return Self::by_mean_steps(columns, rows);
-        }
-        let (size, edges) = ([interpolation::enlargement(pair)?; 2], Edges::Blended);
-        Some(Self { size, edges })
+        // Any other file keeps its blocks exact.
+        are_jpegs.then(|| Self::by_mean_steps(columns, rows))?
+    }
+
+    /// Those whose edges are only bends. They hide no marks, and marks would hide them.
+    pub fn blended(unmarked: [&Raster; 2], are_jpegs: bool) -> Option<Self> {
+        interpolation::enlargement(unmarked, are_jpegs).map(|size| Self { size, tiling: None })
     }
 
     fn by_mean_steps(columns: [Lines; 2], rows: [Lines; 2]) -> Option<Self> {
         // A scanner's bands have such edges too, but only one way.
         let across = side_by_mean_steps(columns)?;
         let down = side_by_mean_steps(rows).filter(|&down| down.abs_diff(across) <= 1)?;
-        let (size, edges) = ([across, down], Edges::Inexact);
-        Some(Self { size, edges })
+        let size = [across, down];
+        Some(Self { size, tiling: None })
     }
 
     pub fn taken_from(&self, frame: &Raster) -> Raster {

@@ -1,195 +1,233 @@
-//! Pictures that were enlarged smoothly, by interpolating between their pixels.
+//! Frames that were enlarged or reprojected smoothly, by interpolating between the pixels of a coarser grid.
 //!
-//! They bend most where those pixels lay, at even distances that do not move with the scene, and so lock a match as blocks do.
+//! That grid does not move with the scene, and locks a match as blocks do. Whatever the interpolation, it echoes every
+//! wave of the scene at the grid's own frequency less the wave's. So the phases of all the pairs of waves that add up to
+//! that frequency agree, as those of no others do.
 
+use super::bends::Bends;
+use super::compression::SIDE as JPEG_SIDE;
 use super::raster::Raster;
-use crate::base::plane::{distance, length};
-use crate::base::statistics::middle_of;
+use super::spectrum::{Square, phase_of};
+use crate::base::plane::length;
 use rayon::prelude::*;
-use std::f32::consts::TAU;
-use std::ops::{Range, RangeInclusive};
+use rustfft::num_complex::Complex32;
+use std::ops::RangeInclusive;
 
-/// Of the square at the frames' middle that is looked at, in pixels. It stays in the cache.
-const LONGEST_SIDE: usize = 384;
-const SHORTEST_SIDE: usize = 96;
-/// Smoothness is judged on one row in so many: for a first look, and to be sure.
-const ROW_STRIDES: [usize; 2] = [31, 3];
-/// The energy of the bends grows at least as this power of their width. Real pictures at their own size give under 1.8.
-const LEAST_POWER: f32 = 2.0;
-/// Of a second difference, in a change between whole numbers, what their rounding gives at least.
-const ROUNDING_ENERGY: f32 = 0.8;
-const GLANCED_WIDTH: usize = 3;
+/// How many times frames can be found to be enlarged. Under twice, a match that locks is still within a pixel.
+const TIMES: RangeInclusive<f32> = 1.85..=10.5;
+/// The waves that are paired run along an axis, to within this slope and these cycles a pixel. Others hold more noise.
+const WAVES_SLOPE: f32 = 1.3;
+const WAVES_ASIDE: RangeInclusive<f32> = 0.04..=0.25;
+const SLOWEST_WAVE: f32 = 0.02;
 
-/// In pixels. An enlargement of two bends alike at both of its pixels, and a JPEG's blocks are 8 px wide.
-const PERIODS: RangeInclusive<f32> = 2.15..=8.6;
-const LONGEST_PERIOD: f32 = 7.5;
-/// In what has been a good JPEG, the third harmonic is the highest. A frequency so near to it is taken for it.
-const JPEG_HARMONIC: f32 = 3.0 / 8.0;
-const SAME_FREQUENCY: f32 = 0.008;
-const FREQUENCIES_A_CYCLE: f32 = 1024.0;
-/// A line's energy is taken against the mean of those so near.
-const LEVEL_REACH: usize = 8;
-/// The peak is so many times the spectrum's median. Other frames give up to 3.
-const PEAK_TIMES: f32 = 5.0;
-/// And so many along each axis, as that of waves or of noisy rows is not.
-const EACH_WAY_TIMES: f32 = 2.5;
-/// It is the slowest with this share of the highest, since the others are its harmonics.
-const FUNDAMENTAL_SHARE: f32 = 0.6;
-/// The two frames' waves differ by under this share of their sum. Those of a texture that moves with its bends differ by more.
-const MOST_APART: f32 = 0.4;
-/// Bends move with the scene if some offset, of up to so many pixels, leaves under this share of their energy.
-const MOVING_REACH: isize = 24;
-const MOVING_LEFT: f32 = 0.1;
-const PIXELS_SAMPLED: usize = 150;
+/// The share of the pairs that must agree, at least and for each time. Rounding to bytes leaves little more, and
+/// very smooth frames that were resampled at about their own size give nearly as much.
+const LEAST_AGREEMENT: f32 = 0.12;
+const AGREEMENT_A_TIME: f32 = 0.035;
+/// Of a grid that shows along only one axis.
+const LONE_AGREEMENT: f32 = 0.4;
+/// A peak is so many times any other between these distances from it. A line, a graticule or a few bold features give many.
+const ISOLATION: f32 = 1.6;
+const ROUND_A_PEAK: RangeInclusive<isize> = 5..=13;
+/// The grid's is the slowest with this share of the best agreement, since the others are its harmonics.
+const FUNDAMENTAL_SHARE: f32 = 0.5;
+/// Frequencies are the same to within so many cycles a side.
+const SAME_CYCLES: f32 = 2.5;
+/// The two frames' sums differ by under this share of their total, if the grid stays put.
+const MOST_APART: f32 = 0.25;
 
-/// How many times, to the nearest whole number. One and a half passes for three, since its bends repeat as often.
-pub fn enlargement(pair: [&Raster; 2]) -> Option<usize> {
-    if !pair[0].may_be_of_bytes() {
+/// The motion is found from waves under this share of the grid's frequency, which do not lock.
+const FREE_WAVES: f32 = 0.35;
+/// A motion is of whole cells of the grid to within this share of one, but no fewer or more pixels than these.
+const WHOLE_CELLS: f32 = 0.1;
+const WHOLE_CELLS_PX: [f32; 2] = [0.3, 0.5];
+/// A scene that is at rest by less than this correlation also holds something that moves.
+const ALL_AT_REST: f32 = 0.75;
+
+/// How many times along the rows and down the columns, to the nearest whole number. One of the two may be 1.
+pub fn enlargement(pair: [&Raster; 2], are_jpegs: bool) -> Option<[usize; 2]> {
+    let bends = Bends::where_most_changes(pair)?;
+    let change = bends.spectrum_of_change();
+    let found = |is_down: bool| Grid::in_spectrum(&change, is_down).filter(|grid| !(are_jpegs && grid.is_a_jpegs()));
+    let grids = Vec::from_par_iter([false, true].into_par_iter().filter_map(found));
+    if grids.is_empty() {
         return None;
     }
-    let samples = [Sample::of(pair, [1, 0])?, Sample::of(pair, [0, 1])?];
-    let are_smooth_over =
-        |width: usize, stride: usize| samples.iter().all(|sample| sample.is_smooth_over(width, stride));
-    if !are_smooth_over(GLANCED_WIDTH, ROW_STRIDES[0]) {
-        return None;
-    }
-    let frequency = plainest_frequency(&samples).filter(|&frequency| !is_a_jpegs(frequency))?;
-    let times = frequency.recip().round() as usize;
-    (stay_put(&samples, frequency) && are_smooth_over(times, ROW_STRIDES[1]) && !move_with_the_scene(pair))
-        .then_some(times)
-}
-
-/// Of the bends in the frames' change, in which still ground has none. Rounding can weaken those of one way.
-fn plainest_frequency(samples: &[Sample; 2]) -> Option<f32> {
-    let ripples = samples
-        .each_ref()
-        .map(|sample| sample.ripples(|[first, second]| first - second));
-    let steps = (FREQUENCIES_A_CYCLE / PERIODS.end()) as usize..(FREQUENCIES_A_CYCLE / PERIODS.start()) as usize;
-    let frequencies = Vec::from_iter(steps.map(|step| step as f32 / FREQUENCIES_A_CYCLE));
-    let [across, down] =
-        ripples.map(|ripples| Vec::from_iter(waves_in(&ripples, &frequencies).into_iter().map(length)));
-    let heights = Vec::from_iter(across.iter().zip(&down).map(|(across, down)| across + down));
-    let least = FUNDAMENTAL_SHARE * heights.iter().copied().fold(0.0, f32::max);
-    let rise = heights.iter().position(|&height| height > least)?;
-    let peak = (rise..heights.len() - 1).find(|&nth| heights[nth + 1] < heights[nth])?;
-    let stands_out = |heights: Vec<f32>, times: f32| Some(heights[peak] / times) > middle_of(heights);
-    let is_both_ways = stands_out(across, EACH_WAY_TIMES) && stands_out(down, EACH_WAY_TIMES);
-    (is_both_ways && stands_out(heights, PEAK_TIMES)).then_some(frequencies[peak])
-}
-
-fn is_a_jpegs(frequency: f32) -> bool {
-    frequency.recip() > LONGEST_PERIOD || (frequency - JPEG_HARMONIC).abs() < SAME_FREQUENCY
-}
-
-fn stay_put(samples: &[Sample; 2], frequency: f32) -> bool {
-    let (mut apart, mut together) = (0.0, 0.0);
-    for sample in samples {
-        let [a, b] = [0, 1].map(|nth| waves_in(&sample.ripples(|bends| bends[nth]), &[frequency])[0]);
-        apart += distance(a, b);
-        together += length([a[0] + b[0], a[1] + b[1]]);
-    }
-    apart < MOST_APART * together
-}
-
-/// As they do if it moves by whole pixels of its own, or was enlarged before it was moved. A match that locks is then right.
-fn move_with_the_scene([first, second]: [&Raster; 2]) -> bool {
-    let bend = |frame: &Raster, [x, y]: [isize; 2]| {
-        frame.at(x - 1, y) + frame.at(x + 1, y) + frame.at(x, y - 1) + frame.at(x, y + 1) - 4.0 * frame.at(x, y)
+    let spectra = bends.spectra_of_what_moves()?;
+    let grids = Vec::from_iter(grids.into_iter().filter(|grid| grid.stays_put(&spectra)));
+    let is_plain = grids.len() == 2 || grids.first()?.agreement > LONE_AGREEMENT;
+    let times = |is_down: bool| {
+        let grid = grids.iter().find(|grid| grid.is_down == is_down);
+        grid.map_or(1, |grid| grid.times().round() as usize)
     };
-    let (count, width) = (first.values().len(), first.width());
-    let indices = (0..count).step_by((count / PIXELS_SAMPLED) | 1);
-    let sample = Vec::from_iter(indices.map(|index| [index % width, index / width].map(|at| at as isize)));
-    let explains = |[across, down]: [isize; 2]| {
-        let bends = (sample.iter()).map(|&[x, y]| [bend(first, [x, y]), bend(second, [x + across, y + down])]);
-        let present = bends.filter(|[own, met]| !(own - met).is_nan());
-        let (left, all) = present.fold((0.0, 0.0), |(left, all), [own, met]| {
-            (left + (own - met).powi(2), all + own * own)
+    (is_plain && !moves_by_whole_cells(&spectra, &grids)).then(|| [false, true].map(times))
+}
+
+/// One set of a grid's lines: those that follow each other more nearly along the rows, or down the columns.
+#[derive(Clone, Copy)]
+struct Grid {
+    is_down: bool,
+    side: usize,
+    /// A side of the square, along that axis and aside from it.
+    cycles: [isize; 2],
+    agreement: f32,
+}
+
+impl Grid {
+    fn in_spectrum(spectrum: &Square, is_down: bool) -> Option<Self> {
+        let (side, waves) = (spectrum.side, Waves::of(spectrum.side));
+        let sums = waves.sums_of_pairs(spectrum, is_down);
+        let pairs = Vec::from_iter((0..side as isize).map(|along| waves.pairs([along, 0])));
+        // Against what chance gives.
+        let height = |cycles: [isize; 2]| sums.at(cycles).norm_sqr() / pairs[cycles[0].unsigned_abs()].max(1.0);
+        let is_isolated = |&[along, aside]: &[isize; 2]| {
+            let (own, reach) = (height([along, aside]), -ROUND_A_PEAK.end()..=*ROUND_A_PEAK.end());
+            let is_over = |[x, y]: [isize; 2]| {
+                let is_round = ROUND_A_PEAK.contains(&x.abs().max(y.abs()));
+                own >= height([along + x, aside + y]) * if is_round { ISOLATION.powi(2) } else { 1.0 }
+            };
+            own > 0.0 && reach.clone().all(|y| reach.clone().all(|x| is_over([x, y])))
+        };
+        let alongs = 1..=(side as f32 / TIMES.start()) as isize;
+        let frequencies = alongs.flat_map(|along| {
+            let aside = along.min(side as isize / 2 - 1);
+            (-aside..=aside).map(move |aside| [along, aside])
         });
-        left < MOVING_LEFT * all
+        let grid = |cycles: [isize; 2]| Self {
+            is_down,
+            side,
+            cycles,
+            agreement: sums.at(cycles).norm() / waves.pairs(cycles).max(1.0),
+        };
+        let is_clear = |grid: &Self| {
+            TIMES.contains(&grid.times()) && grid.agreement > LEAST_AGREEMENT.max(AGREEMENT_A_TIME * grid.times())
+        };
+        Self::fundamental_of(frequencies.filter(is_isolated).map(grid).filter(is_clear).collect())
+    }
+
+    /// `None` if the others in its direction are not its harmonics, as those of a JPEG or a close graticule are not.
+    fn fundamental_of(mut peaks: Vec<Self>) -> Option<Self> {
+        let best = peaks.iter().map(|peak| peak.agreement).reduce(f32::max)?;
+        peaks.retain(|peak| peak.agreement > FUNDAMENTAL_SHARE * best);
+        let slowest = *peaks.iter().max_by(|a, b| a.times().total_cmp(&b.times()))?;
+        let is_foreign = |peak: &Self| {
+            let multiple = peak.cycles[0] as f32 / slowest.cycles[0] as f32;
+            let is_near = |axis: usize, multiple: f32| {
+                (peak.cycles[axis] as f32 - multiple * slowest.cycles[axis] as f32).abs() < SAME_CYCLES + multiple / 2.0
+            };
+            is_near(1, multiple) && !is_near(0, multiple.round())
+        };
+        (!peaks.iter().any(is_foreign)).then_some(slowest)
+    }
+
+    /// In cycles a pixel, along the rows and down the columns.
+    fn frequency(&self) -> [f32; 2] {
+        turned(self.cycles, self.is_down).map(|cycles| cycles as f32 / self.side as f32)
+    }
+
+    fn times(&self) -> f32 {
+        length(self.frequency()).recip()
+    }
+
+    fn is_a_jpegs(&self) -> bool {
+        self.cycles[1] == 0 && self.cycles[0].unsigned_abs().is_multiple_of(self.side / JPEG_SIDE)
+    }
+
+    fn stays_put(&self, spectra: &[Square; 2]) -> bool {
+        let (waves, [along, aside]) = (Waves::of(self.side), self.cycles);
+        let sum = |spectrum: &Square| {
+            let wave = |cycles| spectrum.at(turned(cycles, self.is_down));
+            let pairs = waves.all().map(|[x, y]| [[x, y], [along - x, aside - y]]);
+            let held = pairs.filter(|&[_, other]| waves.holds(other));
+            held.map(|[own, other]| phase_of(wave(own)) * phase_of(wave(other)))
+                .sum::<Complex32>()
+        };
+        let [first, second] = spectra.each_ref().map(sum);
+        (first - second).norm() < MOST_APART * (first + second).norm()
+    }
+}
+
+fn turned([along, aside]: [isize; 2], is_down: bool) -> [isize; 2] {
+    if is_down { [aside, along] } else { [along, aside] }
+}
+
+/// The waves that are paired: for each number of cycles along an axis, how many they may have aside from it.
+///
+/// They all run forwards, so that a grid finer than two pixels does not pass for a coarse one.
+struct Waves(Vec<Option<isize>>);
+
+impl Waves {
+    fn of(side: usize) -> Self {
+        let aside = |along: usize| {
+            let frequency = along as f32 / side as f32;
+            let most = (WAVES_ASIDE.start() + WAVES_SLOPE * frequency).min(*WAVES_ASIDE.end());
+            (frequency > SLOWEST_WAVE).then_some((most * side as f32) as isize)
+        };
+        Self((0..side / 2).map(aside).collect())
+    }
+
+    fn most_aside(&self, along: isize) -> Option<isize> {
+        *self.0.get(usize::try_from(along).ok()?)?
+    }
+
+    fn holds(&self, [along, aside]: [isize; 2]) -> bool {
+        self.most_aside(along).is_some_and(|most| aside.abs() <= most)
+    }
+
+    fn all(&self) -> impl Iterator<Item = [isize; 2]> {
+        let reaches = (0..).zip(&self.0).filter_map(|(along, &most)| Some((along, most?)));
+        reaches.flat_map(|(along, most)| (-most..=most).map(move |aside| [along, aside]))
+    }
+
+    fn sums_of_pairs(&self, spectrum: &Square, is_down: bool) -> Square {
+        let is_held = |cycles| self.holds(cycles);
+        Square::phases(spectrum.side, is_held, |cycles| spectrum.at(turned(cycles, is_down))).sums_of_pairs()
+    }
+
+    /// How many add up to a frequency.
+    fn pairs(&self, [along, aside]: [isize; 2]) -> f32 {
+        let with = |first: isize| {
+            let (own, other) = (self.most_aside(first)?, self.most_aside(along - first)?);
+            Some((own.min(aside + other) - (-own).max(aside - other) + 1).max(0))
+        };
+        (0..along).filter_map(with).sum::<isize>() as f32
+    }
+}
+
+/// Then a grid that moves with the scene seems to stay put, and a match that locks to one that does stay is right.
+fn moves_by_whole_cells(spectra: &[Square; 2], grids: &[Grid]) -> bool {
+    let cell = grids.iter().map(Grid::times).fold(1.0, f32::max);
+    let [across, down] = main_motion(spectra, cell);
+    grids.iter().all(|grid| {
+        let cells = grid.frequency()[0] * across + grid.frequency()[1] * down;
+        let [least, most] = WHOLE_CELLS_PX.map(|pixels| pixels / grid.times());
+        (cells - cells.round()).abs() < WHOLE_CELLS.clamp(least, most)
+    })
+}
+
+/// By the correlation of the phases of the waves that a grid with such a `cell` does not lock.
+fn main_motion([first, second]: &[Square; 2], cell: f32) -> [f32; 2] {
+    let fastest = FREE_WAVES * first.side as f32 / cell;
+    let is_free = |cycles: [isize; 2]| length(cycles.map(|cycles| cycles as f32)) < fastest;
+    let sums = Square::phases(first.side, is_free, |at| second.at(at) * first.at(at).conj()).picture();
+    let correlation = |offset: [isize; 2]| sums.at(offset).re / (std::f32::consts::PI * fastest * fastest);
+    let reach = first.side as isize / 2 - 1;
+    let motion = peak_of(correlation, reach);
+    if length(motion) < WHOLE_CELLS * cell && correlation([0, 0]) < ALL_AT_REST {
+        // Ground correlates alike at opposite offsets.
+        return peak_of(|[x, y]| correlation([x, y]) - correlation([-x, -y]), reach);
+    }
+    motion
+}
+
+/// Between pixels, by a parabola along each axis.
+fn peak_of(height: impl Fn([isize; 2]) -> f32, reach: isize) -> [f32; 2] {
+    let offsets = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| [x, y]));
+    let heights = offsets.map(|offset| (offset, height(offset)));
+    let ([x, y], _) = heights.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let shift = |[across, down]: [isize; 2]| {
+        let [before, own, after] = [-1, 0, 1].map(|step| height([x + step * across, y + step * down]));
+        0.5 * (before - after) / (before + after - 2.0 * own)
     };
-    let offsets = -MOVING_REACH..=MOVING_REACH;
-    (offsets.clone().into_par_iter()).any(|down| offsets.clone().any(|across| explains([across, down])))
-}
-
-/// Their Fourier transform, but for a turn. All the frequencies take each step together, which becomes vector instructions.
-fn waves_in(values: &[f32], frequencies: &[f32]) -> Vec<[f32; 2]> {
-    let turns = Vec::from_iter(frequencies.iter().map(|frequency| (TAU * frequency).sin_cos()));
-    let mut waves = vec![[0.0; 2]; frequencies.len()];
-    for value in values {
-        for (wave, (sin, cos)) in waves.iter_mut().zip(&turns) {
-            *wave = [wave[0] * cos - wave[1] * sin + value, wave[0] * sin + wave[1] * cos];
-        }
-    }
-    waves
-}
-
-/// The bends along one axis.
-struct Sample<'a> {
-    pair: [&'a Raster; 2],
-    axis: [usize; 2],
-    columns: Range<usize>,
-    rows: Range<usize>,
-}
-
-impl<'a> Sample<'a> {
-    fn of(pair: [&'a Raster; 2], axis: [usize; 2]) -> Option<Self> {
-        let middle = |side: usize| {
-            let first = (*PERIODS.end() as usize).max(side.saturating_sub(LONGEST_SIDE) / 2);
-            (side >= SHORTEST_SIDE).then(|| first..side - first)
-        };
-        let (columns, rows) = (middle(pair[0].width())?, middle(pair[0].height())?);
-        Some(Self {
-            pair,
-            axis,
-            columns,
-            rows,
-        })
-    }
-
-    /// Of both frames, in a row.
-    fn bends(&self, y: usize, width: usize) -> impl Iterator<Item = [f32; 2]> {
-        let ([across, down], left) = (self.axis.map(|step| step * width), self.columns.start);
-        let [first, second] = self.pair.map(|frame| {
-            let sides = (frame.row(y - down)[left - across..].iter()).zip(&frame.row(y + down)[left + across..]);
-            let own = &frame.row(y)[self.columns.clone()];
-            sides.zip(own).map(|((before, after), own)| before + after - 2.0 * own)
-        });
-        first.zip(second).map(|(first, second)| [first, second])
-    }
-
-    /// Whether the frames' change has next to no detail finer than so many pixels.
-    fn is_smooth_over(&self, width: usize, stride: usize) -> bool {
-        let changes = |width: usize| {
-            let bends = (self.rows.clone().step_by(stride)).flat_map(move |y| self.bends(y, width));
-            bends
-                .map(|[first, second]| first - second)
-                .filter(|bend| !bend.is_nan())
-        };
-        let [fine, wide] = [1, width].map(|width| changes(width).map(|bend| bend * bend).sum::<f32>());
-        let are_whole = changes(1).all(|bend| bend.fract() == 0.0);
-        let rounded = changes(width).take_while(|_| are_whole).filter(|&bend| bend != 0.0);
-        wide > (width as f32).powf(LEAST_POWER) * (fine - ROUNDING_ENERGY * rounded.count() as f32)
-    }
-
-    /// For each line across the axis, the share by which the energy of some `part` of its bends exceeds that of the lines round it.
-    fn ripples(&self, part: impl Fn([f32; 2]) -> f32) -> Vec<f32> {
-        // `max` passes over NaN.
-        let row = |y: usize| self.bends(y, 1).map(|bends| part(bends).powi(2).max(0.0));
-        let energies = match self.axis {
-            [0, _] => Vec::from_iter(self.rows.clone().map(|y| row(y).sum::<f32>())),
-            _ => self.rows.clone().fold(vec![0.0; self.columns.len()], |mut sums, y| {
-                sums.iter_mut().zip(row(y)).for_each(|(sum, energy)| *sum += energy);
-                sums
-            }),
-        };
-        let ripple = |around: &[f32]| {
-            let level = around.iter().sum::<f32>() / around.len() as f32;
-            if level > 0.0 {
-                around[LEVEL_REACH] / level - 1.0
-            } else {
-                0.0
-            }
-        };
-        energies.windows(2 * LEVEL_REACH + 1).map(ripple).collect()
-    }
+    [x as f32 + shift([1, 0]), y as f32 + shift([0, 1])]
 }

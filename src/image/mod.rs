@@ -1,5 +1,6 @@
 //! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
 
+mod bends;
 pub mod blocks;
 pub mod blur;
 pub mod channel;
@@ -19,6 +20,7 @@ pub mod rain;
 pub mod raster;
 pub mod reading;
 pub mod scene;
+mod spectrum;
 pub mod spline;
 pub mod stripes;
 pub mod tiling;

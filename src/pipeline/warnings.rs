@@ -6,6 +6,8 @@ use crate::winds::Status;
 
 /// Of the targets that have something to follow. Chance alone stays under it.
 const LOW_YIELD: f64 = 0.05;
+/// With this share of a frame missing, the search often ends at a gap.
+const GAPS_SHARE: f64 = 0.25;
 /// Faster than any wind that has been measured, in m/s.
 const IMPLAUSIBLE_SPEED: f32 = 200.0;
 
@@ -20,6 +22,8 @@ const HELD_BACK: &str =
     "marks that do not move, or a picture's blocks, hold the matches back; give a mask that covers any marks";
 const AT_THE_EDGE: &str = "the peaks lie at the edge of the search or of the image. The motion may pass the search's \
      reach (see --bbox and --levels), or the frames may be unrelated, or hold stripes or straight edges";
+const AT_A_GAP: &str = "the peaks lie beside offsets at which too few pixels are present, or at the edge of the search; \
+     see --min-valid, and --bbox and --levels for the search's reach";
 const AMBIGUOUS: &str =
     "the peaks are ambiguous, as with stripes, straight edges, a repeating pattern or unrelated frames";
 const NO_BETTER_THAN_CHANCE: &str = "the matches are no better than chance. The frames may be unrelated, or hold only \
@@ -145,6 +149,7 @@ impl Tracking {
             Status::NoTexture | Status::Stationary => return None,
             later if later > Status::ClearSky => return None,
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
+            Status::SearchEdge if !is_unrelated && self.has_many_gaps() => AT_A_GAP,
             Status::SearchEdge if !is_unrelated => AT_THE_EDGE,
             _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance | Status::Outlier) => {
                 let reach = self.reach().pixels;
@@ -178,6 +183,11 @@ impl Tracking {
                 clutter that was not found gives the same; a mask leaves that out, and --reject-stationary rejects them all"
             )
         })
+    }
+
+    fn has_many_gaps(&self) -> bool {
+        let middle = self.screened().frames(&self.scene)[self.scene.middle_index()];
+        (middle.valid_count() as f64) < (1.0 - GAPS_SHARE) * middle.values().len() as f64
     }
 
     fn is_mostly_off_earth(&self) -> bool {

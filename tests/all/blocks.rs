@@ -2,9 +2,7 @@
 
 use crate::captions::{MOTION, SIDE, cloud, moving_waves, track_jpegs};
 use crate::marks::reports_marks;
-use crate::support::{accepted, accepted_values, median, noise, scene, texture, track, waves, wrong_count};
-use image::imageops::{FilterType, resize};
-use image::{GrayImage, Luma};
+use crate::support::{accepted, accepted_values, median, noise, scene, track, waves, wrong_count};
 use nephoscope::Tracking;
 use serde_json::json;
 
@@ -17,7 +15,7 @@ fn in_blocks([x, y, time]: [isize; 3], size: [f32; 2], angle: f32) -> f32 {
     cloud([x, y, time]).round()
 }
 
-fn reports_blocks(tracking: &Tracking) -> bool {
+pub fn reports_blocks(tracking: &Tracking) -> bool {
     tracking
         .warnings()
         .iter()
@@ -146,46 +144,6 @@ fn blocks_of_a_few_levels_are_given_their_true_size() {
             warnings.iter().any(|warning| warning.contains(&size)),
             "{size}: {warnings:?}"
         );
-    }
-}
-
-#[test]
-fn a_texture_whose_bends_move_with_it_is_not_made_of_blocks() {
-    for [across, down] in [[1, -2], [3, -2], [3, -6]] {
-        let moving = scene([SIDE; 2], |x, y, time| texture(x - across * time, y - down * time, 1));
-        assert!(!reports_blocks(&track(&moving, "default")), "{across}, {down}");
-    }
-}
-
-#[test]
-fn matches_do_not_lock_to_the_pixels_of_a_picture_that_was_enlarged_smoothly() {
-    for (times, filter) in [(3, FilterType::Triangle), (4, FilterType::CatmullRom)] {
-        let frames = [-1, 0, 1].map(|time| {
-            let small = GrayImage::from_fn(SIDE as u32 / times, SIDE as u32 / times, |x, y| {
-                let [x, y] = [x, y].map(|at| (at * times) as isize);
-                Luma([(100.0 + 16.0 * moving_waves([x, y, time], 3.0) + 6.0 * noise(x, y, (time + 1) as u64)) as u8])
-            });
-            resize(&small, SIDE as u32, SIDE as u32, filter)
-        });
-        let enlarged = scene([SIDE; 2], |x, y, time| {
-            frames[(time + 1) as usize][(x as u32, y as u32)][0].into()
-        });
-        let unguarded = track(&enlarged, "winds find_marks=false");
-        assert!(
-            10 * wrong_count(&unguarded, MOTION) > accepted(&unguarded).len(),
-            "{times}"
-        );
-        for preset in ["default", "winds"] {
-            let tracking = track(&enlarged, preset);
-            let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
-            assert!(50 * wrong <= kept && kept > 250, "{times}, {preset}: {wrong} of {kept}");
-            let warnings = tracking.warnings().join("\n");
-            assert!(
-                warnings.contains(&format!("{times} x {times} px")),
-                "{times}: {warnings}"
-            );
-            assert_eq!(warnings.contains("--split-layers) has no effect"), preset == "winds");
-        }
     }
 }
 

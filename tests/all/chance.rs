@@ -1,6 +1,6 @@
 //! Frames that cannot give a motion give few vectors, and a reason.
 
-use crate::support::{Folder, accepted, noise, pixels, texture, track, waves};
+use crate::support::{Folder, accepted, noise, pixels, scene, texture, track, waves};
 use nephoscope::{Scene, Status};
 
 const SIZE: [usize; 2] = [252, 240];
@@ -160,4 +160,26 @@ fn a_flag_that_cannot_act_says_so() {
     }
     let sweep = folder.json("sweep 0.npy 0.npy --sbox 16,24 --bbox 40");
     assert!(sweep["recommended"].is_null() && sweep["reason"].as_str().unwrap().contains("No boxes"));
+}
+
+#[test]
+fn a_leg_that_is_only_much_shorter_is_not_a_repeated_frame() {
+    let uneven = scene([160; 2], |x, y, time| {
+        texture(x - [-2, 0, 12][(time + 1) as usize], y, 1)
+    });
+    let warnings = track(&uneven, "default").warnings().join("\n");
+    assert!(
+        warnings.contains("different motions") && !warnings.contains("repeated"),
+        "{warnings}"
+    );
+}
+
+#[test]
+fn the_sides_of_a_straight_edge_are_not_lost_lines() {
+    let edge = scene([200; 2], |x, _, time| if x < 100 + 5 * time { 48.0 } else { 208.0 });
+    let warnings = track(&edge, "default").warnings().join("\n");
+    assert!(
+        warnings.contains("no vector passed") && !warnings.contains("lost"),
+        "{warnings}"
+    );
 }

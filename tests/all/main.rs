@@ -14,6 +14,7 @@ mod detectors;
 mod device;
 mod dialects;
 mod emitted;
+mod enlarged;
 mod exports;
 mod fetch;
 mod field;

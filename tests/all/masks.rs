@@ -29,6 +29,16 @@ fn specks_and_lines_of_missing_pixels_cost_no_vector_on_any_engine() {
     }
 }
 
+#[test]
+fn gaps_that_end_the_search_are_named_as_the_cause() {
+    let holed = scene([160; 2], |x, y, time| match noise(x, y, (time + 5) as u64) > 0.23 {
+        true => f32::NAN,
+        false => texture(x - 3 * time, y + 2 * time, 1),
+    });
+    let warnings = track(&holed, "default min_valid=0.55").warnings().join("\n");
+    assert!(warnings.contains("too few pixels are present"), "{warnings}");
+}
+
 /// Every fourth row is a strong pattern that moves the other way.
 fn two_motions() -> Folder {
     let folder = Folder::new();

@@ -40,7 +40,9 @@ fn blank_depth(lines: &Lines, from_end: bool) -> Option<usize> {
     let depth = (0..count).find(|&depth| values(depth).any(|value| value != blank))?;
     let is_scene = |&depth: &usize| {
         let differs = |value: &f32| (value - blank).abs() > DIFFERENT_SHARE * lines.frame.spread();
-        values(depth).filter(differs).count() as f32 > SCENE_SHARE * length as f32
+        // A line of one other value is the side of a straight edge.
+        let varies = values(depth).zip(values(depth).skip(1)).any(|(own, next)| own != next);
+        varies && values(depth).filter(differs).count() as f32 > SCENE_SHARE * length as f32
     };
     match depth {
         0 => Some(0),

@@ -21,6 +21,8 @@ const AGREEING_PX: f32 = 1.0;
 /// pixels, stands still. If it does in nearly all such places, and matches no worse, its frame is a copy.
 const STILL_SHARE: f32 = 0.2;
 const CLEAR_MOTION_PX: f32 = 0.5;
+/// A leg that moves farther is only the shorter one.
+const MOST_STILL_PX: f32 = 1.0;
 const COPY_SHARE: f32 = 0.9;
 const SCORE_SLACK: f32 = 0.05;
 
@@ -104,7 +106,8 @@ impl Case<'_> {
                     self.legs.found[target][leg ^ 1].as_ref()?,
                 );
                 let expected = length(self.rescaled(other, leg ^ 1)) * self.intervals.relative(leg);
-                let is_still = length(own.motion) < STILL_SHARE * expected && own.score >= other.score - SCORE_SLACK;
+                let most = (STILL_SHARE * expected).min(MOST_STILL_PX);
+                let is_still = length(own.motion) < most && own.score >= other.score - SCORE_SLACK;
                 (expected > CLEAR_MOTION_PX).then_some(is_still)
             };
             holds_of(sample, COPY_SHARE, LEAST_JUDGED.max(sample.len() / 4), is_still) == Some(true)

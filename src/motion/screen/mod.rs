@@ -4,6 +4,7 @@ mod report;
 mod search;
 
 use crate::base::error::Result;
+use crate::base::hash;
 use crate::base::keys::{Key, parameters};
 use crate::formats;
 use crate::image::blocks::Blocks;
@@ -54,11 +55,7 @@ fn polygons(key: &Key, value: Value) -> Result<Value> {
 
 impl Screen {
     fn hash_mask(&mut self) {
-        let hash = |path: &PathBuf| {
-            let file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
-            Some(blake3::Hasher::new().update_reader(file).ok()?.finalize().to_string())
-        };
-        self.mask_hash = self.mask.as_ref().and_then(hash);
+        self.mask_hash = self.mask.as_deref().and_then(hash::of_file);
     }
 
     fn users_mask(&self, scene: &Scene) -> Result<Option<Mask>> {
@@ -236,13 +233,21 @@ impl Stage for Screen {
         let seeks_marks = self.find_marks && repeated.is_none();
         let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
         let seeks_blocks = seeks_marks && dither.is_none();
-        let blocks = seeks_blocks
-            .then(|| Blocks::of([frames[0], frames[1]], inputs.scene.middle().metadata.is_jpeg))
+        let are_jpegs = inputs.scene.middle().metadata.is_jpeg;
+        let mut blocks = seeks_blocks
+            .then(|| Blocks::of([frames[0], frames[1]], are_jpegs))
             .flatten();
-        let marks = seeks_marks.then(|| match &blocks {
+        let find_marks = || match &blocks {
             Some(blocks) => search::marks_on_blocks(&frames, blocks),
             None => search::marks_on(&frames, dither),
-        });
+        };
+        // Most frames lose no pixels, and then this need not wait for the marks.
+        let seeks_blends = seeks_blocks && blocks.is_none();
+        let blended_in = |frames: &[&Raster]| Blocks::blended([frames[0], frames[1]], are_jpegs);
+        let (marks, blended_as_given) = rayon::join(
+            || seeks_marks.then(find_marks),
+            || seeks_blends.then(|| blended_in(&frames)).flatten(),
+        );
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
@@ -274,9 +279,15 @@ impl Stage for Screen {
         if dither.is_some() {
             screened.take_off_dither(inputs.scene)?;
         }
-        if seeks_blocks && blocks.is_none() {
-            let frames = screened.frames(inputs.scene);
-            screened.compression = Compression::of([frames[0], frames[1]]);
+        if seeks_blends {
+            let unmarked = screened.frames(inputs.scene);
+            let compression = Compression::of([unmarked[0], unmarked[1]]);
+            blocks = match compression {
+                Some(_) => None,
+                None if screened.frames.is_empty() => blended_as_given,
+                None => blended_in(&unmarked),
+            };
+            screened.compression = compression;
         }
         // Their edges would pass for stripes.
         if let Some(blocks) = blocks {

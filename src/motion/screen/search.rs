@@ -3,7 +3,7 @@
 use super::report::Loss;
 use crate::base::error::{Error, Result};
 use crate::base::memory;
-use crate::image::blocks::{Blocks, Edges};
+use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
 use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, truncated};
 use crate::image::mask::Mask;
@@ -34,7 +34,7 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
 /// The blocks' own edges would pass for marks.
 pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Marks>> {
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
-    if let Edges::Tiled(tiling) = &blocks.edges {
+    if let Some(tiling) = &blocks.tiling {
         // Those are known to the pixel, and any other mark only to the block.
         let Some(hard) = hard::lines(frames, blocks.size[0].max(blocks.size[1])) else {
             return marks_on_tiles(frames, tiling);
@@ -44,7 +44,7 @@ pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Mar
         return Ok(others.into_iter().chain([hard]).reduce(Marks::and));
     }
     let plain = all_marks_in(frames, false)?;
-    if matches!(blocks.edges, Edges::Blended) || !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
+    if !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
         return Ok(plain);
     }
     let smoothed = Vec::from_iter(frames.iter().map(|frame| blocks.taken_from(frame)));

@@ -73,7 +73,7 @@ impl<'a> Bends<'a> {
             })
         };
         let is_enough = moving.iter().filter(|&&moves| moves).count() >= LEAST_PATCHES;
-        is_enough.then(|| rayon::join(|| spectrum(&self.values[0]), || spectrum(&self.values[1])).into())
+        is_enough.then(|| self.values.each_ref().map(|bends| spectrum(bends)))
     }
 
     fn change_in(&self, patch: [usize; 2]) -> f32 {

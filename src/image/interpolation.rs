@@ -9,7 +9,6 @@ use super::compression::SIDE as JPEG_SIDE;
 use super::raster::Raster;
 use super::spectrum::{Square, phase_of};
 use crate::base::plane::length;
-use rayon::prelude::*;
 use rustfft::num_complex::Complex32;
 use std::ops::RangeInclusive;
 
@@ -49,7 +48,7 @@ pub fn enlargement(pair: [&Raster; 2], are_jpegs: bool) -> Option<[usize; 2]> {
     let bends = Bends::where_most_changes(pair)?;
     let change = bends.spectrum_of_change();
     let found = |is_down: bool| Grid::in_spectrum(&change, is_down).filter(|grid| !(are_jpegs && grid.is_a_jpegs()));
-    let grids = Vec::from_par_iter([false, true].into_par_iter().filter_map(found));
+    let grids = Vec::from_iter([false, true].into_iter().filter_map(found));
     if grids.is_empty() {
         return None;
     }

@@ -99,6 +99,8 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("%H%M%S", by_minutes),
         ("%B %-d, %Y", by_days),
         ("radar%d%b", by_days),
+        ("radar%d%b_%H%M", by_minutes),
+        ("%d%b%y_%H%M", by_minutes),
         ("%d.%m.%Y", by_days),
         ("%Y_%b", by_months),
         ("%Y%m", by_months),

@@ -1,7 +1,7 @@
 //! Names whose dates or clocks do not sort as they stand, rewritten so that they do.
 
 use jiff::civil::Date;
-use regex_lite::{Captures, Regex};
+use regex_lite::Regex;
 use std::sync::LazyLock;
 
 const MONTHS: [&str; 12] = [
@@ -12,8 +12,9 @@ const WITH_NAMES: [&str; 6] = ["D N Y", "Y N D", "N D Y", "Y N", "D N", "N D"];
 const IN_DIGITS: [&str; 2] = ["D M Y", "M D Y"];
 /// Digits that lie farther apart than this are not the dates of one sequence.
 const MOST_DAYS: i64 = 400;
-/// Stands for a year that is not given, and has a 29 February.
-const ANY_YEAR: i16 = 2000;
+/// For each half of a year that is not given: within one year, or across a new year. Both have a 29 February.
+const ONE_YEAR: [i16; 2] = [2000, 2000];
+const NEW_YEAR: [i16; 2] = [2000, 1999];
 /// Clocks pass midnight if they are so many minutes apart across it, and half a day apart otherwise.
 const MOST_ACROSS_MIDNIGHT: u32 = 90;
 const DAY_MINUTES: u32 = 24 * 60;
@@ -46,12 +47,12 @@ impl Layout {
     }
 
     /// Its date, and the name with that written as 20241009, or as 202410 if it has no day.
-    fn read(&self, name: &str) -> Option<(Date, String)> {
-        let found: Captures = self.0.captures(name)?;
+    fn read(&self, name: &str, years: [i16; 2]) -> Option<(Date, String)> {
+        let found = self.0.captures(name)?;
         let number = |field: &str| found.name(field)?.as_str().parse::<i16>().ok();
         let named = || (MONTHS.iter().zip(1..)).find(|(month, _)| month.eq_ignore_ascii_case(&found["month"]));
         let month = number("month").or_else(|| Some(named()?.1))?;
-        let (year, day) = (number("year").unwrap_or(ANY_YEAR), number("day"));
+        let (year, day) = (number("year").unwrap_or(years[usize::from(month > 6)]), number("day"));
         let date = Date::new(year, month as i8, day.unwrap_or(1) as i8).ok()?;
         let digits = date.strftime(if day.is_some() { "%Y%m%d" } else { "%Y%m" });
         let place = found.name("date")?;
@@ -63,9 +64,18 @@ impl Layout {
 
     /// With the days that they span.
     fn read_all(&self, names: &[&str]) -> Option<(i64, Vec<String>)> {
-        let (dates, names): (Vec<Date>, _) = names.iter().map(|name| self.read(name)).collect::<Option<_>>()?;
-        let span = dates.iter().max()?.duration_since(*dates.iter().min()?);
-        Some((span.as_hours() / 24, names))
+        let read_in = |years: [i16; 2]| {
+            let (dates, names): (Vec<Date>, _) =
+                names.iter().map(|name| self.read(name, years)).collect::<Option<_>>()?;
+            let span = dates.iter().max()?.duration_since(*dates.iter().min()?);
+            Some((span.as_hours() / 24, names))
+        };
+        let within = read_in(ONE_YEAR)?;
+        Some(
+            read_in(NEW_YEAR)
+                .filter(|across| 2 * across.0 < within.0)
+                .unwrap_or(within),
+        )
     }
 }
 
@@ -82,7 +92,8 @@ fn with_years_first(names: &[&str]) -> Option<Vec<String>> {
     }
     let numbered = NUMBERED.iter().filter_map(|layout| layout.read_all(names));
     let named = NAMED.iter().filter_map(|layout| layout.read_all(names)).find(is_near);
-    Some(named.or_else(|| numbered.filter(is_near).min_by_key(|read| read.0))?.1)
+    let (days, rewritten) = named.or_else(|| numbered.filter(is_near).min_by_key(|read| read.0))?;
+    (days > 0).then_some(rewritten)
 }
 
 /// For names that differ only in a clock that passes midnight.

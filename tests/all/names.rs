@@ -95,6 +95,8 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("%d-%m-%Y_%H%M", by_minutes),
         ("%m%d%Y%H%M", by_minutes),
         ("%Y-%m-%d_%H%M", by_minutes),
+        ("%H%M_%Y-%m-%d", by_minutes),
+        ("%HZ%d%b%Y", (civil::date(2023, 1, 31).at(21, 0, 0, 0), 1.hour())),
         ("ir_%H%M", by_minutes),
         ("%H%M%S", by_minutes),
         ("%B %-d, %Y", by_days),
@@ -102,6 +104,7 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("radar%d%b_%H%M", by_minutes),
         ("%d%b%y_%H%M", by_minutes),
         ("%d.%m.%Y", by_days),
+        ("%Y%m%d%H%M", (civil::date(2016, 12, 29).at(0, 0, 0, 0), 12.hours())),
         ("%Y_%b", by_months),
         ("%Y%m", by_months),
     ] {
@@ -129,6 +132,7 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
 fn counts_are_not_taken_for_dates_or_clocks() {
     for names in [
         ["f0000", "f1000", "f2000"],
+        ["0001_20230130", "0002_20230131", "0003_20230201"],
         ["mark_9", "mark_10", "mark_11"],
         ["01_12_1990", "02_01_2000", "03_01_2010"],
     ] {

@@ -81,7 +81,39 @@ impl Layout {
 
 /// `None` if they sort as they stand, as far as can be told.
 pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
-    with_years_first(names).or_else(|| with_days_counted(names))
+    let dated = with_years_first(names);
+    let in_digits = dated.clone().or_else(|| Some(YEAR_FIRST.read_all(names)?.1));
+    let timed = in_digits.and_then(|names| with_clocks_last(&names));
+    timed.or(dated).or_else(|| with_days_counted(names))
+}
+
+/// For names that differ only in a clock and the date after it. A count before a date leaves them in the same order.
+fn with_clocks_last(names: &[String]) -> Option<Vec<String>> {
+    static CLOCK_AND_DATE: LazyLock<Regex> = LazyLock::new(|| {
+        // Something must part the two, or a date with its clock last would pass.
+        let clock = r"(?:[01]\d|2[0-3])(?:Z[-_. ]?|(?:[0-5]\d){1,2}[-_. Z]+)";
+        Regex::new(&format!(r"(?i)^(.*\D|)({clock})(\d{{8}})(\D.*|)$")).expect("the pattern is fixed")
+    });
+    let parts_of = |name| Some(CLOCK_AND_DATE.captures(name)?.extract::<4>().1);
+    let parts = names
+        .iter()
+        .map(String::as_str)
+        .map(parts_of)
+        .collect::<Option<Vec<_>>>()?;
+    let mut moments = Vec::from_iter(parts.iter().map(|&[_, clock, date, _]| (clock, date)));
+    moments.sort_unstable();
+    let rewritten = |[before, clock, date, after]: &[&str; 4]| {
+        format!(
+            "{before}{date}{:0<4}{after}",
+            clock.trim_end_matches(|letter: char| !letter.is_ascii_digit())
+        )
+    };
+    (have_same_ends(&parts) && !moments.is_sorted_by_key(|(_, date)| date))
+        .then(|| parts.iter().map(rewritten).collect())
+}
+
+fn have_same_ends<const N: usize>(parts: &[[&str; N]]) -> bool {
+    (parts.windows(2)).all(|pair| pair[0].first() == pair[1].first() && pair[0].last() == pair[1].last())
 }
 
 /// Where day and month could be either way round, the dates are those that lie closer together.
@@ -107,11 +139,10 @@ fn with_days_counted(names: &[&str]) -> Option<Vec<String>> {
     let mut minutes = parts.iter().map(minutes_of).collect::<Option<Vec<_>>>()?;
     minutes.sort_unstable();
     let dusk = minutes.windows(2).find(|pair| pair[1] - pair[0] > DAY_MINUTES / 2)?[1];
-    let are_alike = (parts.iter()).all(|[before, .., after]| [before, after] == [&parts[0][0], &parts[0][4]]);
     let counted = |own @ [before, clock, .., after]: &[&str; 5]| {
         let day = if minutes_of(own) >= Some(dusk) { 1 } else { 2 };
         format!("{before}{day}{clock}{after}")
     };
-    (are_alike && minutes[0] + DAY_MINUTES - minutes.last()? <= MOST_ACROSS_MIDNIGHT)
+    (have_same_ends(&parts) && minutes[0] + DAY_MINUTES - minutes.last()? <= MOST_ACROSS_MIDNIGHT)
         .then(|| parts.iter().map(counted).collect())
 }

@@ -172,7 +172,7 @@ impl Quantity {
             .units
             .iter()
             .find(|unit| unit.spellings.contains(&letters.as_str()));
-        known.or(self.units.first().filter(|_| letters.is_empty()))
+        known.or(self.units.first().filter(|_| !text.contains(char::is_alphanumeric)))
     }
 
     /// In the usual unit, and NaN for a fill value.

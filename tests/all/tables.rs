@@ -169,6 +169,11 @@ fn a_column_of_units_is_honoured_and_what_is_half_said_is_doubted() {
     }
     let unknown = track_with("direction,speed,speed_units", &["10,10,furlongs"]);
     folder.fails(1, unknown, &["line 2", "furlongs"]);
+    folder.fails(
+        1,
+        track_with("direction,speed (узлы)", &["10,10"]),
+        &["узлы", "not known"],
+    );
     folder.fails(0, track_with("u (kt),v", &["5,5"]), &["only one of u and v"]);
     let one_without = track_with("u,v,pressure", &["5,5,500", "5,5,"]);
     folder.fails(0, one_without, &["given no pressure (line 3)", "not paired"]);

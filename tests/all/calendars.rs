@@ -26,6 +26,9 @@ fn first_time(result: &Value) -> &str {
 fn files_in_a_models_calendar_keep_their_true_intervals() {
     for (units, calendar, first, interval_s) in [
         ("days since 2024-02-27", "noleap", "2024-02-27", DAY_S),
+        ("days since 20240227", "noleap", "2024-02-27", DAY_S),
+        ("days since 2024-02-27Z", "noleap", "2024-02-27", DAY_S),
+        ("days since 2024-02-27_00:00:00", "noleap", "2024-02-27", DAY_S),
         ("days since 2023-02-28", "all_leap", "2023-02-28", DAY_S),
         ("days since 2023-01-29", "360_day", "2023-01-29", DAY_S),
         ("days since 2023-02-28", "360_day", "2023-02-28", DAY_S),

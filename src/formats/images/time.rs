@@ -6,6 +6,13 @@ pub const FINEST_S: f64 = 1e-9;
 
 /// A date and time in UTC unless it says otherwise, with or without leading zeros and a `T`.
 pub fn parse(text: &str) -> Option<Timestamp> {
+    let ((year, month, day), seconds) = date_and_seconds(text)?;
+    let midnight = civil::Date::new(year, month, day).ok()?.into();
+    after(tz::Offset::UTC.to_timestamp(midnight).ok()?, seconds, FINEST_S)
+}
+
+/// The year, month and day, which may be of another calendar, and the seconds since that day began in UTC.
+pub fn date_and_seconds(text: &str) -> Option<((i16, i8, i8), f64)> {
     let text = text.replace("UTC", "").replace("GMT", "");
     let text = text.trim().trim_end_matches('Z').trim();
     let (date, clock) = text.split_once(['T', ' ', '_']).unwrap_or((text, ""));
@@ -33,14 +40,13 @@ pub fn parse(text: &str) -> Option<Timestamp> {
     };
     let ahead = seconds(zone.get(1..).unwrap_or_default())? * if zone.starts_with('-') { -1.0 } else { 1.0 };
     let date = match date.split('-').collect::<Vec<_>>()[..] {
-        [year, month, day] => civil::Date::new(year.parse().ok()?, month.parse().ok()?, day.parse().ok()?).ok()?,
-        _ => date.parse().ok()?,
+        [year, month, day] => (year.parse().ok()?, month.parse().ok()?, day.parse().ok()?),
+        _ => {
+            let compact: civil::Date = date.parse().ok()?;
+            (compact.year(), compact.month(), compact.day())
+        }
     };
-    after(
-        tz::Offset::UTC.to_timestamp(date.into()).ok()?,
-        seconds(clock)? - ahead,
-        FINEST_S,
-    )
+    Some((date, seconds(clock)? - ahead))
 }
 
 /// Rounded to a multiple of `grain` seconds, which hides how the number was stored.

@@ -28,12 +28,11 @@ impl Months {
 
     /// The moment that is as long after 1970 began as this one of its own, whose date may be none of ours.
     fn count_of(self, text: &str) -> Option<Timestamp> {
-        let (date, clock) = text.trim().split_once(['T', ' ']).unwrap_or((text.trim(), ""));
-        let mut parts = date.split('-').map(|part| part.parse::<i16>().ok().map(i64::from));
-        let [year, month, day] = [parts.next()??, parts.next()??, parts.next()??];
+        let ((year, month, day), seconds) = time::date_and_seconds(text)?;
+        let [year, month, day]: [i64; 3] = [year.into(), month.into(), day.into()];
         let before: i64 = self.0.get(..usize::try_from(month - 1).ok()?)?.iter().sum();
         let days = SignedDuration::from_secs(((year - 1970) * self.year() + before + day - 1) * DAY_S);
-        time::parse(&format!("1970-01-01 {clock}"))?.checked_add(days).ok()
+        after(Timestamp::UNIX_EPOCH, seconds, FINEST_S)?.checked_add(days).ok()
     }
 
     /// How much later its date at such a count is in our calendar.

@@ -1,4 +1,4 @@
-//! Work on the next few items of a stream while the caller deals with the last.
+//! Work on threads of its own while the caller does other work, such as on the next few items of a stream.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -23,9 +23,24 @@ pub fn ahead<'scope, Item: Send + 'scope, Outcome: Send + 'scope>(
                 break;
             }
         }
-        let outcome = running.pop_front()?.join();
-        Some(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        running.pop_front().map(outcome_of)
     })
+}
+
+/// Does both at once. `rayon::join` would move `own` into the pool, which holds a batch up by a tenth.
+pub fn beside_the_pool<Own, Other: Send>(
+    own: impl FnOnce() -> Own,
+    other: impl FnOnce() -> Other + Send,
+) -> (Own, Other) {
+    std::thread::scope(|scope| {
+        let other = scope.spawn(other);
+        (own(), outcome_of(other))
+    })
+}
+
+/// A panic goes on in the caller.
+pub fn outcome_of<Outcome>(thread: ScopedJoinHandle<Outcome>) -> Outcome {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 #[cfg(test)]

@@ -256,16 +256,14 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     table.note_left_out(&incomplete, "a value is missing, or is a fill value");
     let lacks_pressure =
         |&nth: &usize| ReferenceWind::of(rows[nth]).is_some_and(|wind| wind.pressure.is_none() && !wind.is_of_target);
-    let without_pressure = Vec::from_iter(
-        (0..rows.len())
-            .filter(|_| table.has(&COLUMNS[PRESSURE]))
-            .filter(lacks_pressure),
-    );
-    let pairing = match rows.iter().any(|row| row[PRESSURE].is_finite()) {
-        true => "they are not paired with winds that have heights",
-        false => "they are paired whatever their height",
-    };
-    table.note(&without_pressure, "given no pressure", pairing);
+    if table.has(&COLUMNS[PRESSURE]) {
+        let without_pressure = Vec::from_iter((0..rows.len()).filter(lacks_pressure));
+        let pairing = match rows.iter().any(|row| row[PRESSURE].is_finite()) {
+            true => "they are not paired with winds that have heights",
+            false => "they are paired whatever their height",
+        };
+        table.note(&without_pressure, "given no pressure", pairing);
+    }
     let timed = |(nth, row): (usize, Row)| {
         Some(ReferenceWind {
             time: times.each.get(nth).copied().flatten(),

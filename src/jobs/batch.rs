@@ -3,7 +3,7 @@
 use super::results::Results;
 use super::validation::Gathered;
 use super::{feed, ownership};
-use crate::base::ahead::ahead;
+use crate::base::ahead::{ahead, outcome_of};
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -280,9 +280,7 @@ impl Batch<'_> {
                 ));
                 progress.advance(done + 1, wanted.len())?;
             }
-            outcome.unjudged = searching
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            outcome.unjudged = outcome_of(searching);
             Ok(())
         })
     }

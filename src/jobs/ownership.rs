@@ -34,7 +34,7 @@ impl Claim {
     fn of_export(results: &Results, format: Format, own: &Entry, own_variable: Option<&str>) -> Option<Self> {
         let (words, is_whole) =
             ours::command_in(&ours::head_of(&results.path(format))).filter(|_| results.is_ours(format))?;
-        let variable = variable_in(&words).or(own_variable.filter(|_| !is_whole));
+        let variable = variable_in(&words, is_whole, own_variable);
         let middle = (words.iter().map(Path::new)).find(|path| path.file_name() == own.paths[0].file_name());
         Some(Self {
             format,
@@ -44,9 +44,11 @@ impl Claim {
     }
 }
 
-fn variable_in(words: &[String]) -> Option<&str> {
+/// A command that has been cut short may have named our `own`.
+fn variable_in<'a>(words: &'a [String], is_whole: bool, own: Option<&'a str>) -> Option<&'a str> {
     let mut parts = words.iter().flat_map(|word| word.splitn(2, '='));
-    parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next())
+    let named = parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next());
+    named.or(own.filter(|_| !is_whole))
 }
 
 fn another(variable: Option<&str>) -> String {
@@ -57,7 +59,7 @@ fn another(variable: Option<&str>) -> String {
 pub fn check_mean(sequence: &Sequence, path: &Path) -> Result<()> {
     let (head, own) = (ours::head_of(path), sequence.options.variable.as_deref());
     let (words, is_whole) = ours::command_in(&head).unwrap_or_default();
-    let variable = variable_in(&words).or(own.filter(|_| !is_whole));
+    let variable = variable_in(&words, is_whole, own);
     let cause = if !ours::may_be_our_mean(&head) {
         NOT_A_RESULT.into()
     } else if variable != own {

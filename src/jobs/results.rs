@@ -7,6 +7,7 @@ use crate::base::named::Named;
 use crate::export::{self, Format, Gate, Kind, Provenance};
 use crate::formats::ours;
 use crate::pipeline::Tracking;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -102,11 +103,14 @@ impl Results {
 
     /// Returns a warning for each export that had been edited, and so is kept.
     pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<Vec<String>> {
-        let (vouched, mut warnings) = (self.provenance().map(|made| made.exports), Vec::new());
+        // Read only if there is an export beside the JSON, which is written last.
+        let vouched = LazyCell::new(|| self.provenance().map(|made| made.exports).unwrap_or_default());
+        let mut warnings = Vec::new();
         for format in self.formats(asked) {
             let path = self.path(format);
-            let written = vouched.as_ref().and_then(|hashes| hashes.get(format.name()));
-            let has_changed = written.is_some() && self.is_ours(format) && hash::of_file(&path).as_ref() != written;
+            let differs = |written: &String| hash::of_file(&path).as_ref() != Some(written);
+            let has_changed =
+                format != Format::Json && self.is_ours(format) && vouched.get(format.name()).is_some_and(differs);
             let aside = has_changed.then(|| stale::set_aside(&path)).transpose()?;
             match format {
                 Format::Json => export::save_vouching(tracking, self.hashes(asked), &path)?,

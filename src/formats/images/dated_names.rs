@@ -81,9 +81,13 @@ impl Layout {
 
 /// `None` if they sort as they stand, as far as can be told.
 pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
-    let dated = with_years_first(names);
-    let in_digits = dated.clone().or_else(|| Some(YEAR_FIRST.read_all(names)?.1));
-    let timed = in_digits.and_then(|names| with_clocks_last(&names));
+    let year_first = YEAR_FIRST.read_all(names);
+    let dated = match &year_first {
+        Some(read) if is_near(read) => None,
+        _ => with_years_first(names),
+    };
+    let in_digits = dated.as_ref().or(year_first.as_ref().map(|(_, names)| names));
+    let timed = in_digits.and_then(|names| with_clocks_last(names));
     timed.or(dated).or_else(|| with_days_counted(names))
 }
 
@@ -116,12 +120,12 @@ fn have_same_ends<const N: usize>(parts: &[[&str; N]]) -> bool {
     (parts.windows(2)).all(|pair| pair[0].first() == pair[1].first() && pair[0].last() == pair[1].last())
 }
 
+fn is_near((days, _): &(i64, Vec<String>)) -> bool {
+    *days <= MOST_DAYS
+}
+
 /// Where day and month could be either way round, the dates are those that lie closer together.
 fn with_years_first(names: &[&str]) -> Option<Vec<String>> {
-    let is_near = |(days, _): &(i64, Vec<String>)| *days <= MOST_DAYS;
-    if YEAR_FIRST.read_all(names).is_some_and(|read| is_near(&read)) {
-        return None;
-    }
     let numbered = NUMBERED.iter().filter_map(|layout| layout.read_all(names));
     let named = NAMED.iter().filter_map(|layout| layout.read_all(names)).find(is_near);
     let (days, rewritten) = named.or_else(|| numbered.filter(is_near).min_by_key(|read| read.0))?;

@@ -50,8 +50,9 @@ pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> 
         let mut placed = Vec::from_iter(places.into_iter().zip(std::mem::take(entries)));
         placed.sort_by_key(|&(place, _)| place);
         entries.extend(placed.into_iter().map(|(_, entry)| entry));
+    } else {
+        notes.extend(names::doubt_about_order(entries));
     }
-    notes.extend(names::doubt_about_order(entries).filter(|_| entries.iter().all(|entry| entry.time.is_none())));
     Ok(())
 }
 

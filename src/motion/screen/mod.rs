@@ -3,6 +3,7 @@
 mod report;
 mod search;
 
+use crate::base::ahead::beside_the_pool;
 use crate::base::error::Result;
 use crate::base::hash;
 use crate::base::keys::{Key, parameters};
@@ -23,9 +24,7 @@ use search::claim_copies;
 use serde::Deserialize;
 use serde_json::Value;
 use std::borrow::Cow;
-use std::panic::resume_unwind;
 use std::path::PathBuf;
-use std::thread::ScopedJoinHandle;
 
 const PIXELS_COMPARED: usize = 50_000;
 /// A copy of a frame may have another time stamped on it, which changes one pixel in so many at most.
@@ -241,16 +240,17 @@ impl Stage for Screen {
             .flatten();
         let seeks_blends = seeks_blocks && blocks.is_none();
         let blended_in = |frames: &[&Raster]| Blocks::blended([frames[0], frames[1]], are_jpegs);
-        // Most frames lose no pixels, and then this need not wait for the marks. In the pool, it would hold a batch up.
-        let (marks, blended_as_given) = std::thread::scope(|scope| {
-            let blended = seeks_blends.then(|| scope.spawn(|| blended_in(&frames)));
-            let marks = seeks_marks.then(|| match &blocks {
+        let find_marks = || {
+            seeks_marks.then(|| match &blocks {
                 Some(blocks) => search::marks_on_blocks(&frames, blocks),
                 None => search::marks_on(&frames, dither),
-            });
-            let outcome = |thread: ScopedJoinHandle<_>| thread.join().unwrap_or_else(|panic| resume_unwind(panic));
-            (marks, blended.and_then(outcome))
-        });
+            })
+        };
+        // Most frames lose no pixels, and then this need not wait for the marks.
+        let (marks, blended_as_given) = match seeks_blends {
+            true => beside_the_pool(find_marks, || blended_in(&frames)),
+            false => (find_marks(), None),
+        };
         let mut drawing = None;
         if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
             let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));

@@ -135,6 +135,69 @@ impl Screened {
         }
     }
 
+    /// Marks, lost lines, dither, blocks and stripes, in the order in which each would hide the next.
+    fn remove_all_that_stays(&mut self, scene: &Scene) -> Result<()> {
+        let (frames, are_jpegs) = (scene.rasters(), scene.middle().metadata.is_jpeg);
+        let pair = [frames[0], frames[1]];
+        let dither = Dither::of(pair);
+        let mut blocks = dither.is_none().then(|| Blocks::of(pair, are_jpegs)).flatten();
+        let seeks_blends = dither.is_none() && blocks.is_none();
+        let find_marks = || match &blocks {
+            Some(blocks) => search::marks_on_blocks(&frames, blocks),
+            None => search::marks_on(&frames, dither),
+        };
+        // Most frames lose no pixels, and then this need not wait for the marks.
+        let (marks, blended_as_given) = match seeks_blends {
+            true => beside_the_pool(find_marks, || Blocks::blended(pair, are_jpegs)),
+            false => (find_marks(), None),
+        };
+        self.leave_out(scene, marks?)?;
+        // The rows of such dither differ in noise and in brightness, as a detector's do.
+        let seeks_lines = dither != Some(Dither::Ordered);
+        if seeks_lines {
+            self.leave_out_lost_lines(scene, blocks.is_some())?;
+        }
+        if dither.is_some() {
+            self.take_off_dither(scene)?;
+        }
+        if seeks_blends {
+            let unmarked = self.frames(scene);
+            let compression = Compression::of([unmarked[0], unmarked[1]]);
+            blocks = match compression {
+                Some(_) => None,
+                None if self.frames.is_empty() => blended_as_given,
+                None => Blocks::blended([unmarked[0], unmarked[1]], are_jpegs),
+            };
+            self.compression = compression;
+        }
+        // Their edges would pass for stripes.
+        if let Some(blocks) = blocks {
+            self.take_off_blocks(scene, blocks)?;
+        }
+        if seeks_lines {
+            self.take_off_stripes(scene)?;
+        }
+        Ok(())
+    }
+
+    /// The user's mask, and any marks beside it.
+    fn leave_out(&mut self, scene: &Scene, marks: Option<Marks>) -> Result<()> {
+        let (frames, mut left_out) = (scene.rasters(), self.users_mask.clone());
+        if let Some(Marks { mut mask, are_drawn }) = marks {
+            let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
+            mask.remove(left_out);
+            left_out.add(&mask);
+            self.marked = mask.count();
+            self.drawing = (are_drawn && self.marked > 0).then(|| Drawing::of(&frames, &mask));
+        }
+        if let Some(mask) = left_out.filter(|_| self.masked.unwrap_or(0) + self.marked > 0) {
+            let _claim = claim_copies(frames[0], frames.len(), "leaving pixels out of these frames")?;
+            self.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
+            self.left_out = Some(mask);
+        }
+        Ok(())
+    }
+
     /// Each of the frame that lost it, since the others still have those pixels.
     fn leave_out_lost_lines(&mut self, scene: &Scene, has_blocks: bool) -> Result<()> {
         let rasters = scene.rasters();
@@ -227,77 +290,18 @@ impl Stage for Screen {
     type Output = Screened;
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Screened> {
-        let (frames, mut left_out) = (inputs.scene.rasters(), self.users_mask(inputs.scene)?);
-        let (masked, repeated) = (left_out.as_ref().map(Mask::count), repeated_among(&frames));
-        let users_mask = left_out.clone();
-        // In a frame that is repeated, everything stays where it is.
-        let seeks_marks = self.find_marks && repeated.is_none();
-        let dither = seeks_marks.then(|| Dither::of([frames[0], frames[1]])).flatten();
-        let seeks_blocks = seeks_marks && dither.is_none();
-        let are_jpegs = inputs.scene.middle().metadata.is_jpeg;
-        let mut blocks = seeks_blocks
-            .then(|| Blocks::of([frames[0], frames[1]], are_jpegs))
-            .flatten();
-        let seeks_blends = seeks_blocks && blocks.is_none();
-        let blended_in = |frames: &[&Raster]| Blocks::blended([frames[0], frames[1]], are_jpegs);
-        let find_marks = || {
-            seeks_marks.then(|| match &blocks {
-                Some(blocks) => search::marks_on_blocks(&frames, blocks),
-                None => search::marks_on(&frames, dither),
-            })
-        };
-        // Most frames lose no pixels, and then this need not wait for the marks.
-        let (marks, blended_as_given) = match seeks_blends {
-            true => beside_the_pool(find_marks, || blended_in(&frames)),
-            false => (find_marks(), None),
-        };
-        let mut drawing = None;
-        if let Some(Marks { mut mask, are_drawn }) = marks.transpose()?.flatten() {
-            let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
-            mask.remove(left_out);
-            drawing = are_drawn.then(|| Drawing::of(&frames, &mask));
-            left_out.add(&mask);
-        }
-        let count = left_out.as_ref().map_or(0, Mask::count);
-        let marked = count - masked.unwrap_or(0);
+        let (users_mask, repeated) = (self.users_mask(inputs.scene)?, repeated_among(&inputs.scene.rasters()));
         let mut screened = Screened {
-            masked,
-            marked,
-            drawing: drawing.filter(|_| marked > 0),
-            sought_marks: seeks_marks,
+            masked: users_mask.as_ref().map(Mask::count),
+            // In a frame that is repeated, everything stays where it is.
+            sought_marks: self.find_marks && repeated.is_none(),
             repeated,
             users_mask,
             ..Screened::default()
         };
-        if let Some(mask) = left_out.filter(|_| count > 0) {
-            let _claim = claim_copies(frames[0], frames.len(), "leaving pixels out of these frames")?;
-            screened.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
-            screened.left_out = Some(mask);
-        }
-        // The rows of such dither differ in noise and in brightness, as a detector's do.
-        let seeks_lines = seeks_marks && dither != Some(Dither::Ordered);
-        if seeks_lines {
-            screened.leave_out_lost_lines(inputs.scene, blocks.is_some())?;
-        }
-        if dither.is_some() {
-            screened.take_off_dither(inputs.scene)?;
-        }
-        if seeks_blends {
-            let unmarked = screened.frames(inputs.scene);
-            let compression = Compression::of([unmarked[0], unmarked[1]]);
-            blocks = match compression {
-                Some(_) => None,
-                None if screened.frames.is_empty() => blended_as_given,
-                None => blended_in(&unmarked),
-            };
-            screened.compression = compression;
-        }
-        // Their edges would pass for stripes.
-        if let Some(blocks) = blocks {
-            screened.take_off_blocks(inputs.scene, blocks)?;
-        }
-        if seeks_lines {
-            screened.take_off_stripes(inputs.scene)?;
+        match screened.sought_marks {
+            true => screened.remove_all_that_stays(inputs.scene)?,
+            false => screened.leave_out(inputs.scene, None)?,
         }
         Ok(screened)
     }

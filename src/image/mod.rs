@@ -22,5 +22,6 @@ pub mod reading;
 pub mod scene;
 mod spectrum;
 pub mod spline;
+pub mod straight;
 pub mod stripes;
 pub mod tiling;

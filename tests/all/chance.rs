@@ -1,6 +1,6 @@
 //! Frames that cannot give a motion give few vectors, and a reason.
 
-use crate::support::{Folder, accepted, noise, pixels, scene, texture, track, waves};
+use crate::support::{Folder, accepted, noise, pixels, scene, texture, track, waves, wrong_count};
 use nephoscope::{Scene, Status};
 
 const SIZE: [usize; 2] = [252, 240];
@@ -86,6 +86,65 @@ fn stripes_and_straight_edges_give_next_to_nothing() {
             });
         }
     }
+}
+
+/// Unsmoothed, so that they are drawn as stairs: bars, steps of uneven heights, thin lines, and one edge.
+const HARD_PROFILES: [fn(f32) -> f32; 4] = [
+    |at| f32::from(at.rem_euclid(44.0) > 22.0),
+    |at| noise((at / 9.0).floor() as isize, 0, 5),
+    |at| f32::from(at.rem_euclid(37.0) < 2.5),
+    |at| f32::from(at > 130.0),
+];
+
+#[test]
+fn the_stairs_of_hard_edges_are_not_taken_for_corners() {
+    for (radians, sensor_noise) in [(0.041f32, 0.0), (1.532, 0.05), (0.8, 0.01), (0.02, 0.0)] {
+        let (sin, cos) = radians.sin_cos();
+        for (nth, profile) in HARD_PROFILES.into_iter().enumerate() {
+            assert_refused(
+                &format!("profile {nth} at {radians}"),
+                "straight edges",
+                |x, y, time| {
+                    profile(cos * x as f32 + sin * y as f32 - 3.9 * time as f32)
+                        + sensor_noise * noise(x, y, time as u64)
+                },
+            );
+        }
+    }
+}
+
+#[test]
+fn hard_edges_in_a_part_of_the_frames_are_refused_and_the_rest_kept() {
+    for (radians, preset) in [(0.045f32, "default"), (0.799, "default"), (1.613, "precise")] {
+        let (sin, cos) = radians.sin_cos();
+        for profile in &HARD_PROFILES[..3] {
+            let pixel =
+                |x: isize, y: isize, time: isize| match [x as f32 - 3.3 * time as f32, y as f32 + 2.4 * time as f32] {
+                    [x, y] if x < 200.0 => waves(x, y, 1),
+                    [x, y] => 4.0 * profile(cos * x + sin * y),
+                };
+            let tracking = track(&scene([400, 240], pixel), preset);
+            let count_in = |columns: std::ops::Range<f32>| {
+                accepted(&tracking)
+                    .iter()
+                    .filter(|vector| columns.contains(&vector.x))
+                    .count()
+            };
+            let (on_cloud, on_edges) = (count_in(0.0..180.0), count_in(220.0..400.0));
+            assert!(on_cloud > 220 && on_edges <= 2, "{radians}: {on_cloud} and {on_edges}");
+            assert!(tracking.warnings().join("").contains("only stripes or straight edges"));
+        }
+    }
+}
+
+#[test]
+fn texture_that_moves_with_hard_edges_is_tracked() {
+    let pixel = |x: isize, y: isize, time: isize| {
+        let (x, y) = (x - 3 * time, y + 2 * time);
+        HARD_PROFILES[0](x as f32 + 0.04 * y as f32) + 0.4 * noise(x, y, 1)
+    };
+    let tracking = track(&scene(SIZE, pixel), "default");
+    assert!(accepted(&tracking).len() > 300 && wrong_count(&tracking, [3.0, -2.0]) == 0);
 }
 
 #[test]

@@ -38,14 +38,15 @@ fn blank_depth(lines: &Lines, from_end: bool) -> Option<usize> {
     };
     let blank = values(0).next()?;
     let depth = (0..count).find(|&depth| values(depth).any(|value| value != blank))?;
+    let varies = |depth: usize| values(depth).zip(values(depth).skip(1)).any(|(own, next)| own != next);
     let is_scene = |&depth: &usize| {
         let differs = |value: &f32| (value - blank).abs() > DIFFERENT_SHARE * lines.frame.spread();
-        // A line of one other value is the side of a straight edge.
-        let varies = values(depth).zip(values(depth).skip(1)).any(|(own, next)| own != next);
-        varies && values(depth).filter(differs).count() as f32 > SCENE_SHARE * length as f32
+        varies(depth) && values(depth).filter(differs).count() as f32 > SCENE_SHARE * length as f32
     };
+    // A straight edge has a few lines that vary, if it slants, and then its other side, which is as blank.
+    let goes_on = |depth: &usize| varies(count.min(depth + BREAK_LINES + 1) - 1);
     match depth {
         0 => Some(0),
-        _ => (depth..count.min(depth + BREAK_LINES)).find(is_scene),
+        _ => (depth..count.min(depth + BREAK_LINES)).find(is_scene).filter(goes_on),
     }
 }

@@ -3,9 +3,11 @@
 //! Evidence is in powers of ten, and adds up from three sources: how near the other leg came; how far the score
 //! passes what chance gives for a texture of that grain ([`peak`]); and how many boxes that share no pixel with this
 //! one agree ([`agreement`]). How much of it is believed depends on what the frames show as a whole ([`survey`]),
-//! which is all that the stage keeps: most matches have enough from the first source that is asked.
+//! and on where they hold only [`edges`]. That is all that the stage keeps: most matches have enough from the first
+//! source that is asked.
 
 mod agreement;
+mod edges;
 mod peak;
 mod survey;
 
@@ -15,8 +17,9 @@ use super::screen::Screened;
 use super::{Found, Intervals, Legs, Placed};
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
+use crate::image::raster::Raster;
 use crate::search::{Engine, Matches, Targets};
-use crate::stage::{Columns, Inputs, Stage};
+use crate::stage::{Columns, Inputs, Stage, bytes_of};
 use agreement::Witnesses;
 
 /// What a vector needs: one chance in a hundred. Other tests then remove most of those.
@@ -42,11 +45,20 @@ pub struct Evidence {
     pub weak_pattern: Pattern,
     /// The places of two frames that show the same moment.
     pub repeated: Option<[usize; 2]>,
+    /// By target, or empty if none is.
+    on_edges: Vec<bool>,
 }
 
 impl Columns for Evidence {
     fn bytes(&self) -> usize {
-        0
+        bytes_of(&self.on_edges)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let count = self.on_edges.iter().filter(|&&is_on_edges| is_on_edges).count();
+        Vec::from_iter((count > 0).then(|| {
+            format!("{count} boxes hold only stripes or straight edges, along which no motion can be measured, and are rejected")
+        }))
     }
 }
 
@@ -54,22 +66,24 @@ impl Stage for Survey {
     const NAME: &'static str = "evidence";
     type Output = Evidence;
 
-    fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Evidence> {
+    fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Evidence> {
         let case = Case::of(inputs);
         let sample = case.sample(case.legs.is_weak);
         let repeated = inputs
             .get::<Screened>()
             .repeated
             .or_else(|| case.still_leg(&sample).map(|leg| [leg, leg + 1]));
-        let pattern = case.pattern(&sample);
+        let on_edges = case.on_edges(&sample, engine.progress)?;
+        let pattern = case.pattern(&sample, &on_edges);
         let weak_pattern = match sample.len() < survey::ENOUGH_GOOD {
-            true => case.pattern(&case.sample(true)),
+            true => case.pattern(&case.sample(true), &on_edges),
             false => pattern,
         };
         Ok(Evidence {
             pattern: if self.are_scores_low { weak_pattern } else { pattern },
             weak_pattern,
             repeated,
+            on_edges,
         })
     }
 }
@@ -79,6 +93,8 @@ struct Case<'a> {
     matches: &'a Matches,
     legs: &'a Legs,
     intervals: &'a Intervals,
+    /// Without its marks.
+    middle: &'a Raster,
 }
 
 impl<'a> Case<'a> {
@@ -88,6 +104,7 @@ impl<'a> Case<'a> {
             matches: inputs.get(),
             legs: inputs.get(),
             intervals: inputs.get(),
+            middle: inputs.get::<Screened>().frames(inputs.scene)[inputs.scene.middle_index()],
         }
     }
 }
@@ -110,27 +127,24 @@ pub struct Judge<'a> {
     case: Case<'a>,
     pattern: Pattern,
     weak_pattern: Pattern,
+    on_edges: &'a [bool],
     pub needed: f32,
 }
 
 impl<'a> Judge<'a> {
     pub fn of(inputs: &Inputs<'a>) -> Self {
-        let (
-            case,
-            &Evidence {
-                pattern, weak_pattern, ..
-            },
-        ) = (Case::of(inputs), inputs.get());
+        let (case, evidence) = (Case::of(inputs), inputs.get::<Evidence>());
         // Two legs that agree are evidence even among frames that show little else, such as those of showers.
-        let needed = match (pattern, case.legs.count) {
+        let needed = match (evidence.pattern, case.legs.count) {
             (Pattern::Repeating, _) | (Pattern::Unrelated, 1) => CERTAIN,
             (_, 1) => NEEDED,
             _ => NEEDED_OF_TWO_LEGS,
         };
         Self {
             case,
-            pattern,
-            weak_pattern,
+            pattern: evidence.pattern,
+            weak_pattern: evidence.weak_pattern,
+            on_edges: &evidence.on_edges,
             needed,
         }
     }
@@ -145,10 +159,11 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether the frames hold stripes or a grid, and its peak is one of many alike.
+    /// Whether its box holds only straight edges, or the frames hold stripes or a grid and its peak is one of many alike.
     #[inline]
     pub fn is_lost_in_a_pattern(&self, target: usize) -> bool {
-        self.pattern == Pattern::Repeating && self.case.is_one_of_many(target) != Some(false)
+        self.on_edges.get(target) == Some(&true)
+            || (self.pattern == Pattern::Repeating && self.case.is_one_of_many(target) != Some(false))
     }
 
     /// A weak match within two boxes of a certain one has enough: the frames are related there.

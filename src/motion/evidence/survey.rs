@@ -67,7 +67,7 @@ impl Case<'_> {
         good.iter().copied().step_by(stride(good.len())).collect()
     }
 
-    pub(super) fn pattern(&self, sample: &[usize]) -> Pattern {
+    pub(super) fn pattern(&self, sample: &[usize], on_edges: &[bool]) -> Pattern {
         let enough = -self.chance_of_landing(AGREEING_PX, false).log10();
         let is_agreed = |target: usize| {
             let is_ridge = self.of_peaks(target).is_ridge;
@@ -85,10 +85,11 @@ impl Case<'_> {
                     >= enough,
             )
         };
-        if holds_of(sample, REPEATING_SHARE, LEAST_JUDGED, |target| {
-            self.is_one_of_many(target)
-        }) == Some(true)
-        {
+        let is_ambiguous = |target: usize| match on_edges.get(target) {
+            Some(true) => Some(true),
+            _ => self.is_one_of_many(target),
+        };
+        if holds_of(sample, REPEATING_SHARE, LEAST_JUDGED, is_ambiguous) == Some(true) {
             Pattern::Repeating
         } else if holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed) == Some(false) {
             Pattern::Unrelated

@@ -79,10 +79,8 @@ pub fn check_is_on_grid(image: &Frame, like: &Frame, what: &str) -> Result<()> {
             "{what} is {width} x {height} px, but the frames are {wanted_width} x {wanted_height} px"
         ));
     }
-    match (&image.metadata.navigation, &like.metadata.navigation) {
-        (Some(own), Some(wanted)) if own.distance_from(wanted, like.size()) > MAX_GRID_SHIFT_PX => {
-            refusal(format!("{what} is on another grid than the frames"))
-        }
+    match image.metadata.distance_from(&like.metadata, like.size()) {
+        Some(shift) if shift > MAX_GRID_SHIFT_PX => refusal(format!("{what} is on another grid than the frames")),
         _ => Ok(()),
     }
 }

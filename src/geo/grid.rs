@@ -41,6 +41,10 @@ impl Axis {
         (self.values.len() == 2).then(|| self.first_step())
     }
 
+    pub fn first(&self) -> f64 {
+        self.values[0]
+    }
+
     pub fn first_step(&self) -> f64 {
         self.values[1] - self.values[0]
     }
@@ -174,4 +178,30 @@ pub struct Plane {
     pub orientation: Orientation,
     /// Of a pixel, eastward and northward.
     pub sides_m: Option<[f64; 2]>,
+    /// From a column and a row to the file's own coordinates, which are in metres if they are lengths.
+    pub grid: Option<Affine>,
+}
+
+impl Plane {
+    pub fn on(grid: Affine) -> Self {
+        Self {
+            orientation: grid.orientation(),
+            sides_m: None,
+            grid: Some(grid),
+        }
+    }
+
+    /// How far apart two planes put the same coordinates, at most, in pixels. `None` unless both have some.
+    pub fn distance_from(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {
+        let (own, other) = self.grid.zip(other.grid)?;
+        let apart = |corner: [usize; 2]| {
+            let here = corner.map(|at| at as f64);
+            let there = other.undo(own.apply(here));
+            (there[0] - here[0]).hypot(there[1] - here[1])
+        };
+        [[0, 0], [width, 0], [0, height], [width, height]]
+            .map(apart)
+            .into_iter()
+            .reduce(f64::max)
+    }
 }

@@ -56,7 +56,9 @@ impl Metadata {
     pub fn place(&mut self, source: &str) {
         let Placement { crs, grid } = std::mem::take(&mut self.placement);
         let grid = grid.filter(|grid| !grid.counts_pixels());
-        self.plane.orientation = grid.map_or(self.plane.orientation, |grid| grid.orientation());
+        if let Some(grid) = grid {
+            (self.plane.orientation, self.plane.grid) = (grid.orientation(), Some(grid));
+        }
         let navigation = match (crs, grid) {
             (None, None) => return,
             (Some(Ok(crs)), Some(grid)) => Navigation::on_grid(&crs, &grid).map(Some),
@@ -65,6 +67,22 @@ impl Metadata {
             (None, Some(_)) => Err("it has map coordinates, but no projection in it or in a .prj beside it".into()),
         };
         self.navigate(navigation, source);
+    }
+
+    /// How far apart two images of a size have the same place, at most, in pixels. `None` if they cannot be compared.
+    pub fn distance_from(&self, other: &Self, size: [usize; 2]) -> Option<f64> {
+        match (&self.navigation, &other.navigation) {
+            (Some(own), Some(other)) => Some(own.distance_from(other, size)),
+            (None, None) => self.plane.distance_from(&other.plane, size),
+            // xarray drops a projection in many operations, and keeps the axes.
+            _ => (self.runs_north()? != other.runs_north()?).then_some(f64::INFINITY),
+        }
+    }
+
+    /// From its first row to its last.
+    fn runs_north(&self) -> Option<bool> {
+        let on_map = self.navigation.as_deref().map(Navigation::orientation);
+        Some(on_map.or(self.plane.grid.map(|grid| grid.orientation()))?.flip[1])
     }
 
     pub fn is_kelvin(&self) -> bool {

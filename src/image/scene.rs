@@ -216,22 +216,16 @@ fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
             "the frames are different channels: {name_a} is {channel_a}, but {name_b} is {channel_b}"
         ));
     }
-    if let (Some(grid_a), Some(grid_b)) = (&about_a.navigation, &about_b.navigation) {
-        let shift = grid_a.distance_from(grid_b, a.size());
-        if shift > MAX_GRID_SHIFT_PX {
-            let how = if shift.is_finite() {
-                format!("the same place is {shift:.1} px apart")
-            } else {
-                "they show different places".into()
-            };
-            return Err(format!("{name_a} and {name_b} are on different grids: {how}"));
-        }
-    }
     let is_flat = about_a.navigation.is_none() && about_b.navigation.is_none();
     if is_flat && about_a.plane.orientation != about_b.plane.orientation {
         return Err(format!(
             "{name_a} and {name_b} are on different grids: their axes run different ways"
         ));
     }
-    Ok(())
+    let how = match about_a.distance_from(about_b, a.size()) {
+        Some(f64::INFINITY) => "they show different places".into(),
+        Some(shift) if shift > MAX_GRID_SHIFT_PX => format!("the same place is {shift:.1} px apart"),
+        _ => return Ok(()),
+    };
+    Err(format!("{name_a} and {name_b} are on different grids: {how}"))
 }

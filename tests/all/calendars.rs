@@ -82,3 +82,31 @@ fn a_tiff_that_gdal_copied_from_netcdf_keeps_its_time() {
     folder.write("a.tif", bytes.into_inner());
     assert_eq!(folder.json("info a.tif")["start"], "2024-07-01T01:30:00Z");
 }
+
+/// One file of three frames that is stored backwards, with whatever `timed` adds.
+fn backward_stack(timed: impl Fn(NetCdf) -> NetCdf) -> Value {
+    let values = [2, 1, 0].map(|time| drifting([SIDE; 2], [3, 2], time)).concat();
+    let file = NetCdf::default().variable("image", &[("time", 3), ("y", SIDE), ("x", SIDE)], &values, "");
+    let folder = Folder::new();
+    folder.write("stack.nc", timed(file).hdf5());
+    folder.json("track stack.nc --engine cpu")
+}
+
+#[test]
+fn times_are_read_as_arm_cdo_and_xarray_write_them() {
+    let texts = ["2024-07-01T18:00:00", "2024-07-01T12:00:00", "2024-07-01T06:00:00"];
+    for result in [
+        backward_stack(|file| file.axis("time", 3, (18.0, -6.0), "units=hours since 2024-07-01 00:00:00 0:00")),
+        backward_stack(|file| file.axis("time", 3, (20_240_701.75, -0.25), "units=day as %Y%m%d.%f")),
+        backward_stack(|file| file.texts("time", "time", &texts)),
+    ] {
+        assert_eq!(first_time(&result), "2024-07-01T06:00:00Z");
+        assert_eq!(result["intervals_s"], json!([21_600.0, 21_600.0]));
+    }
+}
+
+#[test]
+fn a_falling_coordinate_that_gives_no_dates_is_told() {
+    let result = backward_stack(|file| file.axis("time", 3, (20.0, -10.0), "units=minutes"));
+    assert!(result["warnings"].to_string().contains("may reverse the motion"));
+}

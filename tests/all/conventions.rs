@@ -180,7 +180,8 @@ fn north_is_told_from_each_pixels_latitude_or_else_doubted() {
     assert_gives(&with_positions(|_, y| y, |x, _| -x), &[("u", -3.0), ("v", 2.0)]);
     assert_gives(&with_positions(|x, _| x, |_, y| y), &[("u", 2.0), ("v", 3.0)]);
 
-    assert_warns(&with_positions(|x, y| x - 2 * y, |x, y| 2 * x + y), &["turned 27°"]);
+    // A column goes two degrees north for one west, which is 0.77 as long there.
+    assert_warns(&with_positions(|x, y| x - 2 * y, |x, y| 2 * x + y), &["turned 21°"]);
 
     let without_units = |step: f64| tracked(timed(frames((0.0, step, ""), (0.0, step, ""), ("", ""))), "");
     assert_warns(&without_units(2000.0), &["axis y rises", "no units"]);

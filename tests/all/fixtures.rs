@@ -150,6 +150,14 @@ impl NetCdf {
         )
     }
 
+    /// A list of strings along a dimension that is already there.
+    pub fn texts(mut self, name: &str, dimension: &str, texts: &[&str]) -> Self {
+        let known = self.dimensions.iter().find(|known| known.0 == dimension).unwrap();
+        let variable = self.file.add_string_variable(name, &[known.1]).unwrap();
+        self.file.write_string_variable(variable, texts).unwrap();
+        self
+    }
+
     pub fn classic(self) -> Vec<u8> {
         self.file.to_vec(NcWriteOptions::classic()).unwrap().1
     }

@@ -39,6 +39,7 @@ mod pale_lines;
 mod particles;
 mod places;
 mod plans;
+mod positions;
 mod precise;
 mod pull;
 mod rain;

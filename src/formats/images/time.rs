@@ -11,12 +11,21 @@ pub fn parse(text: &str) -> Option<Timestamp> {
     after(tz::Offset::UTC.to_timestamp(midnight).ok()?, seconds, FINEST_S)
 }
 
+/// From a number such as 20240701.5, which is noon on that day.
+pub fn of_day_number(number: f64) -> Option<Timestamp> {
+    const DAY_S: f64 = 86_400.0;
+    after(parse(&format!("{:08}", number.floor()))?, number.fract() * DAY_S, 1.0)
+}
+
 /// The year, month and day, which may be of another calendar, and the seconds since that day began in UTC.
 pub fn date_and_seconds(text: &str) -> Option<((i16, i8, i8), f64)> {
     let text = text.replace("UTC", "").replace("GMT", "");
     let text = text.trim().trim_end_matches('Z').trim();
     let (date, clock) = text.split_once(['T', ' ', '_']).unwrap_or((text, ""));
-    let (clock, zone) = clock.split_at(clock.find(['+', '-']).unwrap_or(clock.len()));
+    // ARM's zone has no sign, as in "00:00:00 0:00".
+    let clock = clock.trim_start();
+    let after_clock = clock.find(' ').filter(|&end| clock[..end].contains(':'));
+    let (clock, zone) = clock.split_at(clock.find(['+', '-']).or(after_clock).unwrap_or(clock.len()));
     let seconds = |clock: &str| {
         let parts = clock
             .split(':')

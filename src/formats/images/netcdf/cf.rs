@@ -1,7 +1,7 @@
 //! CF NetCDF, and plain HDF5, which is CF with nothing declared.
 
 use super::dataset::{Attributes, Dataset};
-use super::{abi, grid_mapping, layers, packing, positions, times};
+use super::{abi, grid_mapping, layers, packing, times};
 use crate::formats::images::container::untimed;
 use crate::formats::images::samples::Packing;
 use crate::formats::images::{Container, Fault, Image, ReadOptions};
@@ -32,9 +32,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
 
     let blanks = untimed(layer.sequence.map_or(1, |dimension| variable.shape()[dimension]))?;
     let mut warnings = Vec::from_iter(times::doubt_about_period(&dataset));
-    let along = layer
-        .sequence
-        .map(|dimension| times::of_sequence(&dataset, &layer.path, &variable.dimensions[dimension].name));
+    let dimension = layer.sequence.map(|dimension| &variable.dimensions[dimension].name);
+    let along = dimension.map(|name| times::of_sequence(&dataset, &layer.path, name));
     let times = match along {
         Some(Ok(times)) if !times.each.is_empty() || blanks.len() > 1 => times,
         Some(Err(why)) => {
@@ -43,6 +42,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         }
         _ => times::of_single(&dataset, &layer.path, &variable),
     };
+    let undated = dimension.filter(|_| times.each.is_empty());
+    warnings.extend(undated.and_then(|name| times::doubt_about_order(&dataset, &layer.path, name)));
     let mut metadata = Metadata {
         channel: Some(name),
         variables: if offered.len() > 1 { offered } else { Vec::new() },
@@ -50,7 +51,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         warnings,
         ..stated_by(&dataset, &variable)
     };
-    let is_oriented = grid_mapping::describe(&dataset, &layer, &variable, &mut metadata);
+    let positions = grid_mapping::describe(&dataset, &layer, &variable, &mut metadata);
     let calibration = abi::Calibration::of(&dataset, &layer.path, &mut metadata)?;
     let (mut usual, mut other) = packing::readings(&variable);
     other
@@ -92,8 +93,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
             .warnings
             .extend(abi::apply_flags(&dataset, &layer.path, &indices, &mut values)?);
         // Not before now, since they are as large as the image.
-        if !is_oriented {
-            positions::orient(&dataset, &layer, &variable, &mut metadata);
+        if let Some(positions) = &positions {
+            positions.heed(&dataset, [width, height], &mut metadata);
         }
         Ok(Image {
             width,

@@ -15,8 +15,35 @@ pub struct Coordinate<'a> {
     units: String,
 }
 
+fn says(variable: &NcVariable, attribute: &str, words: &[&str]) -> bool {
+    let text = variable.text(attribute).unwrap_or_default().to_lowercase();
+    words.iter().any(|word| text.starts_with(word))
+}
+
+fn is_named(variable: &NcVariable, names: &[&str]) -> bool {
+    names.contains(&variable.name.to_lowercase().as_str())
+}
+
+fn is_degrees(variable: &NcVariable, endings: &[&str]) -> bool {
+    let units = variable.text("units").unwrap_or_default().to_lowercase();
+    (units.strip_prefix("degree")).is_some_and(|rest| endings.iter().any(|ending| rest.ends_with(ending)))
+}
+
+pub fn is_latitude(variable: &NcVariable) -> bool {
+    is_degrees(variable, &["north", "n", "south"])
+        || is_named(variable, &["lat", "latitude"])
+        || says(variable, "standard_name", &["latitude"])
+}
+
+pub fn is_longitude(variable: &NcVariable) -> bool {
+    is_degrees(variable, &["east", "e", "west"])
+        || is_named(variable, &["lon", "longitude"])
+        || says(variable, "standard_name", &["longitude"])
+}
+
 impl<'a> Coordinate<'a> {
-    /// A dimension's own variable or, failing that, one along it that the image names.
+    /// A dimension's own variable. If it has none, or one that counts pixels, then one along it that the image names, or
+    /// any of latitudes or longitudes.
     pub fn of(dataset: &'a Dataset, image_path: &str, image: &NcVariable, dimension: usize) -> Option<Self> {
         let (name, named) = (
             &image.dimensions[dimension].name,
@@ -27,17 +54,25 @@ impl<'a> Coordinate<'a> {
             let variable = dataset
                 .variable(&path)
                 .filter(|found| found.ndim() == 1 && found.dimensions[0].name == *name)?;
-            let units = variable.text("units").unwrap_or_default().to_lowercase();
+            let units = variable.text("units").unwrap_or_default();
             Some(Self {
                 variable,
                 values: dataset.list(&path).ok()?,
-                units,
+                units: if units == "Mm" {
+                    "1e6 m".into()
+                } else {
+                    units.to_lowercase()
+                },
             })
         };
-        let mut auxiliaries = named.split_whitespace().filter_map(read);
-        read(name).or_else(|| {
-            auxiliaries.find(|other| other.is_latitude() || other.is_longitude() || other.metres().is_some())
-        })
+        let own = read(name);
+        if own.as_ref().is_some_and(|own| !own.counts_pixels()) {
+            return own;
+        }
+        let angles = (dataset.root.variables.iter()).filter(|other| is_latitude(other) || is_longitude(other));
+        let others = named.split_whitespace().chain(angles.map(|other| other.name.as_str()));
+        let is_axis = |other: &Self| other.is_latitude() || other.is_longitude() || other.metres().is_some();
+        others.filter_map(read).find(is_axis).or(own)
     }
 
     /// An axis with no units has those of the other, if they are a length.
@@ -69,43 +104,31 @@ impl<'a> Coordinate<'a> {
     }
 
     fn says(&self, attribute: &str, words: &[&str]) -> bool {
-        let text = self.variable.text(attribute).unwrap_or_default().to_lowercase();
-        words.iter().any(|word| text.starts_with(word))
-    }
-
-    fn is_named(&self, names: &[&str]) -> bool {
-        names.contains(&self.name().to_lowercase().as_str())
-    }
-
-    fn is_degrees(&self, endings: &[&str]) -> bool {
-        self.units.starts_with("degree")
-            && endings
-                .iter()
-                .any(|ending| self.units.trim_start_matches("degree").ends_with(ending))
+        says(self.variable, attribute, words)
     }
 
     pub fn is_latitude(&self) -> bool {
-        self.is_degrees(&["north", "n", "south"])
-            || self.is_named(&["lat", "latitude"])
-            || self.says("standard_name", &["latitude"])
+        is_latitude(self.variable)
     }
 
     pub fn is_longitude(&self) -> bool {
-        self.is_degrees(&["east", "e", "west"])
-            || self.is_named(&["lon", "longitude"])
-            || self.says("standard_name", &["longitude"])
+        is_longitude(self.variable)
+    }
+
+    pub fn is_of_projection(&self) -> bool {
+        self.says("standard_name", &["projection_"])
     }
 
     /// Whether it claims, by more than its name, to be a map's axis.
     pub fn is_declared(&self) -> bool {
-        self.says("standard_name", &["projection_"]) || self.says("axis", &["x", "y"]) || self.metres().is_some()
+        self.is_of_projection() || self.says("axis", &["x", "y"]) || self.metres().is_some()
     }
 
     pub fn is_y(&self) -> bool {
         self.says("standard_name", &["projection_y", "grid_latitude"])
             || self.says("axis", &["y"])
             || self.is_latitude()
-            || self.is_named(&["y", "rlat", "northing"])
+            || is_named(self.variable, &["y", "rlat", "northing"])
     }
 
     /// In its unit, if that is a length.
@@ -118,7 +141,7 @@ impl<'a> Coordinate<'a> {
         let is_mtg = self.says("long_name", &["azimuth angle"])
             || (mapping_name.starts_with("mtg_geos") && self.values.first() > self.values.last());
         self.says("positive", &["west", "south", "down"])
-            || self.is_degrees(&["west", "south"])
+            || is_degrees(self.variable, &["west", "south"])
             || (is_mtg && !self.is_y() && self.metres().is_none())
     }
 

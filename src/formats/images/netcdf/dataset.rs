@@ -143,6 +143,12 @@ impl Dataset {
             .collect())
     }
 
+    /// All of a short variable of strings or of letters.
+    pub fn texts(&self, path: &str) -> Option<Vec<String>> {
+        (self.variable(path)?.num_elements().ok()? <= MAX_LIST).then_some(())?;
+        self.file.read_variable_as_strings(path).ok()
+    }
+
     pub fn scalar(&self, path: &str) -> Option<f64> {
         self.list(path).ok()?.first().copied().filter(|value| value.is_finite())
     }

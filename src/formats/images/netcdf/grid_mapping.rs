@@ -3,9 +3,9 @@
 use super::coordinate::Coordinate;
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
-use super::positions;
+use super::positions::{self, Positions};
 use crate::formats::images::sidecars::six;
-use crate::geo::{Affine, Crs, Navigation, Orientation, Plane};
+use crate::geo::{Affine, Crs, Navigation, Plane};
 use crate::image::frame::Metadata;
 use netcdf_reader::NcVariable;
 
@@ -27,8 +27,8 @@ const OTHER_TEXTS: [&str; 12] = [
     "crs",
 ];
 
-/// Returns whether that tells which way is north.
-pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) -> bool {
+/// Returns any positions of the pixels that are still to be heeded, since the navigation is absent or a guess.
+pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) -> Option<Positions> {
     // The long form is "crs: x y".
     let named = image
         .text("grid_mapping")
@@ -53,6 +53,16 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             false => ([columns, rows], false),
         });
     axes.iter_mut().for_each(|(axes, _)| Coordinate::share_units(axes));
+    // Py-ART names its own nowhere.
+    let has_map_axes = axes
+        .as_ref()
+        .is_some_and(|(axes, _)| axes.iter().all(Coordinate::is_of_projection));
+    let mapping = mapping.or_else(
+        || match Vec::from_iter(dataset.root.variables.iter().filter(is_mapping))[..] {
+            [only] if has_map_axes && named.is_none() => Some(only),
+            _ => None,
+        },
+    );
     let grid = Grid {
         dataset,
         layer,
@@ -61,9 +71,10 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
         name: mapping.map(|found| found.name.clone()).or(named),
         axes,
     };
-    let navigation = grid.navigation(coordinates.contains("lat"));
-    let (is_placed, plane) = (matches!(navigation, Ok(Some(_))), grid.plane());
-    let is_oriented = is_placed || plane.is_some();
+    let (plane, positions) = (grid.plane(), Positions::find(dataset, layer, image));
+    let navigation = grid.navigation(coordinates.contains("lat") || (positions.is_some() && plane.is_none()));
+    let is_placed = matches!(navigation, Ok(Some(_)));
+    let is_oriented = is_placed || plane.is_some() || positions.is_some();
     metadata
         .warnings
         .extend((!is_oriented).then(|| grid.doubt_about_north()).flatten());
@@ -76,7 +87,7 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
         };
     }
     metadata.navigate(navigation, &grid.source());
-    is_oriented
+    positions.filter(|_| !is_placed || grid.lacks_figure())
 }
 
 struct Grid<'a> {
@@ -100,6 +111,16 @@ impl Grid<'_> {
             .as_ref()
             .map(|name| format!("the false_easting, false_northing and radii of {name}"));
         axes.into_iter().chain(mapping).collect::<Vec<_>>().join(", and ")
+    }
+
+    /// Whether its mapping leaves the Earth's size unsaid.
+    fn lacks_figure(&self) -> bool {
+        self.mapping.is_some_and(|mapping| {
+            WELL_KNOWN_TEXTS.iter().all(|name| mapping.text(name).is_none())
+                && ["semi_major_axis", "earth_radius"]
+                    .iter()
+                    .all(|name| mapping.number(name).is_none())
+        })
     }
 
     fn crs(&self) -> Result<Option<Crs>, String> {
@@ -126,10 +147,12 @@ impl Grid<'_> {
                 .filter_map(|name| anywhere(name))
                 .map(|text| Crs::parse(&text))
         };
-        let mut candidates: Vec<_> = texts(&WELL_KNOWN_TEXTS)
-            .chain(by_parameters)
-            .chain(texts(&OTHER_TEXTS))
-            .collect();
+        // pysteps keeps a PROJ string there, and others a description.
+        let mut others = Vec::from_iter(texts(&OTHER_TEXTS).chain(texts(&["projection"]).filter(Result::is_ok)));
+        if let Some(crs) = by_parameters {
+            others.insert(if self.lacks_figure() { others.len() } else { 0 }, crs);
+        }
+        let mut candidates = Vec::from_iter(texts(&WELL_KNOWN_TEXTS).chain(others));
         // Latitudes need no projection, and one that is named beside them is that of the grid they came from.
         if self
             .axes
@@ -204,12 +227,13 @@ impl Grid<'_> {
             .filter(|([x, y], _)| x.is_declared() && y.is_declared())?;
         let [across, up] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
         let sides_m = || Some([across.step()?.abs() * x.metres()?, up.step()?.abs() * y.metres()?]);
+        let [to_x, to_y] = [x, y].map(|axis| axis.metres().unwrap_or(1.0));
+        let mut steps = [[to_x * across.first_step(), 0.0], [0.0, to_y * up.first_step()]];
+        steps.rotate_left(usize::from(*transpose));
+        let origin = [to_x * across.first(), to_y * up.first()];
         Some(Plane {
-            orientation: Orientation {
-                transpose: *transpose,
-                flip: [across.first_step() < 0.0, up.first_step() > 0.0],
-            },
             sides_m: sides_m(),
+            ..Plane::on(Affine { origin, steps })
         })
     }
 }

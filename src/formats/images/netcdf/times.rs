@@ -15,6 +15,8 @@ const PERIODS: [&str; 5] = [
     "leadtime",
     "prediction_timedelta",
 ];
+/// The units of CDO's absolute times.
+const DAY_NUMBERS: &str = "day as %Y%m%d.%f";
 /// No scan lasts longer, where a file does not say when it ended.
 const LONGEST_SCAN: SignedDuration = SignedDuration::from_mins(16);
 /// By which a coordinate may lie outside the stated scan.
@@ -30,26 +32,51 @@ pub struct Times {
 }
 
 pub fn is_time(variable: &NcVariable) -> bool {
-    variable.text("units").is_some_and(|units| units.contains(" since "))
+    let is_dated = |units: String| units.contains(" since ") || units == DAY_NUMBERS;
+    is_in_words(variable) || variable.text("units").is_some_and(is_dated)
+}
+
+/// As xarray writes times that were given as text, and as WRF writes its own.
+fn is_in_words(variable: &NcVariable) -> bool {
+    matches!(variable.dtype, NcType::String | NcType::Char) && ["time", "Times"].contains(&variable.name.as_str())
 }
 
 /// The variable that gives times along a dimension: its own coordinate, or else an auxiliary one.
 pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
     let is_along = |path: &String| {
         let variable = dataset.variable(path);
-        variable.is_some_and(|other| is_time(other) && other.ndim() == 1 && other.dimensions[0].name == dimension)
+        // Letters have a dimension of their own.
+        let is_list = |other: &NcVariable| other.ndim() == 1 + usize::from(other.dtype == NcType::Char);
+        variable.is_some_and(|other| is_time(other) && is_list(other) && other.dimensions[0].name == dimension)
     };
     let names = ["valid_time", dimension]
         .into_iter()
         .chain(dataset.root.variables.iter().map(|other| other.name.as_str()));
-    names
-        .filter_map(|name| dataset.resolve(image_path, name))
-        .find(is_along)
+    let paths = names.filter_map(|name| dataset.resolve(image_path, name));
+    // Numbers may hold fractions of a second that the words lack.
+    paths
+        .filter(is_along)
+        .min_by_key(|path| dataset.variable(path).is_some_and(is_in_words))
 }
 
 /// A variable's times, each of which may be missing.
 fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
-    let (variable, mut values) = (dataset.variable(path)?, dataset.list(path).ok()?);
+    let variable = dataset.variable(path)?;
+    let each = if is_in_words(variable) {
+        dataset.texts(path)?.iter().map(|text| time::parse(text)).collect()
+    } else if variable.text("units")? == DAY_NUMBERS {
+        dataset.list(path).ok()?.into_iter().map(time::of_day_number).collect()
+    } else {
+        return counted(dataset, variable, dataset.list(path).ok()?);
+    };
+    Some(Times {
+        each,
+        ..Times::default()
+    })
+}
+
+/// From numbers that count since some moment.
+fn counted(dataset: &Dataset, variable: &NcVariable, mut values: Vec<f64>) -> Option<Times> {
     let precision = if variable.dtype == NcType::Float {
         f32::EPSILON.into()
     } else {
@@ -105,6 +132,14 @@ pub fn doubt_about_period(dataset: &Dataset) -> Option<String> {
     ))
 }
 
+/// A sequence whose coordinate gives no dates keeps its stored order, which may be backwards.
+pub fn doubt_about_order(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
+    let values = dataset.list(&dataset.resolve(image_path, dimension)?).ok()?;
+    values.windows(2).any(|pair| pair[0] > pair[1]).then(|| {
+        format!("its coordinate {dimension} falls but gives no dates, so the frames keep their stored order, which may reverse the motion")
+    })
+}
+
 /// `Err` if the file has times for the sequence, but not all of them can be understood.
 pub fn of_sequence(dataset: &Dataset, image_path: &str, dimension: &str) -> Result<Times, String> {
     let Some(path) = along(dataset, image_path, dimension) else {
@@ -127,7 +162,7 @@ pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Tim
     let named = |name: &str| decoded(dataset, &dataset.resolve(image_path, name)?);
     let single = |name: &str| named(name).filter(|times| matches!(times.each[..], [Some(_)]));
     // A frame cut from a longer file keeps that file's attribute, but has its own coordinate.
-    if let Some(times) = single("valid_time").or_else(|| single("time")) {
+    if let Some(times) = ["valid_time", "time"].into_iter().find_map(single) {
         return times;
     }
     let coordinates = image.text("coordinates").unwrap_or_default();

@@ -1,0 +1,174 @@
+//! Files that say where their pixels lie by more, or less, than a grid mapping.
+
+use crate::fixtures::NetCdf;
+use crate::support::{Folder, accepted_values, assert_near, drifting, median, number, pixels};
+use serde_json::Value;
+
+const SIDE: usize = 72;
+const SHAPE: [(&str, usize); 2] = [("y", SIDE), ("x", SIDE)];
+const NORTH: &str = "units=degrees_north";
+const EAST: &str = "units=degrees_east";
+const FINNISH_MAP: &str = "+proj=stere +lon_0=25 +lat_0=90 +lat_ts=60 +a=6371288";
+const FINNISH_MAPPING: &str = "grid_mapping_name=polar_stereographic; straight_vertical_longitude_from_pole=25; \
+                               latitude_of_projection_origin=90; standard_parallel=60";
+
+/// Three frames, ten minutes apart, that move 3 columns on and 2 rows back. `placed` adds the rest to the nth.
+fn with_frames(attributes: &str, placed: impl Fn(NetCdf, f64) -> NetCdf) -> Folder {
+    let folder = Folder::new();
+    for time in 0..3 {
+        let file = NetCdf::default()
+            .variable("time", &[], &[10.0 * time as f64], "units=minutes since 2024-7-1")
+            .variable("image", &SHAPE, &drifting([SIDE; 2], [3, -2], time), attributes);
+        folder.write(&format!("in/{time}.nc"), placed(file, time as f64).classic());
+    }
+    folder
+}
+
+fn tracked(folder: &Folder, flags: &str) -> Value {
+    folder.json(&format!("track in --variable image --engine cpu {flags}"))
+}
+
+#[track_caller]
+fn assert_warns(result: &Value, phrase: &str) {
+    assert!(
+        result["warnings"].to_string().contains(phrase),
+        "{}",
+        result["warnings"]
+    );
+}
+
+/// Of 1 km, with y rising.
+fn with_axes(file: NetCdf, [x, y]: [f64; 2]) -> NetCdf {
+    file.axis("x", SIDE, (x, 1000.0), "units=m; standard_name=projection_x_coordinate")
+        .axis("y", SIDE, (y, 1000.0), "units=m; standard_name=projection_y_coordinate")
+}
+
+#[test]
+fn latitudes_say_which_way_is_north_however_they_are_stored() {
+    let lats = pixels([SIDE; 2], |_, y| 0.027 * y as f32);
+    let lons = pixels([SIDE; 2], |x, _| 10.0 + 0.027 * x as f32);
+    let (timed, turned) = ([("Time", 1), SHAPE[0], SHAPE[1]], [SHAPE[1], SHAPE[0]]);
+    let turned_lats = pixels([SIDE; 2], |x, _| 0.027 * x as f32);
+    let turned_lons = pixels([SIDE; 2], |_, y| 10.0 + 0.027 * y as f32);
+    for (listed, [lat, lon], shape, [lats, lons]) in [
+        ("", ["lat", "lon"], &SHAPE[..], [&lats, &lons]),
+        ("coordinates=XLONG XLAT", ["XLAT", "XLONG"], &timed, [&lats, &lons]),
+        (
+            "coordinates=lat lon",
+            ["lat", "lon"],
+            &turned,
+            [&turned_lats, &turned_lons],
+        ),
+    ] {
+        let folder = with_frames(listed, |file, _| {
+            file.variable(lat, shape, lats, NORTH).variable(lon, shape, lons, EAST)
+        });
+        let result = tracked(&folder, "--pixel-size 3000");
+        assert_near(median(accepted_values(&result, "u")), 15.0, 0.2);
+        assert_near(median(accepted_values(&result, "v")), -10.0, 0.2);
+    }
+}
+
+#[test]
+fn a_latitude_for_each_row_places_the_frames_though_it_is_not_their_axis() {
+    let degrees = Vec::from_iter((0..SIDE).map(|nth| 0.027 * nth as f64));
+    for has_counting_axes in [false, true] {
+        let folder = with_frames("", |mut file, _| {
+            if has_counting_axes {
+                file = file.axis("x", SIDE, (0.0, 1.0), "").axis("y", SIDE, (0.0, 1.0), "");
+            }
+            (file.variable("lat", &SHAPE[..1], &degrees, NORTH)).variable("lon", &SHAPE[1..], &degrees, EAST)
+        });
+        assert_near(median(accepted_values(&tracked(&folder, ""), "v")), -9.95, 0.2);
+    }
+}
+
+#[test]
+fn axes_that_are_turned_from_north_are_told_by_the_latitudes_beside_them() {
+    let (sin, cos) = 30f32.to_radians().sin_cos();
+    let lats = pixels([SIDE; 2], |x, y| 0.009 * (sin * x as f32 + cos * y as f32));
+    let lons = pixels([SIDE; 2], |x, y| 0.009 * (cos * x as f32 - sin * y as f32));
+    let folder = with_frames("", |file, _| {
+        let file = with_axes(file, [0.0; 2]);
+        file.variable("lat", &SHAPE, &lats, NORTH)
+            .variable("lon", &SHAPE, &lons, EAST)
+    });
+    assert_warns(&tracked(&folder, ""), "turned 30°");
+}
+
+/// On the sphere of [`FINNISH_MAP`], at a pixel of [`with_axes`] that start 3000 km south of the pole.
+fn finnish_place(column: isize, row: isize) -> [f64; 2] {
+    let (x, y) = (1000.0 * column as f64, 1000.0 * row as f64 - 3e6);
+    let scale = 6_371_288.0 * (1.0 + 60f64.to_radians().sin());
+    [
+        90.0 - 2.0 * (x.hypot(y) / scale).atan().to_degrees(),
+        25.0 + x.atan2(-y).to_degrees(),
+    ]
+}
+
+#[test]
+fn a_projection_is_found_where_pysteps_and_py_art_keep_it() {
+    let (text, whole) = (
+        format!("projection={FINNISH_MAP}"),
+        format!("{FINNISH_MAPPING}; earth_radius=6371288"),
+    );
+    for (of_image, of_file, mapping) in [
+        ("", &*text, ""),
+        ("grid_mapping=map", &text, FINNISH_MAPPING),
+        ("", "projection=Polar stereographic", &whole),
+    ] {
+        let folder = with_frames(of_image, |file, _| {
+            with_axes(file, [0.0, -3e6])
+                .group("", of_file)
+                .variable("map", &[], &[0i32], mapping)
+        });
+        let pixel = &folder.json("info in/0.nc --at 10,20")["pixels"][0];
+        assert_near(number(&pixel["lat"]), finnish_place(10, 20)[0], 1e-4);
+    }
+}
+
+#[test]
+fn a_guess_at_the_earths_size_is_checked_against_the_files_own_places() {
+    let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| finnish_place(x, y)[part] as f32));
+    let result_with = |radius: &str| {
+        let folder = with_frames("grid_mapping=map", |file, _| {
+            with_axes(file, [0.0, -3e6])
+                .variable("map", &[], &[0i32], &format!("{FINNISH_MAPPING}; {radius}"))
+                .variable("lat", &SHAPE, &lats, NORTH)
+                .variable("lon", &SHAPE, &lons, EAST)
+        });
+        tracked(&folder, "")
+    };
+    assert_warns(&result_with(""), "no earth_radius");
+    assert_eq!(result_with("earth_radius=6371288")["warnings"].to_string(), "[]");
+}
+
+#[test]
+fn frames_and_masks_with_no_projection_must_share_their_axes() {
+    let following_a_storm = with_frames("", |file, nth| with_axes(file, [2000.0 * nth, 0.0]));
+    following_a_storm.fails(1, "track in", &["different grids", "2.0 px apart"]);
+
+    let mask = |(first, step): (f64, f64)| {
+        let file = NetCdf::default().axis("x", SIDE, (0.0, 1.0), "units=km");
+        let values = pixels([SIDE; 2], |_, y| f32::from(y < 9));
+        (file.axis("y", SIDE, (first, step), "units=km"))
+            .variable("mask", &SHAPE, &values, "")
+            .classic()
+    };
+    for of_file in [String::new(), format!("projection={FINNISH_MAP}")] {
+        let folder = with_frames("", |file, _| with_axes(file, [0.0, -3e6]).group("", &of_file));
+        folder.write("same.nc", mask((-3000.0, 1.0)));
+        assert_eq!(tracked(&folder, "--mask same.nc")["left_out"]["masked"], 9 * SIDE);
+        folder.write("flipped.nc", mask((-2929.0, -1.0)));
+        folder.fails(1, "track in --mask flipped.nc", &["flipped.nc", "another grid"]);
+    }
+}
+
+#[test]
+fn megametres_are_not_millimetres() {
+    let folder = with_frames("", |file, _| {
+        file.axis("x", SIDE, (0.0, 0.6), "units=Mm")
+            .axis("y", SIDE, (0.0, 0.6), "units=Mm")
+    });
+    assert_near(median(accepted_values(&tracked(&folder, ""), "u")), 3000.0, 30.0);
+}

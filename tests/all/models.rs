@@ -277,3 +277,32 @@ fn a_batch_gathers_its_validation_and_starts_again_when_the_model_changes() {
     folder.write("model.nc", model(96.0, [0.0, 1.0], 2.1));
     assert!(folder.run(batch).1.contains("3 written"));
 }
+
+#[test]
+fn a_models_variables_are_known_by_their_servers_names_and_not_taken_for_others() {
+    let shape = [("time", 1), ("level", 2), ("lat", 2), ("lon", 2)];
+    let field = |low: f64, high: f64| [[low; 4], [high; 4]].concat();
+    for [temperature, height] in [
+        ["Temperature_isobaric", "Geopotential_height_isobaric"],
+        ["tmpprs", "hgtprs"],
+    ] {
+        let file = NetCdf::default()
+            .axis("time", 1, (0.0, 1.0), "units=hours since 2024-1-1")
+            .axis("level", 2, (850.0, -350.0), "units=hPa")
+            .axis("lat", 2, (0.0, 1.0), "units=degrees_north")
+            .axis("lon", 2, (0.0, 1.0), "units=degrees_east")
+            .variable(
+                "T",
+                &shape,
+                &field(300.0, 320.0),
+                "units=K; standard_name=air_potential_temperature",
+            )
+            .variable(temperature, &shape, &field(285.0, 260.0), "units=K")
+            .variable(height, &shape, &field(150.0, 580.0), "units=dam");
+        let folder = Folder::new();
+        folder.write("model.nc", file.classic());
+        let column = folder.json("profile model.nc --at 0.5,0.5 --time 2024-01-01T00:00");
+        assert_near(number(&column["levels"][1]["temperature"]), 260.0, 0.01);
+        assert_near(number(&column["levels"][1]["height"]), 5800.0, 0.1);
+    }
+}

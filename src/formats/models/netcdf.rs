@@ -5,24 +5,61 @@ use super::{Field, GRAVITY, Listing, Quantity};
 use crate::base::quantity::{self, PRESSURES, SPEEDS, TEMPERATURES, Unit};
 use crate::formats::images::netcdf::{Attributes, Coordinate, Dataset, readings, times};
 use crate::formats::images::{Bytes, Fault};
-use crate::geo::{Crs, Navigation};
+use crate::geo::{Crs, Navigation, metres_in};
 
 use jiff::Timestamp;
 use netcdf_reader::NcVariable;
 use std::sync::Arc;
 
-/// Standard names, and the short ones of ERA5, CMIP and NCEP.
+/// Standard names, and the short ones of ERA5, CMIP, NCEP, THREDDS and NOMADS.
 const NAMES: [(Quantity, &[&str]); 4] = [
     (
         Quantity::Temperature,
-        &["air_temperature", "t", "ta", "air", "temperature"],
+        &[
+            "air_temperature",
+            "t",
+            "ta",
+            "air",
+            "temperature",
+            "temperature_isobaric",
+            "tmpprs",
+        ],
     ),
     (
         Quantity::Height,
-        &["geopotential", "geopotential_height", "z", "gh", "zg", "hgt"],
+        &[
+            "geopotential",
+            "geopotential_height",
+            "z",
+            "gh",
+            "zg",
+            "hgt",
+            "geopotential_height_isobaric",
+            "hgtprs",
+        ],
     ),
-    (Quantity::U, &["eastward_wind", "u", "ua", "uwnd"]),
-    (Quantity::V, &["northward_wind", "v", "va", "vwnd"]),
+    (
+        Quantity::U,
+        &[
+            "eastward_wind",
+            "u",
+            "ua",
+            "uwnd",
+            "u-component_of_wind_isobaric",
+            "ugrdprs",
+        ],
+    ),
+    (
+        Quantity::V,
+        &[
+            "northward_wind",
+            "v",
+            "va",
+            "vwnd",
+            "v-component_of_wind_isobaric",
+            "vgrdprs",
+        ],
+    ),
 ];
 /// ERA5's final and early data share a file along this dimension, each with gaps where the other has values.
 const VERSIONS: &str = "expver";
@@ -47,7 +84,7 @@ fn to_usual_units(variable: &NcVariable, quantity: Quantity) -> Result<[f32; 2],
         Quantity::Temperature => linear(&converter(variable, TEMPERATURES)?),
         Quantity::U | Quantity::V => linear(&converter(variable, SPEEDS)?),
         Quantity::Height if units.contains('2') || units.starts_with('J') => [GRAVITY.recip(), 0.0],
-        Quantity::Height => [crate::geo::metres_in(&units).unwrap_or(1.0) as f32, 0.0],
+        Quantity::Height => [metres_in(units.trim_start_matches("gp")).unwrap_or(1.0) as f32, 0.0],
     })
 }
 
@@ -121,6 +158,19 @@ impl Layout {
     }
 }
 
+fn quantity_of(variable: &NcVariable) -> Option<Quantity> {
+    let named = |name: &str| {
+        NAMES
+            .iter()
+            .find(|(_, known)| known.contains(&name))
+            .map(|found| found.0)
+    };
+    let standard_name = variable.text("standard_name").unwrap_or_default();
+    // A `T` may be a potential temperature, or a dew point.
+    let is_of_another = standard_name.contains("_temperature");
+    named(&standard_name).or(named(&variable.name.to_lowercase()).filter(|_| !is_of_another))
+}
+
 pub fn list(bytes: &Bytes) -> Result<Listing, Fault> {
     let dataset = Arc::new(Dataset::open(bytes)?);
     let mut listing: Option<Listing> = None;
@@ -128,14 +178,9 @@ pub fn list(bytes: &Bytes) -> Result<Listing, Fault> {
         let Some(variable) = dataset.variable(&path) else {
             continue;
         };
-        let names = [
-            variable.text("standard_name").unwrap_or_default(),
-            variable.name.to_lowercase(),
-        ];
-        let named = names
-            .iter()
-            .find_map(|name| NAMES.iter().find(|(_, known)| known.contains(&name.as_str())));
-        let Some(&(quantity, _)) = named else { continue };
+        let Some(quantity) = quantity_of(variable) else {
+            continue;
+        };
         let Some(layout) = Layout::of(&dataset, &path, variable)? else {
             continue;
         };

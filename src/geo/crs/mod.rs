@@ -62,6 +62,7 @@ pub fn metres_in(unit: &str) -> Option<f64> {
         "m" | "meter" | "meters" | "metre" | "metres" => 1.0,
         "km" | "kilometer" | "kilometers" | "kilometre" | "kilometres" => 1e3,
         "hm" | "hectometer" | "hectometers" | "hectometre" | "hectometres" => 1e2,
+        "dam" | "decameter" | "decameters" | "decametre" | "decametres" => 10.0,
         "cm" | "centimeter" | "centimeters" | "centimetre" | "centimetres" => 1e-2,
         "mm" | "millimeter" | "millimeters" | "millimetre" | "millimetres" => 1e-3,
         "um" | "micron" | "microns" | "micrometer" | "micrometers" | "micrometre" | "micrometres" => 1e-6,

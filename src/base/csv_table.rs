@@ -11,6 +11,8 @@ const BLANKS: [&str; 13] = [
 ];
 /// What may come before `units` in the heading of a column that serves any other, or several.
 const SHARED_UNITS: [&str; 6] = ["", "wind_", "speed_", "wind_speed_", "uv_", "velocity_"];
+/// GEMPAK's name, which Wyoming's and Iowa's archives keep.
+pub const SPEED_IN_KNOTS: &str = "sknt";
 /// A note lists no more lines than this.
 const LISTED_LINES: usize = 5;
 /// A message quotes no more of a cell than this.
@@ -29,10 +31,11 @@ impl Heading {
         let words = name
             .split(|letter: char| !letter.is_alphanumeric())
             .filter(|word| !word.is_empty());
-        Self {
-            name: words.collect::<Vec<_>>().join("_").to_lowercase(),
-            unit: Some(unit.to_owned()).filter(|unit| !unit.is_empty()),
-        }
+        let name = words.collect::<Vec<_>>().join("_").to_lowercase();
+        // MetPy writes `[unit="m/s"]`.
+        let stated = Some(unit.replacen("unit=", "", 1)).filter(|unit| !unit.is_empty());
+        let unit = stated.or((name == SPEED_IN_KNOTS).then(|| "kt".into()));
+        Self { name, unit }
     }
 
     /// The unit at the end of its name, as in `speed_kt`, which is empty if the name is the wanted one alone.

@@ -1,9 +1,10 @@
 //! Other winds to compare with: soundings, a model, a CSV file, or any of our own exports.
 
 use super::row_times;
-use crate::base::csv_table::Table;
+use crate::base::csv_table::{SPEED_IN_KNOTS, Table};
 use crate::base::error::{Error, Result};
 use crate::base::quantity::{BEARINGS, LATITUDES, LONGITUDES, PIXELS, Quantity, SPEEDS};
+use crate::base::statistics::middle_of;
 use crate::base::text::{read_small, to_text};
 use crate::geo::LatLon;
 use crate::image::raster::MAX_SIDE;
@@ -34,9 +35,13 @@ const COLUMNS: [Quantity; 11] = [
     },
     Quantity {
         fills: WIND_FILLS,
-        ..Quantity::new(&["speed", "wind_speed"], SPEEDS, 0.0..=FASTEST)
+        ..Quantity::new(&["speed", "wind_speed", SPEED_IN_KNOTS], SPEEDS, 0.0..=FASTEST)
     },
-    Quantity::new(&["direction", "wind_direction", "dir"], BEARINGS, -360.0..=360.0),
+    Quantity::new(
+        &["direction", "wind_direction", "wind_from_direction", "dir", "drct"],
+        BEARINGS,
+        -360.0..=360.0,
+    ),
     Quantity::new(&["dx"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(&["dy"], PIXELS, -FARTHEST_PX..=FARTHEST_PX),
     Quantity::new(
@@ -54,6 +59,9 @@ const COLUMNS: [Quantity; 11] = [
     ),
 ];
 const PRESSURE: usize = COLUMNS.len() - 1;
+/// Slower winds, in m/s, are too coarsely rounded to compare with their parts.
+const LEAST_COMPARED: f64 = 2.0;
+const SAME_SPEED_SHARE: f32 = 0.1;
 const COLUMNS_NAMED: usize = 6;
 const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or speed and direction, or dx and dy)";
 
@@ -213,6 +221,7 @@ fn read(path: &Path, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
 fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
     let [lat, _, x, ..] = &COLUMNS;
     let mut table = Table::parse(path, text, &[lat, x], &COLUMNS.each_ref())?;
+    check_has_motion(&table).map_err(|why| Error::file(path, why))?;
     // Beside latitudes, an `x` may well be a map's metres, and is not needed.
     let is_read = |quantity: &Quantity| !(table.has(lat) && ["x", "y"].contains(&quantity.names[0]));
     let column = |quantity: &Quantity| match table.has(quantity).then(|| table.numbers(quantity)) {
@@ -264,6 +273,7 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
         };
         table.note(&without_pressure, "given no pressure", pairing);
     }
+    let doubt_about_speeds = doubt_about_speeds(&rows);
     let timed = |(nth, row): (usize, Row)| {
         Some(ReferenceWind {
             time: times.each.get(nth).copied().flatten(),
@@ -272,10 +282,46 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     };
     let winds: Vec<_> = rows.into_iter().enumerate().filter_map(timed).collect();
     let unread = doubt_about_columns(&table, &winds, times.each.is_empty());
-    let doubts = times.doubts.into_iter().chain(unread).chain(doubt_about_units(&table));
+    let doubts = times
+        .doubts
+        .into_iter()
+        .chain(unread)
+        .chain(doubt_about_units(&table))
+        .chain(doubt_about_speeds);
     notes.extend(table.notes);
     notes.extend(doubts.map(|doubt| format!("{}: {doubt}", path.display())));
     Ok(winds)
+}
+
+fn check_has_motion(table: &Table) -> Result<(), String> {
+    let [_, _, _, _, u, v, speed, direction, dx, dy, _] = &COLUMNS;
+    if [[u, v], [speed, direction], [dx, dy]]
+        .iter()
+        .any(|pair| pair.iter().all(|column| table.has(column)))
+    {
+        return Ok(());
+    }
+    let unread = Vec::from_iter(table.other_figures(&COLUMNS).take(COLUMNS_NAMED)).join(", ");
+    let unread = if unread.is_empty() {
+        unread
+    } else {
+        format!(". Among the columns that are not read: {unread}")
+    };
+    Err(format!("it holds no wind: {NEEDED}{unread}"))
+}
+
+/// A unit that only the speed's heading names is often that of u and v too.
+fn doubt_about_speeds(rows: &[Row]) -> Option<String> {
+    let ratio = |&[_, _, _, _, u, v, speed, ..]: &Row| (speed > LEAST_COMPARED).then(|| (u.hypot(v) / speed) as f32);
+    let usual = middle_of(
+        rows.iter()
+            .filter_map(ratio)
+            .filter(|ratio| ratio.is_finite())
+            .collect(),
+    )?;
+    ((usual - 1.0).abs() > SAME_SPEED_SHARE).then(|| {
+        format!("its u and v, which are used, give {usual:.2} times its speed; name the unit of each, as in u (kt)")
+    })
 }
 
 fn doubt_about_units(table: &Table) -> Option<String> {

@@ -195,3 +195,43 @@ fn a_column_of_units_is_honoured_and_what_is_half_said_is_doubted() {
     let (_, said) = folder.run(track_with("u,v,time (s)", &["5,5,1704067800"]));
     assert!(!said.contains("winds.csv"), "{said}");
 }
+
+#[test]
+fn the_headings_of_archives_are_known_and_those_that_are_not_are_named() {
+    let folder = with_winds();
+    let result = folder.json("track in --engine cpu");
+    let [lat, lon, u, v, speed, from] =
+        ["lat", "lon", "u", "v", "speed", "direction"].map(|field| accepted_values(&result, field)[0]);
+    let [u_kt, v_kt, speed_kt] = [u, v, speed].map(|metres| metres * 3600.0 / 1852.0);
+    let track_with = |headings: &str, cells: String| {
+        folder.write("winds.csv", format!("lat,lon,{headings}\n{lat},{lon},{cells}\n"));
+        "track in --engine cpu --reference winds.csv --json result.json"
+    };
+    for (headings, cells) in [
+        ("wind_speed,wind_from_direction", format!("{speed},{from}")),
+        ("sknt,drct", format!("{speed_kt},{from}")),
+        (
+            r#"speed[unit="kt"],direction[unit="degrees"]"#,
+            format!("{speed_kt},{from}"),
+        ),
+    ] {
+        folder.run(track_with(headings, cells));
+        assert_near(
+            number(&folder.read_json("result.json")["validation"]["mean_vector_difference"]),
+            0.0,
+            0.1,
+        );
+    }
+    folder.fails(
+        1,
+        track_with("ff,dd", format!("{speed},{from}")),
+        &["holds no wind", "ff, dd"],
+    );
+    let unit_left_out = track_with("u,v,speed (kt)", format!("{u_kt},{v_kt},{speed_kt}"));
+    folder.fails(0, unit_left_out, &["1.94 times its speed"]);
+    assert!(
+        folder.read_json("result.json")["validation"]["warnings"]
+            .to_string()
+            .contains("1.94 times")
+    );
+}

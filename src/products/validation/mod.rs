@@ -89,6 +89,7 @@ impl Tracking {
         let validation = Validation::of(self, references)?;
         let mut summary = validation.summary();
         summary.reference.clone_from(&references.stamp);
+        summary.warnings.clone_from(&references.notes);
         self.validation = serde_json::to_value(summary).ok();
         Ok(validation)
     }

@@ -38,6 +38,9 @@ pub struct Summary {
     units: String,
     /// Changes when the reference's files do.
     pub reference: String,
+    /// About the reference, such as the rows that were left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 fn mean(values: impl Iterator<Item = f32>) -> Option<f64> {
@@ -111,6 +114,7 @@ impl Summary {
             },
             units: units.into(),
             reference: String::new(),
+            warnings: Vec::new(),
         }
     }
 

@@ -74,6 +74,40 @@ fn the_order_of_a_shells_pattern_is_doubted() {
 }
 
 #[test]
+fn a_dash_is_a_minus_sign_beside_names_that_lack_it() {
+    for name in [
+        |time| format!("t{}", 15 * time - 30),
+        |time| format!("ir{:+03}min", 15 * time - 15),
+    ] {
+        let folder = with_untimed(&[0, 1, 2], name);
+        assert_near(
+            median(accepted_values(&folder.json("track in --engine cpu"), "dx")),
+            3.0,
+            0.1,
+        );
+    }
+    let pair = with_untimed(&[0, 1], |time| format!("t{}", 15 * time - 15));
+    pair.fails(
+        0,
+        "track in/t0.npy in/t-15.npy --engine cpu",
+        &["t0.npy comes before t-15.npy"],
+    );
+}
+
+#[test]
+fn exposures_that_sort_apart_are_not_paired_in_silence() {
+    let batch = "batch in --pairs --engine cpu --out out";
+    let letter_first = with_untimed(&[0, 1, 2, 3], |time| {
+        format!("{}{}", ["A", "B"][time as usize % 2], time / 2)
+    });
+    letter_first.fails(0, batch, &["A0.npy is paired with A1.npy, and not with B0.npy"]);
+    let letter_last = with_untimed(&[0, 1, 2, 3], |time| {
+        format!("{}{}", time / 2, ["a", "b"][time as usize % 2])
+    });
+    assert!(!letter_last.run(batch).1.contains("is paired with"));
+}
+
+#[test]
 fn a_pair_that_is_numbered_apart_is_refused() {
     let numbered = |time: isize| format!("im_{time:04}");
     let (broken, batch) = (
@@ -104,6 +138,9 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("radar%d%b_%H%M", by_minutes),
         ("%d%b%y_%H%M", by_minutes),
         ("%d.%m.%Y", by_days),
+        ("%d%m%y", by_days),
+        ("ir%m%d%y_%H%M", by_minutes),
+        ("%y%m%d_%H%M%S", by_minutes),
         ("%Y%m%d%H%M", (civil::date(2016, 12, 29).at(0, 0, 0, 0), 12.hours())),
         ("%Y_%b", by_months),
         ("%Y%m", by_months),
@@ -133,6 +170,7 @@ fn counts_are_not_taken_for_dates_or_clocks() {
     for names in [
         ["f0000", "f1000", "f2000"],
         ["0001_20230130", "0002_20230131", "0003_20230201"],
+        ["110300", "120200", "130100"],
         ["mark_9", "mark_10", "mark_11"],
         ["01_12_1990", "02_01_2000", "03_01_2010"],
     ] {

@@ -7,9 +7,13 @@ use std::sync::LazyLock;
 const MONTHS: [&str; 12] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
 ];
-/// `D`, `M` and `Y` are numbers, `N` is a month's name, and a space is any separator or none.
+/// `D`, `M` and `Y` are numbers, `y` is a year of two digits, `N` is a month's name, and a space is any separator or none.
 const WITH_NAMES: [&str; 6] = ["D N Y", "Y N D", "N D Y", "Y N", "D N", "N D"];
 const IN_DIGITS: [&str; 2] = ["D M Y", "M D Y"];
+/// The first sorts as it stands.
+const WITH_SHORT_YEARS: [&str; 3] = ["y M D", "D M y", "M D y"];
+/// Six digits could as well be a clock, so they are dates only if those lie at most so many days apart, on average.
+const MOST_DAYS_A_NAME: i64 = 2;
 /// Digits that lie farther apart than this are not the dates of one sequence.
 const MOST_DAYS: i64 = 400;
 /// For each half of a year that is not given: within one year, or across a new year. Both have a 29 February.
@@ -24,12 +28,14 @@ struct Layout(Regex);
 static YEAR_FIRST: LazyLock<Layout> = LazyLock::new(|| Layout::new("Y M D"));
 static NAMED: LazyLock<[Layout; 6]> = LazyLock::new(|| WITH_NAMES.map(Layout::new));
 static NUMBERED: LazyLock<[Layout; 2]> = LazyLock::new(|| IN_DIGITS.map(Layout::new));
+static SHORTENED: LazyLock<[Layout; 3]> = LazyLock::new(|| WITH_SHORT_YEARS.map(Layout::new));
 
 impl Layout {
     fn new(fields: &str) -> Self {
         let endings = "uary|ruary|ch|il|e|y|ust|tember|t|ober|ember";
         let field = |letter: char| match letter {
             'Y' => r"(?<year>(?:19|20)\d\d)".into(),
+            'y' => r"(?<short_year>\d\d)".into(),
             'M' => r"(?<month>0[1-9]|1[0-2])".into(),
             'N' => format!("(?<month>{})(?:{endings})?", MONTHS.join("|")),
             'D' if fields.contains('N') => r"(?<day>\d\d?)".into(),
@@ -40,6 +46,7 @@ impl Layout {
         let after = match fields.chars().last() {
             Some('N') => "[^a-z]",
             Some('D') if fields.contains('N') => r"\D",
+            _ if fields.contains('y') => r"\D",
             _ => "",
         };
         let date = String::from_iter(fields.chars().map(field));
@@ -52,7 +59,8 @@ impl Layout {
         let number = |field: &str| found.name(field)?.as_str().parse::<i16>().ok();
         let named = || (MONTHS.iter().zip(1..)).find(|(month, _)| month.eq_ignore_ascii_case(&found["month"]));
         let month = number("month").or_else(|| Some(named()?.1))?;
-        let (year, day) = (number("year").unwrap_or(years[usize::from(month > 6)]), number("day"));
+        let stated_year = number("year").or_else(|| Some(2000 + number("short_year")?));
+        let (year, day) = (stated_year.unwrap_or(years[usize::from(month > 6)]), number("day"));
         let date = Date::new(year, month as i8, day.unwrap_or(1) as i8).ok()?;
         let digits = date.strftime(if day.is_some() { "%Y%m%d" } else { "%Y%m" });
         let place = found.name("date")?;
@@ -71,6 +79,9 @@ impl Layout {
             Some((span.as_hours() / 24, names))
         };
         let within = read_in(ONE_YEAR)?;
+        if self.0.as_str().contains("year>") {
+            return Some(within);
+        }
         Some(
             read_in(NEW_YEAR)
                 .filter(|across| 2 * across.0 < within.0)
@@ -84,7 +95,7 @@ pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
     let year_first = YEAR_FIRST.read_all(names);
     let dated = match &year_first {
         Some(read) if is_near(read) => None,
-        _ => with_years_first(names),
+        _ => with_years_first(names).or_else(|| with_short_years_first(names)),
     };
     let in_digits = dated.as_ref().or(year_first.as_ref().map(|(_, names)| names));
     let timed = in_digits.and_then(|names| with_clocks_last(names));
@@ -116,7 +127,7 @@ fn with_clocks_last(names: &[String]) -> Option<Vec<String>> {
         .then(|| parts.iter().map(rewritten).collect())
 }
 
-fn have_same_ends<const N: usize>(parts: &[[&str; N]]) -> bool {
+pub fn have_same_ends<const N: usize>(parts: &[[&str; N]]) -> bool {
     (parts.windows(2)).all(|pair| pair[0].first() == pair[1].first() && pair[0].last() == pair[1].last())
 }
 
@@ -130,6 +141,13 @@ fn with_years_first(names: &[&str]) -> Option<Vec<String>> {
     let named = NAMED.iter().filter_map(|layout| layout.read_all(names)).find(is_near);
     let (days, rewritten) = named.or_else(|| numbered.filter(is_near).min_by_key(|read| read.0))?;
     (days > 0).then_some(rewritten)
+}
+
+fn with_short_years_first(names: &[&str]) -> Option<Vec<String>> {
+    let readings = SHORTENED.iter().enumerate();
+    let readings = readings.filter_map(|(nth, layout)| Some((nth, layout.read_all(names)?)));
+    let (nth, (days, rewritten)) = readings.min_by_key(|(_, read)| read.0)?;
+    (nth > 0 && (1..=MOST_DAYS_A_NAME * names.len() as i64).contains(&days)).then_some(rewritten)
 }
 
 /// For names that differ only in a clock that passes midnight.

@@ -28,7 +28,7 @@ pub fn sort_by_name(paths: &mut [PathBuf]) {
     if let Some(dated) = dated_names::sortable(&names) {
         let name_of: HashMap<_, _> = paths.iter().cloned().zip(dated).collect();
         paths.sort_by(|a, b| natord::compare(&name_of[a], &name_of[b]));
-    } else if let Some(values) = names::decimals_in(&names) {
+    } else if let Some(values) = names::unsortable_values(&names) {
         let value_of: HashMap<_, _> = paths.iter().cloned().zip(values).collect();
         paths.sort_by(|a, b| value_of[a].total_cmp(&value_of[b]));
     }

@@ -2,6 +2,8 @@
 
 use super::dated_names;
 use super::entry::Entry;
+use regex_lite::Regex;
+use std::sync::LazyLock;
 
 /// More digits than this do not fit in a number.
 const MAX_DIGITS: usize = 18;
@@ -19,7 +21,7 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
     let names = Vec::from_iter(entries.iter().map(|entry| &*entry.name));
     let dated = dated_names::sortable(&names);
     let names = (dated.as_ref()).map_or(names, |dated| dated.iter().map(String::as_str).collect());
-    if let Some(values) = decimals_in(&names).filter(|values| values.is_sorted_by(|a, b| a < b)) {
+    if let Some(values) = unsortable_values(&names).filter(|values| values.is_sorted_by(|a, b| a < b)) {
         return vec![values.windows(2).map(|pair| pair[1] - pair[0]).collect()];
     }
     let Some(numbers) = numbers_in(&names) else {
@@ -63,8 +65,23 @@ fn values_in<'a>(names: &[&'a str]) -> Option<Vec<(&'a str, f64)>> {
     names.iter().map(split).map(value).collect()
 }
 
+/// Those of names whose numbers do not sort as their digits do.
+pub fn unsortable_values(names: &[&str]) -> Option<Vec<f64>> {
+    signed_in(names).or_else(|| decimals_in(names))
+}
+
+/// A dash is a minus sign if other names have a plus, or nothing, in its place: `t-30`, `t-15` and `t0`.
+fn signed_in(names: &[&str]) -> Option<Vec<f64>> {
+    static SIGNED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(\D*?)([-+]?\d+(?:\.\d+)?)(\D*)$").expect("the pattern is fixed"));
+    let parts = (names.iter().map(|name| Some(SIGNED.captures(name)?.extract::<3>().1))).collect::<Option<Vec<_>>>()?;
+    let negatives = parts.iter().filter(|[_, number, _]| number.starts_with('-')).count();
+    ((1..names.len()).contains(&negatives) && dated_names::have_same_ends(&parts)).then_some(())?;
+    parts.iter().map(|[_, number, _]| number.parse().ok()).collect()
+}
+
 /// Where some have fractions and none ends in a zero, as `%g` writes them. 1.9 and 1.10 are counts.
-pub fn decimals_in(names: &[&str]) -> Option<Vec<f64>> {
+fn decimals_in(names: &[&str]) -> Option<Vec<f64>> {
     let (numbers, values): (Vec<&str>, _) = values_in(names)?.into_iter().unzip();
     let mut fractions = numbers
         .iter()
@@ -79,13 +96,37 @@ pub fn doubt_about_order(entries: &[Entry]) -> Option<String> {
     let names = Vec::from_iter(entries.iter().map(|entry| &*entry.name));
     let fall = match dated_names::sortable(&names) {
         Some(dated) => (dated.windows(2)).position(|pair| natord::compare(&pair[0], &pair[1]).is_gt()),
-        None => fall_in_numbers(&names),
+        None => fall_among_signs(&names).or_else(|| fall_in_numbers(&names)),
     }?;
     Some(format!(
         "the frames have no times and keep the order given, in which {} comes before {}; name their folder to order them by their names' numbers",
         names[fall],
         names[fall + 1]
     ))
+}
+
+fn fall_among_signs(names: &[&str]) -> Option<usize> {
+    signed_in(names)?.windows(2).position(|pair| pair[0] > pair[1])
+}
+
+/// Cameras may put the letter of the exposure before the number of the pair, which sorts all the first exposures together.
+pub fn doubt_about_pairs(entries: &[Entry]) -> Option<String> {
+    let (firsts, seconds) = entries.split_at(entries.len() / 2);
+    let is_twin = |(first, second): (&Entry, &Entry)| {
+        let letters = std::iter::zip(first.name.bytes(), second.name.bytes());
+        let differing = letters.filter(|(own, other)| own != other);
+        first.name.len() == second.name.len()
+            && differing
+                .map(|(own, other)| [own, other].map(|letter| letter.to_ascii_lowercase()))
+                .eq([*b"ab"])
+    };
+    let [first, next, ..] = firsts else { return None };
+    std::iter::zip(firsts, seconds).all(is_twin).then(|| {
+        format!(
+            "{} is paired with {}, and not with {}; if a and b are the two exposures, name the files pair by pair",
+            first.name, next.name, seconds[0].name
+        )
+    })
 }
 
 /// The first among numbers of several lengths, unless they all fall, as they would only on purpose.

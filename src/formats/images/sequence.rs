@@ -6,7 +6,7 @@ use super::entry::{Entry, join_segments};
 use super::fault::guarded;
 use super::files::Files;
 use super::palette::{self, ByColour, Palette};
-use super::{Image, ReadOptions, listing, order, plausible, sidecars};
+use super::{Image, ReadOptions, listing, names, order, plausible, sidecars};
 use crate::base::error::{Error, Result};
 use crate::base::lock;
 use crate::image::frame::Frame;
@@ -126,6 +126,7 @@ impl Sequence {
         }
         if self.options.pairs {
             order::check_pairs(&self.entries, !self.options.ignore_times)?;
+            self.notes.extend(names::doubt_about_pairs(&self.entries));
         }
         Ok(())
     }

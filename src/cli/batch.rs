@@ -122,6 +122,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     terminal::warn(outcome.set_aside.iter().map(set_aside));
     let stale_validation = "the earlier validation no longer holds, and now ends in .stale";
     terminal::warn(outcome.has_stale_validation.then(|| stale_validation.to_owned()));
+    let old_mean =
+        |name| format!("{name} is left in the folder, but is the mean of results that have now been replaced");
+    terminal::warn(outcome.old_means.iter().map(old_mean));
     terminal::warn(outcome.strays.first().map(|first| {
         let count = outcome.strays.len();
         format!("results of other frames and other settings are left in the folder: {count}, such as {first}")

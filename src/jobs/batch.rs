@@ -60,6 +60,8 @@ pub struct Outcome {
     pub set_aside: Vec<String>,
     /// Whether that of an earlier run was set aside, since this one has changed its results.
     pub has_stale_validation: bool,
+    /// The means in the folder that are of results which this run has replaced.
+    pub old_means: Vec<String>,
     /// Results in the folder that are of no triplet of this sequence, and were made in another way.
     pub strays: Vec<String>,
     pub validation: Option<crate::products::validation::Summary>,
@@ -69,8 +71,9 @@ pub struct Outcome {
 #[derive(PartialEq)]
 enum Standing {
     Done,
-    /// There is none, or its frames or its exports have changed.
+    /// There is none, or its exports or its reference have changed.
     ToDo,
+    OtherFrames,
     /// It was made with other settings, or by another version.
     OtherRecipe,
 }
@@ -98,8 +101,11 @@ impl Batch<'_> {
         let (mut outcome, mut wanted, mut outdated) = (Outcome::default(), Vec::new(), Vec::new());
         let gathered = self
             .references
-            .map(|_| Gathered::admitted(self.folder, self.shard, &self.gate))
+            .map(|_| Gathered::admitted(self.folder, self.shard, self.sequence, &self.gate))
             .transpose()?;
+        let replaces_results = standings
+            .iter()
+            .any(|standing| matches!(standing, Standing::OtherRecipe | Standing::OtherFrames));
         for (scene, standing) in scenes.clone().zip(standings) {
             if self.sequence.spans_gap(scene) {
                 outcome.across_gaps.push(self.name(scene).into());
@@ -141,6 +147,9 @@ impl Batch<'_> {
         self.judge_others(&results, &mut outcome)?;
         if outcome.written + outcome.set_aside.len() > 0 {
             outcome.has_stale_validation = Gathered::set_aside(self.folder, self.shard, gathered.is_some())?;
+        }
+        if replaces_results {
+            outcome.old_means = ownership::other_means_in(self.folder, self.mean);
         }
         let of_results = || {
             scenes
@@ -335,17 +344,17 @@ impl Batch<'_> {
             input.time == self.sequence.entries[index].time
                 && self.sequence.hash(index).is_ok_and(|hash| hash == input.hash)
         };
-        let is_done = made.inputs.len() == frames.len()
-            && self.references.is_none_or(|references| {
-                results
-                    .validation()
-                    .is_some_and(|own| own.reference == references.stamp)
-            })
-            && frames.zip(&made.inputs).all(is_unchanged)
-            && results
-                .hashes(self.formats)
-                .iter()
-                .all(|(format, hash)| made.exports.get(format) == Some(hash));
+        if made.inputs.len() != frames.len() || !frames.zip(&made.inputs).all(is_unchanged) {
+            return Ok(Standing::OtherFrames);
+        }
+        let is_done = self.references.is_none_or(|references| {
+            results
+                .validation()
+                .is_some_and(|own| own.reference == references.stamp)
+        }) && results
+            .hashes(self.formats)
+            .iter()
+            .all(|(format, hash)| made.exports.get(format) == Some(hash));
         Ok(if is_done { Standing::Done } else { Standing::ToDo })
     }
 }

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 const VARIABLE_FLAG: &str = "--variable";
+const MEAN_FLAG: &str = "--mean";
 
 /// What a result says that it is of.
 struct Claim {
@@ -44,14 +45,17 @@ impl Claim {
     }
 }
 
-/// A command that has been cut short may have named our `own`.
-fn variable_in<'a>(words: &'a [String], is_whole: bool, own: Option<&'a str>) -> Option<&'a str> {
+fn value_of<'a>(flag: &str, words: &'a [String]) -> Option<&'a str> {
     let mut parts = words.iter().flat_map(|word| word.splitn(2, '='));
-    let named = parts.by_ref().find(|&part| part == VARIABLE_FLAG).and(parts.next());
-    named.or(own.filter(|_| !is_whole))
+    parts.by_ref().find(|&part| part == flag).and(parts.next())
 }
 
-fn another(variable: Option<&str>) -> String {
+/// A command that has been cut short may have named our `own`.
+fn variable_in<'a>(words: &'a [String], is_whole: bool, own: Option<&'a str>) -> Option<&'a str> {
+    value_of(VARIABLE_FLAG, words).or(own.filter(|_| !is_whole))
+}
+
+pub fn another(variable: Option<&str>) -> String {
     format!("another variable, {}", variable.unwrap_or("the default one"))
 }
 
@@ -69,6 +73,23 @@ pub fn check_mean(sequence: &Sequence, path: &Path) -> Result<()> {
     };
     let path = path.into();
     Err(Error::NotOurs { path, cause })
+}
+
+/// The names of those in a folder that were written as a `--mean`, apart from our `own`.
+pub fn other_means_in(folder: &Path, own: Option<&Path>) -> Vec<String> {
+    let is_a_mean = |name: &String| {
+        let (words, _) = ours::command_in(&ours::head_of(&folder.join(name))).unwrap_or_default();
+        value_of(MEAN_FLAG, &words).is_some_and(|path| Path::new(path).ends_with(name))
+    };
+    let files = folder.read_dir().into_iter().flatten().flatten();
+    let names = files.filter_map(|file| file.file_name().into_string().ok());
+    let mut means = Vec::from_iter(
+        names
+            .filter(|name| own.is_none_or(|own| !own.ends_with(name)))
+            .filter(is_a_mean),
+    );
+    means.sort();
+    means
 }
 
 /// Tells whether a result was made from one of the sequence's files, when that held something else.

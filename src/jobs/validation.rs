@@ -1,17 +1,23 @@
 //! A batch's validation, gathered from that of each of its results.
 
 use super::batch::Shard;
+use super::ownership::another;
 use super::results::NOT_A_RESULT;
 use super::stale;
 use crate::base::error::{Error, Result};
 use crate::base::json::{self, FORMAT};
+use crate::base::text::read_text;
 use crate::export::{Gate, Kind};
+use crate::formats::images::Sequence;
 use crate::formats::ours;
 use crate::products::validation::Summary;
 
 use std::path::{Path, PathBuf};
 
-pub struct Gathered(PathBuf);
+pub struct Gathered {
+    path: PathBuf,
+    variable: Option<String>,
+}
 
 impl Gathered {
     fn path(folder: &Path, Shard { index, count }: Shard) -> PathBuf {
@@ -43,15 +49,13 @@ impl Gathered {
         Ok(!outdated.is_empty())
     }
 
-    pub fn admitted(folder: &Path, shard: Shard, gate: &Gate) -> Result<Self> {
-        let path = Self::path(folder, shard);
-        if path.exists() && !ours::is_our_text(&ours::head_of(&path)) && !gate.is_forced {
-            return Err(Error::NotOurs {
-                path,
-                cause: NOT_A_RESULT.into(),
-            });
+    pub fn admitted(folder: &Path, shard: Shard, sequence: &Sequence, gate: &Gate) -> Result<Self> {
+        let (path, variable) = (Self::path(folder, shard), sequence.options.variable.clone());
+        if let Some(cause) = why_not_ours(&path, variable.as_deref()).filter(|_| !gate.is_forced) {
+            return Err(Error::NotOurs { path, cause });
         }
-        gate.admit([(Kind::JSON, &*path)]).map(|()| Self(path))
+        gate.admit([(Kind::JSON, &*path)])?;
+        Ok(Self { path, variable })
     }
 
     pub fn write(&self, of_results: Vec<Summary>) -> Result<Summary> {
@@ -59,7 +63,18 @@ impl Gathered {
             of_results.len(),
             of_results.into_iter().fold(Summary::default(), Summary::joined),
         );
-        let file = serde_json::json!({ "format": FORMAT, "version": env!("CARGO_PKG_VERSION"), "results": results, "validation": summary });
-        json::write_pretty(&self.0, &file).map(|()| summary)
+        let file = serde_json::json!({ "format": FORMAT, "version": env!("CARGO_PKG_VERSION"), "variable": self.variable, "results": results, "validation": summary });
+        json::write_pretty(&self.path, &file).map(|()| summary)
     }
+}
+
+/// One that does not record its variable may be of any.
+fn why_not_ours(path: &Path, variable: Option<&str>) -> Option<String> {
+    if path.exists() && !ours::is_our_text(&ours::head_of(path)) {
+        return Some(NOT_A_RESULT.into());
+    }
+    let text = path.is_file().then(|| read_text(path).ok())??;
+    let file: serde_json::Value = serde_json::from_str(&text).ok()?;
+    let theirs = file.get("variable")?.as_str();
+    (theirs != variable).then(|| format!("it is the validation of {}", another(theirs)))
 }

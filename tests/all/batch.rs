@@ -1,6 +1,6 @@
 //! Whole sequences.
 
-use crate::fixtures::{lat_lon_frame, npy};
+use crate::fixtures::{NetCdf, lat_lon_frame, npy};
 use crate::support::{Folder, drifting};
 
 #[test]
@@ -139,4 +139,38 @@ fn reading_and_writing_side_by_side_changes_no_result_and_keeps_the_order() {
     }
     let rows = |name: &str| Vec::from_iter(folder.read(name).lines().skip(2).map(String::from));
     assert_eq!(rows("1.csv"), rows("16.csv"));
+}
+
+#[test]
+fn a_mean_of_results_that_have_been_replaced_is_told() {
+    let (folder, told) = (Folder::with_frames(4), "mean.csv is left in the folder");
+    let tells = |flags: &str| {
+        folder
+            .run(&format!("batch . --out out --engine cpu {flags}"))
+            .1
+            .contains(told)
+    };
+    assert!(!tells("--mean out/mean.csv") && !tells("--also csv"));
+    assert!(!tells("--sbox 16 --mean out/mean.csv"));
+    assert!(tells("--sbox 20"));
+    folder.write("3.npy", npy([96, 84], &drifting([96, 84], [1, 1], 0)));
+    assert!(tells("--sbox 20"));
+}
+
+#[test]
+fn the_validation_of_another_variable_is_not_replaced() {
+    let folder = Folder::new();
+    for (name, time) in ["ir", "wv"]
+        .into_iter()
+        .flat_map(|name| [0, 1, 2].map(|time| (name, time)))
+    {
+        let values = drifting([60, 60], [2, 1], time);
+        let file = NetCdf::default().variable(name, &[("y", 60), ("x", 60)], &values, "");
+        folder.write(&format!("{name}/{name}{time}.nc"), file.classic());
+    }
+    folder.write("truth.csv", "x,y,dx,dy\n23.5,23.5,2,1\n");
+    let batch = |name: &str| format!("batch {name} --variable {name} --reference truth.csv --out out --engine cpu");
+    folder.run(&batch("ir"));
+    folder.run(&batch("ir"));
+    folder.fails(1, &batch("wv"), &["validation.json", "another variable, ir", "--force"]);
 }

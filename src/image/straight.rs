@@ -8,8 +8,8 @@ use crate::base::statistics::middle_of;
 
 /// An edge may only graze a box, and show its direction beyond it.
 const MARGIN_PX: usize = 5;
-/// Squared second differences against squared first ones. A hard step gives 2, and smooth texture well under 1.
-const LEAST_HARDNESS: f32 = 0.9;
+/// Squared second differences against squared first ones. A hard step gives 2, and one blurred by 0.7 px gives 0.8 and keeps its stairs.
+const LEAST_HARDNESS: f32 = 0.6;
 /// The slopes of the stairs themselves would turn the direction.
 const SMOOTHING: [f32; 5] = [1.0, 4.0, 6.0, 4.0, 1.0];
 /// The smoothed slopes along an edge have under this share of the energy of those across it.

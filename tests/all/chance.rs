@@ -138,6 +138,29 @@ fn hard_edges_in_a_part_of_the_frames_are_refused_and_the_rest_kept() {
 }
 
 #[test]
+fn stairs_that_were_blurred_afterwards_are_refused_too() {
+    let bars = |x: f32, y: f32| 4.0 * HARD_PROFILES[0](y + 0.07 * x);
+    let blurred = |x: f32, y: f32| {
+        let weights = [(-1.0, 0.25), (0.0, 0.5), (1.0, 0.25)];
+        let row = |y: f32| {
+            weights
+                .map(|(far, weight)| weight * bars(x + far, y))
+                .iter()
+                .sum::<f32>()
+        };
+        weights.map(|(far, weight)| weight * row(y + far)).iter().sum()
+    };
+    let pixel = |x: isize, y: isize, time: isize| match [x as f32 + 0.7 * time as f32, y as f32 + 5.8 * time as f32] {
+        [x, y] if x < 200.0 => waves(x, y, 1),
+        [x, y] => blurred(x, y),
+    };
+    let tracking = track(&scene([400, 240], pixel), "default");
+    let on_edges = accepted(&tracking).iter().filter(|vector| vector.x > 220.0).count();
+    assert!(on_edges <= 2 && accepted(&tracking).len() > 220, "{on_edges}");
+    assert!(tracking.warnings().join("").contains("only stripes or straight edges"));
+}
+
+#[test]
 fn texture_that_moves_with_hard_edges_is_tracked() {
     let pixel = |x: isize, y: isize, time: isize| {
         let (x, y) = (x - 3 * time, y + 2 * time);

@@ -11,8 +11,8 @@ const PEAKS_TRIED: usize = 24;
 const LEAST_FOUND: usize = 4;
 /// A peak is long if it falls by under this share one way of what it does another. A round one gives a half.
 const LONG_SHARE: f32 = 0.3;
-/// Its steepest fall, times the box's side. One hard edge gives 4, and a smooth slope next to nothing.
-const LEAST_FALL: f32 = 2.0;
+/// Its steepest fall, times the box's side. One hard edge gives 4, a slightly blurred one 1.6, and a smooth slope next to nothing.
+const LEAST_FALL: f32 = 1.2;
 
 impl Case<'_> {
     /// By target, or empty if the frames have none.

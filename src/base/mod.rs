@@ -12,6 +12,7 @@ pub mod few;
 pub mod hash;
 pub mod json;
 pub mod keys;
+pub mod matrix;
 pub mod maybe;
 pub mod memory;
 pub mod named;

@@ -168,6 +168,15 @@ pub fn highpass(frame: &Raster, size: f64) -> Raster {
     })
 }
 
+/// The root mean square over a square round each pixel.
+pub fn local_rms(frame: &Raster, size: f64) -> Raster {
+    let spread = Some(frame.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);
+    let means = local_means(frame, [&square(size); 2].map(Vec::as_slice), |pixel| {
+        (pixel / spread).powi(2)
+    });
+    mapped(frame, |nth, _| spread * means[nth].sqrt())
+}
+
 pub fn contrast(frame: &Raster, size: f64) -> Raster {
     let detail = highpass(frame, size);
     let spread = Some(detail.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);

@@ -3,7 +3,7 @@
 use crate::captions::{MOTION, SIDE, cloud, moving_waves, track_jpegs};
 use crate::marks::reports_marks;
 use crate::support::{accepted, accepted_values, median, noise, scene, track, waves, wrong_count};
-use nephoscope::Tracking;
+use nephoscope::{Scene, Tracking};
 use serde_json::json;
 
 /// The cloud at the middle of the block that holds a pixel. The blocks are turned by an angle.
@@ -95,6 +95,34 @@ fn a_smooth_line_is_found_in_a_scene_that_moves_under_one_of_its_own_pixels() {
         reports_marks(&tracking) && 50 * wrong <= kept && kept > 300,
         "{wrong} of {kept}"
     );
+}
+
+/// Streaks that move nearly along themselves, under a slanting grid that is thinner than the blocks of 4 px.
+fn streaks_in_blocks(opacity: f32, is_negative: bool) -> Scene {
+    let fine = |x: f32, y: f32, time: f32| {
+        let [along, across] = [x + y - 7.0 * time, x - y + 0.4 * time];
+        let value = 120.0 + 30.0 * waves(0.2 * along, 0.9 * across, 3);
+        let is_drawn = (x + 0.2 * y).rem_euclid(58.0) < 2.0 || (y - 0.2 * x).rem_euclid(58.0) < 2.0;
+        let marked = value + f32::from(is_drawn) * opacity * (255.0 - value);
+        if is_negative { 255.0 - marked } else { marked }
+    };
+    scene([SIDE; 2], |x, y, time| {
+        let pixel = |nth: isize| fine((x / 4 * 4 + nth % 4) as f32, (y / 4 * 4 + nth / 4) as f32, time as f32);
+        ((0..16).map(pixel).sum::<f32>() / 16.0).round()
+    })
+}
+
+#[test]
+fn lines_thinner_than_a_block_are_found_on_texture_as_bold_as_they_are() {
+    assert!(!reports_marks(&track(&streaks_in_blocks(0.0, false), "default")));
+    for is_negative in [false, true] {
+        let tracking = track(&streaks_in_blocks(0.5, is_negative), "default");
+        let (wrong, kept) = (wrong_count(&tracking, [3.3, 3.7]), accepted(&tracking).len());
+        assert!(
+            reports_marks(&tracking) && 50 * wrong <= kept && kept > 200,
+            "{is_negative}: {wrong} of {kept}"
+        );
+    }
 }
 
 #[test]

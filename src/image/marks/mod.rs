@@ -5,7 +5,7 @@
 //! scene's negative ([`inverted`]), nor a line in the midst of motion ([`ruled`], [`stranded`]), nor
 //! made of the sensor's own pixels ([`rows`], [`flicker`], [`specks`]), nor nothing but lines ([`pale`]),
 //! nor a row of letters ([`lettering`]).
-//! What those find is then trimmed and completed. [`dropouts`] and [`panels`] are found whole, and apart from the rest.
+//! What those find is then trimmed and completed. [`dropouts`], [`panels`] and [`threads`] are found whole, and apart from the rest.
 //! If it all turns out to be [`lights`], or to [`creep`], it is given back.
 
 mod blank;
@@ -42,10 +42,12 @@ mod rows;
 mod ruled;
 mod specks;
 mod square;
+mod still_layer;
 mod stragglers;
 mod stranded;
 mod streaks;
 mod strokes;
+pub mod threads;
 mod tile;
 mod trail;
 pub mod truncated;

@@ -5,6 +5,7 @@ use super::fit::{
     Task,
 };
 use crate::base::error::Result;
+use crate::base::matrix::inverse;
 use crate::base::progress::Progress;
 use crate::image::raster::Raster;
 use crate::image::spline::MARGIN;
@@ -98,24 +99,6 @@ fn hessian(pixels: &[Pixel]) -> [Parameters; PARAMETERS] {
         let moments = weighted(&|pixel| pixel.slopes[a]);
         std::array::from_fn(|b| moments[b] - (plain[a] * plain[b] + by_value[a] * by_value[b]) / count)
     })
-}
-
-/// By Gauss-Jordan elimination. The matrix is positive definite, so it needs no pivoting.
-fn inverse(mut matrix: [Parameters; PARAMETERS]) -> [Parameters; PARAMETERS] {
-    let mut inverse: [Parameters; PARAMETERS] = std::array::from_fn(|a| std::array::from_fn(|b| f64::from(a == b)));
-    for k in 0..PARAMETERS {
-        let pivot = matrix[k][k];
-        (matrix[k], inverse[k]) = (
-            matrix[k].map(|entry| entry / pivot),
-            inverse[k].map(|entry| entry / pivot),
-        );
-        for row in (0..PARAMETERS).filter(|&row| row != k) {
-            let factor = matrix[row][k];
-            matrix[row] = std::array::from_fn(|n| matrix[row][n] - factor * matrix[k][n]);
-            inverse[row] = std::array::from_fn(|n| inverse[row][n] - factor * inverse[k][n]);
-        }
-    }
-    inverse
 }
 
 /// What is left of each warped pixel once brightness and contrast are matched. `None` unless they correlate.

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
-use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, truncated};
+use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, threads, truncated};
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
 use crate::image::stripes::Stripes;
@@ -14,7 +14,7 @@ use std::borrow::Cow;
 
 /// Marks were stripes, if taking stripes off leaves so many times fewer.
 const FEWER_TIMES: usize = 4;
-/// Of a second look at an enlarged scene, and the most pixels that it may have at its own size.
+/// Of a second look at an enlarged scene, and the most pixels that it may have at its own size for that or for threads.
 const MAGNIFICATION: usize = 3;
 const MOST_MAGNIFIED: usize = 1 << 20;
 
@@ -63,10 +63,22 @@ fn marks_on_tiles(frames: &[&Raster], tiling: &Tiling) -> Result<Option<Marks>> 
     };
     let drawn = Some(tiling.drawn_on(frames)).filter(|mask| mask.count() > 0);
     let drawn = drawn.map(|mask| Marks { mask, are_drawn: true });
-    Ok(enlarged.into_iter().chain(drawn).reduce(Marks::and).map(|marks| Marks {
+    // Those drawn afterwards are known to the block already.
+    let may_be_incomplete = drawn.is_none() && enlarged.as_ref().is_some_and(|marks| marks.are_drawn);
+    let threads = threads_in(&shrunk, may_be_incomplete)?;
+    let all = [enlarged, threads, drawn].into_iter().flatten();
+    Ok(all.reduce(Marks::and).map(|marks| Marks {
         mask: tiling.enlarged(&marks.mask),
         ..marks
     }))
+}
+
+fn threads_in(frames: &[Raster], some_are_drawn: bool) -> Result<Option<Marks>> {
+    if frames[0].values().len() > MOST_MAGNIFIED {
+        return Ok(None);
+    }
+    let _claim = claim_copies(&frames[0], threads::COPIES, "looking for marks in these frames")?;
+    Ok(threads::find(&Vec::from_iter(frames), some_are_drawn))
 }
 
 /// At its own size such a scene often moves under a pixel, which hides its lines from most of the search.

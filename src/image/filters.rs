@@ -168,21 +168,22 @@ pub fn highpass(frame: &Raster, size: f64) -> Raster {
     })
 }
 
-/// The root mean square over a square round each pixel.
-pub fn local_rms(frame: &Raster, size: f64) -> Raster {
-    let spread = Some(frame.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);
-    let means = local_means(frame, [&square(size); 2].map(Vec::as_slice), |pixel| {
-        (pixel / spread).powi(2)
-    });
-    mapped(frame, |nth, _| spread * means[nth].sqrt())
+/// Over a square round each pixel, in a unit that keeps them in range, which is also returned.
+fn mean_squares(detail: &Raster, size: f64) -> (Vec<f32>, f32) {
+    let spread = Some(detail.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);
+    let weights = square(size);
+    let means = local_means(detail, [&weights, &weights], |pixel| (pixel / spread).powi(2));
+    (means, spread)
+}
+
+pub fn local_rms(detail: &Raster, size: f64) -> Raster {
+    let (variances, spread) = mean_squares(detail, size);
+    mapped(detail, |nth, _| spread * variances[nth].sqrt())
 }
 
 pub fn contrast(frame: &Raster, size: f64) -> Raster {
     let detail = highpass(frame, size);
-    let spread = Some(detail.spread()).filter(|&spread| spread > 0.0).unwrap_or(1.0);
-    let variances = local_means(&detail, [&square(size); 2].map(Vec::as_slice), |pixel| {
-        (pixel / spread).powi(2)
-    });
+    let (variances, spread) = mean_squares(&detail, size);
     mapped(&detail, |nth, pixel| {
         pixel / spread / (variances[nth] + FAINT_SHARE.powi(2)).sqrt()
     })

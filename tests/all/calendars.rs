@@ -99,6 +99,7 @@ fn times_are_read_as_arm_cdo_and_xarray_write_them() {
         backward_stack(|file| file.axis("time", 3, (18.0, -6.0), "units=hours since 2024-07-01 00:00:00 0:00")),
         backward_stack(|file| file.axis("time", 3, (20_240_701.75, -0.25), "units=day as %Y%m%d.%f")),
         backward_stack(|file| file.texts("time", "time", &texts)),
+        backward_stack(|file| file.texts("timestamp", "time", &texts)),
     ] {
         assert_eq!(first_time(&result), "2024-07-01T06:00:00Z");
         assert_eq!(result["intervals_s"], json!([21_600.0, 21_600.0]));
@@ -109,4 +110,39 @@ fn times_are_read_as_arm_cdo_and_xarray_write_them() {
 fn a_falling_coordinate_that_gives_no_dates_is_told() {
     let result = backward_stack(|file| file.axis("time", 3, (20.0, -10.0), "units=minutes"));
     assert!(result["warnings"].to_string().contains("may reverse the motion"));
+}
+
+#[test]
+fn a_clock_with_other_marks_is_no_time_zone() {
+    let with_texts = |layout: &str| {
+        let texts = ["25", "15", "05"].map(|minutes| layout.replace("MM", minutes));
+        backward_stack(|file| file.texts("time", "time", &texts.each_ref().map(String::as_str)))
+    };
+    for layout in [
+        "2024-07-01_12-MM-30",
+        "2024-07-01 12.MM.30",
+        "2024/07/01 12_MM_30",
+        "2024-07-01T14-MM-30+02:00",
+    ] {
+        assert_eq!(first_time(&with_texts(layout)), "2024-07-01T12:05:30Z", "{layout}");
+    }
+    for ambiguous in ["2024-07-01 12-MM", "2024-07-01 12.MM", "01-07-24 12:MM"] {
+        let warnings = with_texts(ambiguous)["warnings"].to_string();
+        assert!(warnings.contains("so none is used"), "{ambiguous}: {warnings}");
+    }
+}
+
+#[test]
+fn falling_times_beside_a_count_of_frames_are_told() {
+    let values = [2, 1, 0].map(|time| drifting([SIDE; 2], [3, 2], time)).concat();
+    let file = NetCdf::default()
+        .variable("time", &[("frame", 3)], &[20.0, 10.0, 0.0], "units=minutes")
+        .variable("image", &[("frame", 3), ("y", SIDE), ("x", SIDE)], &values, "");
+    let folder = Folder::new();
+    folder.write("stack.nc", file.classic());
+    folder.fails(
+        0,
+        "track stack.nc --engine cpu",
+        &["time falls", "may reverse the motion"],
+    );
 }

@@ -1,6 +1,9 @@
 //! Times as these conventions write them.
 
 use jiff::{Timestamp, civil, tz};
+use regex_lite::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 pub const FINEST_S: f64 = 1e-9;
 
@@ -9,6 +12,24 @@ pub fn parse(text: &str) -> Option<Timestamp> {
     let ((year, month, day), seconds) = date_and_seconds(text)?;
     let midnight = civil::Date::new(year, month, day).ok()?.into();
     after(tz::Offset::UTC.to_timestamp(midnight).ok()?, seconds, FINEST_S)
+}
+
+/// Of a text that follows no convention, in which a short year could as well be the day.
+pub fn with_full_year(text: &str) -> Option<Timestamp> {
+    let year = text.trim().get(..4)?;
+    year.bytes().all(|byte| byte.is_ascii_digit()).then(|| parse(text))?
+}
+
+/// File names, and times that were taken from them, have other marks. `None` for `12-05`, which may be an hour and its zone,
+/// and for `12.05`, which may be a fraction.
+fn with_colons(clock: &str) -> Option<Cow<'_, str>> {
+    static MARKED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(\d\d?)[-._](\d\d)([-._:])?(\d\d)?").expect("the pattern is fixed"));
+    match MARKED.captures(clock) {
+        Some(found) if found.get(3).is_some_and(|mark| mark.as_str() != ":") => Some(MARKED.replace(clock, "$1:$2:$4")),
+        Some(found) if found.get(3).is_none() && &found[2] != "00" => None,
+        _ => Some(clock.into()),
+    }
 }
 
 /// From a number such as 20240701.5, which is noon on that day.
@@ -22,8 +43,8 @@ pub fn date_and_seconds(text: &str) -> Option<((i16, i8, i8), f64)> {
     let text = text.replace("UTC", "").replace("GMT", "");
     let text = text.trim().trim_end_matches('Z').trim();
     let (date, clock) = text.split_once(['T', ' ', '_']).unwrap_or((text, ""));
+    let clock = with_colons(clock.trim_start())?;
     // ARM's zone has no sign, as in "00:00:00 0:00".
-    let clock = clock.trim_start();
     let after_clock = clock.find(' ').filter(|&end| clock[..end].contains(':'));
     let (clock, zone) = clock.split_at(clock.find(['+', '-']).or(after_clock).unwrap_or(clock.len()));
     let seconds = |clock: &str| {
@@ -48,7 +69,7 @@ pub fn date_and_seconds(text: &str) -> Option<((i16, i8, i8), f64)> {
             .sum::<Option<f64>>()
     };
     let ahead = seconds(zone.get(1..).unwrap_or_default())? * if zone.starts_with('-') { -1.0 } else { 1.0 };
-    let date = match date.split('-').collect::<Vec<_>>()[..] {
+    let date = match date.split(['-', '/']).collect::<Vec<_>>()[..] {
         [year, month, day] => (year.parse().ok()?, month.parse().ok()?, day.parse().ok()?),
         _ => {
             let compact: civil::Date = date.parse().ok()?;

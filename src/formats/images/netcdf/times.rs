@@ -15,6 +15,7 @@ const PERIODS: [&str; 5] = [
     "leadtime",
     "prediction_timedelta",
 ];
+const NAMES: [&str; 6] = ["time", "times", "timestamp", "timestamps", "datetime", "valid_time"];
 /// The units of CDO's absolute times.
 const DAY_NUMBERS: &str = "day as %Y%m%d.%f";
 /// No scan lasts longer, where a file does not say when it ended.
@@ -38,7 +39,17 @@ pub fn is_time(variable: &NcVariable) -> bool {
 
 /// As xarray writes times that were given as text, and as WRF writes its own.
 fn is_in_words(variable: &NcVariable) -> bool {
-    matches!(variable.dtype, NcType::String | NcType::Char) && ["time", "Times"].contains(&variable.name.as_str())
+    matches!(variable.dtype, NcType::String | NcType::Char) && is_named_as_time(variable)
+}
+
+/// A `date` that is no dimension's own may have its clock in another variable.
+fn is_named_as_time(variable: &NcVariable) -> bool {
+    let name = variable.name.to_lowercase();
+    let is_own_dimension = variable
+        .dimensions
+        .first()
+        .is_some_and(|first| first.name == variable.name);
+    NAMES.contains(&name.as_str()) || (name == "date" && is_own_dimension)
 }
 
 /// The variable that gives times along a dimension: its own coordinate, or else an auxiliary one.
@@ -63,7 +74,11 @@ pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<Str
 fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
     let variable = dataset.variable(path)?;
     let each = if is_in_words(variable) {
-        dataset.texts(path)?.iter().map(|text| time::parse(text)).collect()
+        dataset
+            .texts(path)?
+            .iter()
+            .map(|text| time::with_full_year(text))
+            .collect()
     } else if variable.text("units")? == DAY_NUMBERS {
         dataset.list(path).ok()?.into_iter().map(time::of_day_number).collect()
     } else {
@@ -134,10 +149,18 @@ pub fn doubt_about_period(dataset: &Dataset) -> Option<String> {
 
 /// A sequence whose coordinate gives no dates keeps its stored order, which may be backwards.
 pub fn doubt_about_order(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
-    let values = dataset.list(&dataset.resolve(image_path, dimension)?).ok()?;
-    values.windows(2).any(|pair| pair[0] > pair[1]).then(|| {
-        format!("its coordinate {dimension} falls but gives no dates, so the frames keep their stored order, which may reverse the motion")
-    })
+    let is_along = |other: &&NcVariable| matches!(&other.dimensions[..], [only] if only.name == dimension);
+    let named = (dataset.root.variables.iter().filter(is_along)).filter(|other| is_named_as_time(other));
+    let falls = |name: &&str| {
+        let values = dataset
+            .resolve(image_path, name)
+            .and_then(|path| dataset.list(&path).ok());
+        values.is_some_and(|values| values.windows(2).any(|pair| pair[0] > pair[1]))
+    };
+    let name = named.map(|other| other.name.as_str()).chain([dimension]).find(falls)?;
+    Some(format!(
+        "its coordinate {name} falls but gives no dates, so the frames keep their stored order, which may reverse the motion"
+    ))
 }
 
 /// `Err` if the file has times for the sequence, but not all of them can be understood.
@@ -181,7 +204,7 @@ pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Tim
             image.text(of_image),
             dataset.root.text(of_image),
         ];
-        texts.into_iter().flatten().find_map(|text| time::parse(&text))
+        texts.into_iter().flatten().find_map(|text| time::with_full_year(&text))
     };
     let Some(start) = stated("time_coverage_start", "start_time") else {
         // A scan that has a time for each line began at the earliest.

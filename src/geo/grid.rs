@@ -1,5 +1,9 @@
 //! How pixels lie on a map: along axes, or by any affine rule.
 
+use super::{LatLon, travel};
+
+/// Latitudes and longitudes of 32 bits are no surer, in metres.
+const ROUNDING_M: f64 = 4.0;
 /// Coordinates that keep within this share of a step of even ones are taken to be even.
 const JITTER_SHARE: f64 = 0.02;
 
@@ -180,19 +184,41 @@ pub struct Plane {
     pub sides_m: Option<[f64; 2]>,
     /// From a column and a row to the file's own coordinates, which are in metres if they are lengths.
     pub grid: Option<Affine>,
+    /// Of the pixels to the left of its middle one, to the right, above and below.
+    pub places: Option<[LatLon; 4]>,
 }
 
 impl Plane {
     pub fn on(grid: Affine) -> Self {
         Self {
             orientation: grid.orientation(),
-            sides_m: None,
             grid: Some(grid),
+            ..Self::default()
         }
     }
 
-    /// How far apart two planes put the same coordinates, at most, in pixels. `None` unless both have some.
-    pub fn distance_from(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {
+    /// Whether its orientation is the file's own, and not merely that of a picture.
+    pub fn has_north(&self) -> bool {
+        self.grid.is_some() || self.places.is_some()
+    }
+
+    /// How far apart two planes put the same point, at most, in pixels. `None` unless they can be compared.
+    pub fn distance_from(&self, other: &Self, size: [usize; 2]) -> Option<f64> {
+        let distances = [self.apart_by_grid(other, size), self.apart_by_places(other)];
+        distances.into_iter().flatten().reduce(f64::max)
+    }
+
+    fn apart_by_places(&self, other: &Self) -> Option<f64> {
+        let (own, others) = self.places.zip(other.places)?;
+        let metres = |(from, to): (LatLon, LatLon)| {
+            let [east, north] = travel(from, to);
+            east.hypot(north)
+        };
+        let farthest = std::iter::zip(own, others).map(metres).fold(0.0, f64::max);
+        Some((farthest - ROUNDING_M).max(0.0) / (metres((own[0], own[1])) / 2.0))
+    }
+
+    fn apart_by_grid(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {
         let (own, other) = self.grid.zip(other.grid)?;
         let apart = |corner: [usize; 2]| {
             let here = corner.map(|at| at as f64);

@@ -57,7 +57,10 @@ impl Metadata {
         let Placement { crs, grid } = std::mem::take(&mut self.placement);
         let grid = grid.filter(|grid| !grid.counts_pixels());
         if let Some(grid) = grid {
-            (self.plane.orientation, self.plane.grid) = (grid.orientation(), Some(grid));
+            self.plane = Plane {
+                sides_m: self.plane.sides_m,
+                ..Plane::on(grid)
+            };
         }
         let navigation = match (crs, grid) {
             (None, None) => return,
@@ -71,18 +74,23 @@ impl Metadata {
 
     /// How far apart two images of a size have the same place, at most, in pixels. `None` if they cannot be compared.
     pub fn distance_from(&self, other: &Self, size: [usize; 2]) -> Option<f64> {
+        // xarray drops a projection in many operations, and keeps the axes.
+        let if_flipped = || (self.runs_north()? != other.runs_north()?).then_some(f64::INFINITY);
         match (&self.navigation, &other.navigation) {
             (Some(own), Some(other)) => Some(own.distance_from(other, size)),
-            (None, None) => self.plane.distance_from(&other.plane, size),
-            // xarray drops a projection in many operations, and keeps the axes.
-            _ => (self.runs_north()? != other.runs_north()?).then_some(f64::INFINITY),
+            (None, None) => self.plane.distance_from(&other.plane, size).or_else(if_flipped),
+            _ => if_flipped(),
         }
     }
 
     /// From its first row to its last.
     fn runs_north(&self) -> Option<bool> {
         let on_map = self.navigation.as_deref().map(Navigation::orientation);
-        Some(on_map.or(self.plane.grid.map(|grid| grid.orientation()))?.flip[1])
+        Some(
+            on_map
+                .or(self.plane.has_north().then_some(self.plane.orientation))?
+                .flip[1],
+        )
     }
 
     pub fn is_kelvin(&self) -> bool {

@@ -10,6 +10,8 @@ const LOW_YIELD: f64 = 0.05;
 const GAPS_SHARE: f64 = 0.25;
 /// Faster than any wind that has been measured, in m/s.
 const IMPLAUSIBLE_SPEED: f32 = 200.0;
+/// Axes with finer steps, in metres, may be those of a wind tunnel.
+const LEAST_MAP_PIXEL_M: f64 = 10.0;
 
 /// Calms are worth a warning if they are this share of the accepted vectors, and so many, while this share move over a pixel.
 const CALM_SHARE: f64 = 0.02;
@@ -71,7 +73,7 @@ impl Tracking {
                 .filter(|_| is_placed)
                 .map(|why| format!("motion is in pixels: {why}")),
         );
-        warnings.extend(self.low_yield());
+        warnings.extend(self.low_yield().or_else(|| self.repeating_pattern()));
         warnings.extend(self.calms_amid_motion());
         warnings.extend(self.implausible_speed());
         warnings.extend(self.idle_settings(was_named));
@@ -100,6 +102,15 @@ impl Tracking {
         Some(format!(
             "{first} and {second} are the same image: a frame is repeated, so no motion can be measured"
         ))
+    }
+
+    /// Streets of cloud can keep enough vectors to pass for an ordinary scene.
+    fn repeating_pattern(&self) -> Option<String> {
+        (self.table.get::<Evidence>().pattern == Pattern::Repeating).then(|| {
+            "most of the frames hold stripes, straight edges or a repeating pattern, so peaks that have rivals are rejected; \
+            larger boxes hold more of whatever else there is"
+                .into()
+        })
     }
 
     fn low_yield(&self) -> Option<String> {
@@ -199,7 +210,9 @@ impl Tracking {
     }
 
     fn implausible_speed(&self) -> Option<String> {
-        let is_on_earth = self.scales().has_winds() && self.scene.navigation().is_some();
+        let is_on_a_map =
+            (self.scene.middle().metadata.plane.sides_m).is_some_and(|[side, _]| side >= LEAST_MAP_PIXEL_M);
+        let is_on_earth = self.scales().has_winds() && (self.scene.navigation().is_some() || is_on_a_map);
         let speed = self
             .rows()
             .verdicts

@@ -161,6 +161,21 @@ fn stairs_that_were_blurred_afterwards_are_refused_too() {
 }
 
 #[test]
+fn streets_that_lose_most_of_their_vectors_are_named() {
+    let pixel = |x: isize, y: isize, time: isize| {
+        let (x, y) = (x as f32 - 3.3 * time as f32, y as f32 + 1.6 * time as f32);
+        let texture = if x < 40.0 { 1.0 } else { 0.1 };
+        (0.39 * (0.98 * x + 0.2 * y)).sin() + texture * waves(x, y, 2)
+    };
+    let tracking = track(&scene([400, 240], pixel), "default");
+    let (kept, warnings) = (accepted(&tracking).len(), tracking.warnings().join(""));
+    assert!(
+        kept > 30 && warnings.contains("most of the frames hold stripes"),
+        "{kept}: {warnings}"
+    );
+}
+
+#[test]
 fn texture_that_moves_with_hard_edges_is_tracked() {
     let pixel = |x: isize, y: isize, time: isize| {
         let (x, y) = (x - 3 * time, y + 2 * time);

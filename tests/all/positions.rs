@@ -172,3 +172,77 @@ fn megametres_are_not_millimetres() {
     });
     assert_near(median(accepted_values(&tracked(&folder, ""), "u")), 3000.0, 30.0);
 }
+
+#[test]
+fn axes_are_told_apart_by_any_usual_pair_of_names() {
+    for [x, y] in [["xc", "yc"], ["nx", "ny"], ["west_east", "south_north"], ["E", "N"]] {
+        let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
+        let file = NetCdf::default()
+            .axis("time", 3, (0.0, 10.0), "units=minutes since 2024-7-1")
+            .axis(x, SIDE, (0.0, 600.0), "units=m")
+            .axis(y, SIDE, (0.0, 600.0), "units=m")
+            .variable("image", &[("time", 3), (x, SIDE), (y, SIDE)], &values, "");
+        let folder = Folder::new();
+        folder.write("in/stack.nc", file.classic());
+        let result = tracked(&folder, "");
+        assert_near(median(accepted_values(&result, "u")), -2.0, 0.1);
+        assert_near(median(accepted_values(&result, "v")), 3.0, 0.1);
+    }
+}
+
+#[test]
+fn positions_that_no_attribute_names_are_used_or_else_told() {
+    let rising = |step: f64| Vec::from_iter((0..SIDE).map(|nth| step * nth as f64));
+    for ([x, y], step, units) in [
+        (["easting", "northing"], 3000.0, "units=m"),
+        (["lons", "lats"], 0.027, ""),
+    ] {
+        let folder = with_frames("", |file, _| {
+            (file.variable(y, &SHAPE[..1], &rising(step), units)).variable(x, &SHAPE[1..], &rising(step), units)
+        });
+        assert_near(median(accepted_values(&tracked(&folder, ""), "v")), -10.0, 0.3);
+    }
+    let on_other_dimensions = with_frames("", |file, _| {
+        (file.axis("lat", SIDE, (0.0, 0.1), NORTH)).axis("lon", SIDE, (0.0, 0.1), EAST)
+    });
+    assert_warns(&tracked(&on_other_dimensions, ""), "lat is not one of two axes");
+}
+
+#[test]
+fn degrees_of_temperature_or_of_bearing_are_no_positions() {
+    let bearings = pixels([SIDE; 2], |x, _| x as f32);
+    let folder = with_frames("units=degrees_Kelvin", |file, _| {
+        file.variable("bearing", &SHAPE, &bearings, "units=degrees_true")
+    });
+    assert_eq!(tracked(&folder, "--pixel-size 1000")["warnings"].to_string(), "[]");
+}
+
+#[test]
+fn a_mask_whose_latitudes_run_the_other_way_is_refused() {
+    let placed = |file: NetCdf, step: f32| {
+        file.variable("lat", &SHAPE, &pixels([SIDE; 2], |_, y| step * y as f32), NORTH)
+            .variable("lon", &SHAPE, &pixels([SIDE; 2], |x, _| 0.03 * x as f32), EAST)
+    };
+    let folder = with_frames("", |file, _| placed(file, 0.03));
+    let mask = || NetCdf::default().variable("mask", &SHAPE, &pixels([SIDE; 2], |_, y| f32::from(y < 9)), "");
+    folder.write("same.nc", placed(mask(), 0.03).classic());
+    assert_eq!(tracked(&folder, "--mask same.nc")["left_out"]["masked"], 9 * SIDE);
+    folder.write("flipped.nc", placed(mask(), -0.03).classic());
+    folder.fails(1, "track in --mask flipped.nc", &["flipped.nc", "another grid"]);
+}
+
+#[test]
+fn impossible_winds_are_questioned_on_a_map_with_no_projection() {
+    let folder = with_frames("", |file, _| with_axes(file, [0.0; 2]));
+    assert_warns(&tracked(&folder, "--dt 6"), "not plausible");
+}
+
+#[test]
+fn a_nest_that_follows_a_storm_is_not_one_grid() {
+    let folder = with_frames("", |file, nth| {
+        let lons = pixels([SIDE; 2], |x, _| 0.03 * (x as f32 + 2.0 * nth as f32));
+        file.variable("lat", &SHAPE, &pixels([SIDE; 2], |_, y| 0.03 * y as f32), NORTH)
+            .variable("lon", &SHAPE, &lons, EAST)
+    });
+    folder.fails(1, "track in", &["different grids", "2.0 px apart"]);
+}

@@ -26,24 +26,35 @@ fn is_named(variable: &NcVariable, names: &[&str]) -> bool {
 
 fn is_degrees(variable: &NcVariable, endings: &[&str]) -> bool {
     let units = variable.text("units").unwrap_or_default().to_lowercase();
-    (units.strip_prefix("degree")).is_some_and(|rest| endings.iter().any(|ending| rest.ends_with(ending)))
+    let ending = units.strip_prefix("degrees").or(units.strip_prefix("degree"));
+    ending.is_some_and(|ending| endings.contains(&ending.trim_start_matches(['_', ' ', '-'])))
 }
 
 pub fn is_latitude(variable: &NcVariable) -> bool {
     is_degrees(variable, &["north", "n", "south"])
-        || is_named(variable, &["lat", "latitude"])
+        || is_named(variable, &["lat", "lats", "latitude", "latitudes", "nav_lat"])
         || says(variable, "standard_name", &["latitude"])
 }
 
 pub fn is_longitude(variable: &NcVariable) -> bool {
     is_degrees(variable, &["east", "e", "west"])
-        || is_named(variable, &["lon", "longitude"])
+        || is_named(variable, &["lon", "lons", "longitude", "longitudes", "nav_lon"])
         || says(variable, "standard_name", &["longitude"])
+}
+
+/// Whether it says where pixels lie, though no image need name it.
+pub fn is_a_position(variable: &NcVariable) -> bool {
+    let is_length = variable
+        .text("units")
+        .is_some_and(|units| metres_in(&units.to_lowercase()).is_some());
+    let is_on_map =
+        is_named(variable, &["x", "y", "easting", "northing"]) || says(variable, "standard_name", &["projection_"]);
+    is_latitude(variable) || is_longitude(variable) || (is_length && is_on_map)
 }
 
 impl<'a> Coordinate<'a> {
     /// A dimension's own variable. If it has none, or one that counts pixels, then one along it that the image names, or
-    /// any of latitudes or longitudes.
+    /// any that is a position.
     pub fn of(dataset: &'a Dataset, image_path: &str, image: &NcVariable, dimension: usize) -> Option<Self> {
         let (name, named) = (
             &image.dimensions[dimension].name,
@@ -69,8 +80,10 @@ impl<'a> Coordinate<'a> {
         if own.as_ref().is_some_and(|own| !own.counts_pixels()) {
             return own;
         }
-        let angles = (dataset.root.variables.iter()).filter(|other| is_latitude(other) || is_longitude(other));
-        let others = named.split_whitespace().chain(angles.map(|other| other.name.as_str()));
+        let positions = dataset.root.variables.iter().filter(|other| is_a_position(other));
+        let others = named
+            .split_whitespace()
+            .chain(positions.map(|other| other.name.as_str()));
         let is_axis = |other: &Self| other.is_latitude() || other.is_longitude() || other.metres().is_some();
         others.filter_map(read).find(is_axis).or(own)
     }
@@ -129,6 +142,15 @@ impl<'a> Coordinate<'a> {
             || self.says("axis", &["y"])
             || self.is_latitude()
             || is_named(self.variable, &["y", "rlat", "northing"])
+    }
+
+    /// Whether it is the y to another's x, if only by their names: `yc` and `xc`, `south_north` and `west_east`, or `N` and `E`.
+    pub fn is_y_to(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|axis| axis.name().to_lowercase());
+        let are_named_so = others.replacen('x', "y", 1) == own
+            || (own.contains("north") && others.contains("east"))
+            || [&own, &others] == ["n", "e"];
+        !other.is_y() && (self.is_y() || (are_named_so && own != others))
     }
 
     /// In its unit, if that is a length.

@@ -1,6 +1,6 @@
 //! From CF coordinates and a grid mapping to a navigation.
 
-use super::coordinate::Coordinate;
+use super::coordinate::{Coordinate, is_a_position};
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
 use super::positions::{self, Positions};
@@ -46,12 +46,10 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     let [rows, columns] = layer
         .sides
         .map(|side| Coordinate::of(dataset, &layer.path, image, side));
-    let mut axes = columns
-        .zip(rows)
-        .map(|(columns, rows)| match columns.is_y() && !rows.is_y() {
-            true => ([rows, columns], true),
-            false => ([columns, rows], false),
-        });
+    let mut axes = columns.zip(rows).map(|(columns, rows)| match columns.is_y_to(&rows) {
+        true => ([rows, columns], true),
+        false => ([columns, rows], false),
+    });
     axes.iter_mut().for_each(|(axes, _)| Coordinate::share_units(axes));
     // Py-ART names its own nowhere.
     let has_map_axes = axes
@@ -75,9 +73,9 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     let navigation = grid.navigation(coordinates.contains("lat") || (positions.is_some() && plane.is_none()));
     let is_placed = matches!(navigation, Ok(Some(_)));
     let is_oriented = is_placed || plane.is_some() || positions.is_some();
-    metadata
-        .warnings
-        .extend((!is_oriented).then(|| grid.doubt_about_north()).flatten());
+    if !is_oriented {
+        (metadata.warnings).extend(grid.doubt_about_north().or_else(|| grid.doubt_about_unused()));
+    }
     if !is_placed {
         // Metres on an unknown map are not metres on the ground.
         let plane = plane.unwrap_or_default();
@@ -206,7 +204,7 @@ impl Grid<'_> {
 
     /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
     fn doubt_about_north(&self) -> Option<String> {
-        let ([x, y], is_transposed) = self.axes.as_ref().filter(|([_, y], _)| y.is_y())?;
+        let ([x, y], is_transposed) = self.axes.as_ref().filter(|([x, y], _)| y.is_y_to(x))?;
         let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?].map(|axis| axis.first_step());
         let (name, sign) = match is_transposed {
             true => (y.name(), "runs along its rows"),
@@ -216,6 +214,16 @@ impl Grid<'_> {
         };
         Some(format!(
             "its axis {name} {sign} but has no units, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
+        ))
+    }
+
+    /// Positions that are as long as a side of the image, but are neither its axes nor its pixels' latitudes.
+    fn doubt_about_unused(&self) -> Option<String> {
+        let sides = self.layer.sides.map(|side| self.image.shape()[side]);
+        let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
+        let name = &self.dataset.root.variables.iter().find(fits)?.name;
+        Some(format!(
+            "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
         ))
     }
 

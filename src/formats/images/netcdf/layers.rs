@@ -1,5 +1,6 @@
 //! The images that a CF or plain HDF5 file offers.
 
+use super::coordinate::is_a_position;
 use super::dataset::{Attributes, Dataset};
 use super::times;
 use netcdf_reader::NcVariable;
@@ -41,7 +42,7 @@ pub fn all(dataset: &Dataset) -> (Vec<Layer>, Vec<String>) {
         let is_offered = |layer: &&Layer| {
             layer.sides.iter().all(|&side| variable.shape()[side] >= MIN_SIDE)
                 && !referred_to.contains(&variable.name)
-                && !["lat", "lon", "latitude", "longitude"].contains(&variable.name.to_lowercase().as_str())
+                && !is_a_position(variable)
         };
         offered.extend(of_variable.iter().filter(is_offered).map(|layer| layer.name.clone()));
         layers.extend(of_variable);

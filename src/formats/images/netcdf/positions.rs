@@ -93,26 +93,29 @@ impl Positions {
 
     /// If the image has axes, they say which way is up.
     fn orient(&self, dataset: &Dataset, size: [usize; 2], metadata: &mut Metadata) {
-        let Some(on_ground) = self.about_middle(dataset, size) else {
+        let Some(places @ [left, right, above, below]) = self.about_middle(dataset, size) else {
             return;
+        };
+        let on_ground = Affine {
+            origin: [0.0; 2],
+            steps: [travel(left, right), travel(above, below)],
         };
         if metadata.plane.grid.is_none() {
             metadata.plane.orientation = on_ground.orientation();
         }
+        metadata.plane.places = Some(places);
         let slant = slant_of(&on_ground, metadata.plane.orientation);
         metadata.warnings.extend((slant > MOST_SLANT).then(|| {
             format!("its rows are turned {slant:.0}° from east or north, so any u, v and direction are those of the image, and not of the compass")
         }));
     }
 
-    /// From a move in pixels to one east and north.
-    fn about_middle(&self, dataset: &Dataset, size: [usize; 2]) -> Option<Affine> {
+    /// `None` unless all four are known.
+    fn about_middle(&self, dataset: &Dataset, size: [usize; 2]) -> Option<[LatLon; 4]> {
         let [x, y] = size.map(|side| side / 2);
         let pixels = [[x.checked_sub(1)?, y], [x + 1, y], [x, y.checked_sub(1)?], [x, y + 1]];
-        let places = self.at(dataset, &pixels)?;
-        let steps = [travel(places[0], places[1]), travel(places[2], places[3])];
-        let origin = [0.0; 2];
-        (steps.as_flattened().iter().all(|step| step.is_finite())).then_some(Affine { origin, steps })
+        let places: [LatLon; 4] = self.at(dataset, &pixels)?.try_into().ok()?;
+        (places.iter().all(|place| (place.lat + place.lon).is_finite())).then_some(places)
     }
 
     /// For a navigation that rests on a guess at the Earth's size.

@@ -93,7 +93,7 @@ pub fn write(mean: &Mean, path: &Path) -> Result<()> {
         Kind::JSON => {
             let Provenance { command, settings, .. } = Provenance::of(tracking);
             let vectors = gridded.rows();
-            let file = serde_json::json!({ "format": FORMAT, "command": command, "settings": settings, "results": mean.results, "vectors": vectors });
+            let file = serde_json::json!({ "format": FORMAT, "command": command, "title": tracking.scene.title(), "settings": settings, "results": mean.results, "vectors": vectors });
             json::write_pretty(path, &file)
         }
         _ => vtk::write_gridded(&gridded, path),

@@ -44,6 +44,13 @@ pub fn command_in(head: &[u8]) -> Option<(Vec<String>, bool)> {
     Some((words, has_ended && !head.starts_with(VTK_OPENING.as_bytes())))
 }
 
+/// That of a NetCDF or JSON output.
+pub fn title_in(head: &[u8]) -> Option<String> {
+    let rest = after(head, b"Motion vectors: ").or(after(head, b"\n  \"title\": \""))?;
+    let title = rest.split(|&byte| byte < b' ' || byte == b'"').next()?;
+    Some(String::from_utf8_lossy(title).into())
+}
+
 /// A figure, a loop, a heatmap or a NetCDF result: an output that could be taken for a frame.
 pub fn is_our_image(head: &[u8]) -> bool {
     /// Between an attribute's name and its text stand its type and its length.

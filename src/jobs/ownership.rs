@@ -55,19 +55,45 @@ fn variable_in<'a>(words: &'a [String], is_whole: bool, own: Option<&'a str>) ->
     value_of(VARIABLE_FLAG, words).or(own.filter(|_| !is_whole))
 }
 
-pub fn another(variable: Option<&str>) -> String {
-    format!("another variable, {}", variable.unwrap_or("the default one"))
+/// That of a frame, which has to be decoded for it.
+pub fn channel_of(sequence: &Sequence, index: usize) -> Option<String> {
+    sequence.frame(index).ok()?.metadata.channel.clone()
+}
+
+fn names(title: &str, channel: &str) -> bool {
+    format!(", {title}").contains(&format!(", {channel}, "))
+}
+
+/// What a result is of, if it was asked for with another variable. To name the default one is to ask for the same.
+fn other_variable(
+    sequence: &Sequence,
+    index: usize,
+    theirs: Option<&str>,
+    title: impl Fn() -> Option<String>,
+) -> Option<String> {
+    let is_the_same = match (sequence.options.variable.as_deref(), theirs) {
+        (Some(own), None) => title().is_some_and(|title| names(&title, own)),
+        (None, Some(theirs)) => channel_of(sequence, index).is_some_and(|own| own == theirs),
+        (own, theirs) => own == theirs,
+    };
+    (!is_the_same).then(|| format!("another variable, {}", theirs.unwrap_or("the default one")))
+}
+
+/// Likewise by its title, which tells files that hold one variable each.
+fn other_channel(sequence: &Sequence, index: usize, title: String) -> Option<String> {
+    (!names(&title, &channel_of(sequence, index)?)).then(|| format!("another variable, in {title}"))
 }
 
 /// The user has named its file, so one of other frames is replaced, as any earlier output is.
 pub fn check_mean(sequence: &Sequence, path: &Path) -> Result<()> {
     let (head, own) = (ours::head_of(path), sequence.options.variable.as_deref());
     let (words, is_whole) = ours::command_in(&head).unwrap_or_default();
-    let variable = variable_in(&words, is_whole, own);
+    let (variable, title) = (variable_in(&words, is_whole, own), || ours::title_in(&head));
+    let other = || other_variable(sequence, 0, variable, title).or_else(|| other_channel(sequence, 0, title()?));
     let cause = if !ours::may_be_our_mean(&head) {
         NOT_A_RESULT.into()
-    } else if variable != own {
-        format!("it is the result of {}", another(variable))
+    } else if let Some(whose) = other() {
+        format!("it is the result of {whose}")
     } else {
         return Ok(());
     };
@@ -139,24 +165,19 @@ fn check_unless(
         };
         (!is_kin(&ours, &theirs) && differs()).then_some(theirs)
     };
-    // By its title, which is all that is left of frames that have gone. Only one that has changed is decoded.
-    let other_channel = || {
+    // Its title is all that is left of frames that have gone. Only one that has changed is decoded.
+    let of_other_channel = || {
         let middle = made?.inputs.iter().nth_back(1)?;
         sequence.hash(index).ok().filter(|own| *own != middle.hash)?;
-        let (title, channel) = (results.title()?, sequence.frame(index).ok()?.metadata.channel.clone()?);
-        (!title.contains(&format!("{channel}, "))).then_some(title)
+        other_channel(sequence, index, results.title()?)
     };
     for claim in claims {
-        let whose = if claim.variable.as_deref() != variable {
-            another(claim.variable.as_deref())
-        } else if let Some(path) = claim.middle.and_then(other_frame) {
-            format!("another frame, {}", path.display())
-        } else if let Some(title) = other_channel() {
-            format!("another variable, in {title}")
-        } else {
-            continue;
-        };
-        return Err(results.not_ours(claim.format, format!("it is the result of {whose}")));
+        let whose = other_variable(sequence, index, claim.variable.as_deref(), || results.title())
+            .or_else(|| Some(format!("another frame, {}", other_frame(claim.middle?)?.display())))
+            .or_else(of_other_channel);
+        if let Some(whose) = whose {
+            return Err(results.not_ours(claim.format, format!("it is the result of {whose}")));
+        }
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! A batch's validation, gathered from that of each of its results.
 
 use super::batch::Shard;
-use super::ownership::another;
+use super::ownership::channel_of;
 use super::results::NOT_A_RESULT;
 use super::stale;
 use crate::base::error::{Error, Result};
@@ -50,7 +50,7 @@ impl Gathered {
     }
 
     pub fn admitted(folder: &Path, shard: Shard, sequence: &Sequence, gate: &Gate) -> Result<Self> {
-        let (path, variable) = (Self::path(folder, shard), sequence.options.variable.clone());
+        let (path, variable) = (Self::path(folder, shard), channel_of(sequence, 0));
         if let Some(cause) = why_not_ours(&path, variable.as_deref()).filter(|_| !gate.is_forced) {
             return Err(Error::NotOurs { path, cause });
         }
@@ -75,6 +75,6 @@ fn why_not_ours(path: &Path, variable: Option<&str>) -> Option<String> {
     }
     let text = path.is_file().then(|| read_text(path).ok())??;
     let file: serde_json::Value = serde_json::from_str(&text).ok()?;
-    let theirs = file.get("variable")?.as_str();
-    (theirs != variable).then(|| format!("it is the validation of {}", another(theirs)))
+    let theirs = file["variable"].as_str()?;
+    (theirs != variable?).then(|| format!("it is the validation of another variable, {theirs}"))
 }

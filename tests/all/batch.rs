@@ -158,7 +158,7 @@ fn a_mean_of_results_that_have_been_replaced_is_told() {
 }
 
 #[test]
-fn the_validation_of_another_variable_is_not_replaced() {
+fn the_validation_and_mean_of_another_variable_are_not_replaced() {
     let folder = Folder::new();
     for (name, time) in ["ir", "wv"]
         .into_iter()
@@ -169,8 +169,17 @@ fn the_validation_of_another_variable_is_not_replaced() {
         folder.write(&format!("{name}/{name}{time}.nc"), file.classic());
     }
     folder.write("truth.csv", "x,y,dx,dy\n23.5,23.5,2,1\n");
-    let batch = |name: &str| format!("batch {name} --variable {name} --reference truth.csv --out out --engine cpu");
-    folder.run(&batch("ir"));
-    folder.run(&batch("ir"));
-    folder.fails(1, &batch("wv"), &["validation.json", "another variable, ir", "--force"]);
+    for (flag, file) in [
+        ("--reference truth.csv", "validation.json"),
+        ("--mean mean.nc", "mean.nc"),
+        ("--mean mean.json", "mean.json"),
+    ] {
+        let batch = |frames: &str| format!("batch {frames} {flag} --out out --engine cpu");
+        for same in ["ir", "ir --variable ir", "ir"] {
+            folder.run(&batch(same));
+        }
+        for other in ["wv", "wv --variable wv"] {
+            folder.fails(1, &batch(other), &[file, "another variable", "--force"]);
+        }
+    }
 }

@@ -33,8 +33,7 @@ impl Heading {
             .filter(|word| !word.is_empty());
         let name = words.collect::<Vec<_>>().join("_").to_lowercase();
         // MetPy writes `[unit="m/s"]`.
-        let stated = Some(unit.replacen("unit=", "", 1)).filter(|unit| !unit.is_empty());
-        let unit = stated.or((name == SPEED_IN_KNOTS).then(|| "kt".into()));
+        let unit = Some(unit.replacen("unit=", "", 1)).filter(|unit| !unit.is_empty());
         Self { name, unit }
     }
 
@@ -95,6 +94,13 @@ impl<'a> Table<'a> {
             };
             table.check_quotes(delimiter.into())?;
             table.take_units(wanted);
+            for heading in table
+                .headings
+                .iter_mut()
+                .filter(|heading| heading.name == SPEED_IN_KNOTS)
+            {
+                heading.unit.get_or_insert("kt".into());
+            }
             table.drop_comments(wanted);
             let is_decimal = |cell: &str| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok();
             table.has_decimal_commas = delimiter != b',' && table.rows.iter().flatten().any(is_decimal);
@@ -242,7 +248,7 @@ impl<'a> Table<'a> {
     /// Each row's, from a column such as `speed_units`, or from one of [`SHARED_UNITS`] if the heading has none and it suits.
     fn units_beside(&self, place: usize, quantity: &Quantity) -> Option<Vec<&str>> {
         let column = |start: &str| {
-            ["units", "unit"]
+            ["units", "unit", "uom"]
                 .iter()
                 .find_map(|word| self.texts(&format!("{start}{word}")))
         };

@@ -38,7 +38,14 @@ const COLUMNS: [Quantity; 11] = [
         ..Quantity::new(&["speed", "wind_speed", SPEED_IN_KNOTS], SPEEDS, 0.0..=FASTEST)
     },
     Quantity::new(
-        &["direction", "wind_direction", "wind_from_direction", "dir", "drct"],
+        &[
+            "direction",
+            "wind_direction",
+            "wind_from_direction",
+            "dir",
+            "wind_dir",
+            "drct",
+        ],
         BEARINGS,
         -360.0..=360.0,
     ),

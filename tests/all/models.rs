@@ -285,6 +285,7 @@ fn a_models_variables_are_known_by_their_servers_names_and_not_taken_for_others(
     for [temperature, height] in [
         ["Temperature_isobaric", "Geopotential_height_isobaric"],
         ["tmpprs", "hgtprs"],
+        ["TMP", "HGT"],
     ] {
         let file = NetCdf::default()
             .axis("time", 1, (0.0, 1.0), "units=hours since 2024-1-1")

@@ -178,3 +178,13 @@ fn counts_are_not_taken_for_dates_or_clocks() {
         assert_near(median(accepted_values(&result, "dx")), 3.0, 0.1);
     }
 }
+
+#[test]
+fn a_dash_that_may_be_a_sign_in_every_name_is_doubted() {
+    let doubts = |name: fn(isize) -> String| {
+        let (_, errors) = with_untimed(&[0, 1, 2], name).run("track in --engine cpu");
+        errors.contains("if the dash is a minus sign")
+    };
+    assert!(doubts(|time| format!("ir_-{}min", 30 - 10 * time)) && doubts(|time| format!("t-{}", 20 - 10 * time)));
+    assert!(!doubts(|time| format!("sat-{time}")));
+}

@@ -210,6 +210,8 @@ fn the_headings_of_archives_are_known_and_those_that_are_not_are_named() {
     for (headings, cells) in [
         ("wind_speed,wind_from_direction", format!("{speed},{from}")),
         ("sknt,drct", format!("{speed_kt},{from}")),
+        ("sknt,drct\ndeg,deg,m/s,deg", format!("{speed},{from}")),
+        ("speed,wind_dir_degrees,uom", format!("{speed_kt},{from},kt")),
         (
             r#"speed[unit="kt"],direction[unit="degrees"]"#,
             format!("{speed_kt},{from}"),

@@ -70,13 +70,38 @@ pub fn unsortable_values(names: &[&str]) -> Option<Vec<f64>> {
     signed_in(names).or_else(|| decimals_in(names))
 }
 
-/// A dash is a minus sign if other names have a plus, or nothing, in its place: `t-30`, `t-15` and `t0`.
-fn signed_in(names: &[&str]) -> Option<Vec<f64>> {
+/// What stands before each name's one number, the number with any sign, and the rest. `None` unless only it differs.
+fn signed_parts<'a>(names: &[&'a str]) -> Option<Vec<[&'a str; 3]>> {
     static SIGNED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^(\D*?)([-+]?\d+(?:\.\d+)?)(\D*)$").expect("the pattern is fixed"));
-    let parts = (names.iter().map(|name| Some(SIGNED.captures(name)?.extract::<3>().1))).collect::<Option<Vec<_>>>()?;
+    let parts = names.iter().map(|name| Some(SIGNED.captures(name)?.extract().1));
+    parts
+        .collect::<Option<Vec<_>>>()
+        .filter(|parts| dated_names::have_same_ends(parts))
+}
+
+/// In `ir_-30` and `t-30` the dash may be a sign, though every name has it.
+pub fn doubt_about_dashes(entries: &[Entry]) -> Option<String> {
+    let parts = signed_parts(&Vec::from_iter(entries.iter().map(|entry| &*entry.name)))?;
+    let ([[before, first, _], [_, next, _], ..], [earlier, later, ..]) = (&parts[..], entries) else {
+        return None;
+    };
+    let last_word = before.rsplit(['_', '-', '.', ' ', '=']).next()?;
+    let may_be_signs =
+        ["", "t", "T"].contains(&last_word) && parts.iter().all(|[_, number, _]| number.starts_with('-'));
+    (may_be_signs && first.parse::<f64>().ok()? > next.parse().ok()?).then(|| {
+        format!(
+            "the frames have no times, and {} is taken to come before {}; if the dash is a minus sign, name the files one by one in their order",
+            earlier.name, later.name
+        )
+    })
+}
+
+/// A dash is a minus sign if other names have a plus, or nothing, in its place: `t-30`, `t-15` and `t0`.
+fn signed_in(names: &[&str]) -> Option<Vec<f64>> {
+    let parts = signed_parts(names)?;
     let negatives = parts.iter().filter(|[_, number, _]| number.starts_with('-')).count();
-    ((1..names.len()).contains(&negatives) && dated_names::have_same_ends(&parts)).then_some(())?;
+    (1..names.len()).contains(&negatives).then_some(())?;
     parts.iter().map(|[_, number, _]| number.parse().ok()).collect()
 }
 

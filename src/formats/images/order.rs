@@ -51,7 +51,7 @@ pub fn by_time(entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<()> 
         placed.sort_by_key(|&(place, _)| place);
         entries.extend(placed.into_iter().map(|(_, entry)| entry));
     } else {
-        notes.extend(names::doubt_about_order(entries));
+        notes.extend(names::doubt_about_order(entries).or_else(|| names::doubt_about_dashes(entries)));
     }
     Ok(())
 }

@@ -23,6 +23,7 @@ const NAMES: [(Quantity, &[&str]); 4] = [
             "temperature",
             "temperature_isobaric",
             "tmpprs",
+            "tmp",
         ],
     ),
     (
@@ -47,6 +48,8 @@ const NAMES: [(Quantity, &[&str]); 4] = [
             "uwnd",
             "u-component_of_wind_isobaric",
             "ugrdprs",
+            "ugrd",
+            "u_component_of_wind",
         ],
     ),
     (
@@ -58,6 +61,8 @@ const NAMES: [(Quantity, &[&str]); 4] = [
             "vwnd",
             "v-component_of_wind_isobaric",
             "vgrdprs",
+            "vgrd",
+            "v_component_of_wind",
         ],
     ),
 ];

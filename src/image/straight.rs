@@ -8,7 +8,7 @@ use crate::base::statistics::middle_of;
 
 /// An edge may only graze a box, and show its direction beyond it.
 const MARGIN_PX: usize = 5;
-/// Squared second differences against squared first ones. A hard step gives 2, and one blurred by 0.7 px gives 0.8 and keeps its stairs.
+/// The squared Laplacian against the squared slopes, which favours no direction. A hard step gives 2, and one blurred by 0.7 px gives 0.8 and keeps its stairs.
 const LEAST_HARDNESS: f32 = 0.6;
 /// The slopes of the stairs themselves would turn the direction.
 const SMOOTHING: [f32; 5] = [1.0, 4.0, 6.0, 4.0, 1.0];
@@ -35,7 +35,7 @@ struct Square {
 /// `misfit` is the share of the box's variance that its match does not explain. Fine texture that moves is no noise.
 pub fn holds_only_edges(frame: &Raster, corner: [usize; 2], side: usize, misfit: f32) -> bool {
     let square = Square::round(frame, corner, side);
-    let Some(across) = square.direction_across().filter(|_| square.is_hard()) else {
+    let Some(across) = square.is_hard().then(|| square.direction_across()).flatten() else {
         return false;
     };
     let variance = mean_of(square.values.iter().map(|value| value * value));
@@ -81,7 +81,7 @@ impl Square {
     fn is_hard(&self) -> bool {
         let step = |at: usize, stride: usize| self.values[at + stride] - self.values[at];
         let steps = self.inner().map(|at| step(at, 1).powi(2) + step(at, self.side).powi(2));
-        let bends = (self.inner()).map(|at| self.bend(at, 1).powi(2) + self.bend(at, self.side).powi(2));
+        let bends = (self.inner()).map(|at| (self.bend(at, 1) + self.bend(at, self.side)).powi(2));
         mean_of(bends) > LEAST_HARDNESS * mean_of(steps)
     }
 

@@ -139,7 +139,11 @@ fn hard_edges_in_a_part_of_the_frames_are_refused_and_the_rest_kept() {
 
 #[test]
 fn stairs_that_were_blurred_afterwards_are_refused_too() {
-    let bars = |x: f32, y: f32| 4.0 * HARD_PROFILES[0](y + 0.07 * x);
+    [0.07, 0.93].into_iter().for_each(assert_blurred_bars_are_refused);
+}
+
+fn assert_blurred_bars_are_refused(slope: f32) {
+    let bars = |x: f32, y: f32| 4.0 * HARD_PROFILES[0](y + slope * x);
     let blurred = |x: f32, y: f32| {
         let weights = [(-1.0, 0.25), (0.0, 0.5), (1.0, 0.25)];
         let row = |y: f32| {
@@ -156,7 +160,7 @@ fn stairs_that_were_blurred_afterwards_are_refused_too() {
     };
     let tracking = track(&scene([400, 240], pixel), "default");
     let on_edges = accepted(&tracking).iter().filter(|vector| vector.x > 220.0).count();
-    assert!(on_edges <= 2 && accepted(&tracking).len() > 220, "{on_edges}");
+    assert!(on_edges <= 2 && accepted(&tracking).len() > 220, "{slope}: {on_edges}");
     assert!(tracking.warnings().join("").contains("only stripes or straight edges"));
 }
 

@@ -64,6 +64,7 @@ def test_every_flag_exists():
     helps = command("--help").stdout + "".join(command(it["name"], "--help").stdout for it in DECLARATIONS["commands"])
     flags = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
     named = {flag for page in PAGES for flag in flags.findall(page.read_text())}
-    of_benchmark = set(re.findall(r'add_argument\("(--[a-z-]+)"', (ROOT / "benches" / "marks.py").read_text()))
+    benchmarks = "".join((ROOT / "benches" / name).read_text() for name in ("marks.py", "edges.py"))
+    of_benchmark = set(re.findall(r'add_argument\("(--[a-z-]+)"', benchmarks))
     unknown = named - set(flags.findall(helps)) - of_benchmark - FLAGS_OF_OTHERS
     assert len(named) > 100 and not unknown, unknown

@@ -246,3 +246,14 @@ fn a_nest_that_follows_a_storm_is_not_one_grid() {
     });
     folder.fails(1, "track in", &["different grids", "2.0 px apart"]);
 }
+
+#[test]
+fn rain_that_is_named_as_an_axis_is_an_image() {
+    let (folder, shape) = (Folder::new(), [("frame", 3), ("row", SIDE), ("column", SIDE)]);
+    let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
+    let rain = || NetCdf::default().variable("x", &shape, &values, "units=mm");
+    folder.write("alone.nc", rain().classic());
+    assert_eq!(folder.json("track alone.nc --engine cpu")["warnings"].to_string(), "[]");
+    folder.write("two.nc", rain().variable("other", &shape, &values, "").classic());
+    folder.fails(1, "track two.nc", &["--variable"]);
+}

@@ -221,7 +221,8 @@ impl Grid<'_> {
     fn doubt_about_unused(&self) -> Option<String> {
         let sides = self.layer.sides.map(|side| self.image.shape()[side]);
         let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
-        let name = &self.dataset.root.variables.iter().find(fits)?.name;
+        let mut others = (self.dataset.root.variables.iter()).filter(|other| other.name != self.image.name);
+        let name = &others.find(fits)?.name;
         Some(format!(
             "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
         ))

@@ -1,6 +1,6 @@
 //! The images that a CF or plain HDF5 file offers.
 
-use super::coordinate::is_a_position;
+use super::coordinate::{is_latitude, is_longitude};
 use super::dataset::{Attributes, Dataset};
 use super::times;
 use netcdf_reader::NcVariable;
@@ -42,7 +42,7 @@ pub fn all(dataset: &Dataset) -> (Vec<Layer>, Vec<String>) {
         let is_offered = |layer: &&Layer| {
             layer.sides.iter().all(|&side| variable.shape()[side] >= MIN_SIDE)
                 && !referred_to.contains(&variable.name)
-                && !is_a_position(variable)
+                && !(is_latitude(variable) || is_longitude(variable))
         };
         offered.extend(of_variable.iter().filter(is_offered).map(|layer| layer.name.clone()));
         layers.extend(of_variable);

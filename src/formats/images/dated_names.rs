@@ -79,7 +79,8 @@ impl Layout {
             Some((span.as_hours() / 24, names))
         };
         let within = read_in(ONE_YEAR)?;
-        if self.0.as_str().contains("year>") {
+        let has_year = self.0.capture_names().flatten().any(|field| field.ends_with("year"));
+        if has_year {
             return Some(within);
         }
         Some(

@@ -89,11 +89,15 @@ fn moved([x, y]: Pixel, [across, down]: [isize; 2], times: isize) -> Pixel {
     [x + times * across, y + times * down]
 }
 
-/// Of some tiles in rows of `columns`, those that lie within `reach` of the `nth` along both axes.
-fn tiles_near<T>(tiles: &[T], columns: usize, nth: usize, reach: usize) -> impl Iterator<Item = &T> {
+/// In a grid of a size, the numbers of the cells that lie within `reach` of the `nth` along both axes.
+fn indices_near([columns, rows]: [usize; 2], nth: usize, reach: usize) -> impl Iterator<Item = usize> {
     let around = move |own: usize, count: usize| own.saturating_sub(reach)..count.min(own + reach + 1);
-    around(nth / columns, tiles.len() / columns)
-        .flat_map(move |row| &tiles[row * columns..][around(nth % columns, columns)])
+    around(nth / columns, rows).flat_map(move |y| around(nth % columns, columns).map(move |x| y * columns + x))
+}
+
+/// Those cells, of some tiles in rows of `columns`.
+fn tiles_near<T>(tiles: &[T], columns: usize, nth: usize, reach: usize) -> impl Iterator<Item = &T> {
+    indices_near([columns, tiles.len() / columns], nth, reach).map(|near| &tiles[near])
 }
 
 impl<'a> Frames<'a> {

@@ -3,7 +3,7 @@
 //! They are long ridges of its [`still_layer`], and of one ink. Ground and showers leave ridges there too, but as many
 //! troughs, and all in a tangle.
 
-use super::{Marks, still_layer};
+use super::{Marks, indices_near, still_layer};
 use crate::base::statistics::ranked_at;
 use crate::image::mask::Mask;
 use crate::image::raster::Raster;
@@ -75,7 +75,7 @@ pub fn find(all: &[&Raster], some_are_drawn: bool) -> Option<Marks> {
     let mut mask = Mask::empty(size);
     for nth in lines(MARKED) {
         mask.pixels[nth] = true;
-        around(size, nth).for_each(|other| mask.pixels[other] |= own(other) > BESIDE);
+        indices_near(size, nth, 1).for_each(|other| mask.pixels[other] |= own(other) > BESIDE);
     }
     Some(Marks { mask, are_drawn: true })
 }
@@ -129,12 +129,6 @@ fn weights_along(radians: f32) -> Vec<([isize; 2], f32)> {
     weights.filter(|(_, weight)| weight.abs() > LEAST_WEIGHT).collect()
 }
 
-/// A pixel and its eight neighbours, of those in the frame.
-fn around([width, height]: [usize; 2], nth: usize) -> impl Iterator<Item = usize> {
-    let near = |at: usize, side: usize| at.saturating_sub(1)..side.min(at + 2);
-    near(nth / width, height).flat_map(move |y| near(nth % width, width).map(move |x| y * width + x))
-}
-
 /// The pixels of the joined groups that span at least so many rows or columns.
 fn spanning(size: [usize; 2], mut are_left: Vec<bool>, least: usize) -> Vec<usize> {
     let mut long = Vec::new();
@@ -142,7 +136,7 @@ fn spanning(size: [usize; 2], mut are_left: Vec<bool>, least: usize) -> Vec<usiz
         let mut take = |nth: &usize| std::mem::take(&mut are_left[*nth]);
         let (mut group, mut followed) = (Vec::from_iter(Some(first).filter(&mut take)), 0);
         while let Some(&nth) = group.get(followed) {
-            group.extend(around(size, nth).filter(&mut take));
+            group.extend(indices_near(size, nth, 1).filter(&mut take));
             followed += 1;
         }
         let span =

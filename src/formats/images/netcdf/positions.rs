@@ -64,7 +64,7 @@ impl Source {
 impl Positions {
     pub fn find(dataset: &Dataset, layer: &Layer, image: &NcVariable) -> Option<Self> {
         let named = image.text("coordinates").unwrap_or_default();
-        // Such as `nav_lat`, which may have no units.
+        // Such as `XLAT_M`, which may have no units.
         let is_listed_as = |other: &NcVariable, part: &str| {
             other.name.to_lowercase().contains(part) && named.split_whitespace().any(|name| name == other.name)
         };

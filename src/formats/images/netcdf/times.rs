@@ -185,7 +185,7 @@ pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Tim
     let named = |name: &str| decoded(dataset, &dataset.resolve(image_path, name)?);
     let single = |name: &str| named(name).filter(|times| matches!(times.each[..], [Some(_)]));
     // A frame cut from a longer file keeps that file's attribute, but has its own coordinate.
-    if let Some(times) = ["valid_time", "time"].into_iter().find_map(single) {
+    if let Some(times) = single("valid_time").or_else(|| single("time")) {
         return times;
     }
     let coordinates = image.text("coordinates").unwrap_or_default();

@@ -142,6 +142,10 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("ir%m%d%y_%H%M", by_minutes),
         ("%y%m%d_%H%M%S", by_minutes),
         ("%Y%m%d%H%M", (civil::date(2016, 12, 29).at(0, 0, 0, 0), 12.hours())),
+        ("%m%d_%H%M", by_minutes),
+        ("ir_%d-%m_%H%M", by_minutes),
+        ("%m%d%H%M", by_minutes),
+        ("%d%m", by_days),
         ("%Y_%b", by_months),
         ("%Y%m", by_months),
     ] {
@@ -171,6 +175,7 @@ fn counts_are_not_taken_for_dates_or_clocks() {
         ["f0000", "f1000", "f2000"],
         ["0001_20230130", "0002_20230131", "0003_20230201"],
         ["110300", "120200", "130100"],
+        ["01_02", "02_01", "02_02"],
         ["mark_9", "mark_10", "mark_11"],
         ["01_12_1990", "02_01_2000", "03_01_2010"],
     ] {

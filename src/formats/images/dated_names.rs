@@ -12,6 +12,9 @@ const WITH_NAMES: [&str; 6] = ["D N Y", "Y N D", "N D Y", "Y N", "D N", "N D"];
 const IN_DIGITS: [&str; 2] = ["D M Y", "M D Y"];
 /// The first sorts as it stands.
 const WITH_SHORT_YEARS: [&str; 3] = ["y M D", "D M y", "M D y"];
+const WITH_NO_YEARS: [&str; 2] = ["M D", "D M"];
+/// Dates with no year could as well be two counts, so they must also span fewer days than any month.
+const SHORTEST_MONTH: i64 = 28;
 /// Six digits could as well be a clock, so they are dates only if those lie at most so many days apart, on average.
 const MOST_DAYS_A_NAME: i64 = 2;
 /// Digits that lie farther apart than this are not the dates of one sequence.
@@ -29,6 +32,7 @@ static YEAR_FIRST: LazyLock<Layout> = LazyLock::new(|| Layout::new("Y M D"));
 static NAMED: LazyLock<[Layout; 6]> = LazyLock::new(|| WITH_NAMES.map(Layout::new));
 static NUMBERED: LazyLock<[Layout; 2]> = LazyLock::new(|| IN_DIGITS.map(Layout::new));
 static SHORTENED: LazyLock<[Layout; 3]> = LazyLock::new(|| WITH_SHORT_YEARS.map(Layout::new));
+static YEARLESS: LazyLock<[Layout; 2]> = LazyLock::new(|| WITH_NO_YEARS.map(Layout::new));
 
 impl Layout {
     fn new(fields: &str) -> Self {
@@ -100,7 +104,8 @@ pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
     };
     let in_digits = dated.as_ref().or(year_first.as_ref().map(|(_, names)| names));
     let timed = in_digits.and_then(|names| with_clocks_last(names));
-    timed.or(dated).or_else(|| with_days_counted(names))
+    let yearless = || with_years_added(names).filter(|_| year_first.is_none());
+    timed.or(dated).or_else(yearless).or_else(|| with_days_counted(names))
 }
 
 /// For names that differ only in a clock and the date after it. A count before a date leaves them in the same order.
@@ -149,6 +154,16 @@ fn with_short_years_first(names: &[&str]) -> Option<Vec<String>> {
     let readings = readings.filter_map(|(nth, layout)| Some((nth, layout.read_all(names)?)));
     let (nth, (days, rewritten)) = readings.min_by_key(|(_, read)| read.0)?;
     (nth > 0 && (1..=MOST_DAYS_A_NAME * names.len() as i64).contains(&days)).then_some(rewritten)
+}
+
+/// For a month and a day in digits, where they pass the end of a month and then sort otherwise.
+fn with_years_added(names: &[&str]) -> Option<Vec<String>> {
+    let readings = YEARLESS.iter().filter_map(|layout| layout.read_all(names));
+    let (days, rewritten) = readings.min_by_key(|read| read.0)?;
+    let mut both = Vec::from_iter(names.iter().zip(&rewritten));
+    both.sort_unstable();
+    let sort_otherwise = !both.is_sorted_by_key(|(_, rewritten)| *rewritten);
+    (sort_otherwise && days < SHORTEST_MONTH.min(MOST_DAYS_A_NAME * names.len() as i64)).then_some(rewritten)
 }
 
 /// For names that differ only in a clock that passes midnight.

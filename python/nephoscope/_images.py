@@ -22,14 +22,15 @@ class Image:
     name: str
     time: str | None
 
-    def labelled(self) -> tuple[NDArray[np.float32], str]:
+    def labelled(self) -> tuple[NDArray[np.float32], str, list[NDArray[np.float32]]]:
         """Contiguous float32 pixels are not copied."""
         label: dict[str, Any] = {"name": self.name, "time": self.time}
-        array = self.array
+        array, planes = self.array, {}
         try:
             _native.check_size(array.shape[1], array.shape[0])
             if isinstance(array, xr.DataArray):
-                label |= {"channel": channel_of(array), "description": _places.description(array)}
+                planes = _places.planes(array)
+                label |= {"channel": channel_of(array), "description": _places.description(array, planes)}
                 array = _unpacked(array)
         except ValueError as cause:
             raise ValueError(f"{self.name}: {cause}") from None
@@ -39,7 +40,11 @@ class Image:
         with np.errstate(over="ignore"):
             if np.ma.isMaskedArray(array):
                 array = np.ma.filled(array.astype(np.float32), np.nan)
-            return np.require(np.asarray(array), np.float32, ["C", "A"]), json.dumps(label)
+            return _in_rows(array), json.dumps(label), [_in_rows(plane) for plane in planes.values()]
+
+
+def _in_rows(array: Any) -> NDArray[np.float32]:
+    return np.require(np.asarray(array), np.float32, ["C", "A"])
 
 
 def channel_of(array: xr.DataArray) -> str | None:

@@ -16,8 +16,8 @@ __all__ = [
     "write_sample",
 ]
 
-# Contiguous rows, and their label as JSON.
-_Labelled: TypeAlias = tuple[NDArray[np.float32], str]
+# Contiguous rows, their label as JSON, and the coordinates that it gives for each pixel.
+_Labelled: TypeAlias = tuple[NDArray[np.float32], str, list[NDArray[np.float32]]]
 # Its name, its dimensions, its values in row order and its attributes.
 _Array: TypeAlias = tuple[str, list[str], NDArray[Any], dict[str, Any]]
 # The dimensions' sizes, the attributes and the arrays.

@@ -13,6 +13,7 @@ STALE_ATTRIBUTES = ("valid_range", "valid_min", "valid_max", "missing_value")
 # How far from a pixel's centre a coordinate may lie, in pixels, and still be that pixel's.
 ON_CENTRE = 0.05
 AREA_MAPPING = "crs_of_area"
+MAPPING_ATTRIBUTES = ("grid_mapping_name", "crs_wkt")
 
 
 def _attributes(attributes: Mapping[Hashable, Any]) -> dict[str, str | list[float]]:
@@ -84,19 +85,46 @@ def advice(image: Any) -> list[str]:
     return [f'its grid mapping {name} was left in its Dataset; pass the Dataset, or open the files with decode_coords="all"']
 
 
-def description(image: xr.DataArray) -> dict[str, Any]:
-    """Of a DataArray with two dimensions."""
+def _area_of(image: xr.DataArray) -> Any:
+    """A scan in segments has an area for each, until they are joined."""
     area: Any = image.attrs.get("area")
-    attributes = _attributes({**image.encoding, **image.attrs})
-    # A scan in segments has an area for each, until they are joined.
-    area = area.squeeze() if hasattr(area, "defs") else area
+    return area.squeeze() if hasattr(area, "defs") else area
+
+
+def _planes_of_swath(image: xr.DataArray, swath: Any) -> dict[str, xr.DataArray]:
+    planes = {name: xr.DataArray(np.asarray(values)) for name, values in zip(("lon", "lat"), swath.get_lonlats(), strict=True)}
+    if image.dims == ("x", "y"):
+        planes = {name: plane.T for name, plane in planes.items()}
+    if planes["lat"].shape != image.shape:
+        raise ValueError(f"its swath has the shape {planes['lat'].shape}, but it has {image.shape}; slice the swath too")
+    return planes
+
+
+def planes(image: xr.DataArray) -> dict[str, xr.DataArray]:
+    """The coordinates that have a value for each pixel. Beside a projection they are not needed, and so not loaded."""
+    area = _area_of(image)
+    is_mapping = (name in coordinate.attrs for coordinate in image.coords.values() for name in MAPPING_ATTRIBUTES)
+    if hasattr(area, "get_lonlats"):
+        return {} if hasattr(area, "projection_x_coords") else _planes_of_swath(image, area)
+    if any(is_mapping):
+        return {}
+    return {
+        str(name): coordinate.transpose(*image.dims)
+        for name, coordinate in image.coords.items()
+        if coordinate.ndim == 2 and coordinate.dtype.kind in "iuf" and NETCDF_NAME.fullmatch(str(name))
+    }
+
+
+def description(image: xr.DataArray, planes: Mapping[str, xr.DataArray]) -> dict[str, Any]:
+    """Of a DataArray with two dimensions."""
+    area, attributes = _area_of(image), _attributes({**image.encoding, **image.attrs})
     if hasattr(area, "projection_x_coords"):
         coordinates = _coordinates_of_area(image, area)
         attributes |= {"grid_mapping": AREA_MAPPING, "coordinates": ""}
     else:
-        # A swath has a position for each pixel, which the library says that it cannot use.
         is_swath = hasattr(area, "get_lonlats")
         coordinates = [] if is_swath else _own_coordinates(image)
         attributes["coordinates"] = "lat lon" if is_swath else " ".join(map(str, image.coords))
     names = [name if NETCDF_NAME.fullmatch(name) else f"side_{nth}" for nth, name in enumerate(map(str, image.dims))]
-    return {"dimensions": names, "attributes": attributes, "coordinates": coordinates}
+    described = [(name, _attributes(plane.attrs)) for name, plane in planes.items()]
+    return {"dimensions": names, "attributes": attributes, "coordinates": coordinates, "planes": described}

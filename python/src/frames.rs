@@ -9,16 +9,21 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::path::PathBuf;
 
-/// Contiguous rows, and their label as JSON.
-type Labelled<'py> = (PyReadonlyArray2<'py, f32>, String);
+/// Contiguous rows, their label as JSON, and the coordinates that it gives for each pixel.
+type Labelled<'py> = (PyReadonlyArray2<'py, f32>, String, Vec<PyReadonlyArray2<'py, f32>>);
 
-fn pixels<'a>((array, label): &'a Labelled) -> PyResult<bridge::Pixels<'a>> {
+fn rows<'a>(array: &'a PyReadonlyArray2<f32>) -> PyResult<&'a [f32]> {
     if !array.is_c_contiguous() {
         return Err(PyValueError::new_err("the pixels are not in row order"));
     }
+    Ok(array.as_slice()?)
+}
+
+fn pixels<'a>((array, label, planes): &'a Labelled) -> PyResult<bridge::Pixels<'a>> {
     Ok(bridge::Pixels {
         size: [array.shape()[1], array.shape()[0]],
-        values: array.as_slice()?,
+        values: rows(array)?,
+        planes: planes.iter().map(rows).collect::<PyResult<_>>()?,
         label: from_json(label)?,
     })
 }

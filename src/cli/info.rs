@@ -48,6 +48,8 @@ struct Description<'a> {
     max: Option<f32>,
     mean: Option<f64>,
     projection: Option<&'a str>,
+    #[serde(skip)]
+    is_placed: bool,
     frames: usize,
     variables: &'a [String],
     pixels: Vec<Pixel>,
@@ -116,7 +118,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
         projection: metadata
             .navigation
             .as_ref()
-            .map(|navigation| navigation.crs.definition()),
+            .and_then(|navigation| navigation.definition()),
+        is_placed: metadata.navigation.is_some(),
         frames: sequence.entries.len(),
         variables: &metadata.variables,
         pixels: arguments.at.iter().map(pixel).collect::<Result<_>>()?,
@@ -132,6 +135,9 @@ fn plain(value: f32) -> String {
 impl Description<'_> {
     fn text(&self) -> String {
         let units = self.units.unwrap_or_default();
+        let instead = self
+            .is_placed
+            .then_some("none; each pixel has a latitude and a longitude");
         let facts = [
             (
                 "size",
@@ -146,7 +152,7 @@ impl Description<'_> {
             ("platform", self.platform.map(String::from)),
             ("channel", self.channel.map(String::from)),
             ("start", self.start.map(|time| time.to_string())),
-            ("projection", self.projection.map(String::from)),
+            ("projection", self.projection.or(instead).map(String::from)),
             ("frames", (self.frames > 1).then(|| self.frames.to_string())),
             (
                 "variables",

@@ -1,7 +1,7 @@
 //! The variable that tells GDAL, and other readers of NetCDF, where the grid of targets lies.
 
 use crate::formats::document::{Array, Attribute, Document, Values};
-use crate::geo::{Affine, Navigation};
+use crate::geo::{Affine, Crs, Navigation};
 use crate::pipeline::Tracking;
 
 const NAME: &str = "crs";
@@ -61,15 +61,23 @@ pub struct MapAxis {
     pub step: f64,
 }
 
-/// `None` unless rows and columns run along the map's own axes.
+/// `None` unless rows and columns run along the map's own axes. A map with no projection has them if they are lengths.
 pub fn map_axis(tracking: &Tracking, axis: usize) -> Option<MapAxis> {
-    let navigation = tracking.scene.navigation()?;
-    let grid =
-        cells_on_map(navigation, [0.0; 2], 1.0).filter(|grid| grid.steps[0][1] == 0.0 && grid.steps[1][0] == 0.0)?;
-    let (standard_name, units) = match (navigation.crs.is_angular(), navigation.crs.is_turned()) {
-        (false, _) => [("projection_x_coordinate", "m"), ("projection_y_coordinate", "m")],
-        (true, false) => [("longitude", "degrees_east"), ("latitude", "degrees_north")],
-        (true, true) => [("grid_longitude", "degrees"), ("grid_latitude", "degrees")],
+    let (navigation, plane) = (tracking.scene.navigation(), tracking.scene.middle().metadata.plane);
+    let grid = match navigation {
+        Some(navigation) => cells_on_map(navigation, [0.0; 2], 1.0),
+        None => plane
+            .grid
+            .filter(|grid| plane.sides_m.is_some() && grid.upright_sides() == plane.sides_m),
+    };
+    let grid = grid.filter(|grid| grid.steps[0][1] == 0.0 && grid.steps[1][0] == 0.0)?;
+    let angular = navigation
+        .map(|navigation| &navigation.crs)
+        .filter(|crs| crs.is_angular());
+    let (standard_name, units) = match angular.map(Crs::is_turned) {
+        None => [("projection_x_coordinate", "m"), ("projection_y_coordinate", "m")],
+        Some(false) => [("longitude", "degrees_east"), ("latitude", "degrees_north")],
+        Some(true) => [("grid_longitude", "degrees"), ("grid_latitude", "degrees")],
     }[axis];
     Some(MapAxis {
         standard_name,

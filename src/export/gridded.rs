@@ -143,7 +143,9 @@ impl<'a> Gridded<'a> {
         let places = mapping.is_empty().then(|| self.places()).flatten();
         let coordinates = if places.is_some() { "lat lon" } else { "" };
         document.arrays.extend(places.into_iter().flatten());
-        for variable in self.variables {
+        // A mean has its places among its variables, for the formats that are tables.
+        let is_new = |variable: &Variable| !coordinates.split(' ').any(|name| name == variable.name);
+        for variable in self.variables.into_iter().filter(is_new) {
             let texts = [
                 ("long_name", &*variable.long_name),
                 ("units", &variable.units),

@@ -32,7 +32,7 @@ pub fn header(tracking: &Tracking, provenance: Provenance) -> Map<String, Value>
         "width": middle.size()[0],
         "height": middle.size()[1],
         "units": middle.metadata.units,
-        "projection": tracking.scene.navigation().map(|navigation| navigation.crs.definition()),
+        "projection": tracking.scene.navigation().and_then(|navigation| navigation.definition()),
         "intervals_s": tracking.scales().intervals_s,
         "grid": grid.map(|grid| json!({ "columns": grid.columns, "rows": grid.rows, "step": grid.step })),
         "max_speed": tracking.reach().speed,

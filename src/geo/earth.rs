@@ -112,3 +112,8 @@ impl Site {
 pub fn travel(from: LatLon, to: LatLon) -> [f64; 2] {
     Site::at(Vertical::at(from)).travel_to(Vertical::at(to))
 }
+
+pub fn metres_between(from: LatLon, to: LatLon) -> f64 {
+    let [east, north] = travel(from, to);
+    east.hypot(north)
+}

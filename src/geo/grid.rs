@@ -1,6 +1,6 @@
 //! How pixels lie on a map: along axes, or by any affine rule.
 
-use super::{LatLon, travel};
+use super::{LatLon, metres_between};
 
 /// Latitudes and longitudes of 32 bits are no surer, in metres.
 const ROUNDING_M: f64 = 4.0;
@@ -101,6 +101,21 @@ impl Affine {
         }
     }
 
+    pub fn scaling(factor: f64) -> Self {
+        Self {
+            origin: [0.0; 2],
+            steps: [[factor, 0.0], [0.0, factor]],
+        }
+    }
+
+    /// A step's length along x, and along y. `None` if the steps slant.
+    pub fn upright_sides(&self) -> Option<[f64; 2]> {
+        match self.steps {
+            [[x, 0.0], [0.0, y]] | [[0.0, y], [x, 0.0]] => Some([x.abs(), y.abs()]),
+            _ => None,
+        }
+    }
+
     /// Whether it is what GDAL gives an image that has none.
     pub fn counts_pixels(&self) -> bool {
         self.to_gdal().map(f64::abs) == [0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
@@ -119,7 +134,7 @@ impl Affine {
         self.steps[0][0] * self.steps[1][1] - self.steps[1][0] * self.steps[0][1]
     }
 
-    pub(super) fn undo(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    pub fn undo(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let (x, y, [first, second]) = (x - self.origin[0], y - self.origin[1], self.steps);
         [x * second[1] - y * second[0], y * first[0] - x * first[1]].map(|part| part / self.determinant())
     }
@@ -184,8 +199,8 @@ pub struct Plane {
     pub sides_m: Option<[f64; 2]>,
     /// From a column and a row to the file's own coordinates, which are in metres if they are lengths.
     pub grid: Option<Affine>,
-    /// Of the pixels to the left of its middle one, to the right, above and below.
-    pub places: Option<[LatLon; 4]>,
+    /// Of pixels to the left of its middle one, to the right, above and below, with the pixels from the first to the second.
+    pub places: Option<([LatLon; 4], usize)>,
 }
 
 impl Plane {
@@ -209,13 +224,10 @@ impl Plane {
     }
 
     fn apart_by_places(&self, other: &Self) -> Option<f64> {
-        let (own, others) = self.places.zip(other.places)?;
-        let metres = |(from, to): (LatLon, LatLon)| {
-            let [east, north] = travel(from, to);
-            east.hypot(north)
-        };
-        let farthest = std::iter::zip(own, others).map(metres).fold(0.0, f64::max);
-        Some((farthest - ROUNDING_M).max(0.0) / (metres((own[0], own[1])) / 2.0))
+        let ((own, span_px), (others, _)) = self.places.zip(other.places)?;
+        let distances = std::iter::zip(own, others).map(|(from, to)| metres_between(from, to));
+        let pixel_m = metres_between(own[0], own[1]) / span_px as f64;
+        Some((distances.fold(0.0, f64::max) - ROUNDING_M).max(0.0) / pixel_m)
     }
 
     fn apart_by_grid(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {

@@ -6,6 +6,7 @@ mod disk;
 mod earth;
 mod geostationary;
 mod grid;
+mod mesh;
 mod navigation;
 mod projection;
 mod sun;
@@ -13,10 +14,10 @@ mod survey;
 
 pub use crs::{Crs, Figure, Method, Parameters, metres_in};
 pub use disk::Disk;
-pub use earth::{EQUATORIAL_RADIUS_M, LatLon, travel};
+pub use earth::{EQUATORIAL_RADIUS_M, LatLon, metres_between, travel};
 pub use geostationary::Geostationary;
 pub use grid::{Affine, Axis, Orientation, Plane};
+pub use mesh::Mesh;
 pub use navigation::Navigation;
-
 pub use sun::Sun;
 pub use survey::Survey;

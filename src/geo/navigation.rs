@@ -4,9 +4,10 @@ use super::earth::{EQUATORIAL_RADIUS_M, LatLon, Vertical, travel};
 use super::geostationary::Sight;
 use super::projection::Projection;
 use super::survey::Pixels;
-use super::{Affine, Axis, Crs, Orientation};
+use super::{Affine, Axis, Crs, Mesh, Orientation};
 use crate::base::batch::{BATCH, Batch, Items, each_lane, row};
 use rayon::prelude::*;
+use std::sync::Arc;
 
 /// A navigation is sampled at so many pixels along each side.
 const PROBES: usize = 5;
@@ -16,6 +17,8 @@ enum Layout {
     /// The map's x and y, and whether its x runs down the rows.
     Axes([Axis; 2], bool),
     Slanted(Affine),
+    /// On a map in degrees.
+    Mesh(Arc<Mesh>),
 }
 
 #[derive(Debug, Clone)]
@@ -66,6 +69,10 @@ impl Navigation {
         Self::laid_out(crs, layout)
     }
 
+    pub fn on_mesh(mesh: Mesh) -> Result<Self, String> {
+        Self::laid_out(&Crs::degrees(), Layout::Mesh(mesh.into()))
+    }
+
     fn laid_out(crs: &Crs, layout: Layout) -> Result<Self, String> {
         let (projection, radii_m) = Projection::of(crs)?;
         let (mut satellite, mut sight) = (None, None);
@@ -84,7 +91,7 @@ impl Navigation {
             satellite,
             sight,
         };
-        if !navigation.at_first_pixel().determinant().is_normal() {
+        if !navigation.lie().determinant().is_normal() {
             return Err("the pixels have no size on the map".into());
         }
         Ok(navigation)
@@ -96,6 +103,10 @@ impl Navigation {
                 [0, 1].map(|axis| axes[axis].at(pixel[axis ^ usize::from(*is_transposed)]))
             }
             Layout::Slanted(grid) => grid.apply(pixel),
+            Layout::Mesh(mesh) => {
+                let LatLon { lat, lon } = mesh.vertical(pixel).place();
+                [lon, lat]
+            }
         }
     }
 
@@ -108,10 +119,27 @@ impl Navigation {
         }
     }
 
+    /// Which way its rows and columns run, east and north.
+    fn lie(&self) -> Affine {
+        match &self.layout {
+            Layout::Mesh(mesh) => mesh.at_middle(),
+            _ => self.at_first_pixel(),
+        }
+    }
+
+    /// As a PROJ string. `None` if each pixel has its own place instead.
+    pub fn definition(&self) -> Option<&str> {
+        (!matches!(self.layout, Layout::Mesh(_))).then(|| self.crs.definition())
+    }
+
     /// From a column and a row to the map, unless the pixels are unevenly spaced.
     pub fn grid(&self) -> Option<Affine> {
-        let is_uneven = matches!(&self.layout, Layout::Axes(axes, _) if axes.iter().any(|axis| axis.step().is_none()));
-        (!is_uneven).then(|| self.at_first_pixel())
+        let is_even = match &self.layout {
+            Layout::Axes(axes, _) => axes.iter().all(|axis| axis.step().is_some()),
+            Layout::Slanted(_) => true,
+            Layout::Mesh(_) => false,
+        };
+        is_even.then(|| self.at_first_pixel())
     }
 
     /// For the same image with so many rows added above it.
@@ -129,6 +157,9 @@ impl Navigation {
 
     /// As columns along each Earth-centred axis.
     pub(super) fn verticals(&self, pixels: &Pixels) -> [Batch<f64>; 3] {
+        if let Layout::Mesh(mesh) = &self.layout {
+            return Items(0..BATCH).columns(|lane| mesh.vertical(row(pixels, lane)).0);
+        }
         let (Some(sight), Layout::Axes(axes, is_transposed)) = (&self.sight, &self.layout) else {
             let place = |pixel: [f64; 2]| if pixel[0].is_nan() { None } else { self.locate(pixel) };
             return Items(0..BATCH).columns(|lane| place(row(pixels, lane)).map_or(Vertical::IN_SPACE, Vertical::at).0);
@@ -156,6 +187,7 @@ impl Navigation {
             // The turn of the globe that begins just before the first column.
             Layout::Axes([axis, _], _) => (axis.at(-0.5), axis.first_step().signum()),
             Layout::Slanted(grid) => (grid.origin[0] - 180.0, 1.0),
+            Layout::Mesh(_) => (-180.0, 1.0),
         };
         Some([start + ahead * (ahead * (x - start)).rem_euclid(360.0), y])
     }
@@ -167,6 +199,7 @@ impl Navigation {
                 .map(|axis| axis ^ usize::from(*is_transposed))
                 .map(|axis| axes[axis].pixel(on_map[axis])),
             Layout::Slanted(grid) => grid.undo(on_map),
+            Layout::Mesh(mesh) => mesh.pixel(place)?,
         })
     }
 
@@ -184,7 +217,7 @@ impl Navigation {
     }
 
     pub fn orientation(&self) -> Orientation {
-        self.at_first_pixel().orientation()
+        self.lie().orientation()
     }
 
     /// Pixels spread evenly over an image.

@@ -78,8 +78,7 @@ impl Metadata {
         let if_flipped = || (self.runs_north()? != other.runs_north()?).then_some(f64::INFINITY);
         match (&self.navigation, &other.navigation) {
             (Some(own), Some(other)) => Some(own.distance_from(other, size)),
-            (None, None) => self.plane.distance_from(&other.plane, size).or_else(if_flipped),
-            _ => if_flipped(),
+            _ => self.plane.distance_from(&other.plane, size).or_else(if_flipped),
         }
     }
 

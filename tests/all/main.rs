@@ -32,6 +32,7 @@ mod limits;
 mod live;
 mod marks;
 mod masks;
+mod meshes;
 mod models;
 mod names;
 mod own_kernel;

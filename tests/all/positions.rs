@@ -4,16 +4,16 @@ use crate::fixtures::NetCdf;
 use crate::support::{Folder, accepted_values, assert_near, drifting, median, number, pixels};
 use serde_json::Value;
 
-const SIDE: usize = 72;
-const SHAPE: [(&str, usize); 2] = [("y", SIDE), ("x", SIDE)];
-const NORTH: &str = "units=degrees_north";
-const EAST: &str = "units=degrees_east";
-const FINNISH_MAP: &str = "+proj=stere +lon_0=25 +lat_0=90 +lat_ts=60 +a=6371288";
+pub const SIDE: usize = 72;
+pub const SHAPE: [(&str, usize); 2] = [("y", SIDE), ("x", SIDE)];
+pub const NORTH: &str = "units=degrees_north";
+pub const EAST: &str = "units=degrees_east";
+pub const FINNISH_MAP: &str = "+proj=stere +lon_0=25 +lat_0=90 +lat_ts=60 +a=6371288";
 const FINNISH_MAPPING: &str = "grid_mapping_name=polar_stereographic; straight_vertical_longitude_from_pole=25; \
                                latitude_of_projection_origin=90; standard_parallel=60";
 
 /// Three frames, ten minutes apart, that move 3 columns on and 2 rows back. `placed` adds the rest to the nth.
-fn with_frames(attributes: &str, placed: impl Fn(NetCdf, f64) -> NetCdf) -> Folder {
+pub fn with_frames(attributes: &str, placed: impl Fn(NetCdf, f64) -> NetCdf) -> Folder {
     let folder = Folder::new();
     for time in 0..3 {
         let file = NetCdf::default()
@@ -24,12 +24,12 @@ fn with_frames(attributes: &str, placed: impl Fn(NetCdf, f64) -> NetCdf) -> Fold
     folder
 }
 
-fn tracked(folder: &Folder, flags: &str) -> Value {
+pub fn tracked(folder: &Folder, flags: &str) -> Value {
     folder.json(&format!("track in --variable image --engine cpu {flags}"))
 }
 
 #[track_caller]
-fn assert_warns(result: &Value, phrase: &str) {
+pub fn assert_warns(result: &Value, phrase: &str) {
     assert!(
         result["warnings"].to_string().contains(phrase),
         "{}",
@@ -38,13 +38,13 @@ fn assert_warns(result: &Value, phrase: &str) {
 }
 
 /// Of 1 km, with y rising.
-fn with_axes(file: NetCdf, [x, y]: [f64; 2]) -> NetCdf {
+pub fn with_axes(file: NetCdf, [x, y]: [f64; 2]) -> NetCdf {
     file.axis("x", SIDE, (x, 1000.0), "units=m; standard_name=projection_x_coordinate")
         .axis("y", SIDE, (y, 1000.0), "units=m; standard_name=projection_y_coordinate")
 }
 
 #[test]
-fn latitudes_say_which_way_is_north_however_they_are_stored() {
+fn latitudes_place_the_frames_however_they_are_stored() {
     let lats = pixels([SIDE; 2], |_, y| 0.027 * y as f32);
     let lons = pixels([SIDE; 2], |x, _| 10.0 + 0.027 * x as f32);
     let (timed, turned) = ([("Time", 1), SHAPE[0], SHAPE[1]], [SHAPE[1], SHAPE[0]]);
@@ -63,7 +63,7 @@ fn latitudes_say_which_way_is_north_however_they_are_stored() {
         let folder = with_frames(listed, |file, _| {
             file.variable(lat, shape, lats, NORTH).variable(lon, shape, lons, EAST)
         });
-        let result = tracked(&folder, "--pixel-size 3000");
+        let result = tracked(&folder, "");
         assert_near(median(accepted_values(&result, "u")), 15.0, 0.2);
         assert_near(median(accepted_values(&result, "v")), -10.0, 0.2);
     }
@@ -84,10 +84,10 @@ fn a_latitude_for_each_row_places_the_frames_though_it_is_not_their_axis() {
 }
 
 #[test]
-fn axes_that_are_turned_from_north_are_told_by_the_latitudes_beside_them() {
+fn axes_that_are_turned_from_north_are_told_by_rough_latitudes_beside_them() {
     let (sin, cos) = 30f32.to_radians().sin_cos();
-    let lats = pixels([SIDE; 2], |x, y| 0.009 * (sin * x as f32 + cos * y as f32));
-    let lons = pixels([SIDE; 2], |x, y| 0.009 * (cos * x as f32 - sin * y as f32));
+    let lats = pixels([SIDE; 2], |x, y| 0.009 * (sin * x as f32 + cos * y as f32).round());
+    let lons = pixels([SIDE; 2], |x, y| 0.009 * (cos * x as f32 - sin * y as f32).round());
     let folder = with_frames("", |file, _| {
         let file = with_axes(file, [0.0; 2]);
         file.variable("lat", &SHAPE, &lats, NORTH)
@@ -97,7 +97,7 @@ fn axes_that_are_turned_from_north_are_told_by_the_latitudes_beside_them() {
 }
 
 /// On the sphere of [`FINNISH_MAP`], at a pixel of [`with_axes`] that start 3000 km south of the pole.
-fn finnish_place(column: isize, row: isize) -> [f64; 2] {
+pub fn finnish_place(column: isize, row: isize) -> [f64; 2] {
     let (x, y) = (1000.0 * column as f64, 1000.0 * row as f64 - 3e6);
     let scale = 6_371_288.0 * (1.0 + 60f64.to_radians().sin());
     [
@@ -256,4 +256,29 @@ fn rain_that_is_named_as_an_axis_is_an_image() {
     assert_eq!(folder.json("track alone.nc --engine cpu")["warnings"].to_string(), "[]");
     folder.write("two.nc", rain().variable("other", &shape, &values, "").classic());
     folder.fails(1, "track two.nc", &["--variable"]);
+}
+
+#[test]
+fn a_nowcast_keeps_axes_that_have_no_projection() {
+    let folder = with_frames("", |file, _| with_axes(file, [5000.0, 0.0]));
+    folder.run("nowcast in --engine cpu --steps 3 --netcdf forecast.nc");
+    let result = folder.json("track forecast.nc --variable image --engine cpu");
+    assert_near(median(accepted_values(&result, "u")), 5.0, 0.1);
+    assert_near(median(accepted_values(&result, "v")), -3.33, 0.1);
+}
+
+#[test]
+fn every_variable_on_an_exports_grid_names_its_mapping() {
+    let map = format!("projection={FINNISH_MAP}");
+    let folder = with_frames("", |file, _| with_axes(file, [0.0, -3e6]).group("", &map));
+    folder.run("track in --engine cpu --netcdf winds.nc");
+    let file = netcdf_reader::NcFile::open(folder.path("winds.nc")).unwrap();
+    for name in ["lat", "lon", "u", "status"] {
+        let mapping = file.variable(name).unwrap().attribute("grid_mapping");
+        assert_eq!(
+            mapping.and_then(|it| it.value.as_string()).as_deref(),
+            Some("crs"),
+            "{name}"
+        );
+    }
 }

@@ -71,8 +71,8 @@ PROJECTIONS = [
     ("+proj=tmerc +lat_0=49 +lon_0=-2 +k=0.9996 +x_0=400000 +y_0=-100000 +ellps=airy +units=ft", -1, 52),
 ]
 
-# CF cannot hold these oblique projections: pyproj reads back another, and GDAL crashes as it writes one.
-IN_CF = [it for it in PROJECTIONS if it[0] not in ("EPSG:2056", "EPSG:21781", "EPSG:3375", "EPSG:5514")]
+# CF cannot hold these projections: pyproj reads back another, or GDAL crashes as it writes one.
+IN_CF = [it for it in PROJECTIONS if it[0] not in ("EPSG:2056", "EPSG:21781", "EPSG:3375", "EPSG:5514", "EPSG:8857")]
 
 
 def degrees(crs, x, y):

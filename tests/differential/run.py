@@ -87,7 +87,7 @@ def compare(program, folder, files, seed):
         rng, writer = np.random.default_rng([seed, number]), writers.WRITERS[number % len(writers.WRITERS)]
         truth = writer(rng, folder / f"{number}")
         outcome, reason = judge(program, truth, rng)
-        if outcome == "right" and rng.random() < EXPORTS_COMPARED:
+        if outcome == "right" and truth.has_projection and rng.random() < EXPORTS_COMPARED:
             outcome, reason = judge_export(program, truth)
         outcomes[outcome] += 1
         if outcome != "right":
@@ -99,7 +99,7 @@ def compare(program, folder, files, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("program")
-    parser.add_argument("--files", type=int, default=700)
+    parser.add_argument("--files", type=int, default=800)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="write the files here, and leave them")
     arguments = parser.parse_args()

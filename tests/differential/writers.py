@@ -27,6 +27,7 @@ class Truth:
     lat: np.ndarray
     time: object = None
     flags: tuple = ()
+    has_projection: bool = True
 
 
 def one_of(rng, *choices):
@@ -221,6 +222,24 @@ def netcdf4(rng, stem):
     return Truth(path, about, values, *places.degrees(crs, *np.meshgrid(xs, ys)), when.replace(tzinfo=datetime.UTC))
 
 
+def xarray_positions(rng, stem):
+    """A latitude and a longitude for each pixel, as cfgrib and WRF give them, and no projection."""
+    (name, array, packing), path = rioxarray_array(rng), stem.with_suffix(".nc")
+    lon, lat = places.degrees(array.rio.crs.to_wkt(version="WKT2_2019"), *np.meshgrid(array.x, array.y))
+    (lat_name, lon_name), layout = one_of(rng, ("lat", "lon"), ("XLAT", "XLONG")), one_of(rng, ("y", "x"), ("x", "y"))
+    positions = {
+        lat_name: (("y", "x"), lat, {"units": "degrees_north"}),
+        lon_name: (("y", "x"), one_of(rng, lon, lon % 360), {"units": "degrees_east"}),
+    }
+    stored = one_of(rng, {}, {"dtype": "f4"}, {"dtype": "i4", "scale_factor": 1e-5, "_FillValue": -99999999})
+    encoding = {"image": packing, lat_name: stored, lon_name: stored}
+    dataset = xarray.Dataset({"image": (("y", "x"), array.values)}, positions).transpose(*layout)
+    dataset.to_netcdf(path, engine=one_of(rng, "netcdf4", "h5netcdf"), encoding=encoding)
+    with xarray.open_dataset(path) as file:
+        values, lon, lat = (file[key].values for key in ("image", lon_name, lat_name))
+    return Truth(path, f"{name} {layout} {packing} {stored}", values, lon, lat, has_projection=False)
+
+
 def satpy_scene(rng, stem):
     import dask.array
     import satpy
@@ -260,4 +279,4 @@ def satpy_scene(rng, stem):
     return truth
 
 
-WRITERS = [gdal_geotiff, gdal_netcdf, rioxarray_netcdf, netcdf4, satpy_scene, gdal_translated, rioxarray_geotiff]
+WRITERS = [gdal_geotiff, gdal_netcdf, rioxarray_netcdf, netcdf4, satpy_scene, gdal_translated, rioxarray_geotiff, xarray_positions]

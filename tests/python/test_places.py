@@ -65,11 +65,18 @@ def test_an_area_that_a_slice_has_outdated_is_not_believed(drifting):
     assert_placed(nephoscope.track([frame.assign_coords(x=x, y=y)[20:, 9:] for frame in frames]), GEOSTATIONARY, x[9:], y[20:])
 
 
-def test_a_swath_stays_in_pixels_and_says_so(drifting):
+def test_a_swath_and_coordinates_for_each_pixel(drifting):
     frames = with_area(drifting)
-    swath = SwathDefinition(*frames[0].area.get_lonlats())
-    with pytest.warns(nephoscope.NephoscopeWarning, match="a position for each pixel"):
-        assert "u" not in nephoscope.track([frame.assign_attrs(area=swath) for frame in frames])
+    area = frames[0].area
+    lon, lat = area.get_lonlats()
+    swaths = [frame.assign_attrs(area=SwathDefinition(lon, lat)) for frame in frames]
+    assert_placed(nephoscope.track(swaths), area.crs, *area.get_proj_vectors())
+    with pytest.raises(ValueError, match="slice the swath too"):
+        nephoscope.track([frame[20:] for frame in swaths])
+
+    coordinates = {"latitude": (("x", "y"), lat.T), "longitude": (("y", "x"), lon)}
+    bare = [xr.DataArray(frame, coordinates, ("y", "x")) for frame in drifting]
+    assert_placed(nephoscope.track(bare, dt=600), area.crs, *area.get_proj_vectors())
 
 
 @pytest.mark.parametrize("upwards", [1, -1])

@@ -23,6 +23,8 @@ pub struct Pixels<'a> {
     pub size: [usize; 2],
     /// In row order. NaN is missing.
     pub values: &'a [f32],
+    /// Those of the coordinates that its description gives for each pixel.
+    pub planes: Vec<&'a [f32]>,
     pub label: Label,
 }
 
@@ -31,7 +33,9 @@ impl Pixels<'_> {
         let ([width, height], label) = (self.size, &self.label);
         let refusal = |why: String| Error::Frames(format!("{}: {why}", label.name));
         let _room = super::container::make_room(width, height, 0).map_err(refusal)?;
-        let read = |description: &Description| guarded(Path::new(&label.name), || description.metadata(self.size));
+        let read = |description: &Description| {
+            guarded(Path::new(&label.name), || description.metadata(self.size, &self.planes))
+        };
         let described = label.description.as_ref().map(read).transpose();
         let mut metadata = Metadata {
             time: label.time.filter(|_| !options.ignore_times),

@@ -60,7 +60,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         .for_each(|packing| packing.fills.extend(options.fill));
 
     let decode = move |nth: usize| {
-        let (mut indices, mut metadata) = (layer.indices.clone(), metadata.clone());
+        let mut indices = layer.indices.clone();
         layer
             .sequence
             .iter()
@@ -71,6 +71,11 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
             })
         };
         let (width, height, mut values) = read(&usual)?;
+        // Not before now, since they are as large as the image.
+        let mut metadata = match &positions {
+            Some(positions) => positions.heed(&dataset, &indices, [width, height], &metadata)?,
+            None => metadata.clone(),
+        };
         if usual.valid != Packing::default().valid && 2 * present(&values) < values.len() {
             let unranged = Packing {
                 valid: Packing::default().valid,
@@ -92,10 +97,6 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         metadata
             .warnings
             .extend(abi::apply_flags(&dataset, &layer.path, &indices, &mut values)?);
-        // Not before now, since they are as large as the image.
-        if let Some(positions) = &positions {
-            positions.heed(&dataset, [width, height], &mut metadata);
-        }
         Ok(Image {
             width,
             height,

@@ -7,11 +7,11 @@ use netcdf_reader::NcVariable;
 
 /// The Earth spans 0.152 radians each way from the geostationary orbit, and no scan is so few metres wide.
 const WIDEST_SCAN_RAD: f64 = 0.5;
+const UNSTATED: [&str; 3] = ["", "1", "unknown"];
 
 pub struct Coordinate<'a> {
     variable: &'a NcVariable,
     values: Vec<f64>,
-    /// In lower case, and empty if there are none.
     units: String,
 }
 
@@ -42,14 +42,41 @@ pub fn is_longitude(variable: &NcVariable) -> bool {
         || says(variable, "standard_name", &["longitude"])
 }
 
+/// Degrees north or east in the unit of a latitude or a longitude. `None` if that is no angle.
+pub fn degrees_in(variable: &NcVariable) -> Option<f64> {
+    let is_backwards = is_degrees(variable, &["west", "w", "south", "s"]);
+    match units_of(variable).as_str() {
+        _ if is_backwards => Some(-1.0),
+        "rad" | "radian" | "radians" => Some(1f64.to_degrees()),
+        units => (UNSTATED.contains(&units) || units.contains("deg") || units.starts_with('°')).then_some(1.0),
+    }
+}
+
+/// In lower case, and empty if there are none.
+fn units_of(variable: &NcVariable) -> String {
+    match variable.text("units").unwrap_or_default() {
+        units if units == "Mm" => "1e6 m".into(),
+        units => units.to_lowercase(),
+    }
+}
+
+pub fn metres_in_unit_of(variable: &NcVariable) -> Option<f64> {
+    metres_in(&units_of(variable))
+}
+
+/// Whether it is a length along a map's x (0) or y (1).
+pub fn is_on_map(variable: &NcVariable, axis: usize) -> bool {
+    let (names, standard_name) = [
+        (["x", "xc", "easting"], "projection_x"),
+        (["y", "yc", "northing"], "projection_y"),
+    ][axis];
+    (is_named(variable, &names) || says(variable, "standard_name", &[standard_name]))
+        && metres_in_unit_of(variable).is_some()
+}
+
 /// Whether it says where pixels lie, though no image need name it.
 pub fn is_a_position(variable: &NcVariable) -> bool {
-    let is_length = variable
-        .text("units")
-        .is_some_and(|units| metres_in(&units.to_lowercase()).is_some());
-    let is_on_map =
-        is_named(variable, &["x", "y", "easting", "northing"]) || says(variable, "standard_name", &["projection_"]);
-    is_latitude(variable) || is_longitude(variable) || (is_length && is_on_map)
+    is_latitude(variable) || is_longitude(variable) || is_on_map(variable, 0) || is_on_map(variable, 1)
 }
 
 impl<'a> Coordinate<'a> {
@@ -65,15 +92,10 @@ impl<'a> Coordinate<'a> {
             let variable = dataset
                 .variable(&path)
                 .filter(|found| found.ndim() == 1 && found.dimensions[0].name == *name)?;
-            let units = variable.text("units").unwrap_or_default();
             Some(Self {
                 variable,
                 values: dataset.list(&path).ok()?,
-                units: if units == "Mm" {
-                    "1e6 m".into()
-                } else {
-                    units.to_lowercase()
-                },
+                units: units_of(variable),
             })
         };
         let own = read(name);
@@ -97,7 +119,7 @@ impl<'a> Coordinate<'a> {
     }
 
     fn is_unstated(&self) -> bool {
-        ["", "1", "unknown"].contains(&self.units.as_str())
+        UNSTATED.contains(&self.units.as_str())
     }
 
     /// By ones and with no units, from the first pixel of this image or of one that it was cut from.

@@ -19,6 +19,8 @@ pub struct Description {
     dimensions: [String; 2],
     attributes: BTreeMap<String, Attribute>,
     coordinates: Vec<Coordinate>,
+    /// The names and attributes of those that have a value for each pixel. Their values come beside the image's.
+    planes: Vec<(String, BTreeMap<String, Attribute>)>,
 }
 
 /// An axis, or a scalar such as a grid mapping.
@@ -32,7 +34,7 @@ struct Coordinate {
 }
 
 impl Description {
-    fn header(&self, [width, height]: [usize; 2]) -> Document {
+    fn header(&self, [width, height]: [usize; 2], planes: &[&[f32]]) -> Document {
         let [rows, columns] = self.dimensions.each_ref().map(String::as_str);
         let array = |name, dimensions: &[&str], values, attributes: &BTreeMap<_, _>| Array {
             attributes: attributes.clone().into_iter().collect(),
@@ -50,6 +52,14 @@ impl Description {
                 &coordinate.attributes,
             ));
         }
+        for ((name, attributes), values) in self.planes.iter().zip(planes) {
+            arrays.push(array(
+                name,
+                &[rows, columns],
+                Values::Floats(values.to_vec()),
+                attributes,
+            ));
+        }
         let dimensions = [(RECORDS, 0), (rows, height), (columns, width)];
         Document {
             dimensions: dimensions.map(|(name, size)| (name.into(), size)).into(),
@@ -59,9 +69,9 @@ impl Description {
     }
 
     /// All but the time and the channel.
-    pub fn metadata(&self, size: [usize; 2]) -> Result<Metadata, Fault> {
+    pub fn metadata(&self, size: [usize; 2], planes: &[&[f32]]) -> Result<Metadata, Fault> {
         let mut header = Vec::new();
-        self.header(size).write_netcdf(&mut header)?;
+        self.header(size, planes).write_netcdf(&mut header)?;
         let dataset = Dataset::open(&Bytes::in_memory(header))?;
         let image = dataset.variable(IMAGE).ok_or("its coordinates cannot be described")?;
         let layer = Layer {
@@ -72,7 +82,9 @@ impl Description {
             sequence: None,
         };
         let mut metadata = cf::stated_by(&dataset, image);
-        grid_mapping::describe(&dataset, &layer, image, &mut metadata);
-        Ok(metadata)
+        match grid_mapping::describe(&dataset, &layer, image, &mut metadata) {
+            Some(positions) => positions.heed(&dataset, &layer.indices, size, &metadata),
+            None => Ok(metadata),
+        }
     }
 }

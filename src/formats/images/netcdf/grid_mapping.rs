@@ -3,7 +3,8 @@
 use super::coordinate::{Coordinate, is_a_position};
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
-use super::positions::{self, Positions};
+use super::map_positions;
+use super::positions::Positions;
 use crate::formats::images::sidecars::six;
 use crate::geo::{Affine, Crs, Navigation, Plane};
 use crate::image::frame::Metadata;
@@ -61,16 +62,22 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             _ => None,
         },
     );
+    let lacks_axes = axes
+        .as_ref()
+        .is_none_or(|(axes, _)| axes.iter().all(Coordinate::counts_pixels));
     let grid = Grid {
         dataset,
         layer,
         image,
         mapping,
         name: mapping.map(|found| found.name.clone()).or(named),
+        in_metres: lacks_axes
+            .then(|| map_positions::in_metres(dataset, layer, image))
+            .flatten(),
         axes,
     };
-    let (plane, positions) = (grid.plane(), Positions::find(dataset, layer, image));
-    let navigation = grid.navigation(coordinates.contains("lat") || (positions.is_some() && plane.is_none()));
+    let (plane, mut positions) = (grid.plane(), Positions::find(dataset, layer, image));
+    let navigation = grid.navigation(coordinates.contains("lat") && positions.is_none());
     let is_placed = matches!(navigation, Ok(Some(_)));
     let is_oriented = is_placed || plane.is_some() || positions.is_some();
     if !is_oriented {
@@ -84,7 +91,10 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             ..plane
         };
     }
-    metadata.navigate(navigation, &grid.source());
+    match (&mut positions, navigation) {
+        (Some(positions), Err(why)) => positions.projection_fault = Some(why),
+        (_, navigation) => metadata.navigate(navigation, &grid.source()),
+    }
     positions.filter(|_| !is_placed || grid.lacks_figure())
 }
 
@@ -96,6 +106,8 @@ struct Grid<'a> {
     name: Option<String>,
     /// The map's x and y, and whether x runs down the rows.
     axes: Option<([Coordinate<'a>; 2], bool)>,
+    /// From a column and a row to the map, if it has an x and a y for each pixel in place of axes.
+    in_metres: Option<Affine>,
 }
 
 impl Grid<'_> {
@@ -170,15 +182,20 @@ impl Grid<'_> {
     fn transform(&self) -> Option<Affine> {
         let stated = Affine::from_gdal(six(&self.mapping?.text("GeoTransform")?)?);
         if stated.steps[0][1] != 0.0 || stated.steps[1][0] != 0.0 {
-            return Some(positions::on_map(self.dataset, self.layer, self.image, stated.origin).unwrap_or(stated));
+            return Some(
+                map_positions::of_turned_grid(self.dataset, self.layer, self.image, stated.origin).unwrap_or(stated),
+            );
         }
         let is_whole = |axis: &Coordinate| axis.counts_pixels() && axis.first_counted() == 0.0;
         let is_needed = |(axes, is_transposed): &([Coordinate; 2], bool)| axes.iter().all(is_whole) && !is_transposed;
         (self.axes.as_ref().is_none_or(is_needed) && !stated.counts_pixels()).then_some(stated)
     }
 
-    fn navigation(&self, has_positions: bool) -> Result<Option<Navigation>, String> {
-        match (self.crs()?, &self.axes, self.transform()) {
+    fn navigation(&self, names_latitudes: bool) -> Result<Option<Navigation>, String> {
+        let crs = self.crs()?;
+        let on_map = (self.in_metres.zip(crs.as_ref().filter(|crs| !crs.is_angular())))
+            .map(|(grid, crs)| grid.then(&Affine::scaling(1.0 / crs.unit)));
+        match (crs, &self.axes, on_map.or_else(|| self.transform())) {
             (Some(crs), _, Some(grid)) => Navigation::on_grid(&crs, &grid).map(Some),
             (Some(_), Some((axes @ [x, y], _)), None) if axes.iter().any(Coordinate::counts_pixels) => Err(format!(
                 "its axes {} and {} only count pixels, and have no units",
@@ -195,8 +212,8 @@ impl Grid<'_> {
                 .map(Some)
             }
             (Some(_), None, None) => Err("it has no axes along its rows and columns".into()),
-            (None, ..) if has_positions => {
-                Err("it gives a position for each pixel and no projection, which is not supported".into())
+            (None, ..) if names_latitudes => {
+                Err("it has no projection, and no latitude and longitude in degrees for each pixel".into())
             }
             (None, ..) => Ok(None),
         }
@@ -230,6 +247,12 @@ impl Grid<'_> {
 
     /// Axes that only count pixels say nothing of which way is north.
     fn plane(&self) -> Option<Plane> {
+        if let Some(grid) = self.in_metres {
+            return grid.upright_sides().map(|sides| Plane {
+                sides_m: Some(sides),
+                ..Plane::on(grid)
+            });
+        }
         let ([x, y], transpose) = self
             .axes
             .as_ref()

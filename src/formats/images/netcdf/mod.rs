@@ -10,8 +10,10 @@ mod fy4;
 mod grid_mapping;
 mod knmi;
 mod layers;
+mod map_positions;
 mod odim;
 mod packing;
+mod per_pixel;
 mod positions;
 pub mod times;
 

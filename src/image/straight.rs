@@ -25,6 +25,9 @@ const NOISE_TIMES: f32 = 1.2;
 const MOST_NOISE_SHARE: f32 = 0.15;
 /// The median size of white noise's second difference along both axes, in its standard deviations.
 const NOISE_GAIN: f32 = 6.0 * 0.6745;
+/// Pixels farther than this from a mark may have this share of the variance of them all, if its fringe rules the box.
+const FRINGE_PX: usize = 2;
+const MOST_CLEAR_SHARE: f32 = 0.4;
 
 /// A square of a frame, row by row, about its own mean.
 struct Square {
@@ -33,20 +36,17 @@ struct Square {
 }
 
 /// `misfit` is the share of the box's variance that its match does not explain. Fine texture that moves is no noise.
-pub fn holds_only_edges(frame: &Raster, corner: [usize; 2], side: usize, misfit: f32) -> bool {
+/// If marks were left out of the frame, those may be parts of the edges, which the `whole` frame still shows.
+pub fn holds_only_edges(frame: &Raster, whole: Option<&Raster>, corner: [usize; 2], side: usize, misfit: f32) -> bool {
     let square = Square::round(frame, corner, side);
-    let Some(across) = square.is_hard().then(|| square.direction_across()).flatten() else {
-        return false;
-    };
-    let variance = mean_of(square.values.iter().map(|value| value * value));
-    let disorder = |nth: usize| {
-        let turn = nth.div_ceil(2) as f32 * if nth.is_multiple_of(2) { TURN } else { -TURN };
-        square.disorder_along(across + turn) / variance
-    };
-    let noise_share = (square.noise_variance() / variance).min(misfit).min(MOST_NOISE_SHARE);
-    (0..=2 * MOST_TURNS)
-        .map(disorder)
-        .any(|share| share <= DISORDER_SHARE + NOISE_TIMES * noise_share)
+    let with_marks = whole.filter(|_| square.values.iter().any(|value| value.is_nan()));
+    let with_marks = with_marks.map(|whole| Square::round(whole, corner, side));
+    match with_marks.and_then(|whole| Some((whole.across_hard_edges()?, whole))) {
+        Some((across, whole)) => {
+            square.is_in_order(across, misfit) || (square.is_mostly_fringe() && whole.is_in_order(across, misfit))
+        }
+        None => (square.across_hard_edges()).is_some_and(|across| square.is_in_order(across, misfit)),
+    }
 }
 
 /// Of those that are not missing.
@@ -115,14 +115,48 @@ impl Square {
         [slope(1, self.side), slope(self.side, 1)]
     }
 
-    /// In radians. `None` unless its slopes share one.
-    fn direction_across(&self) -> Option<f32> {
+    /// A direction, in radians. `None` unless its slopes are hard, and share one.
+    fn across_hard_edges(&self) -> Option<f32> {
+        self.is_hard().then_some(())?;
         let smooth = self.smoothed().smoothed();
         let slopes = Vec::from_iter(smooth.inner().map(|at| smooth.slopes(at)));
         let mean = |of: fn(&[f32; 2]) -> f32| mean_of(slopes.iter().map(of));
         let (upright, diagonal) = (mean(|[x, y]| x * x - y * y), mean(|[x, y]| 2.0 * x * y));
         let (energy, excess) = (mean(|[x, y]| x * x + y * y), upright.hypot(diagonal));
         (energy - excess < MOST_ALONG * (energy + excess)).then(|| diagonal.atan2(upright) / 2.0)
+    }
+
+    /// Whether its values depend only on the distance along about that direction, apart from noise.
+    fn is_in_order(&self, direction: f32, misfit: f32) -> bool {
+        let variance = self.variance();
+        let disorder = |nth: usize| {
+            let turn = nth.div_ceil(2) as f32 * if nth.is_multiple_of(2) { TURN } else { -TURN };
+            self.disorder_along(direction + turn) / variance
+        };
+        let noise_share = (self.noise_variance() / variance).min(misfit).min(MOST_NOISE_SHARE);
+        (0..=2 * MOST_TURNS)
+            .map(disorder)
+            .any(|share| share <= DISORDER_SHARE + NOISE_TIMES * noise_share)
+    }
+
+    fn variance(&self) -> f32 {
+        mean_of(self.values.iter().map(|value| value * value))
+    }
+
+    /// Whether its contrast comes from pixels beside those that were left out, which are what is left of a mark.
+    fn is_mostly_fringe(&self) -> bool {
+        let near = |at: usize| at.saturating_sub(FRINGE_PX)..self.side.min(at + FRINGE_PX + 1);
+        let is_clear = |&nth: &usize| {
+            let has_gap = |row: usize| {
+                self.values[row * self.side..][near(nth % self.side)]
+                    .iter()
+                    .any(|value| value.is_nan())
+            };
+            !near(nth / self.side).any(has_gap)
+        };
+        let clear = Vec::from_iter((0..self.values.len()).filter(is_clear).map(|nth| self.values[nth]));
+        let mean = mean_of(clear.iter().copied());
+        mean_of(clear.iter().map(|value| (value - mean).powi(2))) < MOST_CLEAR_SHARE * self.variance()
     }
 
     /// With the pixels ranked along a direction, the mean square by which each lies outside those before and after it.

@@ -1,6 +1,6 @@
 //! Frames that cannot give a motion give few vectors, and a reason.
 
-use crate::support::{Folder, accepted, noise, pixels, scene, texture, track, waves, wrong_count};
+use crate::support::{Folder, accepted, accepted_values, noise, pixels, scene, texture, track, waves, wrong_count};
 use nephoscope::{Scene, Status};
 
 const SIZE: [usize; 2] = [252, 240];
@@ -283,4 +283,46 @@ fn the_sides_of_a_straight_edge_are_not_lost_lines() {
         warnings.contains("no vector passed") && !warnings.contains("lost"),
         "{warnings}"
     );
+}
+
+/// A pair of 8 bits, with cloud to the left of a border and a profile to its right. Returns the wrong vectors that are ok there.
+fn wrong_beside_cloud(radians: f32, motion: [f32; 2], profile: fn(f32) -> f32, preset: &str) -> usize {
+    let (folder, (sin, cos)) = (Folder::new(), radians.sin_cos());
+    for time in 0..2 {
+        let pixel = |x: isize, y: isize| match [x as f32 - motion[0] * time as f32, y as f32 - motion[1] * time as f32]
+        {
+            [x, y] if x < 200.0 => 125.0 + 15.0 * waves(x, y, 1),
+            [along, down] => 50.0 + 150.0 * profile(cos * along + sin * down),
+        };
+        let frame = pixels([384; 2], |x, y| pixel(x, y).round());
+        folder.write(&format!("{time}.npy"), crate::fixtures::npy([384; 2], &frame));
+    }
+    let result = folder.json(&format!("track . --engine cpu --preset {preset}"));
+    let [xs, dxs, dys] = ["x", "dx", "dy"].map(|field| accepted_values(&result, field));
+    assert!(xs.len() > 300);
+    let error = |nth: usize| (dxs[nth] as f32 - motion[0]).hypot(dys[nth] as f32 - motion[1]);
+    (0..xs.len()).filter(|&nth| xs[nth] > 225.0 && error(nth) > 1.0).count()
+}
+
+#[test]
+fn thin_lines_between_an_axis_and_a_diagonal_are_refused() {
+    let lines = |at: f32| f32::from(at.rem_euclid(45.8) < 2.5);
+    let wrong = wrong_beside_cloud(2.0106, [-3.26, -2.69], lines, "precise");
+    assert!(wrong <= 2, "{wrong}");
+}
+
+#[test]
+fn smooth_stripes_whose_ridges_have_no_rival_are_refused() {
+    let stripes = |at: f32| (at / 5.328).sin() / 2.0 + 0.5;
+    for (radians, preset) in [(1.59, "default"), (1.59, "precise"), (1.62, "precise")] {
+        let wrong = wrong_beside_cloud(radians, [-6.08, 4.08], stripes, preset);
+        assert!(wrong <= 2, "{radians}, {preset}: {wrong}");
+    }
+}
+
+#[test]
+fn what_is_left_of_lines_that_pass_for_marks_is_refused() {
+    let lines = |at: f32| f32::from(at.rem_euclid(60.7) < 2.5);
+    let wrong = wrong_beside_cloud(0.1574, [1.718, -1.553], lines, "default");
+    assert!(wrong <= 2, "{wrong}");
 }

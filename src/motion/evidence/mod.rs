@@ -95,16 +95,20 @@ struct Case<'a> {
     intervals: &'a Intervals,
     /// Without its marks.
     middle: &'a Raster,
+    /// The same frame as it was given, if marks were found.
+    with_marks: Option<&'a Raster>,
 }
 
 impl<'a> Case<'a> {
     fn of(inputs: &Inputs<'a>) -> Self {
+        let screened = inputs.get::<Screened>();
         Self {
             targets: inputs.get(),
             matches: inputs.get(),
             legs: inputs.get(),
             intervals: inputs.get(),
-            middle: inputs.get::<Screened>().frames(inputs.scene)[inputs.scene.middle_index()],
+            middle: screened.frames(inputs.scene)[inputs.scene.middle_index()],
+            with_marks: (screened.marked > 0).then_some(&inputs.scene.middle().raster),
         }
     }
 }
@@ -159,7 +163,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether its box holds only straight edges, or the frames hold stripes or a grid and its peak is one of many alike.
+    /// Whether its box holds only straight edges, or its peak is one of many alike among stripes or a grid.
     #[inline]
     pub fn is_lost_in_a_pattern(&self, target: usize) -> bool {
         self.on_edges.get(target) == Some(&true)

@@ -79,6 +79,12 @@ impl Case<'_> {
         })
     }
 
+    /// The last leg's gentler bend, as a share of its sharper one.
+    pub(super) fn roundness(&self, target: usize) -> f32 {
+        let Shape { sharper, gentler, .. } = self.shape(target, self.legs.count - 1);
+        gentler / sharper
+    }
+
     /// Whether the last leg's peak is a long ridge, or has a rival that could be higher between pixels or without noise.
     pub(super) fn is_one_of_many(&self, target: usize) -> Option<bool> {
         let leg = self.legs.count - 1;

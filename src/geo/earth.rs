@@ -117,3 +117,11 @@ pub fn metres_between(from: LatLon, to: LatLon) -> f64 {
     let [east, north] = travel(from, to);
     east.hypot(north)
 }
+
+/// A wind's eastward and northward parts when it is moved along a geodesic. They change, since meridians converge.
+pub fn carried([east, north]: [f64; 2], from: LatLon, to: LatLon) -> [f64; 2] {
+    let ([out_east, out_north], [back_east, back_north]) = (travel(from, to), travel(to, from));
+    let turn = (-back_north).atan2(-back_east) - out_north.atan2(out_east);
+    let (sin, cos) = if from == to { (0.0, 1.0) } else { turn.sin_cos() };
+    [cos * east - sin * north, sin * east + cos * north]
+}

@@ -14,7 +14,7 @@ mod survey;
 
 pub use crs::{Crs, Figure, Method, Parameters, metres_in};
 pub use disk::Disk;
-pub use earth::{EQUATORIAL_RADIUS_M, LatLon, metres_between, travel};
+pub use earth::{EQUATORIAL_RADIUS_M, LatLon, carried, metres_between, travel};
 pub use geostationary::Geostationary;
 pub use grid::{Affine, Axis, Orientation, Plane};
 pub use mesh::Mesh;

@@ -1,12 +1,16 @@
 //! The dense field as users are given it: a value at every pixel that it covers, and NaN at the others.
 
+use crate::geo::EQUATORIAL_RADIUS_M;
 use crate::image::lattice::Lattice;
 use crate::motion::field::DenseField;
 use crate::pipeline::Tracking;
+use crate::winds::Scales;
 use rayon::prelude::*;
 
 /// The ground that a pixel covers changes too slowly to be worked out at each.
 const GROUND_CELL: usize = 8;
+/// Except near a pole, where north turns by over so many radians from one cell to the next.
+const MOST_TURN: f32 = 0.1;
 
 /// In row order.
 pub fn at_every_pixel<const N: usize>(
@@ -53,8 +57,19 @@ pub fn planes_of_motion(field: &DenseField, [width, height]: [usize; 2]) -> Vec<
 /// Turns a field's pixels into winds.
 pub struct FieldWinds<'a> {
     field: &'a DenseField,
-    /// The eastward and northward wind of one pixel along a row, and of one down a column.
-    per_pixel: Lattice<f32, 4>,
+    scales: Scales,
+    seconds: f64,
+    /// What [`per_pixel`] gives, and then the radians by which north turns across a cell.
+    cells: Lattice<f32, 5>,
+}
+
+/// The eastward and northward wind of one pixel along a row, and of one down a column.
+fn per_pixel(scales: &Scales, seconds: f64, position: [f64; 2]) -> [f32; 4] {
+    let [across, down] = [[1.0, 0.0], [0.0, 1.0]].map(|by| match &scales.navigation {
+        Some(navigation) => navigation.travel(position, by).unwrap_or([f64::NAN; 2]),
+        None => scales.flat_travel(by),
+    });
+    [across[0], across[1], down[0], down[1]].map(|metres| (metres / seconds) as f32)
 }
 
 impl<'a> FieldWinds<'a> {
@@ -64,16 +79,18 @@ impl<'a> FieldWinds<'a> {
         let seconds = tracking.interval_s()?;
         let of_cell = |cell: [usize; 2]| {
             let centre = cell.map(|at| (at as f64 + 0.5) * GROUND_CELL as f64 - 0.5);
-            let [across, down] = [[1.0, 0.0], [0.0, 1.0]].map(|by| match &scales.navigation {
-                Some(navigation) => navigation.travel(centre, by).unwrap_or([f64::NAN; 2]),
-                None => scales.flat_travel(by),
-            });
-            [across[0], across[1], down[0], down[1]].map(|metres| (metres / seconds) as f32)
+            let [across_u, across_v, down_u, down_v] = per_pixel(scales, seconds, centre);
+            let side_m = f64::from(across_u.hypot(down_u)) * seconds * GROUND_CELL as f64;
+            let place = scales.navigation.as_ref().and_then(|own| own.locate(centre));
+            let turn = place.map_or(0.0, |place| side_m * place.lat.to_radians().tan() / EQUATORIAL_RADIUS_M);
+            [across_u, across_v, down_u, down_v, turn.abs() as f32]
         };
         let cells = tracking.scene.middle().size().map(|side| side.div_ceil(GROUND_CELL));
         Some(Self {
             field,
-            per_pixel: Lattice::from_fn(cells, of_cell),
+            scales: scales.clone(),
+            seconds,
+            cells: Lattice::from_fn(cells, of_cell),
         })
     }
 
@@ -83,7 +100,10 @@ impl<'a> FieldWinds<'a> {
     }
 
     pub fn of_motion(&self, position: [f32; 2], [dx, dy]: [f32; 2]) -> [f32; 2] {
-        let per_pixel = self.per_pixel.at_pixel(position, GROUND_CELL);
-        [0, 1].map(|axis| dx * per_pixel[axis] + dy * per_pixel[2 + axis])
+        let winds = match self.cells.at_pixel(position, GROUND_CELL) {
+            [.., turn] if turn > MOST_TURN => per_pixel(&self.scales, self.seconds, position.map(f64::from)),
+            [winds @ .., _] => winds,
+        };
+        [0, 1].map(|axis| dx * winds[axis] + dy * winds[2 + axis])
     }
 }

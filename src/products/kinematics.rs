@@ -1,6 +1,6 @@
 //! Divergence and vorticity, from differences between accepted vectors. A hole stays a hole.
 
-use crate::geo::{EQUATORIAL_RADIUS_M, travel};
+use crate::geo::{carried, travel};
 use crate::pipeline::Tracking;
 
 /// Neighbours this nearly in a line, as a share of the best case, cannot fix a plane.
@@ -34,6 +34,7 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
     let (mut normal, mut moments) = ([0.0; 3], [[0.0; 2]; 2]);
     for other in rows.neighbours(target).into_iter().filter(|&other| rows.is_ok(other)) {
         let ([east, north], theirs) = (offset(other), velocity(other)?);
+        let theirs = (place(other).zip(place(target))).map_or(theirs, |(from, to)| carried(theirs, from, to));
         normal = [
             normal[0] + east * east,
             normal[1] + east * north,
@@ -54,7 +55,5 @@ pub fn divergence_and_vorticity(tracking: &Tracking, target: usize) -> Option<[f
         ]
         .map(|slope| slope / determinant)
     });
-    // Meridians converge, so east and north turn from one point to the next.
-    let turning = place(target).map_or(0.0, |place| place.lat.to_radians().tan() / EQUATORIAL_RADIUS_M);
-    Some([u[0] + v[1] - own[1] * turning, v[0] - u[1] + own[0] * turning])
+    Some([u[0] + v[1], v[0] - u[1]])
 }

@@ -155,12 +155,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
         export::mean::write(&mean, path)?;
         terminal::tell(format!("The mean of {} is in {}", mean.results, path.display()));
     }
-    if let Some((name, why)) = outcome.unjudged.first() {
-        let count = outcome.unjudged.len();
-        let what = format!("{count} of the results could not be compared with the reference, first that for {name}");
-        return Err(Error::Frames(format!("{what}: {why}")));
-    }
+    all_were(&outcome.unjudged, "compared with the reference")?;
+    all_were(&outcome.not_in_mean, "added to the mean")?;
     all_tracked(failed, noun)
+}
+
+/// For results that were written, but of which something more was asked.
+fn all_were(faults: &[(String, Error)], what: &str) -> Result<()> {
+    faults.first().map_or(Ok(()), |(name, why)| {
+        let count = faults.len();
+        Err(Error::Frames(format!(
+            "{count} of the results could not be {what}, first that for {name}: {why}"
+        )))
+    })
 }
 
 fn all_tracked(failed: usize, noun: &str) -> Result<()> {

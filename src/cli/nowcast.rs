@@ -109,7 +109,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         }
         _ => None,
     };
-    let (scored_from, scores) = match earlier {
+    let (scored_from, (scores, faults)) = match earlier {
         Some((scene, next)) => (
             scene.frames[2].name.clone(),
             make(&scene, footage.count() - next)?.scores(&footage, next, event),
@@ -119,6 +119,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
             nowcast.scores(&footage, next, event),
         ),
     };
+    terminal::warn(faults.clone());
 
     let mut style = MapStyle::default();
     style.colour_map = arguments.colour_map;
@@ -139,7 +140,9 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
         format!("From {from} to {}. {CAVEAT}", nowcast.frames[steps - 1].name),
     ];
     if scores.is_empty() {
-        lines.push("There are no scores, which need a frame after the three that a nowcast starts from.".into());
+        lines.push(
+            "There are no scores, which need a frame after the three that a nowcast starts from, on their grid.".into(),
+        );
     } else {
         let events = match &event_text {
             Some(text) => format!(", with events at {text}"),
@@ -151,6 +154,7 @@ pub fn run(mut arguments: Arguments) -> Result<()> {
     let report = serde_json::json!({
         "format": FORMAT, "command": super::command_line(), "from": from, "steps": steps, "interval_s": nowcast.tracking.interval_s(),
         "scored_from": (!scores.is_empty()).then_some(scored_from), "event": event_text, "scores": scores,
+        "unscored": faults,
     });
     let is_output_taken = [&arguments.netcdf, &arguments.gif]
         .into_iter()

@@ -205,7 +205,9 @@ fn read(path: &Path, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
         winds.map(|wind| ReferenceWind { time, ..wind }).collect()
     };
     let winds: Vec<_> = match bytes[..] {
-        [b'C', b'D', b'F', 1 | 2 | 5, ..] => whole(from_netcdf(&bytes).map_err(|cause| failed(&cause))?),
+        [b'C', b'D', b'F', 1 | 2 | 5, ..] => whole(from_netcdf(&bytes).map_err(|cause| {
+            failed(&format!("as NetCDF, only an export of vectors can serve, and not a field or a mean; give the winds as CSV ({cause})"))
+        })?),
         [b'B', b'U', b'F', b'R', ..] => return Err(failed(&"BUFR is written, but not read; give the winds as CSV")),
         _ => match to_text(path, &bytes)? {
             text if text.trim_start().starts_with('{') => whole(from_json(&text).map_err(|cause| failed(&cause))?),

@@ -201,7 +201,7 @@ impl Scene {
     }
 }
 
-fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
+pub(crate) fn check_pair(a: &Frame, b: &Frame) -> Result<(), String> {
     let (name_a, name_b, about_a, about_b) = (&a.name, &b.name, &a.metadata, &b.metadata);
     if a.size() != b.size() {
         let ([width_a, height_a], [width_b, height_b]) = (a.size(), b.size());

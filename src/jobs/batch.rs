@@ -56,6 +56,8 @@ pub struct Outcome {
     pub failed: Vec<(String, Error)>,
     /// Results that were written, but could not be compared with the reference.
     pub unjudged: Vec<(String, Error)>,
+    /// Those that were written, but are on another grid than the mean.
+    pub not_in_mean: Vec<(String, Error)>,
     /// Triplets that were not tracked, and whose earlier results no longer held.
     pub set_aside: Vec<String>,
     /// Whether that of an earlier run was set aside, since this one has changed its results.
@@ -266,15 +268,15 @@ impl Batch<'_> {
             };
             let written = ahead(scope, results.into_iter().inspect(announce), written_at_once, write);
             for (done, (nth, tracking)) in written.enumerate() {
-                let gather = |tracking: Tracking| match self.mean.is_some() {
-                    true => outcome
-                        .mean
-                        .get_or_insert_with(|| Mean::starting_with(&tracking))
-                        .add(&tracking),
-                    false => Ok(()),
-                };
-                match tracking.and_then(gather) {
-                    Ok(()) => outcome.written += 1,
+                if let Some(tracking) = self.mean.and(tracking.as_ref().ok()) {
+                    let mean = outcome.mean.get_or_insert_with(|| Mean::starting_with(tracking));
+                    let fault = mean.add(tracking).err();
+                    outcome
+                        .not_in_mean
+                        .extend(fault.map(|why| (self.name(nth).into(), why)));
+                }
+                match tracking {
+                    Ok(_) => outcome.written += 1,
                     Err(error @ (Error::Settings(_) | Error::Cancelled)) => return Err(error),
                     Err(error) => {
                         outcome.failed.push((self.name(nth).into(), error));

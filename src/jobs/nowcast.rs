@@ -10,7 +10,7 @@ use crate::export::gridded::{Gridded, Variable};
 use crate::export::netcdf::UNIX_SECONDS;
 use crate::image::frame::{Frame, Metadata};
 use crate::image::rain::Rain;
-use crate::image::scene::Scene;
+use crate::image::scene::{Scene, check_pair};
 use crate::pipeline::{Tracker, Tracking};
 use crate::products::nowcast::Advection;
 use crate::products::nowcast::skill::{Event, Score};
@@ -110,13 +110,19 @@ impl Nowcast {
     }
 
     /// Against the footage's frames from `next` on: by their times if they have them, and otherwise up to a gap.
-    pub fn scores(&self, footage: &Footage, next: usize, event: Option<Event>) -> Vec<Score> {
-        let (last, mut scores) = (self.last_observed(), Vec::new());
+    /// With them come the reasons why any frames could not serve.
+    pub fn scores(&self, footage: &Footage, next: usize, event: Option<Event>) -> (Vec<Score>, Vec<String>) {
+        let (last, mut scores, mut faults) = (self.last_observed(), Vec::new(), Vec::new());
         let mut has_skipped = false;
         for index in next..footage.count().min(next + self.frames.len()) {
             has_skipped |= footage.has_gap_after(index - 1);
-            let Some(observed) = footage.frame(index).ok().filter(|frame| frame.size() == last.size()) else {
-                continue;
+            let read = footage.frame(index).map_err(|why| why.to_string());
+            let observed = match read.and_then(|frame| check_pair(last, &frame).map(|()| frame)) {
+                Ok(observed) => observed,
+                Err(why) => {
+                    faults.push(format!("a step of the nowcast is not scored: {why}"));
+                    continue;
+                }
             };
             let place = match (observed.metadata.time, self.tracking.interval_s()) {
                 (Some(time), Some(interval_s)) => self.frames.iter().position(|frame| {
@@ -137,7 +143,7 @@ impl Nowcast {
             };
             scores.extend(place.and_then(score));
         }
-        scores
+        (scores, faults)
     }
 
     pub fn gridded(&self) -> Gridded<'_> {

@@ -123,10 +123,13 @@ fn a_clock_with_other_marks_is_no_time_zone() {
         "2024-07-01 12.MM.30",
         "2024/07/01 12_MM_30",
         "2024-07-01T14-MM-30+02:00",
+        "2024070112MM30",
+        "20240701-12MM30",
+        "2024.07.01_12.MM.30",
     ] {
         assert_eq!(first_time(&with_texts(layout)), "2024-07-01T12:05:30Z", "{layout}");
     }
-    for ambiguous in ["2024-07-01 12-MM", "2024-07-01 12.MM", "01-07-24 12:MM"] {
+    for ambiguous in ["2024-07-01 12-MM", "2024-07-01 12.MM", "01-07-24 12:MM", "24070112MM00"] {
         let warnings = with_texts(ambiguous)["warnings"].to_string();
         assert!(warnings.contains("so none is used"), "{ambiguous}: {warnings}");
     }
@@ -145,4 +148,26 @@ fn falling_times_beside_a_count_of_frames_are_told() {
         "track stack.nc --engine cpu",
         &["time falls", "may reverse the motion"],
     );
+}
+
+#[test]
+fn times_in_words_serve_where_numbers_are_coarse_or_absent() {
+    let texts = ["2024-07-01_12:20:10", "2024-07-01_12:10:10", "2024-07-01_12:00:10"];
+    let coarse = backward_stack(|file| {
+        let minutes = [20.0, 10.0, 0.0].map(|late: f32| 23_930_640.0 + late);
+        (file.variable("XTIME", &[("time", 3)], &minutes, "units=minutes since 1979-01-01"))
+            .texts("Times", "time", &texts)
+    });
+    assert_eq!(first_time(&coarse), "2024-07-01T12:00:10Z");
+
+    let folder = Folder::new();
+    let file = NetCdf::default().variable(
+        "image",
+        &[("y", SIDE), ("x", SIDE)],
+        &drifting([SIDE; 2], [0; 2], 0),
+        "",
+    );
+    let file = file.axis("one", 1, (0.0, 1.0), "");
+    folder.write("one.nc", file.texts("Times", "one", &texts[2..]).hdf5());
+    assert_eq!(folder.json("info one.nc")["start"], "2024-07-01T12:00:10Z");
 }

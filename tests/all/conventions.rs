@@ -169,7 +169,9 @@ fn north_is_told_from_each_pixels_latitude_or_else_doubted() {
     let (values, shape) = (0..3, [("time", 3), ("y", SIDE), ("x", SIDE)]);
     let values = Vec::from_iter(values.flat_map(|time| drifting([SIDE; 2], [3, 2], time)));
     let with_positions = |lat: fn(isize, isize) -> isize, lon: fn(isize, isize) -> isize| {
-        let degrees = |steps: fn(isize, isize) -> isize| pixels([SIDE; 2], |x, y| 40.0 + 0.02 * steps(x, y) as f32);
+        // Rounded to four pixels, they cannot place the frames.
+        let degrees =
+            |steps: fn(isize, isize) -> isize| pixels([SIDE; 2], |x, y| 40.0 + 0.08 * steps(x, y).div_euclid(4) as f32);
         let file = NetCdf::default()
             .variable("lat", &shape[1..], &degrees(lat), "units=degrees_north")
             .variable("lon", &shape[1..], &degrees(lon), "units=degrees_east")

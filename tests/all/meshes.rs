@@ -4,7 +4,9 @@ use crate::fixtures::NetCdf;
 use crate::positions::{
     EAST, FINNISH_MAP, NORTH, SHAPE, SIDE, assert_warns, finnish_place, tracked, with_axes, with_frames,
 };
-use crate::support::{Folder, accepted_values, assert_near, drifting, median, number, pixels};
+use crate::support::{Folder, accepted_values, assert_near, drifting, median, number, pixels, track};
+use nephoscope::unstable::divergence_and_vorticity;
+use nephoscope::{ReadOptions, Scene};
 use serde_json::Value;
 
 /// A pixel's latitude and longitude.
@@ -159,15 +161,15 @@ fn a_nest_that_moves_within_one_file_is_not_one_grid() {
 
 #[test]
 fn an_x_and_a_y_for_each_pixel_serve_as_axes() {
-    let folder_with = |of_file: &str, y_of: fn(isize) -> f32| {
+    let folder_with = |of_file: &str, y_of: fn(isize, isize) -> f32| {
         with_frames("coordinates=x2 y2", |file, _| {
-            let (xs, ys) = (pixels([SIDE; 2], |x, _| x as f32), pixels([SIDE; 2], |_, y| y_of(y)));
+            let (xs, ys) = (pixels([SIDE; 2], |x, _| x as f32), pixels([SIDE; 2], y_of));
             (file.group("", of_file))
-                .variable("x2", &SHAPE, &xs, "units=km; standard_name=projection_x_coordinate")
+                .variable("x2", &SHAPE, &xs, "units=km")
                 .variable("y2", &SHAPE, &ys, "units=km; standard_name=projection_y_coordinate")
         })
     };
-    let even = |y: isize| y as f32 - 3000.0;
+    let even = |_, y: isize| y as f32 - 3000.0;
     assert_near(
         median(accepted_values(&tracked(&folder_with("", even), ""), "v")),
         -3.33,
@@ -177,7 +179,99 @@ fn an_x_and_a_y_for_each_pixel_serve_as_axes() {
     let pixel = &folder_with(map, even).json("info in/0.nc --at 10,20")["pixels"][0];
     assert_near(number(&pixel["lat"]), finnish_place(10, 20)[0], 1e-4);
     assert_warns(
-        &tracked(&folder_with("", |y| (y * y) as f32), ""),
+        &tracked(&folder_with("", |_, y| (y * y) as f32), ""),
         "is not one of two axes",
     );
+    assert_warns(&tracked(&folder_with("", |x, y| (y + x) as f32), ""), "at a slant");
+}
+
+#[test]
+fn places_come_before_axes_in_degrees_that_disagree_with_them() {
+    for [x, y] in [["rlon", "rlat"], ["x", "y"]] {
+        let axes = |file: NetCdf| {
+            let degrees = Vec::from_iter((0..SIDE).map(|nth| 40.0 - 0.02 * nth as f64));
+            (file.variable(x, &SHAPE[1..], &degrees, EAST)).variable(y, &SHAPE[..1], &degrees, NORTH)
+        };
+        let folder = with_frames("", |file, _| placed(axes(file), &upright));
+        assert_all_near(&tracked(&folder, ""), [15.0, -10.0], 0.3);
+        if x == "rlon" {
+            assert_warns(&tracked(&with_frames("", |file, _| axes(file)), ""), "rotated pole");
+        }
+    }
+}
+
+#[test]
+fn places_are_found_in_any_group_and_the_plainest_come_first() {
+    let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| upright(x, y)[part] as f32));
+    let shifted = Vec::from_iter(lats.iter().map(|lat| lat + 1.0));
+    for (group, listed) in [
+        ("places", ""),
+        ("data", ""),
+        ("places", "coordinates=../places/lon ../places/lat"),
+        ("data", "coordinates=lat_corrected lat lon"),
+    ] {
+        let mut file = NetCdf::default().variable("data/image", &SHAPE, &drifting([SIDE; 2], [0; 2], 0), listed);
+        if !listed.is_empty() {
+            file = file.variable("data/lat_corrected", &SHAPE, &shifted, NORTH);
+        }
+        let file = file.variable(&format!("{group}/lat"), &SHAPE, &lats, NORTH).variable(
+            &format!("{group}/lon"),
+            &SHAPE,
+            &lons,
+            EAST,
+        );
+        let folder = Folder::new();
+        folder.write("a.nc", file.hdf5());
+        assert_near(
+            number(&folder.json("info a.nc --at 10,20")["pixels"][0]["lat"]),
+            upright(10, 20)[0],
+            1e-4,
+        );
+    }
+}
+
+#[test]
+fn a_uniform_flow_over_the_pole_keeps_its_speed_and_does_not_turn() {
+    let folder = frames_on(&|x, y| finnish_place(x - 36, y + 2964));
+    folder.run("track in --engine cpu --field field.nc");
+    for place in ["35,34", "37,36", "30,40", "40,33"] {
+        let [u, v] = ["u", "v"].map(|name| folder.pixel("field.nc", name, place).unwrap());
+        assert_near(u.hypot(v), 6.47, 0.1);
+    }
+    let scene = Scene::open(&[folder.path("in")], &ReadOptions::default()).unwrap();
+    let tracking = track(&scene, "default sbox=12 bbox=24 step=5");
+    let turns = (0..tracking.vectors().len()).filter_map(|target| divergence_and_vorticity(&tracking, target));
+    let turns = Vec::from_iter(turns.flatten());
+    assert!(
+        turns.len() > 100 && turns.iter().all(|turn| turn.abs() < 1e-4),
+        "{turns:?}"
+    );
+}
+
+/// Seven frames, of which the last four lie 20 px farther east.
+fn moved_part_way() -> Folder {
+    let folder = Folder::new();
+    for time in 0..7 {
+        let file = NetCdf::default()
+            .variable("time", &[], &[10.0 * time as f64], "units=minutes since 2024-7-1")
+            .variable("image", &SHAPE, &drifting([SIDE; 2], [3, -2], time), "");
+        let place = move |x, y| upright(x + if time > 2 { 20 } else { 0 }, y);
+        folder.write(&format!("in/{time}.nc"), placed(file, &place).classic());
+    }
+    folder
+}
+
+#[test]
+fn a_nowcast_is_not_scored_against_another_grid() {
+    let report = moved_part_way().json("nowcast in --triplet 1 --steps 2 --engine cpu");
+    assert_eq!(report["scores"].to_string(), "[]");
+    assert!(report["unscored"][0].as_str().unwrap().contains("different grids"));
+}
+
+#[test]
+fn results_on_another_grid_than_the_mean_are_kept() {
+    let folder = moved_part_way();
+    let phrases = ["2 of the results could not be added to the mean"];
+    folder.fails(1, "batch in --out out --mean mean.csv --engine cpu", &phrases);
+    assert_eq!(folder.list("out"), ["1.json", "4.json", "5.json"]);
 }

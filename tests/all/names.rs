@@ -122,6 +122,7 @@ fn a_pair_that_is_numbered_apart_is_refused() {
 #[test]
 fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
     let by_minutes = (civil::date(2022, 12, 31).at(23, 30, 0, 0), 10.minutes());
+    let past_noon = (civil::date(2022, 12, 11).at(11, 20, 0, 0), 20.minutes());
     let by_days = (civil::date(2023, 1, 29).at(0, 0, 0, 0), 1.day());
     let by_months = (civil::date(2022, 10, 1).at(0, 0, 0, 0), 1.month());
     for (layout, (first, step)) in [
@@ -142,6 +143,13 @@ fn dates_and_clocks_are_followed_past_the_end_of_a_day_a_month_and_a_year() {
         ("ir%m%d%y_%H%M", by_minutes),
         ("%y%m%d_%H%M%S", by_minutes),
         ("%Y%m%d%H%M", (civil::date(2016, 12, 29).at(0, 0, 0, 0), 12.hours())),
+        ("%d%b%Y_%I%M%p", past_noon),
+        ("%d%b%Y_%I%M%p", by_minutes),
+        ("%Y-%m-%d_%I-%M-%S_%p", past_noon),
+        ("Screenshot %Y-%m-%d at %-I.%M.%S\u{202F}%p", past_noon),
+        ("%Y%m%d%I%M%P", past_noon),
+        ("%Y-%m-%d_%I%p", (civil::date(2023, 1, 1).at(21, 0, 0, 0), 1.hour())),
+        ("%H.%M_%d.%m.%Y", by_minutes),
         ("%m%d_%H%M", by_minutes),
         ("ir_%d-%m_%H%M", by_minutes),
         ("%m%d%H%M", by_minutes),

@@ -175,7 +175,13 @@ fn megametres_are_not_millimetres() {
 
 #[test]
 fn axes_are_told_apart_by_any_usual_pair_of_names() {
-    for [x, y] in [["xc", "yc"], ["nx", "ny"], ["west_east", "south_north"], ["E", "N"]] {
+    for [x, y] in [
+        ["xc", "yc"],
+        ["nx", "ny"],
+        ["west_east", "south_north"],
+        ["E", "N"],
+        ["utm_e", "utm_n"],
+    ] {
         let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
         let file = NetCdf::default()
             .axis("time", 3, (0.0, 10.0), "units=minutes since 2024-7-1")
@@ -281,4 +287,17 @@ fn every_variable_on_an_exports_grid_names_its_mapping() {
             "{name}"
         );
     }
+}
+
+#[test]
+fn the_names_of_wrfs_dimensions_say_which_way_is_north() {
+    let shape = [("Time", 3), ("south_north", SIDE), ("west_east_stag", SIDE)];
+    let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
+    let folder = Folder::new();
+    folder.write(
+        "in/wrfout",
+        NetCdf::default().variable("image", &shape, &values, "").classic(),
+    );
+    let result = tracked(&folder, "--dt 600 --pixel-size 3000");
+    assert_near(median(accepted_values(&result, "v")), -10.0, 0.2);
 }

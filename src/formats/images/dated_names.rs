@@ -97,6 +97,36 @@ impl Layout {
 
 /// `None` if they sort as they stand, as far as can be told.
 pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
+    match names.iter().map(|name| with_24_hours(name)).collect::<Option<Vec<_>>>() {
+        Some(names) => by_dates(&Vec::from_iter(names.iter().map(String::as_str))).or(Some(names)),
+        None => by_dates(names),
+    }
+}
+
+/// For a name with AM or PM, as screenshots have.
+fn with_24_hours(name: &str) -> Option<String> {
+    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        // Its fields are parted alike, and it begins after any date, whose day could pass for the hour.
+        let rest = ["", r"\.", ":", "-", "_"]
+            .map(|mark| format!(r"(?:{mark}[0-5]\d){{1,2}}"))
+            .join("|");
+        let clock = format!(r"(1[0-2]|0?[1-9])({rest}|)[-_. \x{{202F}}]?([AP])M");
+        let date = ["", r"\.", "-", "_"]
+            .map(|mark| format!(r"\d{{4}}{mark}\d\d{mark}\d\d"))
+            .join("|");
+        let before = format!(r"(?:|.*?\D)(?:{date})\D*|.*?(?:^|\D)");
+        Regex::new(&format!(r"(?i)^({before}){clock}([^a-z].*|)$")).expect("the pattern is fixed")
+    });
+    let [before, hour, rest, half, after] = CLOCK.captures(name)?.extract().1;
+    let hour = hour.parse::<u32>().ok()? % 12 + if half.eq_ignore_ascii_case("p") { 12 } else { 0 };
+    Some(format!("{before}{hour:02}{:0<2}{after}", digits_of(rest)))
+}
+
+fn digits_of(text: &str) -> String {
+    text.chars().filter(char::is_ascii_digit).collect()
+}
+
+fn by_dates(names: &[&str]) -> Option<Vec<String>> {
     let year_first = YEAR_FIRST.read_all(names);
     let dated = match &year_first {
         Some(read) if is_near(read) => None,
@@ -112,7 +142,7 @@ pub fn sortable(names: &[&str]) -> Option<Vec<String>> {
 fn with_clocks_last(names: &[String]) -> Option<Vec<String>> {
     static CLOCK_AND_DATE: LazyLock<Regex> = LazyLock::new(|| {
         // Something must part the two, or a date with its clock last would pass.
-        let clock = r"(?:[01]\d|2[0-3])(?:Z[-_. ]?|(?:[0-5]\d){1,2}[-_. Z]+)";
+        let clock = r"(?:[01]\d|2[0-3])(?:Z[-_. ]?|(?:[-.:]?[0-5]\d){1,2}[-_. Z]+)";
         Regex::new(&format!(r"(?i)^(.*\D|)({clock})(\d{{8}})(\D.*|)$")).expect("the pattern is fixed")
     });
     let parts_of = |name| Some(CLOCK_AND_DATE.captures(name)?.extract::<4>().1);
@@ -123,12 +153,7 @@ fn with_clocks_last(names: &[String]) -> Option<Vec<String>> {
         .collect::<Option<Vec<_>>>()?;
     let mut moments = Vec::from_iter(parts.iter().map(|&[_, clock, date, _]| (clock, date)));
     moments.sort_unstable();
-    let rewritten = |[before, clock, date, after]: &[&str; 4]| {
-        format!(
-            "{before}{date}{:0<4}{after}",
-            clock.trim_end_matches(|letter: char| !letter.is_ascii_digit())
-        )
-    };
+    let rewritten = |[before, clock, date, after]: &[&str; 4]| format!("{before}{date}{:0<4}{after}", digits_of(clock));
     (have_same_ends(&parts) && !moments.is_sorted_by_key(|(_, date)| date))
         .then(|| parts.iter().map(rewritten).collect())
 }

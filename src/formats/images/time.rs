@@ -16,8 +16,13 @@ pub fn parse(text: &str) -> Option<Timestamp> {
 
 /// Of a text that follows no convention, in which a short year could as well be the day.
 pub fn with_full_year(text: &str) -> Option<Timestamp> {
-    let year = text.trim().get(..4)?;
-    year.bytes().all(|byte| byte.is_ascii_digit()).then(|| parse(text))?
+    static RUN_TOGETHER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^((?:19|20)\d{6})-?(\d{4})").expect("the pattern is fixed"));
+    static WITH_POINTS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(\d{4})\.(\d\d)\.").expect("the pattern is fixed"));
+    let parted = RUN_TOGETHER.replace(text.trim(), "$1 $2");
+    let has_year = parted.get(..4)?.bytes().all(|byte| byte.is_ascii_digit());
+    has_year.then(|| parse(&WITH_POINTS.replace(&parted, "$1-$2-")))?
 }
 
 /// File names, and times that were taken from them, have other marks. `None` for `12-05`, which may be an hour and its zone,

@@ -74,6 +74,12 @@ pub fn is_on_map(variable: &NcVariable, axis: usize) -> bool {
         && metres_in_unit_of(variable).is_some()
 }
 
+/// Among its coordinates.
+pub fn is_named_by(image: &NcVariable, other: &NcVariable) -> bool {
+    let paths = image.text("coordinates").unwrap_or_default();
+    (paths.split_whitespace()).any(|path| path.rsplit('/').next() == Some(&other.name))
+}
+
 /// Whether it says where pixels lie, though no image need name it.
 pub fn is_a_position(variable: &NcVariable) -> bool {
     is_latitude(variable) || is_longitude(variable) || is_on_map(variable, 0) || is_on_map(variable, 1)
@@ -83,30 +89,25 @@ impl<'a> Coordinate<'a> {
     /// A dimension's own variable. If it has none, or one that counts pixels, then one along it that the image names, or
     /// any that is a position.
     pub fn of(dataset: &'a Dataset, image_path: &str, image: &NcVariable, dimension: usize) -> Option<Self> {
-        let (name, named) = (
-            &image.dimensions[dimension].name,
-            image.text("coordinates").unwrap_or_default(),
-        );
-        let read = |candidate: &str| {
-            let path = dataset.resolve(image_path, candidate)?;
-            let variable = dataset
-                .variable(&path)
-                .filter(|found| found.ndim() == 1 && found.dimensions[0].name == *name)?;
+        let side = &image.dimensions[dimension];
+        let read = |path: String| {
+            let is_along = |found: &&NcVariable| matches!(&found.dimensions[..], [only] if only.name == side.name && only.size == side.size);
+            let variable = dataset.variable(&path).filter(is_along)?;
             Some(Self {
                 variable,
                 values: dataset.list(&path).ok()?,
                 units: units_of(variable),
             })
         };
-        let own = read(name);
+        let own = dataset.resolve(image_path, &side.name).and_then(read);
         if own.as_ref().is_some_and(|own| !own.counts_pixels()) {
             return own;
         }
-        let positions = dataset.root.variables.iter().filter(|other| is_a_position(other));
-        let others = named
-            .split_whitespace()
-            .chain(positions.map(|other| other.name.as_str()));
+        let may_serve = |path: &String| {
+            (dataset.variable(path)).is_some_and(|other| is_a_position(other) || is_named_by(image, other))
+        };
         let is_axis = |other: &Self| other.is_latitude() || other.is_longitude() || other.metres().is_some();
+        let others = dataset.beside(image_path).into_iter().filter(may_serve);
         others.filter_map(read).find(is_axis).or(own)
     }
 
@@ -150,6 +151,13 @@ impl<'a> Coordinate<'a> {
         is_longitude(self.variable)
     }
 
+    /// Some writers give such an axis the units of true latitudes.
+    pub fn is_rotated_latitude(&self) -> bool {
+        self.says("standard_name", &["grid_latitude"])
+            || is_named(self.variable, &["rlat"])
+            || (self.variable.text("long_name")).is_some_and(|name| name.to_lowercase().contains("rotated"))
+    }
+
     pub fn is_of_projection(&self) -> bool {
         self.says("standard_name", &["projection_"])
     }
@@ -162,16 +170,17 @@ impl<'a> Coordinate<'a> {
     pub fn is_y(&self) -> bool {
         self.says("standard_name", &["projection_y", "grid_latitude"])
             || self.says("axis", &["y"])
+            || self.says("long_name", &["northing"])
             || self.is_latitude()
             || is_named(self.variable, &["y", "rlat", "northing"])
     }
 
-    /// Whether it is the y to another's x, if only by their names: `yc` and `xc`, `south_north` and `west_east`, or `N` and `E`.
+    /// Whether it is the y to another's x, if only by their names: `yc` and `xc`, `south_north` and `west_east`, or `utm_n` and `utm_e`.
     pub fn is_y_to(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|axis| axis.name().to_lowercase());
         let are_named_so = others.replacen('x', "y", 1) == own
             || (own.contains("north") && others.contains("east"))
-            || [&own, &others] == ["n", "e"];
+            || (own.strip_suffix('n')).is_some_and(|stem| others.strip_suffix('e') == Some(stem));
         !other.is_y() && (self.is_y() || (are_named_so && own != others))
     }
 

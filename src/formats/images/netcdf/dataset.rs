@@ -9,6 +9,7 @@ use netcdf_reader::{
     NcVariable,
 };
 use rayon::prelude::*;
+use std::cmp::Reverse;
 
 /// Past the longest axis or calibration table.
 const MAX_LIST: u64 = 1 << 22;
@@ -63,6 +64,19 @@ fn damaged(cause: netcdf_reader::Error) -> Fault {
     Fault::Bad(format!(
         "it is truncated, damaged or uses an unsupported feature ({cause})"
     ))
+}
+
+/// CF lets a name lead up out of its group.
+fn joined(group: &str, name: &str) -> String {
+    let mut parts = Vec::new();
+    for part in group.split('/').chain(name.split('/')) {
+        match part {
+            ".." => _ = parts.pop(),
+            "" | "." => {}
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 impl Dataset {
@@ -122,11 +136,28 @@ impl Dataset {
     pub fn resolve(&self, mut path: &str, name: &str) -> Option<String> {
         loop {
             path = path.rsplit_once('/').map_or("", |(group, _)| group);
-            let candidate = format!("{path}/{name}").trim_start_matches('/').to_owned();
+            let candidate = joined(path, name);
             if self.variable(&candidate).is_some() || path.is_empty() {
                 return self.variable(&candidate).map(|_| candidate);
             }
         }
+    }
+
+    /// The paths of the variables that might describe the image at `path`: those that it names as its coordinates, those of its
+    /// own groups, and then the rest. Of two that it names, a standard name comes first, and then the plainer name.
+    pub fn beside(&self, path: &str) -> Vec<String> {
+        let listed = self.variable(path).and_then(|image| image.text("coordinates"));
+        let listed = listed.iter().flat_map(|names| names.split_whitespace());
+        let mut paths = Vec::from_iter(listed.filter_map(|name| self.resolve(path, name)));
+        let standard_name = |path: &String| self.variable(path)?.text("standard_name");
+        paths.sort_by_key(|path| (standard_name(path).is_none(), path.len()));
+        let mut others = self.paths();
+        others.sort_by_key(|other| {
+            let group = &other[..other.rfind('/').map_or(0, |slash| slash + 1)];
+            Reverse(path.starts_with(group).then_some(group.len()))
+        });
+        paths.extend(others.into_iter().filter(|other| other != path));
+        paths
     }
 
     /// All of a short variable, unpacked.

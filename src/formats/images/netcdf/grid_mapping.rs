@@ -76,12 +76,17 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             .flatten(),
         axes,
     };
-    let (plane, mut positions) = (grid.plane(), Positions::find(dataset, layer, image));
+    let plane = grid.plane().or_else(|| grid.plane_by_names());
+    let mut positions = Positions::find(dataset, layer, image);
     let navigation = grid.navigation(coordinates.contains("lat") && positions.is_none());
     let is_placed = matches!(navigation, Ok(Some(_)));
     let is_oriented = is_placed || plane.is_some() || positions.is_some();
     if !is_oriented {
         (metadata.warnings).extend(grid.doubt_about_north().or_else(|| grid.doubt_about_unused()));
+    }
+    if !is_placed && positions.is_none() && grid.in_metres.is_some_and(|grid| grid.upright_sides().is_none()) {
+        let slant = "its rows run at a slant to its x and y, so any u, v and direction are those of the image";
+        metadata.warnings.push(slant.into());
     }
     if !is_placed {
         // Metres on an unknown map are not metres on the ground.
@@ -95,7 +100,8 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
         (Some(positions), Err(why)) => positions.projection_fault = Some(why),
         (_, navigation) => metadata.navigate(navigation, &grid.source()),
     }
-    positions.filter(|_| !is_placed || grid.lacks_figure())
+    let has_only_axes = mapping.is_none() && metadata.navigation.as_ref().is_some_and(|own| own.crs.is_angular());
+    positions.filter(|_| !is_placed || has_only_axes || grid.lacks_figure())
 }
 
 struct Grid<'a> {
@@ -163,6 +169,16 @@ impl Grid<'_> {
             others.insert(if self.lacks_figure() { others.len() } else { 0 }, crs);
         }
         let mut candidates = Vec::from_iter(texts(&WELL_KNOWN_TEXTS).chain(others));
+        if let Some(([_, y], _)) = &self.axes
+            && y.is_rotated_latitude()
+            && y.metres().is_none()
+            && candidates.is_empty()
+        {
+            return Err(format!(
+                "its axis {} is of a rotated pole, and no grid mapping says where that is",
+                y.name()
+            ));
+        }
         // Latitudes need no projection, and one that is named beside them is that of the grid they came from.
         if self
             .axes
@@ -230,7 +246,7 @@ impl Grid<'_> {
             false => return None,
         };
         Some(format!(
-            "its axis {name} {sign} but has no units, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
+            "its axis {name} {sign} but has no units of length or latitude, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
         ))
     }
 
@@ -238,18 +254,30 @@ impl Grid<'_> {
     fn doubt_about_unused(&self) -> Option<String> {
         let sides = self.layer.sides.map(|side| self.image.shape()[side]);
         let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
-        let mut others = (self.dataset.root.variables.iter()).filter(|other| other.name != self.image.name);
-        let name = &others.find(fits)?.name;
+        let paths = self.dataset.beside(&self.layer.path);
+        let name = (paths.iter()).find(|path| self.dataset.variable(path).filter(fits).is_some())?;
         Some(format!(
             "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
         ))
     }
 
+    /// WRF's dimensions have no coordinates, but their names say which way they run.
+    fn plane_by_names(&self) -> Option<Plane> {
+        let step = |side: usize| match self.image.dimensions[side].name.trim_end_matches("_stag") {
+            "west_east" => Some([1.0, 0.0]),
+            "south_north" => Some([0.0, 1.0]),
+            _ => None,
+        };
+        let [down, across] = self.layer.sides.map(step);
+        let (origin, steps) = ([0.0; 2], [across?, down?]);
+        (across != down && self.axes.is_none()).then(|| Plane::on(Affine { origin, steps }))
+    }
+
     /// Axes that only count pixels say nothing of which way is north.
     fn plane(&self) -> Option<Plane> {
         if let Some(grid) = self.in_metres {
-            return grid.upright_sides().map(|sides| Plane {
-                sides_m: Some(sides),
+            return Some(Plane {
+                sides_m: grid.upright_sides(),
                 ..Plane::on(grid)
             });
         }

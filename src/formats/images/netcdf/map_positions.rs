@@ -1,6 +1,6 @@
 //! A map's x and y for each pixel, as `meshgrid` gives them, and as rioxarray writes those of a turned grid.
 
-use super::coordinate::{is_on_map, metres_in_unit_of};
+use super::coordinate::{is_named_by, is_on_map, metres_in_unit_of};
 use super::dataset::Dataset;
 use super::layers::Layer;
 use super::per_pixel::PerPixel;
@@ -19,7 +19,11 @@ pub fn of_turned_grid(dataset: &Dataset, layer: &Layer, image: &NcVariable, near
 /// In metres. `None` unless they are in a unit of length, and the same for every image.
 pub fn in_metres(dataset: &Dataset, layer: &Layer, image: &NcVariable) -> Option<Affine> {
     let source = |axis: usize| {
-        let found = PerPixel::find(dataset, layer, image, |other| is_on_map(other, axis))?;
+        // Such as ROMS's `x_rho`.
+        let is_listed = |other: &NcVariable| is_named_by(image, other) && other.name.starts_with(['x', 'y'][axis]);
+        let found = PerPixel::find(dataset, layer, image, |other| {
+            is_on_map(other, axis) || is_listed(other)
+        })?;
         let metres = metres_in_unit_of(dataset.variable(&found.path)?)?;
         (!layer.sequence.is_some_and(|time| found.lies_along(time))).then_some((found, metres))
     };

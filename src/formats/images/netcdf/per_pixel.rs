@@ -1,10 +1,10 @@
 //! A variable that has a value for each pixel of an image, such as its latitude.
 
-use super::dataset::{Attributes, Dataset};
+use super::dataset::Dataset;
 use super::layers::Layer;
 use super::packing::readings;
 use crate::formats::images::Fault;
-use netcdf_reader::NcVariable;
+use netcdf_reader::{NcDimension, NcVariable};
 
 pub struct PerPixel {
     pub path: String,
@@ -34,11 +34,12 @@ impl PerPixel {
         image: &NcVariable,
         is_wanted: impl Fn(&NcVariable) -> bool,
     ) -> Option<Self> {
-        let candidate = |name: &str| {
-            let path = dataset.resolve(&layer.path, name).filter(|path| *path != layer.path)?;
+        let candidate = |path: String| {
             let dimensions = &dataset.variable(&path).filter(|&found| is_wanted(found))?.dimensions;
-            let in_image = |name: &String| image.dimensions.iter().position(|other| other.name == *name);
-            let shared = Vec::from_iter(dimensions.iter().map(|own| in_image(&own.name)));
+            let in_image = |own: &NcDimension| {
+                (image.dimensions.iter()).position(|other| other.name == own.name && other.size == own.size)
+            };
+            let shared = Vec::from_iter(dimensions.iter().map(in_image));
             let [rows, columns] = layer.sides.map(|side| shared.iter().position(|&own| own == Some(side)));
             let is_turned = columns? < rows?;
             Some(Self {
@@ -47,9 +48,7 @@ impl PerPixel {
                 is_turned,
             })
         };
-        let named = image.text("coordinates").unwrap_or_default();
-        let others = dataset.root.variables.iter().map(|other| other.name.as_str());
-        named.split_whitespace().chain(others).find_map(candidate)
+        dataset.beside(&layer.path).into_iter().find_map(candidate)
     }
 
     /// Whether it may differ along a dimension of the image.

@@ -1,7 +1,7 @@
 //! A latitude and a longitude for each pixel. They place an image that has no projection, and check one that is a guess.
 
-use super::coordinate::{degrees_in, is_latitude, is_longitude};
-use super::dataset::{Attributes, Dataset};
+use super::coordinate::{degrees_in, is_latitude, is_longitude, is_named_by};
+use super::dataset::Dataset;
 use super::layers::Layer;
 use super::per_pixel::{PerPixel, Values};
 use crate::formats::images::Fault;
@@ -40,11 +40,9 @@ impl Places {
 
 impl Positions {
     pub fn find(dataset: &Dataset, layer: &Layer, image: &NcVariable) -> Option<Self> {
-        let named = image.text("coordinates").unwrap_or_default();
         // Such as `XLAT_M`, which may have no units.
-        let is_listed_as = |other: &NcVariable, part: &str| {
-            other.name.to_lowercase().contains(part) && named.split_whitespace().any(|name| name == other.name)
-        };
+        let is_listed_as =
+            |other: &NcVariable, part: &str| other.name.to_lowercase().contains(part) && is_named_by(image, other);
         let source = |is_known: fn(&NcVariable) -> bool, part: &str| {
             let is_wanted =
                 |other: &NcVariable| (is_known(other) || is_listed_as(other, part)) && degrees_in(other).is_some();
@@ -80,9 +78,12 @@ impl Positions {
         let read = |(source, degrees): &(PerPixel, f64)| source.read(dataset, indices, |value| value * degrees);
         let places = Places([read(&self.sources[0])?, read(&self.sources[1])?]);
         let mut heeded = metadata.clone();
-        match &metadata.navigation {
-            Some(navigation) => heeded.warnings.extend(self.doubt_about(&places, navigation, size)),
-            None => self.place(&places, size, &mut heeded),
+        let on_map = |navigation: &Navigation| !navigation.crs.is_angular();
+        match (metadata.navigation.as_deref()).map(|guess| (metres_off(&places, guess, size), on_map(guess))) {
+            Some((None, _)) => {}
+            Some((Some(metres), true)) => heeded.warnings.push(self.doubt_about_figure(metres)),
+            // Axes in degrees may be those of a rotated pole, or only of a grid's middle row and column.
+            Some((Some(_), false)) | None => self.place(&places, size, &mut heeded),
         }
         // Reading runs on the pool's threads, so waiting for another frame to finish it could deadlock.
         if let Some(kept) = &self.heeded {
@@ -92,6 +93,7 @@ impl Positions {
     }
 
     fn place(&self, places: &Places, size: [usize; 2], metadata: &mut Metadata) {
+        metadata.navigation = None;
         let navigation = match Mesh::new(size, |pixel| places.at(pixel)) {
             Ok(mesh) => Navigation::on_mesh(mesh).map(Some),
             Err(why) => {
@@ -104,19 +106,22 @@ impl Positions {
         metadata.navigate(navigation, &format!("the units of {}", self.names()));
     }
 
-    /// For a navigation that rests on a guess at the Earth's size.
-    fn doubt_about(&self, places: &Places, navigation: &Navigation, size: [usize; 2]) -> Option<String> {
-        let metres_off = |probe: [f64; 2]| {
-            let pixel = probe.map(f64::floor);
-            let metres = metres_between(navigation.locate(pixel)?, places.at(pixel.map(|at| at as usize))?);
-            (metres > MOST_OFF_M.max(MOST_OFF_PX * navigation.pixel_sides_m(pixel)?.0)).then_some(metres)
-        };
-        let kilometres = Navigation::probes(size).filter_map(metres_off).reduce(f64::max)? / 1e3;
-        Some(format!(
-            "its grid mapping has no earth_radius or semi_major_axis, so WGS 84 is taken, by which places lie up to {kilometres:.1} km from its own {}",
-            self.names()
-        ))
+    fn doubt_about_figure(&self, metres_off: f64) -> String {
+        let (kilometres, names) = (metres_off / 1e3, self.names());
+        format!(
+            "its grid mapping has no earth_radius or semi_major_axis, so WGS 84 is taken, by which places lie up to {kilometres:.1} km from its own {names}"
+        )
     }
+}
+
+/// How far a navigation strays from the file's own places, at most. `None` if they agree.
+fn metres_off(places: &Places, navigation: &Navigation, size: [usize; 2]) -> Option<f64> {
+    let at = |probe: [f64; 2]| {
+        let pixel = probe.map(f64::floor);
+        let metres = metres_between(navigation.locate(pixel)?, places.at(pixel.map(|at| at as usize))?);
+        (metres > MOST_OFF_M.max(MOST_OFF_PX * navigation.pixel_sides_m(pixel)?.0)).then_some(metres)
+    };
+    Navigation::probes(size).filter_map(at).reduce(f64::max)
 }
 
 /// Places that are too rough for winds still say which way is up, unless the image has axes that do.

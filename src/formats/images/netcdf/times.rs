@@ -64,10 +64,14 @@ pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<Str
         .into_iter()
         .chain(dataset.root.variables.iter().map(|other| other.name.as_str()));
     let paths = names.filter_map(|name| dataset.resolve(image_path, name));
-    // Numbers may hold fractions of a second that the words lack.
-    paths
-        .filter(is_along)
-        .min_by_key(|path| dataset.variable(path).is_some_and(is_in_words))
+    // Numbers may hold fractions of a second that the words lack, or be rounded to more than a second.
+    let rank = |path: &String| {
+        let variable = dataset.variable(path)?;
+        let is_coarse =
+            variable.dtype == NcType::Float && decoded(dataset, path).is_some_and(|it| it.resolution_s > 1.0);
+        Some((is_coarse, is_in_words(variable)))
+    };
+    paths.filter(is_along).min_by_key(rank)
 }
 
 /// A variable's times, each of which may be missing.
@@ -214,8 +218,10 @@ pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Tim
                 ..times
             })
         };
+        let mut in_words = dataset.root.variables.iter().filter(|other| is_in_words(other));
         return own
             .or_else(|| others.find_map(|name| earliest(named(name)?)))
+            .or_else(|| in_words.find_map(|other| single(&other.name)))
             .unwrap_or_default();
     };
     let own = own.and_then(|times| times.each[0]);

@@ -38,15 +38,21 @@ struct Square {
 /// `misfit` is the share of the box's variance that its match does not explain. Fine texture that moves is no noise.
 /// If marks were left out of the frame, those may be parts of the edges, which the `whole` frame still shows.
 pub fn holds_only_edges(frame: &Raster, whole: Option<&Raster>, corner: [usize; 2], side: usize, misfit: f32) -> bool {
-    let square = Square::round(frame, corner, side);
+    let square = Square::round(frame, corner, side, MARGIN_PX);
     let with_marks = whole.filter(|_| square.values.iter().any(|value| value.is_nan()));
-    let with_marks = with_marks.map(|whole| Square::round(whole, corner, side));
+    let with_marks = with_marks.map(|whole| Square::round(whole, corner, side, MARGIN_PX));
     match with_marks.and_then(|whole| Some((whole.across_hard_edges()?, whole))) {
         Some((across, whole)) => {
             square.is_in_order(across, misfit) || (square.is_mostly_fringe() && whole.is_in_order(across, misfit))
         }
         None => (square.across_hard_edges()).is_some_and(|across| square.is_in_order(across, misfit)),
     }
+}
+
+/// Of a box's slopes: 0 if they all share a direction, and 1 if they favour none.
+pub fn roundness(frame: &Raster, corner: [usize; 2], side: usize) -> f32 {
+    let (_, roundness) = Square::round(frame, corner, side, 1).grain();
+    roundness
 }
 
 /// Of those that are not missing.
@@ -57,11 +63,8 @@ fn mean_of(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 impl Square {
-    fn round(frame: &Raster, corner: [usize; 2], box_side: usize) -> Self {
-        let ([left, top], side) = (
-            corner.map(|at| at as isize - MARGIN_PX as isize),
-            box_side + 2 * MARGIN_PX,
-        );
+    fn round(frame: &Raster, corner: [usize; 2], box_side: usize, margin: usize) -> Self {
+        let ([left, top], side) = (corner.map(|at| at as isize - margin as isize), box_side + 2 * margin);
         let row = |y: isize| (left..left + side as isize).map(move |x| frame.at(x, y));
         let mut values = Vec::from_iter((top..top + side as isize).flat_map(row));
         let mean = mean_of(values.iter().copied());
@@ -118,12 +121,17 @@ impl Square {
     /// A direction, in radians. `None` unless its slopes are hard, and share one.
     fn across_hard_edges(&self) -> Option<f32> {
         self.is_hard().then_some(())?;
-        let smooth = self.smoothed().smoothed();
-        let slopes = Vec::from_iter(smooth.inner().map(|at| smooth.slopes(at)));
+        let (direction, roundness) = self.smoothed().smoothed().grain();
+        (roundness < MOST_ALONG).then_some(direction)
+    }
+
+    /// The direction of its slopes, in radians, and the energy of those at right angles to it as a share of theirs.
+    fn grain(&self) -> (f32, f32) {
+        let slopes = Vec::from_iter(self.inner().map(|at| self.slopes(at)));
         let mean = |of: fn(&[f32; 2]) -> f32| mean_of(slopes.iter().map(of));
         let (upright, diagonal) = (mean(|[x, y]| x * x - y * y), mean(|[x, y]| 2.0 * x * y));
         let (energy, excess) = (mean(|[x, y]| x * x + y * y), upright.hypot(diagonal));
-        (energy - excess < MOST_ALONG * (energy + excess)).then(|| diagonal.atan2(upright) / 2.0)
+        (diagonal.atan2(upright) / 2.0, (energy - excess) / (energy + excess))
     }
 
     /// Whether its values depend only on the distance along about that direction, apart from noise.

@@ -326,3 +326,14 @@ fn what_is_left_of_lines_that_pass_for_marks_is_refused() {
     let wrong = wrong_beside_cloud(0.1574, [1.718, -1.553], lines, "default");
     assert!(wrong <= 2, "{wrong}");
 }
+
+#[test]
+fn ridges_that_rise_to_the_edge_of_the_search_are_not_saved_by_refinement() {
+    for (radians, motion) in [(0.003f32, [-2.77, 1.3]), (1.574, [2.4, -4.9])] {
+        let (sin, cos) = radians.sin_cos();
+        assert_refused(&format!("soft bars at {radians}"), "stripes", |x, y, time| {
+            let across = cos * (x as f32 - motion[0] * time as f32) + sin * (y as f32 - motion[1] * time as f32);
+            ((12.0 - (across.rem_euclid(48.0) - 24.0).abs()) / 1.5).tanh()
+        });
+    }
+}

@@ -17,7 +17,7 @@ const LEAST_FALL: f32 = 1.2;
 const LEVEL_ROUNDNESS: f32 = 0.005;
 const PEAKS_TO_A_LEVEL_ONE: usize = 20;
 /// Then a peak is of a stripe up to this, since noise rounds them.
-const STRIPE_ROUNDNESS: f32 = 0.02;
+const STRIPE_ROUNDNESS: f32 = 0.01;
 
 impl Case<'_> {
     /// By target, or empty if the frames have none.

@@ -2,6 +2,8 @@
 
 use super::{Case, Weight, is_independent};
 use crate::base::plane::length;
+use crate::image::straight;
+use crate::motion::Found;
 use crate::motion::subpixel::bends;
 use std::f32::consts::PI;
 
@@ -79,9 +81,13 @@ impl Case<'_> {
         })
     }
 
-    /// The last leg's gentler bend, as a share of its sharper one.
+    /// The last leg's gentler bend, as a share of its sharper one. A peak at the edge of the search has no bends, but
+    /// may have been refined, and then the box's own slopes say the same.
     pub(super) fn roundness(&self, target: usize) -> f32 {
         let Shape { sharper, gentler, .. } = self.shape(target, self.legs.count - 1);
+        if sharper.is_nan() && self.legs.forward(target).is_some_and(Found::is_refined) {
+            return straight::roundness(self.middle, self.targets.corner(target), self.targets.spec.target_box);
+        }
         gentler / sharper
     }
 

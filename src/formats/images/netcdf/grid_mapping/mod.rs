@@ -1,12 +1,14 @@
 //! From CF coordinates and a grid mapping to a navigation.
 
-use super::coordinate::{Coordinate, is_a_position};
+mod plane;
+
+use super::coordinate::Coordinate;
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
 use super::map_positions;
 use super::positions::Positions;
 use crate::formats::images::sidecars::six;
-use crate::geo::{Affine, Crs, Navigation, Plane};
+use crate::geo::{Affine, Crs, Navigation};
 use crate::image::frame::Metadata;
 use netcdf_reader::NcVariable;
 
@@ -30,78 +32,46 @@ const OTHER_TEXTS: [&str; 12] = [
 
 /// Returns any positions of the pixels that are still to be heeded, since the navigation is absent or a guess.
 pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) -> Option<Positions> {
-    // The long form is "crs: x y".
-    let named = image
-        .text("grid_mapping")
-        .and_then(|text| text.split([':', ' ']).next().map(String::from));
-    let variable = |name: &str| dataset.variable(&dataset.resolve(&layer.path, name)?);
-    // xarray drops the attribute in many operations, and keeps the variable among the coordinates.
-    let coordinates = image.text("coordinates").unwrap_or_default();
-    let mut unnamed = coordinates
-        .split_whitespace()
-        .chain(["spatial_ref", "crs"])
-        .filter_map(variable);
-    let is_mapping = |other: &&NcVariable| other.text("grid_mapping_name").or(other.text("crs_wkt")).is_some();
-    let mapping = named.as_deref().map_or_else(|| unnamed.find(is_mapping), variable);
-
-    let [rows, columns] = layer
-        .sides
-        .map(|side| Coordinate::of(dataset, &layer.path, image, side));
-    let mut axes = columns.zip(rows).map(|(columns, rows)| match columns.is_y_to(&rows) {
-        true => ([rows, columns], true),
-        false => ([columns, rows], false),
-    });
-    axes.iter_mut().for_each(|(axes, _)| Coordinate::share_units(axes));
-    // Py-ART names its own nowhere.
-    let has_map_axes = axes
-        .as_ref()
-        .is_some_and(|(axes, _)| axes.iter().all(Coordinate::is_of_projection));
-    let mapping = mapping.or_else(
-        || match Vec::from_iter(dataset.root.variables.iter().filter(is_mapping))[..] {
-            [only] if has_map_axes && named.is_none() => Some(only),
-            _ => None,
-        },
-    );
-    let lacks_axes = axes
-        .as_ref()
-        .is_none_or(|(axes, _)| axes.iter().all(Coordinate::counts_pixels));
-    let grid = Grid {
-        dataset,
-        layer,
-        image,
-        mapping,
-        name: mapping.map(|found| found.name.clone()).or(named),
-        in_metres: lacks_axes
-            .then(|| map_positions::in_metres(dataset, layer, image))
-            .flatten(),
-        axes,
+    let (grid, mut positions) = (Grid::of(dataset, layer, image), Positions::find(dataset, layer, image));
+    let names_latitudes = image.text("coordinates").is_some_and(|names| names.contains("lat"));
+    let navigation = grid.navigation(names_latitudes && positions.is_none());
+    let is_sure = match &navigation {
+        Ok(Some(found)) => !(grid.lacks_figure() || (grid.mapping.is_none() && found.crs.is_angular())),
+        unplaced => {
+            let plane = grid.plane();
+            if positions.is_none() {
+                metadata.warnings.extend(grid.doubt_about(plane.as_ref()));
+            }
+            metadata.plane = plane.unwrap_or_default();
+            // Metres on an unknown map are not metres on the ground.
+            metadata.plane.sides_m.take_if(|_| unplaced.is_err());
+            false
+        }
     };
-    let plane = grid.plane().or_else(|| grid.plane_by_names());
-    let mut positions = Positions::find(dataset, layer, image);
-    let navigation = grid.navigation(coordinates.contains("lat") && positions.is_none());
-    let is_placed = matches!(navigation, Ok(Some(_)));
-    let is_oriented = is_placed || plane.is_some() || positions.is_some();
-    if !is_oriented {
-        (metadata.warnings).extend(grid.doubt_about_north().or_else(|| grid.doubt_about_unused()));
-    }
-    if !is_placed && positions.is_none() && grid.in_metres.is_some_and(|grid| grid.upright_sides().is_none()) {
-        let slant = "its rows run at a slant to its x and y, so any u, v and direction are those of the image";
-        metadata.warnings.push(slant.into());
-    }
-    if !is_placed {
-        // Metres on an unknown map are not metres on the ground.
-        let plane = plane.unwrap_or_default();
-        metadata.plane = Plane {
-            sides_m: plane.sides_m.filter(|_| navigation.is_ok()),
-            ..plane
-        };
-    }
     match (&mut positions, navigation) {
         (Some(positions), Err(why)) => positions.projection_fault = Some(why),
         (_, navigation) => metadata.navigate(navigation, &grid.source()),
     }
-    let has_only_axes = mapping.is_none() && metadata.navigation.as_ref().is_some_and(|own| own.crs.is_angular());
-    positions.filter(|_| !is_placed || has_only_axes || grid.lacks_figure())
+    positions.filter(|_| !is_sure)
+}
+
+/// xarray drops the attribute in many operations, and keeps the variable among the coordinates. Py-ART names its own nowhere.
+fn unnamed_mapping<'a>(
+    dataset: &'a Dataset,
+    layer: &Layer,
+    image: &NcVariable,
+    has_map_axes: bool,
+) -> Option<&'a NcVariable> {
+    let is_mapping = |other: &&NcVariable| other.text("grid_mapping_name").or(other.text("crs_wkt")).is_some();
+    let coordinates = image.text("coordinates").unwrap_or_default();
+    let names = coordinates.split_whitespace().chain(["spatial_ref", "crs"]);
+    let mut listed = names.filter_map(|name| dataset.variable(&dataset.resolve(&layer.path, name)?));
+    listed.find(is_mapping).or_else(
+        || match Vec::from_iter(dataset.root.variables.iter().filter(is_mapping))[..] {
+            [only] if has_map_axes => Some(only),
+            _ => None,
+        },
+    )
 }
 
 struct Grid<'a> {
@@ -116,7 +86,38 @@ struct Grid<'a> {
     in_metres: Option<Affine>,
 }
 
-impl Grid<'_> {
+impl<'a> Grid<'a> {
+    fn of(dataset: &'a Dataset, layer: &'a Layer, image: &'a NcVariable) -> Self {
+        let [rows, columns] = (layer.sides).map(|side| Coordinate::of(dataset, &layer.path, image, side));
+        let mut axes = columns.zip(rows).map(|(columns, rows)| match columns.is_y_to(&rows) {
+            true => ([rows, columns], true),
+            false => ([columns, rows], false),
+        });
+        axes.iter_mut().for_each(|(axes, _)| Coordinate::share_units(axes));
+        let both = |holds: fn(&Coordinate<'a>) -> bool| axes.as_ref().map(|(axes, _)| axes.iter().all(holds));
+        let lacks_axes = both(Coordinate::counts_pixels) != Some(false);
+
+        // The long form is "crs: x y".
+        let named = (image.text("grid_mapping")).and_then(|text| text.split([':', ' ']).next().map(String::from));
+        let mapping = match &named {
+            Some(name) => dataset
+                .resolve(&layer.path, name)
+                .and_then(|path| dataset.variable(&path)),
+            None => unnamed_mapping(dataset, layer, image, both(Coordinate::is_of_projection) == Some(true)),
+        };
+        Self {
+            dataset,
+            layer,
+            image,
+            mapping,
+            name: mapping.map(|found| found.name.clone()).or(named),
+            in_metres: lacks_axes
+                .then(|| map_positions::in_metres(dataset, layer, image))
+                .flatten(),
+            axes,
+        }
+    }
+
     fn source(&self) -> String {
         let axes = self
             .axes
@@ -233,67 +234,5 @@ impl Grid<'_> {
             }
             (None, ..) => Ok(None),
         }
-    }
-
-    /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
-    fn doubt_about_north(&self) -> Option<String> {
-        let ([x, y], is_transposed) = self.axes.as_ref().filter(|([x, y], _)| y.is_y_to(x))?;
-        let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?].map(|axis| axis.first_step());
-        let (name, sign) = match is_transposed {
-            true => (y.name(), "runs along its rows"),
-            false if down > 0.0 && down != 1.0 => (y.name(), "rises from its first row"),
-            false if across < 0.0 => (x.name(), "falls from its first column"),
-            false => return None,
-        };
-        Some(format!(
-            "its axis {name} {sign} but has no units of length or latitude, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
-        ))
-    }
-
-    /// Positions that are as long as a side of the image, but are neither its axes nor its pixels' latitudes.
-    fn doubt_about_unused(&self) -> Option<String> {
-        let sides = self.layer.sides.map(|side| self.image.shape()[side]);
-        let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
-        let paths = self.dataset.beside(&self.layer.path);
-        let name = (paths.iter()).find(|path| self.dataset.variable(path).filter(fits).is_some())?;
-        Some(format!(
-            "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
-        ))
-    }
-
-    /// WRF's dimensions have no coordinates, but their names say which way they run.
-    fn plane_by_names(&self) -> Option<Plane> {
-        let step = |side: usize| match self.image.dimensions[side].name.trim_end_matches("_stag") {
-            "west_east" => Some([1.0, 0.0]),
-            "south_north" => Some([0.0, 1.0]),
-            _ => None,
-        };
-        let [down, across] = self.layer.sides.map(step);
-        let (origin, steps) = ([0.0; 2], [across?, down?]);
-        (across != down && self.axes.is_none()).then(|| Plane::on(Affine { origin, steps }))
-    }
-
-    /// Axes that only count pixels say nothing of which way is north.
-    fn plane(&self) -> Option<Plane> {
-        if let Some(grid) = self.in_metres {
-            return Some(Plane {
-                sides_m: grid.upright_sides(),
-                ..Plane::on(grid)
-            });
-        }
-        let ([x, y], transpose) = self
-            .axes
-            .as_ref()
-            .filter(|([x, y], _)| x.is_declared() && y.is_declared())?;
-        let [across, up] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
-        let sides_m = || Some([across.step()?.abs() * x.metres()?, up.step()?.abs() * y.metres()?]);
-        let [to_x, to_y] = [x, y].map(|axis| axis.metres().unwrap_or(1.0));
-        let mut steps = [[to_x * across.first_step(), 0.0], [0.0, to_y * up.first_step()]];
-        steps.rotate_left(usize::from(*transpose));
-        let origin = [to_x * across.first(), to_y * up.first()];
-        Some(Plane {
-            sides_m: sides_m(),
-            ..Plane::on(Affine { origin, steps })
-        })
     }
 }

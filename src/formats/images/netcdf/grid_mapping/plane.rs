@@ -1,0 +1,82 @@
+//! What a grid with no projection says of which way is north, and of the size of its pixels.
+
+use super::Grid;
+use crate::formats::images::netcdf::coordinate::is_a_position;
+use crate::geo::{Affine, Plane};
+use netcdf_reader::NcVariable;
+
+impl Grid<'_> {
+    pub(super) fn plane(&self) -> Option<Plane> {
+        let of_pixels = self.in_metres.map(|grid| Plane {
+            sides_m: grid.upright_sides(),
+            ..Plane::on(grid)
+        });
+        of_pixels
+            .or_else(|| self.plane_by_axes())
+            .or_else(|| self.plane_by_names())
+    }
+
+    pub(super) fn doubt_about(&self, plane: Option<&Plane>) -> Option<String> {
+        let Some(plane) = plane else {
+            return self.doubt_about_north().or_else(|| self.doubt_about_unused());
+        };
+        (plane.grid?.upright_sides().is_none())
+            .then(|| "its rows run at a slant to its x and y, so any u, v and direction are those of the image".into())
+    }
+
+    /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
+    fn doubt_about_north(&self) -> Option<String> {
+        let ([x, y], is_transposed) = self.axes.as_ref().filter(|([x, y], _)| y.is_y_to(x))?;
+        let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?].map(|axis| axis.first_step());
+        let (name, sign) = match is_transposed {
+            true => (y.name(), "runs along its rows"),
+            false if down > 0.0 && down != 1.0 => (y.name(), "rises from its first row"),
+            false if across < 0.0 => (x.name(), "falls from its first column"),
+            false => return None,
+        };
+        Some(format!(
+            "its axis {name} {sign} but has no units of length or latitude, so the first row is taken for the north and the first column for the west; if they are not, give both axes units, such as m"
+        ))
+    }
+
+    /// Positions that are as long as a side of the image, but are neither its axes nor its pixels' latitudes.
+    fn doubt_about_unused(&self) -> Option<String> {
+        let sides = self.layer.sides.map(|side| self.image.shape()[side]);
+        let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
+        let paths = self.dataset.beside(&self.layer.path);
+        let name = (paths.iter()).find(|path| self.dataset.variable(path).filter(fits).is_some())?;
+        Some(format!(
+            "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
+        ))
+    }
+
+    /// WRF's dimensions have no coordinates, but their names say which way they run.
+    fn plane_by_names(&self) -> Option<Plane> {
+        let step = |side: usize| match self.image.dimensions[side].name.trim_end_matches("_stag") {
+            "west_east" => Some([1.0, 0.0]),
+            "south_north" => Some([0.0, 1.0]),
+            _ => None,
+        };
+        let [down, across] = self.layer.sides.map(step);
+        let (origin, steps) = ([0.0; 2], [across?, down?]);
+        (across != down && self.axes.is_none()).then(|| Plane::on(Affine { origin, steps }))
+    }
+
+    /// Axes that only count pixels say nothing of which way is north.
+    fn plane_by_axes(&self) -> Option<Plane> {
+        let ([x, y], transpose) = self
+            .axes
+            .as_ref()
+            .filter(|([x, y], _)| x.is_declared() && y.is_declared())?;
+        let [across, up] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
+        let sides_m = || Some([across.step()?.abs() * x.metres()?, up.step()?.abs() * y.metres()?]);
+        let [to_x, to_y] = [x, y].map(|axis| axis.metres().unwrap_or(1.0));
+        let mut steps = [[to_x * across.first_step(), 0.0], [0.0, to_y * up.first_step()]];
+        steps.rotate_left(usize::from(*transpose));
+        let origin = [to_x * across.first(), to_y * up.first()];
+        Some(Plane {
+            sides_m: sides_m(),
+            ..Plane::on(Affine { origin, steps })
+        })
+    }
+}

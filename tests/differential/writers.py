@@ -279,4 +279,13 @@ def satpy_scene(rng, stem):
     return truth
 
 
-WRITERS = [gdal_geotiff, gdal_netcdf, rioxarray_netcdf, netcdf4, satpy_scene, gdal_translated, rioxarray_geotiff, xarray_positions]
+WRITERS = [
+    gdal_geotiff,
+    gdal_netcdf,
+    rioxarray_netcdf,
+    netcdf4,
+    satpy_scene,
+    gdal_translated,
+    rioxarray_geotiff,
+    xarray_positions,
+]

@@ -76,7 +76,7 @@ def _label(variable: xr.DataArray) -> str:
 
 
 def _draw_image(axes: "Axes", image: Array) -> None:
-    pixels, _ = Images([image], "image")[0].labelled()
+    pixels, *_ = Images([image], "image")[0].labelled()
     is_kelvin = getattr(image, "attrs", {}).get("units") == "K"
     low, high = np.nanpercentile(pixels, [0.2, 99.8])
     axes.imshow(pixels, cmap="gray_r" if is_kelvin else "gray", vmin=low, vmax=high)

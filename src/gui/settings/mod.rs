@@ -239,12 +239,12 @@ fn memory_gauge(ui: &mut Ui, forecast: &Forecast) {
 
 fn quality(ui: &mut Ui, session: &mut Session) {
     let shown = session.settings.clone();
-    let (is_pair, is_placed) = session.scene().map_or((false, true), |scene| {
-        (scene.frames.len() == 2, scene.navigation().is_some())
+    let (is_pair, has_satellite) = session.scene().map_or((false, true), |scene| {
+        (scene.frames.len() == 2, scene.is_geostationary())
     });
     let has_winds = session.tracking().is_none_or(|tracking| tracking.scales().has_winds());
     let applies = |field: &&Field<Settings>| match field.key.name {
-        "max_zenith" => is_placed,
+        "max_zenith" => has_satellite,
         "max_leg_difference" => !is_pair,
         "min_qi" => has_winds && !is_pair,
         _ => true,

@@ -91,21 +91,19 @@ fn of_geojson(file: &Value, like: &Frame) -> Result<Mask, String> {
     if polygons.is_empty() {
         return Err("it holds no polygon".into());
     }
-    let Some(navigation) = &like.metadata.navigation else {
-        let mut mask = Mask::empty(like.size());
-        polygons.iter().for_each(|polygon| mask.add_polygon(polygon));
-        return Ok(mask);
-    };
-    match polygons
-        .iter()
-        .flatten()
-        .flatten()
-        .find(|[lon, lat]| lon.abs() > 360.0 || lat.abs() > 90.0)
-    {
-        Some([x, y]) => Err(format!(
+    let mut points = polygons.iter().flatten().flatten();
+    let not_in_degrees = points.find(|[lon, lat]| lon.abs() > 360.0 || lat.abs() > 90.0);
+    match (&like.metadata.navigation, not_in_degrees) {
+        (Some(navigation), None) => Ok(of_degrees(&polygons, navigation, like.size())),
+        // Beside a projection it may be in the map's metres.
+        (Some(navigation), Some([x, y])) if navigation.definition().is_some() => Err(format!(
             "the point {x}, {y} is not a longitude and a latitude in degrees"
         )),
-        None => Ok(of_degrees(&polygons, navigation, like.size())),
+        _ => {
+            let mut mask = Mask::empty(like.size());
+            polygons.iter().for_each(|polygon| mask.add_polygon(polygon));
+            Ok(mask)
+        }
     }
 }
 

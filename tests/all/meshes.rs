@@ -7,7 +7,7 @@ use crate::positions::{
 use crate::support::{Folder, accepted_values, assert_near, drifting, median, number, pixels, track};
 use nephoscope::unstable::divergence_and_vorticity;
 use nephoscope::{ReadOptions, Scene};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// A pixel's latitude and longitude.
 type Place = dyn Fn(isize, isize) -> [f64; 2];
@@ -274,4 +274,25 @@ fn results_on_another_grid_than_the_mean_are_kept() {
     let phrases = ["2 of the results could not be added to the mean"];
     folder.fails(1, "batch in --out out --mean mean.csv --engine cpu", &phrases);
     assert_eq!(folder.list("out"), ["1.json", "4.json", "5.json"]);
+}
+
+#[test]
+fn polygons_are_in_degrees_unless_they_cannot_be() {
+    let folder = frames_on(&upright);
+    let masked = |[right, bottom]: [f64; 2]| {
+        let ring = [
+            [-1.0, -1.0],
+            [right, -1.0],
+            [right, bottom],
+            [-1.0, bottom],
+            [-1.0, -1.0],
+        ];
+        folder.write(
+            "mask.geojson",
+            json!({ "type": "Polygon", "coordinates": [ring] }).to_string(),
+        );
+        tracked(&folder, "--mask mask.geojson")["left_out"]["masked"].clone()
+    };
+    assert_eq!(masked([9.5 * upright(1, 0)[1], 80.0]), 10 * SIDE);
+    assert_eq!(masked([9.5, 100.0]), 10 * SIDE);
 }

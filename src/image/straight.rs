@@ -5,6 +5,7 @@
 
 use super::raster::Raster;
 use crate::base::statistics::middle_of;
+use rayon::prelude::*;
 
 /// An edge may only graze a box, and show its direction beyond it.
 const MARGIN_PX: usize = 5;
@@ -142,9 +143,9 @@ impl Square {
             self.disorder_along(direction + turn) / variance
         };
         let noise_share = (self.noise_variance() / variance).min(misfit).min(MOST_NOISE_SHARE);
-        (0..=2 * MOST_TURNS)
-            .map(disorder)
-            .any(|share| share <= DISORDER_SHARE + NOISE_TIMES * noise_share)
+        let fits = |nth: usize| disorder(nth) <= DISORDER_SHARE + NOISE_TIMES * noise_share;
+        // A box of cloud fails at every turn, and a moved slider waits for it.
+        (0..=2 * MOST_TURNS).into_par_iter().any(fits)
     }
 
     fn variance(&self) -> f32 {

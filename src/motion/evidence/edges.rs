@@ -57,7 +57,8 @@ impl Case<'_> {
             tried.filter(|&target| self.holds_only_edges(target)).count() >= LEAST_FOUND
         };
         // The peaks of thin lines, and of what marks have left of them, need not be long.
-        are_found_among(&long) || are_found_among(sample)
+        let (among_long, among_all) = rayon::join(|| are_found_among(&long), || are_found_among(sample));
+        among_long || among_all
     }
 
     /// By the last leg's falls along the axes and the diagonals. Its bends would say little, since a hard edge's peak is pointed.

@@ -85,7 +85,7 @@ impl Mesh {
         cells.sort_by_key(|cell| cell.map(|at| at.abs_diff(STARTS / 2).pow(2)).iter().sum::<usize>());
         let centre =
             |cell: [usize; 2]| [0, 1].map(|axis| (cell[axis] as f64 + 0.5) / STARTS as f64 * size[axis] as f64);
-        let has_area = |&pixel: &[f64; 2]| self.seen_from(self.site(pixel), pixel).determinant().is_normal();
+        let has_area = |&pixel: &[f64; 2]| self.lie_at(pixel).determinant().is_normal();
         let placed = cells.into_iter().map(centre).filter(has_area);
         placed.map(|pixel| (pixel, self.vertical(pixel).0)).collect()
     }
@@ -104,8 +104,8 @@ impl Mesh {
         Vertical(blend(along(top), along(top + 1), down))
     }
 
-    fn site(&self, pixel: [f64; 2]) -> Site {
-        Site::at(self.vertical(pixel))
+    fn lie_at(&self, pixel: [f64; 2]) -> Affine {
+        self.seen_from(Site::at(self.vertical(pixel)), pixel)
     }
 
     /// From a move in pixels to metres east and north of a site.
@@ -119,7 +119,7 @@ impl Mesh {
     /// From a move in pixels to metres east and north, near the middle of the image.
     pub(super) fn at_middle(&self) -> Affine {
         let (middle, _) = self.starts[0];
-        self.seen_from(self.site(middle), middle)
+        self.lie_at(middle)
     }
 
     /// By Newton's method. `None` in a hole of the mesh, and far outside it.

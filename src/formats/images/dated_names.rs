@@ -134,7 +134,7 @@ fn by_dates(names: &[&str]) -> Option<Vec<String>> {
     };
     let in_digits = dated.as_ref().or(year_first.as_ref().map(|(_, names)| names));
     let timed = in_digits.and_then(|names| with_clocks_last(names));
-    let yearless = || with_years_added(names).filter(|_| year_first.is_none());
+    let yearless = || year_first.is_none().then(|| with_years_added(names))?;
     timed.or(dated).or_else(yearless).or_else(|| with_days_counted(names))
 }
 

@@ -98,9 +98,12 @@ impl Positions {
             Ok(mesh) => Navigation::on_mesh(mesh).map(Some),
             Err(why) => {
                 orient(places, size, metadata);
-                let fault = (self.projection_fault.clone()).unwrap_or_else(|| format!("its {} {why}", self.names()));
-                // Axes in metres still give winds.
-                metadata.plane.sides_m.map(|_| None).ok_or(fault)
+                match (metadata.plane.sides_m, &self.projection_fault) {
+                    // Axes in metres still give winds.
+                    (Some(_), _) => Ok(None),
+                    (None, Some(fault)) => Err(fault.clone()),
+                    (None, None) => Err(format!("its {} {why}", self.names())),
+                }
             }
         };
         metadata.navigate(navigation, &format!("the units of {}", self.names()));

@@ -44,7 +44,9 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             }
             metadata.plane = plane.unwrap_or_default();
             // Metres on an unknown map are not metres on the ground.
-            metadata.plane.sides_m.take_if(|_| unplaced.is_err());
+            if unplaced.is_err() {
+                metadata.plane.sides_m = None;
+            }
             false
         }
     };

@@ -6,6 +6,7 @@ pub mod blur;
 pub mod channel;
 pub mod compression;
 pub mod conditioning;
+pub mod copies;
 pub mod dither;
 mod extremes;
 pub mod filters;

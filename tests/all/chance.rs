@@ -217,6 +217,55 @@ fn a_repeated_frame_gives_nothing_even_if_it_was_saved_again() {
 }
 
 #[test]
+fn a_copy_is_told_under_another_brightness_or_a_large_stamp() {
+    let grey = |x, y| (120.0 + 30.0 * texture(x, y, 1)).round();
+    let tones: [(&str, fn(f32) -> f32); 4] = [
+        ("brighter", |grey| (grey + 70.0).min(255.0)),
+        ("fainter", |grey| (0.4 * grey + 20.0).round()),
+        ("another gamma", |grey| (255.0 * (grey / 255.0).powf(0.6)).round()),
+        ("in kelvin", |grey| 180.0 + 0.47 * grey),
+    ];
+    for ((name, tone), copy) in tones.into_iter().flat_map(|tone| [(tone, 0), (tone, 1)]) {
+        assert_refused(name, "frame 1 and frame 2 are the same", |x, y, time| match time {
+            2 => grey(x - 2, y),
+            _ if time == copy => tone(grey(x, y)),
+            _ => grey(x, y),
+        });
+    }
+    assert_refused("a wide caption", "are the same", |x, y, time| match (x, y) {
+        (..200, ..24) => (128.0 + 200.0 * noise(x / 2, y / 2, time as u64)).round(),
+        _ => grey(x, y),
+    });
+}
+
+#[test]
+fn a_still_scene_keeps_its_calms_with_a_warning_and_a_small_cloud_over_one_its_motion() {
+    let still = track(
+        &scene(SIZE, |x, y, time| {
+            texture(x, y, 1) + 0.05 * noise(x, y, (time + 9) as u64)
+        }),
+        "default",
+    );
+    assert!(2 * accepted(&still).len() > still.vectors().len());
+    assert!(still.warnings().join("\n").contains("hardly anything moves"));
+
+    let cloud = scene(SIZE, |x, y, time| match (x - 3 * time, y) {
+        (x @ 90..160, 90..160) => texture(x, y, 2),
+        _ => texture(x, y, 1),
+    });
+    let (tracking, warnings) = (track(&cloud, "default"), track(&cloud, "default").warnings().join("\n"));
+    assert!(accepted(&tracking).iter().any(|vector| vector.dx.unwrap() > 2.9));
+    assert!(!warnings.contains("repeated"), "{warnings}");
+}
+
+#[test]
+fn a_blank_frame_is_no_copy() {
+    let blanked = scene(SIZE, |x, y, time| if time == 1 { 0.0 } else { texture(x - time, y, 1) });
+    let warnings = track(&blanked, "default").warnings().join("\n");
+    assert!(!warnings.contains("repeated"), "{warnings}");
+}
+
+#[test]
 fn the_unrelated_half_of_a_pair_is_refused_and_the_other_kept() {
     let pixel = |x, y, time: isize| {
         if x < 120 {

@@ -25,6 +25,10 @@ const CLEAR_MOTION_PX: f32 = 0.5;
 const MOST_STILL_PX: f32 = 1.0;
 const COPY_SHARE: f32 = 0.9;
 const SCORE_SLACK: f32 = 0.05;
+/// Nothing moves if this share of the close matches are within so many pixels of rest. Those on a stamp are seldom close.
+const RESTING_SHARE: f32 = 0.99;
+const CLOSE_SCORE: f32 = 0.8;
+const RESTING_PX: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
@@ -96,6 +100,14 @@ impl Case<'_> {
         } else {
             Pattern::Moving
         }
+    }
+
+    pub(super) fn is_at_rest(&self, sample: &[usize]) -> bool {
+        let rests = |target: usize| {
+            let rests = self.legs.of(target).all(|found| length(found.motion) < RESTING_PX);
+            (self.legs.score(target)? >= CLOSE_SCORE).then_some(rests)
+        };
+        holds_of(sample, RESTING_SHARE, LEAST_JUDGED.max(sample.len() / 2), rests) == Some(true)
     }
 
     /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.

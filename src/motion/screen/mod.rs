@@ -10,6 +10,7 @@ use crate::base::keys::{Key, parameters};
 use crate::formats;
 use crate::image::blocks::Blocks;
 use crate::image::compression::Compression;
+use crate::image::copies;
 use crate::image::dither::{self, Dither};
 use crate::image::gaps::Gaps;
 use crate::image::marks::{self, Marks, Resting};
@@ -25,10 +26,6 @@ use serde::Deserialize;
 use serde_json::Value;
 use std::borrow::Cow;
 use std::path::PathBuf;
-
-const PIXELS_COMPARED: usize = 50_000;
-/// A copy of a frame may have another time stamped on it, which changes one pixel in so many at most.
-const ONE_IN_SO_MANY: usize = 100;
 
 parameters! {
     pub struct Screen in Pixels {
@@ -114,7 +111,7 @@ pub struct Screened {
     pub sought_marks: bool,
     /// Where the marks are, if they may have left traces.
     pub drawing: Option<Drawing>,
-    /// The places of two frames that have the same pixels, or nearly all.
+    /// The places of two frames that are copies.
     pub repeated: Option<[usize; 2]>,
 }
 
@@ -290,7 +287,8 @@ impl Stage for Screen {
     type Output = Screened;
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Screened> {
-        let (users_mask, repeated) = (self.users_mask(inputs.scene)?, repeated_among(&inputs.scene.rasters()));
+        let users_mask = self.users_mask(inputs.scene)?;
+        let repeated = copies::among(&inputs.scene.rasters());
         let mut screened = Screened {
             masked: users_mask.as_ref().map(Mask::count),
             // In a frame that is repeated, everything stays where it is.
@@ -305,24 +303,4 @@ impl Stage for Screen {
         }
         Ok(screened)
     }
-}
-
-/// Only pixels with texture that both frames have count, since blank frames are alike without being repeated.
-fn repeated_among(frames: &[&Raster]) -> Option<[usize; 2]> {
-    let is_repeat = |&[a, b]: &[usize; 2]| {
-        let [first, second] = [a, b].map(|nth| frames[nth].values());
-        let pairs = first
-            .windows(2)
-            .zip(second.windows(2))
-            .step_by((first.len() / PIXELS_COMPARED) | 1);
-        let textured = pairs.filter(|(a, b)| (a[0] - a[1]).abs() + (b[0] - b[1]).abs() > 0.0);
-        let (count, changed) = textured.fold((0, 0), |(count, changed), (a, b)| {
-            (count + 1, changed + usize::from(a != b))
-        });
-        changed * ONE_IN_SO_MANY < count
-    };
-    [[0, 1], [1, 2], [0, 2]]
-        .into_iter()
-        .filter(|pair| pair[1] < frames.len())
-        .find(is_repeat)
 }

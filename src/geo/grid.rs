@@ -232,6 +232,9 @@ impl Plane {
 
     fn apart_by_grid(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {
         let (own, other) = self.grid.zip(other.grid)?;
+        // Such a grid says which way is north, and not where it lies on the other's map.
+        let only_numbers = |grid: Affine| grid.origin == [0.0; 2] && grid.upright_sides() == Some([1.0; 2]);
+        (only_numbers(own) == only_numbers(other)).then_some(())?;
         let apart = |corner: [usize; 2]| {
             let here = corner.map(|at| at as f64);
             let there = other.undo(own.apply(here));

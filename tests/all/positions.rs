@@ -181,6 +181,7 @@ fn axes_are_told_apart_by_any_usual_pair_of_names() {
         ["west_east", "south_north"],
         ["E", "N"],
         ["utm_e", "utm_n"],
+        ["col", "row"],
     ] {
         let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
         let file = NetCdf::default()
@@ -194,6 +195,25 @@ fn axes_are_told_apart_by_any_usual_pair_of_names() {
         assert_near(median(accepted_values(&result, "u")), -2.0, 0.1);
         assert_near(median(accepted_values(&result, "v")), 3.0, 0.1);
     }
+}
+
+#[test]
+fn one_declared_axis_tells_the_two_apart_and_with_none_that_is_said() {
+    let stored_by_columns = |attributes: &str| {
+        let values = [0, 1, 2].map(|time| drifting([SIDE; 2], [3, -2], time)).concat();
+        let file = NetCdf::default()
+            .axis("time", 3, (0.0, 10.0), "units=minutes since 2024-7-1")
+            .axis("i", SIDE, (0.0, 600.0), attributes)
+            .axis("j", SIDE, (0.0, 600.0), "units=m")
+            .variable("image", &[("time", 3), ("i", SIDE), ("j", SIDE)], &values, "");
+        let folder = Folder::new();
+        folder.write("in/stack.nc", file.classic());
+        tracked(&folder, "")
+    };
+    let declared = stored_by_columns("units=m; axis=X");
+    assert_near(median(accepted_values(&declared, "u")), -2.0, 0.1);
+    assert_eq!(declared["warnings"], serde_json::json!([]));
+    assert_warns(&stored_by_columns("units=m"), "j is taken for x and i for y");
 }
 
 #[test]
@@ -300,4 +320,9 @@ fn the_names_of_wrfs_dimensions_say_which_way_is_north() {
     );
     let result = tracked(&folder, "--dt 600 --pixel-size 3000");
     assert_near(median(accepted_values(&result, "v")), -10.0, 0.2);
+
+    let corner = pixels([SIDE; 2], |x, y| f32::from(x.max(y) < 10));
+    let mask = with_axes(NetCdf::default().variable("land", &SHAPE, &corner, ""), [5e4, 8e4]);
+    folder.write("mask.nc", mask.classic());
+    assert_eq!(tracked(&folder, "--mask mask.nc")["left_out"]["masked"], 100);
 }

@@ -175,13 +175,22 @@ impl<'a> Coordinate<'a> {
             || is_named(self.variable, &["y", "rlat", "northing"])
     }
 
-    /// Whether it is the y to another's x, if only by their names: `yc` and `xc`, `south_north` and `west_east`, or `utm_n` and `utm_e`.
+    fn is_x(&self) -> bool {
+        self.says("standard_name", &["projection_x", "grid_longitude"])
+            || self.says("axis", &["x"])
+            || self.says("long_name", &["easting"])
+            || self.is_longitude()
+    }
+
+    /// Whether it is the y to another's x, if only by their names: `yc` and `xc`, `south_north` and `west_east`, `row` and
+    /// `col`, or `utm_n` and `utm_e`.
     pub fn is_y_to(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(|axis| axis.name().to_lowercase());
         let are_named_so = others.replacen('x', "y", 1) == own
             || (own.contains("north") && others.contains("east"))
+            || (own.starts_with("row") && others.starts_with("col"))
             || (own.strip_suffix('n')).is_some_and(|stem| others.strip_suffix('e') == Some(stem));
-        !other.is_y() && (self.is_y() || (are_named_so && own != others))
+        !other.is_y() && (self.is_y() || (other.is_x() && !self.is_x()) || (are_named_so && own != others))
     }
 
     /// In its unit, if that is a length.

@@ -35,6 +35,9 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     let (grid, mut positions) = (Grid::of(dataset, layer, image), Positions::find(dataset, layer, image));
     let names_latitudes = image.text("coordinates").is_some_and(|names| names.contains("lat"));
     let navigation = grid.navigation(names_latitudes && positions.is_none());
+    metadata
+        .warnings
+        .extend(grid.doubt_about_axes().filter(|_| positions.is_none()));
     let is_sure = match &navigation {
         Ok(Some(found)) => !(grid.lacks_figure() || (grid.mapping.is_none() && found.crs.is_angular())),
         unplaced => {

@@ -24,6 +24,18 @@ impl Grid<'_> {
             .then(|| "its rows run at a slant to its x and y, so any u, v and direction are those of the image".into())
     }
 
+    /// Some writers of `i` and `j` mean x and y, and others the row and the column.
+    pub(super) fn doubt_about_axes(&self) -> Option<String> {
+        let ([x, y], _) = self.axes.as_ref()?;
+        let are_lengths = x.metres().is_some() && y.metres().is_some();
+        let [x_name, y_name] = [x, y].map(|axis| axis.name());
+        (are_lengths && !y.is_y_to(x) && !x_name.eq_ignore_ascii_case("x")).then(|| {
+            format!(
+                "nothing says which of its axes runs east, so {x_name} is taken for x and {y_name} for y; if they are not, give them the attributes axis = X and axis = Y"
+            )
+        })
+    }
+
     /// An axis with no units that does not count by ones may be a map's, or may count the rows of a finer image.
     fn doubt_about_north(&self) -> Option<String> {
         let ([x, y], is_transposed) = self.axes.as_ref().filter(|([x, y], _)| y.is_y_to(x))?;

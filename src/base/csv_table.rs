@@ -9,10 +9,10 @@ use std::path::Path;
 const BLANKS: [&str; 13] = [
     "", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "m", "-", "--", "---",
 ];
-/// What may come before `units` in the heading of a column that serves any other, or several.
-const SHARED_UNITS: [&str; 6] = ["", "wind_", "speed_", "wind_speed_", "uv_", "velocity_"];
-/// GEMPAK's name, which Wyoming's and Iowa's archives keep.
-pub const SPEED_IN_KNOTS: &str = "sknt";
+/// What may stand beside `units` in the heading of a column that serves any other, or several.
+const SHARED_UNITS: [&str; 7] = ["", "wind", "speed", "wind_speed", "spd", "uv", "velocity"];
+/// GEMPAK's names, which Wyoming's and Iowa's archives keep, say their units.
+const IMPLIED_UNITS: [(&str, &str); 2] = [("sknt", "kt"), ("tmpc", "C")];
 /// A note lists no more lines than this.
 const LISTED_LINES: usize = 5;
 /// A message quotes no more of a cell than this.
@@ -35,6 +35,12 @@ impl Heading {
         // MetPy writes `[unit="m/s"]`.
         let unit = Some(unit.replacen("unit=", "", 1)).filter(|unit| !unit.is_empty());
         Self { name, unit }
+    }
+
+    fn imply_unit(&mut self) {
+        if let Some((_, unit)) = IMPLIED_UNITS.iter().find(|(name, _)| self.name == *name) {
+            self.unit.get_or_insert((*unit).into());
+        }
     }
 
     /// The unit at the end of its name, as in `speed_kt`, which is empty if the name is the wanted one alone.
@@ -94,13 +100,7 @@ impl<'a> Table<'a> {
             };
             table.check_quotes(delimiter.into())?;
             table.take_units(wanted);
-            for heading in table
-                .headings
-                .iter_mut()
-                .filter(|heading| heading.name == SPEED_IN_KNOTS)
-            {
-                heading.unit.get_or_insert("kt".into());
-            }
+            table.headings.iter_mut().for_each(Heading::imply_unit);
             table.drop_comments(wanted);
             let is_decimal = |cell: &str| cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok();
             table.has_decimal_commas = delimiter != b',' && table.rows.iter().flatten().any(is_decimal);
@@ -247,10 +247,9 @@ impl<'a> Table<'a> {
 
     /// Each row's, from a column such as `speed_units`, or from one of [`SHARED_UNITS`] if the heading has none and it suits.
     fn units_beside(&self, place: usize, quantity: &Quantity) -> Option<Vec<&str>> {
-        let column = |start: &str| {
-            ["units", "unit", "uom"]
-                .iter()
-                .find_map(|word| self.texts(&format!("{start}{word}")))
+        let column = |of: &str| {
+            let names = ["units", "unit", "uom"].map(|word| [[of, word].join("_"), [word, of].join("_")]);
+            (names.as_flattened().iter()).find_map(|name| self.texts(name.trim_matches('_')))
         };
         let suits = |cells: &Vec<&str>| {
             cells
@@ -261,7 +260,7 @@ impl<'a> Table<'a> {
             (SHARED_UNITS.into_iter().filter_map(column))
                 .find(|cells| !self.has_unit_in_heading(quantity) && suits(cells))
         };
-        column(&format!("{}_", self.headings[place].name)).or_else(shared)
+        column(&self.headings[place].name).or_else(shared)
     }
 
     pub fn has_unit_in_heading(&self, quantity: &Quantity) -> bool {

@@ -28,7 +28,7 @@ const NO_ZONES: [&str; 12] = [
 /// In a column of zones, without signs and zeros.
 const UTC_CELLS: [&str; 5] = ["", "utc", "gmt", "z", "etc/utc"];
 /// The seconds since 1970 that cannot be a date and an hour in digits: those from 1973 until 2030.
-const UNIX_SECONDS: std::ops::Range<i64> = 100_000_000..1_900_000_000;
+const UNIX_SECONDS: std::ops::Range<f64> = 1e8..1.9e9;
 
 pub struct RowTimes {
     /// Empty if the table has no such column.
@@ -96,14 +96,24 @@ fn as_written(table: &Table) -> Vec<String> {
             };
             dates.into_iter().zip(clocks).map(whole).collect()
         }
-        (dates, clocks) => dates.or(clocks).unwrap_or_default(),
+        (dates, clocks) => dates.or(clocks).or_else(|| dated_index(table)).unwrap_or_default(),
     }
+}
+
+/// pandas writes its index under no heading, whether it holds times or counts the rows.
+fn dated_index(table: &Table) -> Option<Vec<String>> {
+    let cells = table.texts("").or(table.texts("unnamed_0")).or(table.texts("index"))?;
+    let is_dated = |cell: &&str| cell.parse::<f64>().is_err() && read(cell).is_some();
+    cells
+        .iter()
+        .any(is_dated)
+        .then(|| cells.into_iter().map(String::from).collect())
 }
 
 /// A date that begins with the day or the month is read only if it has points, which go with the day first.
 fn read(cell: &str) -> Option<Timestamp> {
     if let Some(seconds) = cell.parse().ok().filter(|seconds| UNIX_SECONDS.contains(seconds)) {
-        return Timestamp::from_second(seconds).ok();
+        return Timestamp::from_millisecond((seconds * 1e3).round() as i64).ok();
     }
     let is_digits = cell.len() > DATE_DIGITS && cell.bytes().all(|byte| byte.is_ascii_digit());
     let (date, clock) = match is_digits {

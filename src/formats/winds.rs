@@ -1,7 +1,7 @@
 //! Other winds to compare with: soundings, a model, a CSV file, or any of our own exports.
 
 use super::row_times;
-use crate::base::csv_table::{SPEED_IN_KNOTS, Table};
+use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::quantity::{BEARINGS, LATITUDES, LONGITUDES, PIXELS, Quantity, SPEEDS};
 use crate::base::statistics::middle_of;
@@ -27,15 +27,27 @@ const COLUMNS: [Quantity; 11] = [
     Quantity::new(&["y"], PIXELS, -1.0..=WIDEST),
     Quantity {
         fills: WIND_FILLS,
-        ..Quantity::new(&["u", "eastward_wind"], SPEEDS, -FASTEST..=FASTEST)
+        ..Quantity::new(
+            &["u", "eastward_wind", "u_wind", "wind_u", "uwnd", "ugrd", "u10"],
+            SPEEDS,
+            -FASTEST..=FASTEST,
+        )
     },
     Quantity {
         fills: WIND_FILLS,
-        ..Quantity::new(&["v", "northward_wind"], SPEEDS, -FASTEST..=FASTEST)
+        ..Quantity::new(
+            &["v", "northward_wind", "v_wind", "wind_v", "vwnd", "vgrd", "v10"],
+            SPEEDS,
+            -FASTEST..=FASTEST,
+        )
     },
     Quantity {
         fills: WIND_FILLS,
-        ..Quantity::new(&["speed", "wind_speed", SPEED_IN_KNOTS], SPEEDS, 0.0..=FASTEST)
+        ..Quantity::new(
+            &["speed", "wind_speed", "windspeed", "wspd", "ws", "spd", "sknt"],
+            SPEEDS,
+            0.0..=FASTEST,
+        )
     },
     Quantity::new(
         &[
@@ -45,6 +57,8 @@ const COLUMNS: [Quantity; 11] = [
             "dir",
             "wind_dir",
             "drct",
+            "wdir",
+            "wd",
         ],
         BEARINGS,
         -360.0..=360.0,
@@ -65,6 +79,9 @@ const COLUMNS: [Quantity; 11] = [
         0.1..=1200.0,
     ),
 ];
+const SPEED: usize = 6;
+/// What buoys give for a speed that is missing, in m/s. Only a jet aloft reaches it.
+const BUOYS_FILL: f64 = 99.0;
 const PRESSURE: usize = COLUMNS.len() - 1;
 /// Slower winds, in m/s, are too coarsely rounded to compare with their parts.
 const LEAST_COMPARED: f64 = 2.0;
@@ -242,6 +259,9 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
     let times = row_times::of(&table);
     let [mut rejected, mut at_no_level, mut impossible, mut incomplete] = <[Vec<usize>; 4]>::default();
     for (nth, row) in rows.iter_mut().enumerate() {
+        if row[SPEED] == BUOYS_FILL && row[PRESSURE].is_nan() {
+            row[SPEED] = f64::NAN;
+        }
         let was_whole = ReferenceWind::of(*row).is_some();
         // Without its pressure, a wind would be paired with one of any height.
         let is_at_no_level = row[PRESSURE].is_finite() && !COLUMNS[PRESSURE].possible.contains(&row[PRESSURE]);

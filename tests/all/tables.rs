@@ -50,6 +50,14 @@ fn reference_winds_honour_units_and_fills_and_lose_no_row_in_silence() {
             false,
         ),
         (
+            format!(",lat,lon,wspd,wdir\n0,{lat},{lon},{speed},{direction}\n"),
+            false,
+        ),
+        (
+            format!("lat,lon,WSPD,WDIR\n{lat},{lon},{speed},{direction}\n{lat},{lon},99.0,10\n"),
+            true,
+        ),
+        (
             format!("name,lat,lon,speed,direction\n#1,{lat},{lon},{speed},{direction}\n"),
             false,
         ),
@@ -100,6 +108,14 @@ fn a_profile_honours_its_units() {
         expected,
         0.01,
     );
+    assert_near(pressure("PRES,TMPC\n1000,20\n500,-20\n200,-60\n"), expected, 0.01);
+    let ascent = "time,air_pressure,air_temperature\n0,1000,293.15\n9,500,253.15\n20,200,213.15\n";
+    assert_near(pressure(ascent), expected, 0.01);
+    folder.write(
+        "air.csv",
+        "time,p,t\n0Z,1000,293\n0Z,500,253\n12Z,850,270\n12Z,400,230\n",
+    );
+    folder.fails(1, "track in --profile air.csv", &["air.csv", "another time"]);
     folder.write("air.csv", "pressure,temperature\n100,288\n85,278\n50,253\n");
     folder.fails(1, "track in --profile air.csv", &["air.csv", "kPa"]);
 }
@@ -122,6 +138,8 @@ fn a_reference_is_not_paired_across_times_or_heights_in_silence() {
         ("time", "%d.%m.%Y %H:%M"),
         ("time", "%Y%m%d%H%M"),
         ("time", "%s"),
+        ("time", "%s.0"),
+        ("", "%Y-%m-%d %H:%M:%S"),
         ("date,time", "%Y-%m-%d,%H:%M"),
         ("date,hour", "%Y%m%d,%H"),
         ("year,month,day,hour,minute", "%Y,%-m,%-d,%-H,%-M"),
@@ -159,7 +177,7 @@ fn a_column_of_units_is_honoured_and_what_is_half_said_is_doubted() {
     };
     let in_knots = format!("{direction},{},kt", speed * 3600.0 / 1852.0);
     let in_kilometres = format!("{direction},{},km/h", speed * 3.6);
-    for heading in ["speed_units", "units", "wind_speed_unit"] {
+    for heading in ["speed_units", "units", "wind_speed_unit", "unit_speed", "spd_units"] {
         folder.run(track_with(
             &format!("direction,speed,{heading}"),
             &[&in_knots, &in_kilometres],

@@ -18,10 +18,29 @@ const PLAUSIBLE_K: RangeInclusive<f64> = 120.0..=350.0;
 const COLD_HPA: f64 = 120.0;
 const COLD_K: f64 = 245.0;
 
-const PRESSURE: Quantity = Quantity::new(&["pressure", "pres", "p"], PRESSURES, PLAUSIBLE_HPA);
+/// Of the columns that tell one sounding from another.
+const LABELS: [&str; 7] = [
+    "time",
+    "date",
+    "datetime",
+    "valid",
+    "valid_time",
+    "station",
+    "station_id",
+];
+
+const PRESSURE: Quantity = Quantity::new(
+    &["pressure", "pres", "p", "air_pressure", "plev", "isobaricinhpa"],
+    PRESSURES,
+    PLAUSIBLE_HPA,
+);
 const TEMPERATURE: Quantity = Quantity {
     fills: &[-99.0, -99.9, -99.99],
-    ..Quantity::new(&["temperature", "temp", "t"], TEMPERATURES, PLAUSIBLE_K)
+    ..Quantity::new(
+        &["temperature", "temp", "t", "air_temperature", "tmpc"],
+        TEMPERATURES,
+        PLAUSIBLE_K,
+    )
 };
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -92,11 +111,28 @@ fn level_of_two_soundings(levels: &[[f64; 2]]) -> Option<f64> {
     sorted.windows(2).find(differ).map(|pair| pair[0][0])
 }
 
+/// The column that changes where the pressures turn back, as they do from one sounding's end to the next one's start.
+fn label_of_two_soundings(table: &Table, levels: &[[f64; 2]]) -> Option<&'static str> {
+    let turns_back = |(levels, labels): (&[[f64; 2]], &[&str])| {
+        let [before, after] = [0, 1].map(|nth| levels[nth + 1][0] - levels[nth][0]);
+        before * after < 0.0 && labels[0] == labels[1] && labels[1] != labels[2]
+    };
+    let parts_them = |labels: Vec<&str>| levels.windows(3).zip(labels.windows(3)).any(turns_back);
+    LABELS
+        .into_iter()
+        .find(|name| table.texts(name).is_some_and(parts_them))
+}
+
 impl Profile {
     pub fn read(path: &Path) -> Result<Self> {
         let mut table = Table::parse(path, &read_text(path)?, &[&PRESSURE], &[&PRESSURE, &TEMPERATURE])?;
         let rows = table.numbers(&PRESSURE)?.into_iter().zip(table.numbers(&TEMPERATURE)?);
         let mut levels: Vec<[f64; 2]> = rows.map(Into::into).collect();
+        if let Some(label) = label_of_two_soundings(&table, &levels) {
+            let cause =
+                format!("its pressures begin again with another {label}; give one sounding, of one time and place");
+            return Err(Error::file(path, cause));
+        }
         let is_whole = |level: &[f64; 2]| !level[0].is_nan() && !level[1].is_nan();
         let incomplete: Vec<_> = (0..levels.len()).filter(|&row| !is_whole(&levels[row])).collect();
         table.note_left_out(&incomplete, "a value is missing, or is a fill value");

@@ -9,6 +9,7 @@ mod grid;
 mod mesh;
 mod navigation;
 mod projection;
+pub mod rounded;
 mod sun;
 mod survey;
 

@@ -9,10 +9,14 @@ const DAY_S: f64 = 86_400.0;
 
 /// Three files of one frame each, with whatever `timed` adds to the nth.
 fn tracked(timed: impl Fn(NetCdf, f64) -> NetCdf) -> Value {
+    tracked_with("coordinates=time", timed)
+}
+
+fn tracked_with(attributes: &str, timed: impl Fn(NetCdf, f64) -> NetCdf) -> Value {
     let folder = Folder::new();
     for time in 0..3 {
         let values = drifting([SIDE; 2], [3, 2], time);
-        let file = NetCdf::default().variable("image", &[("y", SIDE), ("x", SIDE)], &values, "coordinates=time");
+        let file = NetCdf::default().variable("image", &[("y", SIDE), ("x", SIDE)], &values, attributes);
         folder.write(&format!("{time}.nc"), timed(file, time as f64).classic());
     }
     folder.json("track . --engine cpu")
@@ -66,6 +70,68 @@ fn a_forecast_is_of_the_time_for_which_it_holds() {
         file.variable("lead_time", &[], &[6.0], "units=hours")
     });
     assert!(unsaid["warnings"].to_string().contains("lead_time is not added"));
+}
+
+#[track_caller]
+fn assert_from_noon_by_ten_minutes(result: &Value) {
+    assert_eq!(first_time(result), "2024-07-01T12:00:00Z");
+    assert_eq!(result["intervals_s"], json!([600.0, 600.0]));
+}
+
+#[test]
+fn of_several_times_that_of_the_observation_is_taken() {
+    let units = "units=minutes since 2024-07-01 12:00";
+    for other in ["end_time", "creation_time", "processing_time", "init_time", "reftime"] {
+        let with_other = |file: NetCdf, nth: f64| file.variable(other, &[], &[400.0 + 2.0 * nth], units);
+        assert_from_noon_by_ten_minutes(&tracked_with(&format!("coordinates={other} obs_time"), |file, nth| {
+            with_other(file, nth).variable("obs_time", &[], &[10.0 * nth], units)
+        }));
+        if other != "end_time" {
+            assert_from_noon_by_ten_minutes(&tracked_with(&format!("coordinates={other}"), |file, nth| {
+                with_other(file, nth).group("", &format!("time_coverage_start=2024-07-01T12:{nth}0Z"))
+            }));
+        }
+    }
+    assert_from_noon_by_ten_minutes(&tracked_with("", |file, nth| {
+        file.variable("start_time", &[], &[10.0 * nth], units)
+    }));
+    assert_from_noon_by_ten_minutes(&tracked_with("coordinates=init_time lead_time", |file, nth| {
+        let file = file.variable("init_time", &[], &[-720.0], units);
+        file.variable("lead_time", &[], &[720.0 + 10.0 * nth], "units=minutes")
+    }));
+}
+
+#[test]
+fn a_scan_that_lost_its_first_lines_times_began_no_later() {
+    for is_from_the_south in [false, true] {
+        assert_from_noon_by_ten_minutes(&tracked_with("coordinates=acq_time", |file, nth| {
+            let at = |line: usize| match line {
+                ..20 if nth == 2.0 => f64::NAN,
+                _ => 600.0 * nth + 3.5 * line as f64,
+            };
+            let mut lines = Vec::from_iter((0..SIDE).map(at));
+            if is_from_the_south {
+                lines.reverse();
+            }
+            file.variable(
+                "acq_time",
+                &[("y", SIDE)],
+                &lines,
+                "units=seconds since 2024-07-01 12:00",
+            )
+        }));
+    }
+}
+
+#[test]
+fn an_attribute_of_no_convention_gives_the_time_unless_it_is_that_of_writing() {
+    for name in ["time", "datetime", "observation_time"] {
+        let result = tracked(|file, nth| file.group("", &format!("{name}=2024-07-01T12:{nth}0:00")));
+        assert_from_noon_by_ten_minutes(&result);
+        assert!(result["warnings"].to_string().contains("--ignore-times"));
+    }
+    let written = tracked(|file, nth| file.group("", &format!("timestamp=2024-07-01T12:00:0{nth}")));
+    assert!(written["intervals_s"].is_null() && written["warnings"].to_string().contains("times of writing"));
 }
 
 #[test]

@@ -144,6 +144,81 @@ fn a_guess_at_the_earths_size_is_checked_against_the_files_own_places() {
 }
 
 #[test]
+fn a_projection_that_the_files_own_places_contradict_gives_way_to_them() {
+    let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| finnish_place(x, y)[part] as f32));
+    let result_with = |radius: &str, [x, y]: [(f64, f64); 2]| {
+        let folder = with_frames("grid_mapping=map", |file, _| {
+            (file.axis("x", SIDE, x, "units=m").axis("y", SIDE, y, "units=m"))
+                .variable("map", &[], &[0i32], &format!("{FINNISH_MAPPING}; {radius}"))
+                .variable("lat", &SHAPE, &lats, NORTH)
+                .variable("lon", &SHAPE, &lons, EAST)
+        });
+        tracked(&folder, "")
+    };
+    let (radius, right_x) = ("earth_radius=6371288", (0.0, 1e3));
+    let right = result_with(radius, [right_x, (-3e6, 1e3)]);
+    for (radius, axes) in [
+        (radius, [right_x, (0.0, 1e3)]),
+        ("", [right_x, (0.0, 1e3)]),
+        (radius, [right_x, (-3e6 + 71e3, -1e3)]),
+        (radius, [(0.0, 1.0), (-3e3, 1.0)]),
+    ] {
+        let result = result_with(radius, axes);
+        assert_warns(&result, "from its own lat and lon; those are used");
+        for field in ["lat", "lon", "u", "v"] {
+            let [found, wanted] = [&result, &right].map(|result| median(accepted_values(result, field)));
+            assert_near(found, wanted, 0.02);
+        }
+    }
+    let two_pixels_off = result_with(radius, [(2e3, 1e3), (-3e6, 1e3)]);
+    assert_warns(&two_pixels_off, "the projection is used");
+}
+
+#[test]
+fn axes_that_were_rounded_give_even_winds() {
+    for (step, bend) in [(1.0 / 24.0, 0.0), (0.0125, 0.0), (0.0417, 2e-5)] {
+        let result_to = |place: f64| {
+            let exact = |nth: usize| 40.003 + (step + bend * nth as f64) * nth as f64;
+            let values = Vec::from_iter((0..SIDE).map(|nth| (exact(nth) / place).round() * place));
+            let folder = with_frames("", |file, _| {
+                (file.variable("y", &SHAPE[..1], &values, NORTH)).variable("x", &SHAPE[1..], &values, EAST)
+            });
+            tracked(&folder, "")
+        };
+        let (rounded, exact) = (result_to(0.01), result_to(1e-9));
+        for field in ["u", "v"] {
+            let winds = std::iter::zip(accepted_values(&rounded, field), accepted_values(&exact, field));
+            winds.for_each(|(found, wanted)| assert_near(found / wanted, 1.0, 0.012));
+        }
+    }
+}
+
+#[test]
+fn a_satellites_track_is_not_taken_for_the_pixels_places() {
+    let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| finnish_place(x, y)[part] as f32));
+    let folder = with_frames("", |file, _| {
+        let below = [10f32; SIDE * SIDE];
+        (file.variable("sat_lat", &SHAPE, &below, NORTH))
+            .variable("sat_lon", &SHAPE, &below, EAST)
+            .variable("lat", &SHAPE, &lats, NORTH)
+            .variable("lon", &SHAPE, &lons, EAST)
+    });
+    assert!(median(accepted_values(&tracked(&folder, ""), "lat")) > 55.0);
+}
+
+#[test]
+fn a_fill_value_under_another_name_is_told_if_a_pixel_has_it() {
+    let value = drifting([SIDE; 2], [3, -2], 0)[0];
+    let warnings = |stated: f32, flags: &str| {
+        let folder = with_frames(&format!("fill_value={}", f64::from(stated)), |file, _| file);
+        tracked(&folder, flags)["warnings"].to_string()
+    };
+    assert!(warnings(value, "").contains("fill_value is not CF's"));
+    assert!(!warnings(value, &format!("--fill {}", f64::from(value))).contains("fill_value"));
+    assert!(!warnings(-999.0, "").contains("fill_value"));
+}
+
+#[test]
 fn frames_and_masks_with_no_projection_must_share_their_axes() {
     let following_a_storm = with_frames("", |file, nth| with_axes(file, [2000.0 * nth, 0.0]));
     following_a_storm.fails(1, "track in", &["different grids", "2.0 px apart"]);

@@ -51,8 +51,8 @@ pub enum TimeDoubt {
     None,
     /// It may be the start of a series that the image was cut from. This is the image's own coordinate.
     MayBeInherited(Timestamp),
-    /// It may be when the file was written.
-    MayBeOfWriting,
+    /// It may be when the file was written. This names where such times stand, in the plural.
+    MayBeOfWriting(&'static str),
     /// They were made so much later to keep their dates in a model's calendar, and another file's may differ in that.
     KeepDates(SignedDuration),
 }

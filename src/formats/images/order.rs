@@ -99,7 +99,13 @@ fn keep_intervals(entries: &mut [Entry]) {
 
 /// Drops times that must be those of writing, and says what was done.
 fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
-    let is_stamped = |entry: &Entry| entry.doubt == TimeDoubt::MayBeOfWriting;
+    let source_of = |entry: &Entry| match entry.doubt {
+        TimeDoubt::MayBeOfWriting(source) => Some(source),
+        _ => None,
+    };
+    let (source, is_stamped) = (entries.iter().find_map(source_of)?, |entry: &Entry| {
+        source_of(entry).is_some()
+    });
     let mut stamps: Vec<_> = entries
         .iter()
         .filter(|entry| is_stamped(entry))
@@ -111,17 +117,16 @@ fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
         .map(|pair| pair[1].as_second() - pair[0].as_second())
         .min()?;
     if closest >= LEAST_SCAN_INTERVAL_S {
-        return Some(
-            "the times are from the TIFF DateTime tag; if that is when the files were written, give --ignore-times"
-                .into(),
-        );
+        return Some(format!(
+            "the times are from {source}; if that is when the files were written, give --ignore-times"
+        ));
     }
     entries
         .iter_mut()
         .filter(|entry| is_stamped(entry))
         .for_each(|entry| entry.time = None);
     Some(format!(
-        "the TIFF DateTime tags are as little as {closest} s apart, so they are taken for times of writing, and not used"
+        "{source} are as little as {closest} s apart, so they are taken for times of writing, and not used"
     ))
 }
 

@@ -6,6 +6,16 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 pub const FINEST_S: f64 = 1e-9;
+/// Attributes and tags of no convention. They are fallen back on, though some may say when the file was written.
+pub const LOOSE_NAMES: [&str; 6] = [
+    "valid_time",
+    "observation_time",
+    "acquisition_time",
+    "time",
+    "datetime",
+    "timestamp",
+];
+pub const LOOSE_SOURCE: &str = "attributes named time, datetime or the like";
 
 /// A date and time in UTC unless it says otherwise, with or without leading zeros and a `T`.
 pub fn parse(text: &str) -> Option<Timestamp> {

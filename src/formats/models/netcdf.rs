@@ -3,7 +3,7 @@
 use super::grid::Grid;
 use super::{Field, GRAVITY, Listing, Quantity};
 use crate::base::quantity::{self, PRESSURES, SPEEDS, TEMPERATURES, Unit};
-use crate::formats::images::netcdf::{Attributes, Coordinate, Dataset, readings, times};
+use crate::formats::images::netcdf::{Attributes, Coordinate, Dataset, readings, single_time, times};
 use crate::formats::images::{Bytes, Fault};
 use crate::geo::{Crs, Navigation, metres_in};
 
@@ -148,7 +148,7 @@ impl Layout {
             .max_by_key(|(n, _)| variable.shape()[*n]);
         let each = match timed {
             Some((_, name)) => times::of_sequence(dataset, path, name)?.each,
-            None => times::of_single(dataset, path, variable).each,
+            None => single_time::of(dataset, path, variable).each,
         };
         let each: Vec<Timestamp> = each.into_iter().flatten().collect();
         if each.is_empty() {

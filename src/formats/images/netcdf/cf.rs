@@ -1,7 +1,7 @@
 //! CF NetCDF, and plain HDF5, which is CF with nothing declared.
 
 use super::dataset::{Attributes, Dataset};
-use super::{abi, grid_mapping, layers, packing, times};
+use super::{abi, grid_mapping, layers, packing, single_time, times};
 use crate::formats::images::container::untimed;
 use crate::formats::images::samples::Packing;
 use crate::formats::images::{Container, Fault, Image, ReadOptions};
@@ -40,7 +40,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
             warnings.push(why);
             times::Times::default()
         }
-        _ => times::of_single(&dataset, &layer.path, &variable),
+        _ => single_time::of(&dataset, &layer.path, &variable),
     };
     let undated = dimension.filter(|_| times.each.is_empty());
     warnings.extend(undated.and_then(|name| times::doubt_about_order(&dataset, &layer.path, name)));
@@ -58,6 +58,8 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         .iter_mut()
         .chain([&mut usual])
         .for_each(|packing| packing.fills.extend(options.fill));
+
+    let unread_fill = packing::unread_fill(&variable, &usual);
 
     let decode = move |nth: usize| {
         let mut indices = layer.indices.clone();
@@ -97,6 +99,13 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         metadata
             .warnings
             .extend(abi::apply_flags(&dataset, &layer.path, &indices, &mut values)?);
+        if let Some((name, stored)) = unread_fill
+            && values.contains(&(usual.unpack(stored) as f32))
+        {
+            metadata.warnings.push(format!(
+                "its attribute {name} is not CF's _FillValue, so pixels of {stored} are taken for data; if they are missing, give --fill={stored}"
+            ));
+        }
         Ok(Image {
             width,
             height,

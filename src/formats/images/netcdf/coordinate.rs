@@ -1,7 +1,7 @@
 //! What a CF coordinate variable says of one side of an image.
 
 use super::dataset::{Attributes, Dataset};
-use crate::geo::{Axis, Crs, metres_in};
+use crate::geo::{Axis, Crs, metres_in, rounded};
 use crate::image::raster::MAX_SIDE;
 use netcdf_reader::NcVariable;
 
@@ -221,7 +221,9 @@ impl<'a> Coordinate<'a> {
                 values[n] -= turn * ((values[n] - values[n - 1]) / turn).round();
             }
         }
-        Axis::from_values(values).map_err(|why| format!("{why} ({})", self.name()))
+        let stored = Axis::from_values(values.clone()).map_err(|why| format!("{why} ({})", self.name()))?;
+        let evened = || Axis::from_values(rounded::evened(&values, unit * rounded::last_place(&self.values)?)?).ok();
+        Ok(stored.step().is_none().then(evened).flatten().unwrap_or(stored))
     }
 
     /// Metres or degrees. Angles on a geostationary view are those of its scan.

@@ -66,6 +66,15 @@ fn damaged(cause: netcdf_reader::Error) -> Fault {
     ))
 }
 
+fn unpacked<'a>(variable: &NcVariable, stored: impl IntoIterator<Item = &'a f64>) -> Vec<f64> {
+    let (packing, _) = readings(variable);
+    Vec::from_iter(
+        stored
+            .into_iter()
+            .map(|&stored| packing.unpack(as_declared(variable, stored))),
+    )
+}
+
 /// CF lets a name lead up out of its group.
 fn joined(group: &str, name: &str) -> String {
     let mut parts = Vec::new();
@@ -77,6 +86,19 @@ fn joined(group: &str, name: &str) -> String {
         }
     }
     parts.join("/")
+}
+
+/// All of each dimension that has no index.
+fn selection(variable: &NcVariable, indices: &[Option<u64>]) -> NcSliceInfo {
+    let select = |(end, index): (u64, &Option<u64>)| {
+        index.map_or(
+            NcSliceInfoElem::Slice { start: 0, end, step: 1 },
+            NcSliceInfoElem::Index,
+        )
+    };
+    NcSliceInfo {
+        selections: variable.shape().into_iter().zip(indices).map(select).collect(),
+    }
 }
 
 impl Dataset {
@@ -144,17 +166,18 @@ impl Dataset {
     }
 
     /// The paths of the variables that might describe the image at `path`: those that it names as its coordinates, those of its
-    /// own groups, and then the rest. Of two that it names, a standard name comes first, and then the plainer name.
+    /// own groups, and then the rest. Among equals, a standard name comes first, and then the plainer name.
     pub fn beside(&self, path: &str) -> Vec<String> {
         let listed = self.variable(path).and_then(|image| image.text("coordinates"));
         let listed = listed.iter().flat_map(|names| names.split_whitespace());
         let mut paths = Vec::from_iter(listed.filter_map(|name| self.resolve(path, name)));
         let standard_name = |path: &String| self.variable(path)?.text("standard_name");
-        paths.sort_by_key(|path| (standard_name(path).is_none(), path.len()));
+        let rank = |path: &String| (standard_name(path).is_none(), path.len());
+        paths.sort_by_key(rank);
         let mut others = self.paths();
-        others.sort_by_key(|other| {
+        others.sort_by_cached_key(|other| {
             let group = &other[..other.rfind('/').map_or(0, |slash| slash + 1)];
-            Reverse(path.starts_with(group).then_some(group.len()))
+            (Reverse(path.starts_with(group).then_some(group.len())), rank(other))
         });
         paths.extend(others.into_iter().filter(|other| other != path));
         paths
@@ -166,12 +189,10 @@ impl Dataset {
         if variable.num_elements()? > MAX_LIST {
             return Err(format!("its variable {path} is impossibly long").into());
         }
-        let (packing, _) = readings(variable);
-        let stored = self.file.read_variable_as_f64(path).map_err(damaged)?;
-        Ok(stored
-            .iter()
-            .map(|&stored| packing.unpack(as_declared(variable, stored)))
-            .collect())
+        Ok(unpacked(
+            variable,
+            &self.file.read_variable_as_f64(path).map_err(damaged)?,
+        ))
     }
 
     /// All of a short variable of strings or of letters.
@@ -182,6 +203,15 @@ impl Dataset {
 
     pub fn scalar(&self, path: &str) -> Option<f64> {
         self.list(path).ok()?.first().copied().filter(|value| value.is_finite())
+    }
+
+    /// One row or column of a variable that is no larger than an image, unpacked. There is an index for every other dimension.
+    pub fn line(&self, path: &str, indices: &[Option<u64>]) -> Result<Vec<f64>, Fault> {
+        let variable = self.variable(path).ok_or(format!("it has no variable {path}"))?;
+        let stored = self
+            .file
+            .read_variable_slice_as_f64(path, &selection(variable, indices));
+        Ok(unpacked(variable, &stored.map_err(damaged)?))
     }
 
     /// One image of a variable, as (width, height, values). There is an index for every dimension but its two sides.
@@ -202,15 +232,7 @@ impl Dataset {
         };
         // The library holds the samples twice.
         let _room = make_room(width as usize, height as usize, 2 * variable.dtype.size()?)?;
-        let select = |(end, index): (u64, &Option<u64>)| {
-            index.map_or(
-                NcSliceInfoElem::Slice { start: 0, end, step: 1 },
-                NcSliceInfoElem::Index,
-            )
-        };
-        let selection = NcSliceInfo {
-            selections: dimensions().map(select).collect(),
-        };
+        let selection = selection(variable, indices);
         let value = |stored: f64| value_of(as_declared(variable, stored)) as f32;
         macro_rules! read {
             ($type:ty, $convert:expr) => {{

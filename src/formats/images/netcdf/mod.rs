@@ -15,6 +15,7 @@ mod odim;
 mod packing;
 mod per_pixel;
 mod positions;
+pub mod single_time;
 pub mod times;
 
 pub use coordinate::Coordinate;

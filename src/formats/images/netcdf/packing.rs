@@ -4,6 +4,24 @@ use super::dataset::Attributes;
 use crate::formats::images::samples::Packing;
 use netcdf_reader::{NcAttrValue, NcType, NcVariable};
 
+/// What some writers call a fill value. No NetCDF library heeds these, and they may be left from an earlier step.
+const UNREAD_FILLS: [&str; 8] = [
+    "FillValue",
+    "fill_value",
+    "fillvalue",
+    "nodata",
+    "NoData",
+    "nodatavals",
+    "missing",
+    "CodeMissingValue",
+];
+
+/// The name and stored value of one that the packing takes for data.
+pub fn unread_fill(variable: &NcVariable, packing: &Packing) -> Option<(&'static str, f64)> {
+    let mut stated = (UNREAD_FILLS.into_iter()).filter_map(|name| Some((name, variable.number(name)?)));
+    stated.find(|&(_, stored)| !packing.unpack(stored).is_nan())
+}
+
 fn is_unsigned(variable: &NcVariable) -> bool {
     variable
         .text("_Unsigned")

@@ -10,6 +10,8 @@ pub struct PerPixel {
     pub path: String,
     /// For each of its dimensions, which of the image's that is. Along any other the first is taken.
     shared: Vec<Option<usize>>,
+    /// The image's dimension of rows.
+    rows: usize,
     is_turned: bool,
 }
 
@@ -45,6 +47,7 @@ impl PerPixel {
             Some(Self {
                 path,
                 shared,
+                rows: layer.sides[0],
                 is_turned,
             })
         };
@@ -56,6 +59,21 @@ impl PerPixel {
         self.shared.contains(&Some(dimension))
     }
 
+    fn own_indices(&self, indices: &[Option<u64>]) -> Vec<Option<u64>> {
+        Vec::from_iter(
+            self.shared
+                .iter()
+                .map(|shared| shared.map_or(Some(0), |nth| indices[nth])),
+        )
+    }
+
+    /// Along one row of the image at some `indices`.
+    pub fn row(&self, dataset: &Dataset, indices: &[Option<u64>], y: usize) -> Result<Vec<f64>, Fault> {
+        let mut indices = indices.to_vec();
+        indices[self.rows] = Some(y as u64);
+        dataset.line(&self.path, &self.own_indices(&indices))
+    }
+
     /// For the image at some `indices`. They are held in 32 bits, after `change`.
     pub fn read(
         &self,
@@ -64,11 +82,7 @@ impl PerPixel {
         change: impl Fn(f64) -> f64 + Sync,
     ) -> Result<Values, Fault> {
         let (packing, _) = readings(dataset.variable(&self.path).ok_or("its variables are damaged")?);
-        let own = Vec::from_iter(
-            self.shared
-                .iter()
-                .map(|shared| shared.map_or(Some(0), |nth| indices[nth])),
-        );
+        let own = self.own_indices(indices);
         let (width, _, stored) = dataset.image(&self.path, &own, |stored| change(packing.unpack(stored)))?;
         let strides = if self.is_turned { [width, 1] } else { [1, width] };
         Ok(Values { stored, strides })

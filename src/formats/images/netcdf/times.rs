@@ -4,10 +4,18 @@ use super::dataset::{Attributes, Dataset};
 use crate::formats::images::container::TimeDoubt;
 use crate::formats::images::time;
 use crate::formats::images::time_scale::{Scale, seconds_in};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use netcdf_reader::{NcType, NcVariable};
 
 const RUN: &str = "forecast_reference_time";
+const OTHER_RUNS: [&str; 6] = [
+    "init_time",
+    "initial_time",
+    "initialization_time",
+    "analysis_time",
+    "reference_time",
+    "reftime",
+];
 const PERIODS: [&str; 5] = [
     "forecast_period",
     "step",
@@ -18,10 +26,6 @@ const PERIODS: [&str; 5] = [
 const NAMES: [&str; 6] = ["time", "times", "timestamp", "timestamps", "datetime", "valid_time"];
 /// The units of CDO's absolute times.
 const DAY_NUMBERS: &str = "day as %Y%m%d.%f";
-/// No scan lasts longer, where a file does not say when it ended.
-const LONGEST_SCAN: SignedDuration = SignedDuration::from_mins(16);
-/// By which a coordinate may lie outside the stated scan.
-const SLACK: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Default)]
 pub struct Times {
@@ -38,7 +42,7 @@ pub fn is_time(variable: &NcVariable) -> bool {
 }
 
 /// As xarray writes times that were given as text, and as WRF writes its own.
-fn is_in_words(variable: &NcVariable) -> bool {
+pub fn is_in_words(variable: &NcVariable) -> bool {
     matches!(variable.dtype, NcType::String | NcType::Char) && is_named_as_time(variable)
 }
 
@@ -75,7 +79,7 @@ pub fn along(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<Str
 }
 
 /// A variable's times, each of which may be missing.
-fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
+pub fn decoded(dataset: &Dataset, path: &str) -> Option<Times> {
     let variable = dataset.variable(path)?;
     let each = if is_in_words(variable) {
         dataset
@@ -122,9 +126,13 @@ fn counted(dataset: &Dataset, variable: &NcVariable, mut values: Vec<f64>) -> Op
 
 /// How long after them a forecast holds, if so many `times` are those of its runs: one for all, or one for each.
 fn periods_s(dataset: &Dataset, times: &NcVariable, count: usize) -> Option<Vec<f64>> {
-    is_named(times, RUN).then_some(())?;
+    is_of_run(times).then_some(())?;
     let (_, periods) = forecast_periods(dataset)?;
     [1, count].contains(&periods.len()).then_some(periods)
+}
+
+pub fn is_of_run(variable: &NcVariable) -> bool {
+    is_named(variable, RUN) || OTHER_RUNS.contains(&variable.name.as_str())
 }
 
 fn is_named(variable: &NcVariable, name: &str) -> bool {
@@ -132,7 +140,7 @@ fn is_named(variable: &NcVariable, name: &str) -> bool {
 }
 
 /// In seconds, with their variable's name.
-fn forecast_periods(dataset: &Dataset) -> Option<(&str, Vec<f64>)> {
+pub fn forecast_periods(dataset: &Dataset) -> Option<(&str, Vec<f64>)> {
     let is_period = |other: &&NcVariable| PERIODS.iter().any(|name| is_named(other, name));
     let period = dataset.root.variables.iter().find(is_period)?;
     let (unit_s, values) = (seconds_in(&period.text("units")?)?, dataset.list(&period.name).ok()?);
@@ -183,53 +191,4 @@ pub fn of_sequence(dataset: &Dataset, image_path: &str, dimension: &str) -> Resu
     whole.ok_or(format!(
         "some times in {path} are missing or impossible, so none is used"
     ))
-}
-
-pub fn of_single(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Times {
-    let named = |name: &str| decoded(dataset, &dataset.resolve(image_path, name)?);
-    let single = |name: &str| named(name).filter(|times| matches!(times.each[..], [Some(_)]));
-    // A frame cut from a longer file keeps that file's attribute, but has its own coordinate.
-    if let Some(times) = single("valid_time").or_else(|| single("time")) {
-        return times;
-    }
-    let coordinates = image.text("coordinates").unwrap_or_default();
-    let standard = dataset
-        .root
-        .variables
-        .iter()
-        .filter(|other| other.text("standard_name").is_some_and(|name| name == "time"));
-    let mut others = standard
-        .map(|other| other.name.as_str())
-        .chain(coordinates.split_whitespace());
-    let own = others.clone().find_map(single);
-    let stated = |of_file: &str, of_image: &str| {
-        let texts = [
-            dataset.root.text(of_file),
-            image.text(of_image),
-            dataset.root.text(of_image),
-        ];
-        texts.into_iter().flatten().find_map(|text| time::with_full_year(&text))
-    };
-    let Some(start) = stated("time_coverage_start", "start_time") else {
-        // A scan that has a time for each line began at the earliest.
-        let earliest = |times: Times| {
-            Some(Times {
-                each: vec![Some(*times.each.iter().flatten().min()?)],
-                ..times
-            })
-        };
-        let mut in_words = dataset.root.variables.iter().filter(|other| is_in_words(other));
-        return own
-            .or_else(|| others.find_map(|name| earliest(named(name)?)))
-            .or_else(|| in_words.find_map(|other| single(&other.name)))
-            .unwrap_or_default();
-    };
-    let own = own.and_then(|times| times.each[0]);
-    let length = stated("time_coverage_end", "end_time").map_or(LONGEST_SCAN, |end| end.duration_since(start));
-    let outside = own.filter(|own| !(-SLACK..=length + SLACK).contains(&own.duration_since(start)));
-    Times {
-        each: vec![Some(outside.unwrap_or(start))],
-        doubt: own.map_or(TimeDoubt::None, TimeDoubt::MayBeInherited),
-        resolution_s: 0.0,
-    }
 }

@@ -27,11 +27,17 @@ fn item(page: &Ifd, is_wanted: impl Fn(roxmltree::Node) -> bool) -> Option<Strin
     Some(found.text()?.trim().to_owned())
 }
 
+fn is_named(node: roxmltree::Node, wanted: &str) -> bool {
+    node.attribute("name")
+        .is_some_and(|name| name.to_lowercase().rsplit('#').next() == Some(wanted))
+}
+
+pub fn loose_time(page: &Ifd) -> Option<Timestamp> {
+    let stated = |wanted: &&str| time::with_full_year(&item(page, |node| is_named(node, wanted))?);
+    time::LOOSE_NAMES.iter().find_map(stated)
+}
+
 pub fn time(page: &Ifd) -> Option<Timestamp> {
-    let is_named = |node: roxmltree::Node, wanted: &str| {
-        node.attribute("name")
-            .is_some_and(|name| name.to_lowercase().rsplit('#').next() == Some(wanted))
-    };
     let stated = |wanted: &&str| time::parse(&item(page, |node| is_named(node, wanted))?);
     TIMES
         .iter()

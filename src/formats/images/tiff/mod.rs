@@ -70,8 +70,11 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
     } = Selection::of(first, pages, options.variable.as_deref())?;
     let each = |time: fn(&Ifd) -> Option<Timestamp>| pages.iter().map(|&page| time(&all[page])).collect::<Vec<_>>();
     let (mut times, mut doubt) = (each(gdal::time), TimeDoubt::None);
+    if times.iter().all(Option::is_none) {
+        (times, doubt) = (each(gdal::loose_time), TimeDoubt::MayBeOfWriting(time::LOOSE_SOURCE));
+    }
     if times.iter().all(Option::is_none) && geo::has_keys(first) {
-        (times, doubt) = (each(stamp), TimeDoubt::MayBeOfWriting);
+        (times, doubt) = (each(stamp), TimeDoubt::MayBeOfWriting("the TIFF DateTime tags"));
     }
     let decode = move |nth: usize| {
         let (page, all) = (pages[nth], file.ifds());

@@ -6,7 +6,7 @@ use super::coordinate::Coordinate;
 use super::dataset::{Attributes, Dataset};
 use super::layers::Layer;
 use super::map_positions;
-use super::positions::Positions;
+use super::positions::{Positions, Stated};
 use crate::formats::images::sidecars::six;
 use crate::geo::{Affine, Crs, Navigation};
 use crate::image::frame::Metadata;
@@ -30,7 +30,7 @@ const OTHER_TEXTS: [&str; 12] = [
     "crs",
 ];
 
-/// Returns any positions of the pixels that are still to be heeded, since the navigation is absent or a guess.
+/// Returns any positions of the pixels, which are still to be heeded.
 pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: &mut Metadata) -> Option<Positions> {
     let (grid, mut positions) = (Grid::of(dataset, layer, image), Positions::find(dataset, layer, image));
     let names_latitudes = image.text("coordinates").is_some_and(|names| names.contains("lat"));
@@ -38,8 +38,10 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     metadata
         .warnings
         .extend(grid.doubt_about_axes().filter(|_| positions.is_none()));
-    let is_sure = match &navigation {
-        Ok(Some(found)) => !(grid.lacks_figure() || (grid.mapping.is_none() && found.crs.is_angular())),
+    let stated = match &navigation {
+        Ok(Some(found)) if found.crs.is_angular() && (grid.mapping.is_none() || grid.lacks_figure()) => Stated::Barely,
+        Ok(Some(_)) if grid.lacks_figure() => Stated::WithoutFigure,
+        Ok(Some(_)) => Stated::InFull,
         unplaced => {
             let plane = grid.plane();
             if positions.is_none() {
@@ -50,14 +52,17 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
             if unplaced.is_err() {
                 metadata.plane.sides_m = None;
             }
-            false
+            Stated::Barely
         }
     };
+    positions
+        .iter_mut()
+        .for_each(|positions| positions.projection_is = stated);
     match (&mut positions, navigation) {
         (Some(positions), Err(why)) => positions.projection_fault = Some(why),
         (_, navigation) => metadata.navigate(navigation, &grid.source()),
     }
-    positions.filter(|_| !is_sure)
+    positions
 }
 
 /// xarray drops the attribute in many operations, and keeps the variable among the coordinates. Py-ART names its own nowhere.

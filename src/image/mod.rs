@@ -17,6 +17,7 @@ pub mod lattice;
 mod lines;
 pub mod marks;
 pub mod mask;
+pub mod overdrawn;
 pub mod rain;
 pub mod raster;
 pub mod reading;

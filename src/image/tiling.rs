@@ -37,6 +37,13 @@ impl Tiling {
             .copied()
     }
 
+    /// The columns and rows of the pixels of a block, which is counted by rows.
+    pub fn places(&self, block: usize) -> impl Iterator<Item = [usize; 2]> {
+        let [columns, rows] = &self.spans;
+        let across = &columns[block % columns.len()];
+        (rows[block / columns.len()].clone()).flat_map(move |y| across.clone().map(move |x| [x, y]))
+    }
+
     /// With a pixel for each block.
     pub fn shrunk(&self, frame: &Raster) -> Raster {
         let [columns, rows] = self.size();

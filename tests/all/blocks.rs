@@ -82,6 +82,33 @@ fn marks_are_found_over_blocks_and_in_them() {
 }
 
 #[test]
+fn blocks_that_a_line_was_drawn_across_keep_their_vectors() {
+    // The share of a pixel that a slanting grid of 2.5 px hides.
+    let cover = |x: isize, y: isize| {
+        let of_line = |across: f32| (1.75 - (across.rem_euclid(34.0) - 17.0).abs()).clamp(0.0, 1.0);
+        of_line(x as f32 + 0.21 * y as f32).max(of_line(y as f32 - 0.21 * x as f32))
+    };
+    let inks: [(&str, fn(f32, f32) -> f32); 3] = [
+        ("smoothed", |value, cover| value + cover * (255.0 - value)),
+        ("translucent", |value, cover| value * (1.0 - 0.5 * cover.round())),
+        ("inverted", |value, cover| value + cover.round() * (255.0 - 2.0 * value)),
+    ];
+    let drawn_with = |ink: fn(f32, f32) -> f32| {
+        let pixel = |x, y, time| ink(in_blocks([x, y, time], [5.0; 2], 0.0), cover(x, y)).round();
+        track(&scene([SIDE; 2], pixel), "default")
+    };
+    let clean = accepted(&drawn_with(|value, _| value)).len();
+    for (name, ink) in inks {
+        let tracking = drawn_with(ink);
+        let (wrong, kept) = (wrong_count(&tracking, MOTION), accepted(&tracking).len());
+        assert!(
+            50 * wrong <= kept && 4 * kept >= 3 * clean && reports_marks(&tracking),
+            "{name}: {wrong} of {kept}, and {clean} without it"
+        );
+    }
+}
+
+#[test]
 fn a_smooth_line_is_found_in_a_scene_that_moves_under_one_of_its_own_pixels() {
     let ringed = scene([SIDE; 2], |x, y, time| {
         let [x, y] = [x, y].map(|at| at / 4 * 4);

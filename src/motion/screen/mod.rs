@@ -139,8 +139,15 @@ impl Screened {
         let dither = Dither::of(pair);
         let mut blocks = dither.is_none().then(|| Blocks::of(pair, are_jpegs)).flatten();
         let seeks_blends = dither.is_none() && blocks.is_none();
+        let mut covered = None;
+        if let Some(restored) = blocks
+            .as_ref()
+            .map_or(Ok(None), |blocks| search::restored(&frames, blocks))?
+        {
+            (self.frames, covered) = (restored.frames, Some(restored.covered));
+        }
         let find_marks = || match &blocks {
-            Some(blocks) => search::marks_on_blocks(&frames, blocks),
+            Some(blocks) => search::marks_on_blocks(&self.frames(scene), blocks),
             None => search::marks_on(&frames, dither),
         };
         // Most frames lose no pixels, and then this need not wait for the marks.
@@ -148,7 +155,7 @@ impl Screened {
             true => beside_the_pool(find_marks, || Blocks::blended(pair, are_jpegs)),
             false => (find_marks(), None),
         };
-        self.leave_out(scene, marks?)?;
+        self.leave_out(scene, marks?, covered)?;
         // The rows of such dither differ in noise and in brightness, as a detector's do.
         let seeks_lines = dither != Some(Dither::Ordered);
         if seeks_lines {
@@ -177,21 +184,27 @@ impl Screened {
         Ok(())
     }
 
-    /// The user's mask, and any marks beside it.
-    fn leave_out(&mut self, scene: &Scene, marks: Option<Marks>) -> Result<()> {
-        let (frames, mut left_out) = (scene.rasters(), self.users_mask.clone());
-        if let Some(Marks { mut mask, are_drawn }) = marks {
-            let left_out = left_out.get_or_insert_with(|| Mask::empty(mask.size));
-            mask.remove(left_out);
-            left_out.add(&mask);
-            self.marked = mask.count();
-            self.drawing = (are_drawn && self.marked > 0).then(|| Drawing::of(&frames, &mask));
+    /// The user's mask, and any marks beside it. Pixels that were `covered` have been restored, and are only reported.
+    fn leave_out(&mut self, scene: &Scene, marks: Option<Marks>, covered: Option<Mask>) -> Result<()> {
+        if self.users_mask.is_none() && marks.is_none() && covered.is_none() {
+            return Ok(());
         }
-        if let Some(mask) = left_out.filter(|_| self.masked.unwrap_or(0) + self.marked > 0) {
+        let masks = [self.users_mask.as_ref(), marks.as_ref().map(|marks| &marks.mask)];
+        let mut left_out = Mask::empty(scene.middle().size());
+        masks.into_iter().flatten().for_each(|mask| left_out.add(mask));
+        if left_out.count() > 0 {
+            let frames = self.frames(scene);
             let _claim = claim_copies(frames[0], frames.len(), "leaving pixels out of these frames")?;
-            self.frames = frames.iter().map(|frame| mask.cut_from(frame)).collect();
-            self.left_out = Some(mask);
+            self.frames = frames.iter().map(|frame| left_out.cut_from(frame)).collect();
         }
+        let covered = covered.map(|mask| Marks { mask, are_drawn: true });
+        if let Some(Marks { mut mask, are_drawn }) = marks.into_iter().chain(covered).reduce(Marks::and) {
+            left_out.add(&mask);
+            self.users_mask.iter().for_each(|asked| mask.remove(asked));
+            self.marked = mask.count();
+            self.drawing = (are_drawn && self.marked > 0).then(|| Drawing::of(&scene.rasters(), &mask));
+        }
+        self.left_out = Some(left_out).filter(|_| self.masked.unwrap_or(0) + self.marked > 0);
         Ok(())
     }
 
@@ -299,7 +312,7 @@ impl Stage for Screen {
         };
         match screened.sought_marks {
             true => screened.remove_all_that_stays(inputs.scene)?,
-            false => screened.leave_out(inputs.scene, None)?,
+            false => screened.leave_out(inputs.scene, None, None)?,
         }
         Ok(screened)
     }

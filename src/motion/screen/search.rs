@@ -7,6 +7,7 @@ use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
 use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, threads, truncated};
 use crate::image::mask::Mask;
+use crate::image::overdrawn::{self, Restored};
 use crate::image::raster::Raster;
 use crate::image::stripes::Stripes;
 use crate::image::tiling::Tiling;
@@ -29,6 +30,15 @@ pub fn marks_on(frames: &[&Raster], dither: Option<Dither>) -> Result<Option<Mar
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;
     let smoothed = Vec::from_iter(frames.iter().copied().map(dither::taken_from));
     all_marks_in(&Vec::from_iter(&smoothed), false)
+}
+
+pub fn restored(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Restored>> {
+    let is_wide = blocks.size.iter().all(|&side| side >= overdrawn::LEAST_SIDE);
+    let Some(tiling) = blocks.tiling.as_ref().filter(|_| is_wide) else {
+        return Ok(None);
+    };
+    let _claim = claim_copies(frames[0], frames.len() + 1, "taking lines off these enlarged frames")?;
+    Ok(overdrawn::restored(frames, tiling))
 }
 
 /// The blocks' own edges would pass for marks.

@@ -41,6 +41,12 @@ fn a_scan_that_is_absent_is_a_gap_whatever_else_the_names_hold() {
             "{said}"
         );
     }
+    let by_five_minutes = |time: isize| format!("ir_{}", [1241, 1246, 1251, 1256, 1301, 1306, 1311][time as usize]);
+    with_untimed(&[0, 1, 2, 4, 5, 6], by_five_minutes).fails(
+        0,
+        "batch in --engine cpu --out out",
+        &["2 written", "ir_1301.npy spans a gap"],
+    );
     with_untimed(&[0, 1, 3, 5], |time| format!("f{time}")).fails(
         0,
         "batch in --out out",

@@ -29,11 +29,7 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
     };
     let readings: [fn(u64, u64) -> Option<u64>; 4] = [
         |from, to| Some(to - from),
-        |from, to| {
-            let ends_a_year = from % 100 == 12 && MONTHS_AS_DIGITS.contains(&from);
-            let is_next = (from % 100 >= 28 || ends_a_year) && to % 100 == 1;
-            Some(if is_next { 1 } else { to - from })
-        },
+        in_calendar,
         |from, to| on_clock(from, to, 2),
         |from, to| on_clock(from, to, 3),
     ];
@@ -42,6 +38,14 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
         numbers.windows(2).map(step).collect()
     };
     readings.iter().filter_map(steps).collect()
+}
+
+/// In days or months. `None` unless both end as a date does, which minutes past 31 do not.
+fn in_calendar(from: u64, to: u64) -> Option<u64> {
+    let ends_a_year = from % 100 == 12 && MONTHS_AS_DIGITS.contains(&from);
+    let is_next = (from % 100 >= 28 || ends_a_year) && to % 100 == 1;
+    let are_dates = [from, to].iter().all(|number| (1..=31).contains(&(number % 100)));
+    are_dates.then_some(if is_next { 1 } else { to - from })
 }
 
 /// The one number in which some names differ, with any fraction.

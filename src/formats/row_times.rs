@@ -1,6 +1,6 @@
 //! The time of each row of a table, as people and spreadsheets write one.
 
-use super::images::{DATE_DIGITS, parse_time};
+use super::images::{DATE_DIGITS, is_utc, parse_time};
 use crate::base::csv_table::{Table, is_blank};
 use jiff::Timestamp;
 
@@ -25,8 +25,6 @@ const ZONES: [&str; 4] = ["timezone", "time_zone", "tz", "utc_offset"];
 const NO_ZONES: [&str; 12] = [
     "utc", "gmt", "z", "s", "seconds", "1970", "unix", "8601", "iso", "mm", "dd", "hh",
 ];
-/// In a column of zones, without signs and zeros.
-const UTC_CELLS: [&str; 5] = ["", "utc", "gmt", "z", "etc/utc"];
 /// The seconds since 1970 that cannot be a date and an hour in digits: those from 1973 until 2030.
 const UNIX_SECONDS: std::ops::Range<f64> = 1e8..1.9e9;
 
@@ -61,13 +59,12 @@ pub fn of(table: &Table) -> RowTimes {
             .to_lowercase();
         !NO_ZONES.iter().any(|name| letters.ends_with(name))
     };
-    let is_not_utc = |cell: &&str| !UTC_CELLS.contains(&&*cell.to_lowercase().replace(['+', '-', ':', '0'], ""));
     let in_column = || {
         ZONES
             .iter()
             .filter_map(|name| table.texts(name))
             .flatten()
-            .find(is_not_utc)
+            .find(|zone| !is_utc(zone))
     };
     let zone = headings().find_map(|name| table.unit_of(name).filter(is_other_zone));
     let zone = zone.or_else(in_column).filter(|_| !each.is_empty()).map(|zone| {

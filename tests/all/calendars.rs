@@ -49,6 +49,11 @@ fn files_in_a_models_calendar_keep_their_true_intervals() {
 fn an_epoch_may_name_its_offset_from_utc() {
     let result = tracked(|file, nth| file.variable("time", &[], &[nth], "units=hours since 2024-07-01 08:00 UTC+8"));
     assert_eq!(first_time(&result), "2024-07-01T00:00:00Z");
+    for (zone, is_doubted) in [("JST", true), ("UTC", false)] {
+        let attributes = format!("units=hours since 2024-07-01; time_zone={zone}");
+        let result = tracked(|file, nth| file.variable("time", &[], &[nth], &attributes));
+        assert_eq!(result["warnings"].to_string().contains("taken for UTC"), is_doubted);
+    }
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub use listing::{files_among, references_in, sort_by_name, stamp};
 pub use names::DATE_DIGITS;
 pub use samples::SampleType;
 pub use sequence::Sequence;
-pub use time::with_full_year as parse_time;
+pub use time::{is_utc, with_full_year as parse_time};
 
 use crate::image::reading::ReadOptions;
 pub(super) use bytes::Bytes;

@@ -47,6 +47,11 @@ fn with_colons(clock: &str) -> Option<Cow<'_, str>> {
     }
 }
 
+/// Of a zone's name, or its offset.
+pub fn is_utc(zone: &str) -> bool {
+    ["", "utc", "gmt", "z", "etc/utc"].contains(&&*zone.to_lowercase().replace(['+', '-', ':', '0'], ""))
+}
+
 /// From a number such as 20240701.5, which is noon on that day.
 pub fn of_day_number(number: f64) -> Option<Timestamp> {
     const DAY_S: f64 = 86_400.0;

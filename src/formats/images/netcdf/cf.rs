@@ -32,6 +32,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
 
     let blanks = untimed(layer.sequence.map_or(1, |dimension| variable.shape()[dimension]))?;
     let mut warnings = Vec::from_iter(times::doubt_about_period(&dataset));
+    warnings.extend(times::doubt_about_zone(&dataset));
     let dimension = layer.sequence.map(|dimension| &variable.dimensions[dimension].name);
     let along = dimension.map(|name| times::of_sequence(&dataset, &layer.path, name));
     let times = match along {

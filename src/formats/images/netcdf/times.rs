@@ -159,6 +159,20 @@ pub fn doubt_about_period(dataset: &Dataset) -> Option<String> {
     ))
 }
 
+/// CF has a zone only in the units.
+pub fn doubt_about_zone(dataset: &Dataset) -> Option<String> {
+    let zone_of = |times: &NcVariable| {
+        let zone = ["time_zone", "timezone", "tz"]
+            .iter()
+            .find_map(|name| times.text(name))?;
+        (!time::is_utc(&zone)).then(|| {
+            let name = &times.name;
+            format!("its {name} is marked {zone}, but is taken for UTC unless its units have an offset, as +09:00 is")
+        })
+    };
+    (dataset.root.variables.iter().filter(|other| is_time(other))).find_map(zone_of)
+}
+
 /// A sequence whose coordinate gives no dates keeps its stored order, which may be backwards.
 pub fn doubt_about_order(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
     let is_along = |other: &&NcVariable| matches!(&other.dimensions[..], [only] if only.name == dimension);

@@ -219,7 +219,8 @@ fn a_repeated_frame_gives_nothing_even_if_it_was_saved_again() {
 #[test]
 fn a_copy_is_told_under_another_brightness_or_a_large_stamp() {
     let grey = |x, y| (120.0 + 30.0 * texture(x, y, 1)).round();
-    let tones: [(&str, fn(f32) -> f32); 4] = [
+    type Tone = fn(f32) -> f32;
+    let tones: [(&str, Tone); 4] = [
         ("brighter", |grey| (grey + 70.0).min(255.0)),
         ("fainter", |grey| (0.4 * grey + 20.0).round()),
         ("another gamma", |grey| (255.0 * (grey / 255.0).powf(0.6)).round()),
@@ -232,6 +233,15 @@ fn a_copy_is_told_under_another_brightness_or_a_large_stamp() {
             _ => grey(x, y),
         });
     }
+    // The matches shun such a caption all alike, and so pass for something that moves.
+    let on_smooth_cloud = |time: isize| {
+        pixels(SIZE, |x, y| match (x, y) {
+            (8..230, 10..30) if time == 1 && noise(x / 3, y / 3, 5) > 0.2 => 255.0,
+            _ => (120.0 + 10.0 * waves(x as f32 / 3.0, y as f32 / 3.0, 1)).round(),
+        })
+    };
+    let pair = Scene::from_pixels(SIZE[0], SIZE[1], [0, 1].map(on_smooth_cloud).into()).unwrap();
+    assert!(track(&pair, "default").warnings().join("\n").contains("repeated"));
     assert_refused("a wide caption", "are the same", |x, y, time| match (x, y) {
         (..200, ..24) => (128.0 + 200.0 * noise(x / 2, y / 2, time as u64)).round(),
         _ => grey(x, y),
@@ -253,9 +263,10 @@ fn a_still_scene_keeps_its_calms_with_a_warning_and_a_small_cloud_over_one_its_m
         (x @ 90..160, 90..160) => texture(x, y, 2),
         _ => texture(x, y, 1),
     });
-    let (tracking, warnings) = (track(&cloud, "default"), track(&cloud, "default").warnings().join("\n"));
+    let tracking = track(&cloud, "default");
+    let warnings = tracking.warnings().join("\n");
     assert!(accepted(&tracking).iter().any(|vector| vector.dx.unwrap() > 2.9));
-    assert!(!warnings.contains("repeated"), "{warnings}");
+    assert!(warnings.contains("fixed backdrop"), "{warnings}");
 }
 
 #[test]

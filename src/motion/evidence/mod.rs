@@ -9,6 +9,7 @@
 mod agreement;
 mod edges;
 mod peak;
+mod rest;
 mod survey;
 
 pub use survey::Pattern;
@@ -17,11 +18,11 @@ use super::screen::Screened;
 use super::{Found, Intervals, Legs, Placed};
 use crate::base::error::Result;
 use crate::base::keys::Parameters;
-use crate::image::copies;
 use crate::image::raster::Raster;
 use crate::search::{Engine, Matches, Targets};
 use crate::stage::{Columns, Inputs, Stage, bytes_of};
 use agreement::Witnesses;
+use rest::Rest;
 
 /// What a vector needs: one chance in a hundred. Other tests then remove most of those.
 pub const NEEDED: f32 = 2.0;
@@ -46,7 +47,7 @@ pub struct Evidence {
     pub weak_pattern: Pattern,
     /// The places of two frames that show the same moment.
     pub repeated: Option<[usize; 2]>,
-    is_at_rest: bool,
+    rest: Option<Rest>,
     /// By target, or empty if none is.
     on_edges: Vec<bool>,
 }
@@ -61,11 +62,7 @@ impl Columns for Evidence {
         let edges = (count > 0).then(|| {
             format!("{count} boxes hold only stripes or straight edges, along which no motion can be measured, and are rejected")
         });
-        let rest = (self.is_at_rest && self.repeated.is_none()).then(|| {
-            "hardly anything moves by a quarter of a pixel. The scene is taken to be still, but a repeated frame that was \
-            saved again looks the same; check that the frames are of different times"
-                .into()
-        });
+        let rest = self.rest.and_then(Rest::warning).map(String::from);
         edges.into_iter().chain(rest).collect()
     }
 }
@@ -77,10 +74,15 @@ impl Stage for Survey {
     fn run(&self, inputs: &Inputs, engine: &mut Engine) -> Result<Evidence> {
         let case = Case::of(inputs);
         let sample = case.sample(case.legs.is_weak);
-        let is_at_rest = case.is_at_rest(&sample);
-        let repeated = (inputs.get::<Screened>().repeated)
-            .or_else(|| case.still_leg(&sample).map(|leg| [leg, leg + 1]))
-            .or_else(|| is_at_rest.then(|| copies::under_stamps(&inputs.scene.rasters()))?);
+        let repeated =
+            (inputs.get::<Screened>().repeated).or_else(|| case.still_leg(&sample).map(|leg| [leg, leg + 1]));
+        let rest = (repeated.is_none())
+            .then(|| case.rest(&sample, &inputs.scene.rasters()))
+            .flatten();
+        let repeated = match rest {
+            Some(Rest::Copies(pair)) => Some(pair),
+            _ => repeated,
+        };
         let on_edges = case.on_edges(&sample, engine.progress)?;
         let pattern = case.pattern(&sample, &on_edges);
         let weak_pattern = match sample.len() < survey::ENOUGH_GOOD {
@@ -91,7 +93,7 @@ impl Stage for Survey {
             pattern: if self.are_scores_low { weak_pattern } else { pattern },
             weak_pattern,
             repeated,
-            is_at_rest,
+            rest,
             on_edges,
         })
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 const TARGETS_SAMPLED: usize = 300;
 const GOOD_SCORE: f32 = 0.5;
 /// With fewer good matches than this there is no telling, and the frames are given the benefit of the doubt.
-const LEAST_JUDGED: usize = 12;
+pub(super) const LEAST_JUDGED: usize = 12;
 /// Some of them may have no witness.
 pub const ENOUGH_GOOD: usize = 3 * LEAST_JUDGED;
 /// A pattern repeats if this share of the peaks are each one of many.
@@ -25,10 +25,6 @@ const CLEAR_MOTION_PX: f32 = 0.5;
 const MOST_STILL_PX: f32 = 1.0;
 const COPY_SHARE: f32 = 0.9;
 const SCORE_SLACK: f32 = 0.05;
-/// Nothing moves if this share of the close matches are within so many pixels of rest. Those on a stamp are seldom close.
-const RESTING_SHARE: f32 = 0.99;
-const CLOSE_SCORE: f32 = 0.8;
-const RESTING_PX: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pattern {
@@ -40,7 +36,12 @@ pub enum Pattern {
 }
 
 /// Whether something holds of at least a share of those that can be judged. `None` if fewer than `least` can be.
-fn holds_of(sample: &[usize], share: f32, least: usize, holds: impl Fn(usize) -> Option<bool>) -> Option<bool> {
+pub(super) fn holds_of(
+    sample: &[usize],
+    share: f32,
+    least: usize,
+    holds: impl Fn(usize) -> Option<bool>,
+) -> Option<bool> {
     let (mut held, mut judged, all) = (0, 0, sample.len() as f32);
     for holds in sample.iter().filter_map(|&target| holds(target)) {
         (held, judged) = (held + usize::from(holds), judged + 1);
@@ -100,14 +101,6 @@ impl Case<'_> {
         } else {
             Pattern::Moving
         }
-    }
-
-    pub(super) fn is_at_rest(&self, sample: &[usize]) -> bool {
-        let rests = |target: usize| {
-            let rests = self.legs.of(target).all(|found| length(found.motion) < RESTING_PX);
-            (self.legs.score(target)? >= CLOSE_SCORE).then_some(rests)
-        };
-        holds_of(sample, RESTING_SHARE, LEAST_JUDGED.max(sample.len() / 2), rests) == Some(true)
     }
 
     /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.

@@ -2,12 +2,10 @@
 //!
 //! The blocks' edges do not move with the scene, and lock a match to whole blocks. Smoothing gives the scene back.
 
-use super::compression::SIDE as JPEG_SIDE;
-use super::lines::{self, Lines};
+use super::lines::Lines;
 use super::raster::Raster;
 use super::tiling::Tiling;
-use super::{filters, interpolation};
-use crate::base::statistics::ranked_at;
+use super::{filters, interpolation, jpeg_blocks};
 
 /// Of a block's side. It matches as well as interpolating between the blocks does.
 const SIGMA_SHARE: f64 = 0.5;
@@ -20,19 +18,6 @@ const ALIGNED: f32 = 1.8;
 const LEAST_STEPS: usize = 100;
 /// The side is the distance within which this share of the steps has met the next.
 const MET_SHARE: f32 = 0.6;
-
-/// Lines are compared at about so many places along them.
-const PLACES_ALONG: usize = 192;
-/// An edge is whole if its steps are so many times those to either side.
-const WHOLE_EDGE: f32 = 1.35;
-const WIDEST_INEXACT: usize = 11;
-/// Of the blocks, the share whose two edges must be whole. Frames that were not enlarged give under 0.1.
-const WHOLE_SHARE: f32 = 0.3;
-/// The side is the least distance at which edges meet this share as often as at any.
-const NEARLY_AS_OFTEN: f32 = 0.4;
-/// A JPEG has blocks of its own. Their edges say nothing, and the ripples inside them give up to 0.4 at half their side.
-const RIPPLES_SHARE: f32 = 0.65;
-const LEAST_LINES: usize = 96;
 
 pub struct Blocks {
     /// About how wide and high they are, in pixels. One of the two may be 1.
@@ -53,20 +38,13 @@ impl Blocks {
             return Some(Self { size, tiling });
         }
         // Any other file keeps its blocks exact.
-        are_jpegs.then(|| Self::by_mean_steps(columns, rows))?
+        let size = are_jpegs.then(|| jpeg_blocks::size_of(columns, rows))??;
+        Some(Self { size, tiling: None })
     }
 
     /// Those whose edges are only bends. They hide no marks, and marks would hide them.
     pub fn blended(unmarked: [&Raster; 2], are_jpegs: bool) -> Option<Self> {
         interpolation::enlargement(unmarked, are_jpegs).map(|size| Self { size, tiling: None })
-    }
-
-    fn by_mean_steps(columns: [Lines; 2], rows: [Lines; 2]) -> Option<Self> {
-        // A scanner's bands have such edges too, but only one way.
-        let across = side_by_mean_steps(columns)?;
-        let down = side_by_mean_steps(rows).filter(|&down| down.abs_diff(across) <= 1)?;
-        let size = [across, down];
-        Some(Self { size, tiling: None })
     }
 
     pub fn taken_from(&self, frame: &Raster) -> Raster {
@@ -113,37 +91,4 @@ fn side_by_equal_pixels([first, second]: [Lines; 2]) -> usize {
         met as f32 > MET_SHARE * aligned as f32
     };
     (1..=WIDEST).find(has_met_most).unwrap_or(WIDEST)
-}
-
-/// The blocks may be compressed, but must be upright.
-fn side_by_mean_steps(pair: [Lines; 2]) -> Option<usize> {
-    let edges = Some(edges_of(pair)).filter(|edges| edges.len() >= LEAST_LINES)?;
-    let meetings = |far: usize| {
-        let pairs = edges.iter().zip(&edges[far..]).filter(|&(a, b)| !(a + b).is_nan());
-        pairs.clone().map(|(a, b)| a.min(*b)).sum::<f32>() / pairs.count() as f32
-    };
-    let meetings = Vec::from_iter((2..=WIDEST_INEXACT).map(meetings));
-    let (by_chance, most) = (
-        ranked_at(meetings.clone(), 0.25)?,
-        meetings.iter().copied().fold(0.0, f32::max),
-    );
-    let over_chance = (2..).zip(meetings.iter().map(|share| share - by_chance));
-    let is_ripple = |far: usize, share: f32| far.is_multiple_of(JPEG_SIDE / 2) && (share * far as f32) < RIPPLES_SHARE;
-    let (far, share) = over_chance
-        .filter(|&(far, share)| !is_ripple(far, share))
-        .find(|&(_, share)| share > NEARLY_AS_OFTEN * (most - by_chance))?;
-    // Every other edge of blocks half as wide as a JPEG's is one of its own.
-    (share * far as f32 > WHOLE_SHARE).then_some(if far == JPEG_SIDE { far / 2 } else { far })
-}
-
-/// For each line, from 0 to 1, how far the steps into it stand out. NaN where a JPEG's would.
-fn edges_of(pair: [Lines; 2]) -> Vec<f32> {
-    let sums = lines::steps_in_change(pair, PLACES_ALONG, f32::abs);
-    let edge = |line: usize| match line % JPEG_SIDE {
-        0 => f32::NAN,
-        _ => (sums[line] / sums[line - 1].max(sums[line + 1]))
-            .log(WHOLE_EDGE)
-            .clamp(0.0, 1.0),
-    };
-    (2..sums.len().saturating_sub(1)).map(edge).collect()
 }

@@ -56,6 +56,10 @@ impl Mask {
             .for_each(|(own, other)| *own |= other);
     }
 
+    pub fn keep_within(&mut self, other: &Self) {
+        std::iter::zip(&mut self.pixels, &other.pixels).for_each(|(own, other)| *own &= other);
+    }
+
     pub fn remove(&mut self, other: &Self) {
         for (is_masked, &is_removed) in self.pixels.iter_mut().zip(&other.pixels) {
             *is_masked &= !is_removed;

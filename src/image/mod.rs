@@ -1,5 +1,6 @@
 //! Pixels, and the frames and scenes that hold them. Nothing here reads or writes a file.
 
+mod beat;
 mod bends;
 pub mod blocks;
 pub mod blur;
@@ -13,6 +14,7 @@ pub mod filters;
 pub mod frame;
 pub mod gaps;
 mod interpolation;
+mod jpeg_blocks;
 pub mod lattice;
 mod lines;
 pub mod marks;

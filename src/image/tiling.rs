@@ -2,16 +2,25 @@
 //!
 //! So the scene can be had at its own size, and a block that is not of one value has been drawn on.
 
+use super::beat::Beat;
 use super::lines::{self, Lines};
 use super::mask::Mask;
 use super::raster::Raster;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 /// A block begins at a line if the frames' change steps there this share as often as at any line near it.
 const EDGE_SHARE: f32 = 0.2;
 const EDGE_REACH: usize = 16;
 const PLACES_ALONG: usize = 1000;
+/// Narrower blocks have too few pixels to be parted by a line and still be told.
+const LEAST_EVENED: usize = 3;
+/// The blocks are even if this share of the edges lie within so many pixels of one beat.
+const EVEN_SHARE: f32 = 0.7;
+const ON_BEAT_PX: f64 = 0.6;
+/// Of the blocks that one line may spoil.
+const MOST_SPOILED: usize = 3;
 
 pub struct Tiling {
     /// The blocks' columns, and their rows.
@@ -22,9 +31,20 @@ impl Tiling {
     /// With the blocks' usual size. `None` unless they are upright and exact along an axis.
     pub fn of(pair: [&Raster; 2]) -> Option<(Self, [usize; 2])> {
         let counts = [true, false].map(|are_columns| steps_into(pair.map(|frame| Lines { frame, are_columns })));
-        let spans = counts.each_ref().map(|counts| spans_by(counts));
-        let usual_size = [0, 1].map(|axis| usual_side(&spans[axis], &counts[axis]));
-        (usual_size != [1; 2]).then_some((Self { spans }, usual_size))
+        let edges = counts.each_ref().map(|counts| edges_by(counts));
+        let usual_size = [0, 1].map(|axis| usual_side(&spans_between(&edges[axis]), &counts[axis]));
+        let spans = |axis: usize| {
+            let evened = evened(&edges[axis], &counts[axis], usual_size[axis]);
+            spans_between(evened.as_ref().unwrap_or(&edges[axis]))
+        };
+        (usual_size != [1; 2]).then(|| {
+            (
+                Self {
+                    spans: [0, 1].map(spans),
+                },
+                usual_size,
+            )
+        })
     }
 
     fn size(&self) -> [usize; 2] {
@@ -103,8 +123,44 @@ fn most_near(counts: &[usize], line: usize) -> usize {
 }
 
 /// Where nothing changes, each line is a block.
-fn spans_by(counts: &[usize]) -> Vec<Range<usize>> {
+fn edges_by(counts: &[usize]) -> Vec<usize> {
     let is_edge = |&line: &usize| line == 0 || counts[line] as f32 >= EDGE_SHARE * most_near(counts, line) as f32;
-    let edges = Vec::from_iter((0..counts.len()).filter(is_edge).chain([counts.len()]));
+    (0..counts.len()).filter(is_edge).chain([counts.len()]).collect()
+}
+
+fn spans_between(edges: &[usize]) -> Vec<Range<usize>> {
     edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+/// An upright line that was drawn afterwards adds edges of its own, and may hide a block's. Those of even blocks can be put back.
+fn evened(edges: &[usize], counts: &[usize], side: usize) -> Option<Vec<usize>> {
+    (side >= LEAST_EVENED).then_some(())?;
+    let seen = Vec::from_iter(edges.iter().copied().filter(|&edge| counts.get(edge) > Some(&0)));
+    let mut row = vec![0.0; counts.len()];
+    seen.iter().for_each(|&edge| row[edge] = 1.0);
+    let beat = Beat::of(&row, side as f64 - 0.9..=side as f64 + 0.9)?;
+    let off_beat = |edge: usize| (edge as f64 - beat.place_of(beat.nearest(edge))).abs();
+    let on_beat = Vec::from_iter(seen.iter().copied().filter(|&edge| off_beat(edge) < ON_BEAT_PX));
+    let nearest = |rivals: &[usize]| {
+        rivals
+            .iter()
+            .copied()
+            .min_by(|&a, &b| off_beat(a).total_cmp(&off_beat(b)))
+    };
+    let sure = Vec::from_iter(
+        on_beat
+            .chunk_by(|&a, &b| beat.nearest(a) == beat.nearest(b))
+            .filter_map(nearest),
+    );
+    (sure.len() as f32 > EVEN_SHARE * seen.len() as f32).then_some(())?;
+
+    let mut evened = BTreeSet::from_iter(edges.iter().copied());
+    for pair in sure.windows(2) {
+        let (between, peaks) = (pair[0] + 1..pair[1], beat.nearest(pair[0]) + 1..beat.nearest(pair[1]));
+        if peaks.len() < MOST_SPOILED && evened.range(between.clone()).count() != peaks.len() {
+            between.for_each(|line| _ = evened.remove(&line));
+            evened.extend(peaks.map(|peak| beat.place_of(peak).round() as usize));
+        }
+    }
+    Some(evened.into_iter().collect())
 }

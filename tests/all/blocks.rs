@@ -62,6 +62,10 @@ fn blocks_are_found_in_a_jpeg_and_its_own_are_not() {
             assert!(median(errors) < 0.25, "{side}, {name}");
         }
     }
+    for (size, told) in [([3.72, 3.85], [4, 4]), ([2.7, 5.3], [3, 5])] {
+        let result = track_jpegs(&|place| in_blocks(place, size, 0.0), "default");
+        assert_eq!(result["taken_off"], json!({"blocks": told}));
+    }
     assert!(track_jpegs(&cloud, "default")["taken_off"].is_null());
 }
 
@@ -88,12 +92,13 @@ fn blocks_that_a_line_was_drawn_across_keep_their_vectors() {
         let of_line = |across: f32| (1.75 - (across.rem_euclid(34.0) - 17.0).abs()).clamp(0.0, 1.0);
         of_line(x as f32 + 0.21 * y as f32).max(of_line(y as f32 - 0.21 * x as f32))
     };
-    let inks: [(&str, fn(f32, f32) -> f32); 3] = [
+    type Ink = fn(f32, f32) -> f32;
+    let inks: [(&str, Ink); 3] = [
         ("smoothed", |value, cover| value + cover * (255.0 - value)),
         ("translucent", |value, cover| value * (1.0 - 0.5 * cover.round())),
         ("inverted", |value, cover| value + cover.round() * (255.0 - 2.0 * value)),
     ];
-    let drawn_with = |ink: fn(f32, f32) -> f32| {
+    let drawn_with = |ink: Ink| {
         let pixel = |x, y, time| ink(in_blocks([x, y, time], [5.0; 2], 0.0), cover(x, y)).round();
         track(&scene([SIDE; 2], pixel), "default")
     };
@@ -106,6 +111,40 @@ fn blocks_that_a_line_was_drawn_across_keep_their_vectors() {
             "{name}: {wrong} of {kept}, and {clean} without it"
         );
     }
+}
+
+#[test]
+fn a_plot_of_coarse_cells_loses_little_to_its_grid_and_has_no_calms_in_its_margin() {
+    let plot = |has_marks: bool| {
+        scene([SIDE; 2], move |x, y, time| {
+            let value = in_blocks([x, y, time], [3.7, 3.85], 0.0);
+            match x {
+                220.. if has_marks && (230..262).contains(&x) && y % 40 < 9 => {
+                    (255.0 - 400.0 * noise(x, y, 3).max(0.0).powi(2)).round()
+                }
+                220.. => 255.0,
+                _ if has_marks && (x % 35 < 2 || y % 35 < 2) => (0.5 * value).round(),
+                _ => value,
+            }
+        })
+    };
+    let [clean, marked] = [false, true].map(|has_marks| track(&plot(has_marks), "default"));
+    let (usual, kept) = (accepted(&clean).len(), accepted(&marked).len());
+    assert!(10 * kept > 9 * usual && reports_marks(&marked), "{kept} of {usual}");
+    assert!(50 * wrong_count(&marked, MOTION) <= kept);
+    assert!(accepted(&marked).iter().all(|vector| vector.x < 232.0));
+}
+
+#[test]
+fn the_labels_of_a_coarse_plot_give_no_calms_in_a_jpeg() {
+    let plot = |place @ [x, y, _]: [isize; 3]| match x {
+        230..262 if y % 40 < 9 && noise(x / 2, y / 2, 3) > 0.1 => 0.0,
+        220.. => 255.0,
+        _ => in_blocks(place, [3.7, 3.85], 0.0),
+    };
+    let result = track_jpegs(&plot, "default");
+    assert_eq!(result["taken_off"]["blocks"], json!([4, 4]));
+    assert!(accepted_values(&result, "x").iter().all(|&x| x < 232.0));
 }
 
 #[test]

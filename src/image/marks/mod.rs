@@ -95,6 +95,14 @@ fn indices_near([columns, rows]: [usize; 2], nth: usize, reach: usize) -> impl I
     around(nth / columns, rows).flat_map(move |y| around(nth % columns, columns).map(move |x| y * columns + x))
 }
 
+pub fn with_neighbours(mask: &Mask) -> Mask {
+    let is_near = |nth: usize| indices_near(mask.size, nth, 1).any(|near| mask.pixels[near]);
+    Mask {
+        size: mask.size,
+        pixels: (0..mask.pixels.len()).map(is_near).collect(),
+    }
+}
+
 /// Those cells, of some tiles in rows of `columns`.
 fn tiles_near<T>(tiles: &[T], columns: usize, nth: usize, reach: usize) -> impl Iterator<Item = &T> {
     indices_near([columns, tiles.len() / columns], nth, reach).map(|near| &tiles[near])
@@ -258,6 +266,22 @@ pub fn find_pale(all: &[&Raster], is_dithered: bool, known: Option<&Mask>, some_
     }
     known.inspect(|known| mask.remove(known));
     Some(Marks { mask, are_drawn: true })
+}
+
+/// Adds to some drawn marks whatever lies on a blank and never changes, as a figure's labels do.
+pub fn add_those_on_blank(all: &[&Raster], marks: &mut Marks) {
+    if let Some(frames) = Frames::of(all).filter(|_| marks.are_drawn) {
+        blank::add_marks(&frames, &mut marks.mask, &mut Vec::new());
+    }
+}
+
+/// Whether much lies on a blank and never changes, as in a figure's margin.
+pub fn have_labels(all: &[&Raster]) -> bool {
+    Frames::of(all).is_some_and(|frames| {
+        let mut labels = Vec::new();
+        blank::add_marks(&frames, &mut Mask::empty(frames.size()), &mut labels);
+        labels.len() * ONE_IN_SO_MANY > frames.middle.values().len()
+    })
 }
 
 fn add_rest_of_drawing(frames: &Frames, ground: &Ground, mask: &mut Mask, marked: &mut Vec<u32>) {

@@ -54,7 +54,7 @@ pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Mar
         return Ok(others.into_iter().chain([hard]).reduce(Marks::and));
     }
     let plain = all_marks_in(frames, false)?;
-    if !plain.as_ref().is_some_and(|marks| marks.are_drawn) {
+    if !plain.as_ref().is_some_and(|marks| marks.are_drawn) || marks::have_labels(frames) {
         return Ok(plain);
     }
     let smoothed = Vec::from_iter(frames.iter().map(|frame| blocks.taken_from(frame)));
@@ -67,20 +67,35 @@ pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Mar
 /// Those that were enlarged with the scene, and those that were drawn afterwards.
 fn marks_on_tiles(frames: &[&Raster], tiling: &Tiling) -> Result<Option<Marks>> {
     let shrunk = Vec::from_iter(frames.iter().map(|frame| tiling.shrunk(frame)));
-    let enlarged = match marks_on(&Vec::from_iter(&shrunk), Dither::of([&shrunk[0], &shrunk[1]]))? {
-        Some(marks) if marks.are_drawn => Some(marks),
-        areas => areas.into_iter().chain(lines_if_magnified(&shrunk)?).reduce(Marks::and),
-    };
+    let mut enlarged = marks_at_own_size(&shrunk)?;
     let drawn = Some(tiling.drawn_on(frames)).filter(|mask| mask.count() > 0);
+    // Lines that were drawn afterwards would vouch for all that hardly moves, though they only cover blocks beside their own.
+    if let (Some(found), Some(drawn)) = (&mut enlarged, &drawn) {
+        let beside = marks::with_neighbours(drawn);
+        found.mask.keep_within(&beside);
+        let apart = marks_at_own_size(&Vec::from_iter(shrunk.iter().map(|frame| beside.cut_from(frame))))?;
+        enlarged = enlarged.into_iter().chain(apart).reduce(Marks::and);
+    }
     let drawn = drawn.map(|mask| Marks { mask, are_drawn: true });
     // Those drawn afterwards are known to the block already.
     let may_be_incomplete = drawn.is_none() && enlarged.as_ref().is_some_and(|marks| marks.are_drawn);
     let threads = threads_in(&shrunk, may_be_incomplete)?;
     let all = [enlarged, threads, drawn].into_iter().flatten();
-    Ok(all.reduce(Marks::and).map(|marks| Marks {
-        mask: tiling.enlarged(&marks.mask),
-        ..marks
+    Ok(all.reduce(Marks::and).map(|mut marks| {
+        marks.mask = tiling.enlarged(&marks.mask);
+        // A figure's margin was not enlarged, and its labels are too fine for the blocks.
+        marks::add_those_on_blank(frames, &mut marks);
+        marks
     }))
+}
+
+fn marks_at_own_size(frames: &[Raster]) -> Result<Option<Marks>> {
+    Ok(
+        match marks_on(&Vec::from_iter(frames), Dither::of([&frames[0], &frames[1]]))? {
+            Some(marks) if marks.are_drawn => Some(marks),
+            areas => areas.into_iter().chain(lines_if_magnified(frames)?).reduce(Marks::and),
+        },
+    )
 }
 
 fn threads_in(frames: &[Raster], some_are_drawn: bool) -> Result<Option<Marks>> {

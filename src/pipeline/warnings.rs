@@ -168,7 +168,9 @@ impl Tracking {
                     "{NO_BETTER_THAN_CHANCE} of {reach} px (see --bbox and --levels)"
                 ));
             }
-            Status::LegsDisagree => "the two intervals show different motions; check the frames' order and times",
+            Status::LegsDisagree => {
+                "the two intervals show different motions; check the frames' order and times, and that none is a copy of another"
+            }
             _ => return None,
         };
         Some(cause.into())

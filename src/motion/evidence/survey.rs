@@ -18,12 +18,12 @@ const REPEATING_SHARE: f32 = 0.85;
 const MOVING_SHARE: f32 = 0.1;
 const AGREEING_PX: f32 = 1.0;
 /// A leg that moves less than this share of what the other leads one to expect, where that is at least so many
-/// pixels, stands still. If it does in nearly all such places, and matches no worse, its frame is a copy.
+/// pixels, stands still. If it does in most such places, and matches no worse, its frame is a copy.
 const STILL_SHARE: f32 = 0.2;
 const CLEAR_MOTION_PX: f32 = 0.5;
 /// A leg that moves farther is only the shorter one.
 const MOST_STILL_PX: f32 = 1.0;
-const COPY_SHARE: f32 = 0.9;
+const COPY_SHARE: f32 = 0.75;
 const SCORE_SLACK: f32 = 0.05;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

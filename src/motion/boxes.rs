@@ -1,5 +1,6 @@
 //! The `targets` stage: how large the boxes are, and where.
 
+use super::Screened;
 use crate::base::error::{Error, Result};
 use crate::base::keys::{Control, Group, Key, parameters};
 use crate::geo::Disk;
@@ -15,6 +16,9 @@ const MAX_STEP: usize = 4096;
 const ROUNDING_SLACK: f64 = 1e-9;
 /// What a growing target box leaves to search in, as it pushes the search box before it.
 const LEAST_ROOM: usize = 4;
+/// Drawn lines take pixels from a box, and others from its match, but leave texture all over it. So under a dense map
+/// the share that must be present is raised to this power, which keeps 1 as it is.
+const POWER_UNDER_A_MAP: f64 = 1.5;
 
 parameters! {
     pub struct Boxes in Search {
@@ -141,7 +145,11 @@ impl Stage for Boxes {
             Some(corners) => Targets::listed(spec, corners.clone(), image)?,
             None => Targets::on_grid(spec, self.grid(&spec, image)?),
         };
-        (targets.min_valid, targets.disk) = (self.min_valid, inputs.scene.navigation().and_then(Disk::of));
+        targets.min_valid = match inputs.find().is_some_and(Screened::has_dense_map) {
+            true => self.min_valid.powf(POWER_UNDER_A_MAP),
+            false => self.min_valid,
+        };
+        targets.disk = inputs.scene.navigation().and_then(Disk::of);
         Ok(targets)
     }
 }

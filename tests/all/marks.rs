@@ -29,6 +29,21 @@ pub fn reports_marks(tracking: &Tracking) -> bool {
 }
 
 #[test]
+fn a_dense_map_leaves_two_thirds_of_the_vectors_unless_whole_boxes_are_asked_for() {
+    let is_on_line = |across: f32| across.rem_euclid(19.0) < 3.0;
+    let map = drawn_on(255.0, |x, y| {
+        f32::from(is_on_line(x + 0.2 * y) || is_on_line(y - 0.2 * x))
+    });
+    for preset in ["default", "precise"] {
+        let (clean, tracking) = (track(&drawn_on(0.0, |_, _| 0.0), preset), track(&map, preset));
+        let (usual, kept) = (accepted(&clean).len(), accepted(&tracking).len());
+        assert!(3 * kept > 2 * usual, "{preset}: {kept} of {usual}");
+        assert_eq!(wrong_count(&tracking, [3.0, 2.0]), 0);
+    }
+    assert!(accepted(&track(&map, "default min_valid=1")).is_empty());
+}
+
+#[test]
 fn drawn_marks_are_left_out_and_reported() {
     let from_line = |at: f32, spacing: f32| (at.rem_euclid(spacing) - spacing / 2.0).abs();
     let is_in_letter =

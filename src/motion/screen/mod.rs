@@ -27,6 +27,9 @@ use serde_json::Value;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+/// Of the frame, that the marks of a dense map cover.
+const DENSE_SHARE: f64 = 0.1;
+
 parameters! {
     pub struct Screen in Pixels {
         /// Leave out lines, text and dead rows that lie in the same place in every frame, and take off a detector's stripes and a picture's dither or blocks
@@ -130,6 +133,12 @@ impl Screened {
         } else {
             self.unblocked.iter().collect()
         }
+    }
+
+    /// Not among blocks, of which a box holds too few to spare any.
+    pub fn has_dense_map(&self) -> bool {
+        let is_dense = |all: &Mask| self.marked as f64 > DENSE_SHARE * all.pixels.len() as f64;
+        self.drawing.is_some() && self.blocks.is_none() && self.left_out.as_ref().is_some_and(is_dense)
     }
 
     /// Marks, lost lines, dither, blocks and stripes, in the order in which each would hide the next.

@@ -11,6 +11,8 @@ const LEAST_LOOKED_AT: usize = 100;
 const CLEARLY_CHANGED: f32 = 0.1;
 /// A blank, or a frame that is mostly saturated, is in step with any other without being its copy.
 const LEAST_CORRELATION: f64 = 0.8;
+/// A frame that is moved by so many columns and rows must not pass for its own copy.
+const ASIDE: [usize; 2] = [2, 3];
 /// Under a larger stamp, this share of the squares of so many pixels are still equal. Rain that creeps changes a little of each.
 const EQUAL_SHARE: f32 = 0.67;
 const SQUARE: usize = 16;
@@ -51,21 +53,26 @@ fn are_mostly_equal([first, second]: [&Raster; 2]) -> bool {
 }
 
 /// Only pixels with texture that both frames have count, since blank frames are alike without being copies.
-fn are_copies(pair: [&Raster; 2]) -> bool {
+fn are_copies(frames: [&Raster; 2]) -> bool {
     let [glance, all] = PIXELS_COMPARED;
+    let (pair, aside) = (frames.map(Raster::values), ASIDE[0] + ASIDE[1] * frames[0].width());
     let few = textured_values(pair, glance);
     if few.len() >= LEAST_LOOKED_AT && changed_share(few) > CLEARLY_CHANGED {
         return false;
     }
     let values = textured_values(pair, all);
     let unequal = values.iter().filter(|[first, second]| first != second).count();
+    // One soft edge that moves gives what a change of brightness gives, and so does a slope.
+    let has_texture = || {
+        let moved = pair[0].get(aside..).unwrap_or_default();
+        changed_share(textured_values([pair[0], moved], all)) > CLEARLY_CHANGED
+    };
     (unequal as f32) < MOST_CHANGED * values.len() as f32
-        || (correlation(&values) > LEAST_CORRELATION && changed_share(values) < MOST_CHANGED)
+        || (correlation(&values) > LEAST_CORRELATION && changed_share(values) < MOST_CHANGED && has_texture())
 }
 
 /// The two frames' values at about so many places, less those without texture.
-fn textured_values(pair: [&Raster; 2], places: usize) -> Vec<[f32; 2]> {
-    let [first, second] = pair.map(Raster::values);
+fn textured_values([first, second]: [&[f32]; 2], places: usize) -> Vec<[f32; 2]> {
     // An odd stride does not keep to a few columns.
     let steps = (first.windows(2).zip(second.windows(2))).step_by((first.len() / places) | 1);
     let textured = steps.filter(|(a, b)| (a[0] - a[1]).abs() + (b[0] - b[1]).abs() > 0.0);

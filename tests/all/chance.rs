@@ -270,7 +270,17 @@ fn a_still_scene_keeps_its_calms_with_a_warning_and_a_small_cloud_over_one_its_m
 }
 
 #[test]
-fn a_blank_frame_is_no_copy() {
+fn neither_a_blank_frame_nor_a_soft_edge_that_moves_is_a_copy() {
+    for slant in [0.0, 0.4] {
+        let edge = scene(SIZE, |x, y, time| {
+            ((x as f32 + slant * y as f32 - 150.0 - 2.0 * time as f32) / 9.0).tanh()
+        });
+        let warnings = track(&edge, "default").warnings().join("\n");
+        assert!(
+            warnings.contains("edge") && !warnings.contains("repeated"),
+            "{warnings}"
+        );
+    }
     let blanked = scene(SIZE, |x, y, time| if time == 1 { 0.0 } else { texture(x - time, y, 1) });
     let warnings = track(&blanked, "default").warnings().join("\n");
     assert!(!warnings.contains("repeated"), "{warnings}");

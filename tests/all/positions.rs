@@ -170,6 +170,14 @@ fn a_projection_that_the_files_own_places_contradict_gives_way_to_them() {
             assert_near(found, wanted, 0.02);
         }
     }
+    let zeros_on_the_left = with_frames("grid_mapping=map", |file, _| {
+        let blanked = |part: usize| pixels([SIDE; 2], |x, y| f32::from(x > 20) * finnish_place(x, y)[part] as f32);
+        with_axes(file, [0.0, -3e6])
+            .variable("map", &[], &[0i32], &format!("{FINNISH_MAPPING}; {radius}"))
+            .variable("lat", &SHAPE, &blanked(0), NORTH)
+            .variable("lon", &SHAPE, &blanked(1), EAST)
+    });
+    assert_eq!(tracked(&zeros_on_the_left, "")["vectors"], right["vectors"]);
     let two_pixels_off = result_with(radius, [(2e3, 1e3), (-3e6, 1e3)]);
     assert_warns(&two_pixels_off, "the projection is used");
 }

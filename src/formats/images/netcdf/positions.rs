@@ -144,6 +144,8 @@ impl Positions {
         (0..size[0])
             .step_by(size[0].div_ceil(CHECKED_IN_A_ROW))
             .filter_map(placed)
+            // Zeros stand where some files have no place.
+            .filter(|(_, place)| [place.lat, place.lon] != [0.0; 2])
             .collect()
     }
 

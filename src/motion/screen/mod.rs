@@ -135,10 +135,11 @@ impl Screened {
         }
     }
 
-    /// Not among blocks, of which a box holds too few to spare any.
+    /// Not among blocks, of which a box holds too few to spare any, nor among a JPEG's traces.
     pub fn has_dense_map(&self) -> bool {
         let is_dense = |all: &Mask| self.marked as f64 > DENSE_SHARE * all.pixels.len() as f64;
-        self.drawing.is_some() && self.blocks.is_none() && self.left_out.as_ref().is_some_and(is_dense)
+        let is_crisp = self.blocks.is_none() && self.compression.is_none();
+        is_crisp && self.drawing.is_some() && self.left_out.as_ref().is_some_and(is_dense)
     }
 
     /// Marks, lost lines, dither, blocks and stripes, in the order in which each would hide the next.

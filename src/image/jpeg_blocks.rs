@@ -20,7 +20,7 @@ const RIPPLES_SHARE: f32 = 0.65;
 const LEAST_LINES: usize = 96;
 
 const PERIODS: RangeInclusive<f64> = 2.1..=9.0;
-/// Of a beat in the steps: how far it swings about their usual size, and how clear it is. Other frames give under 0.14 and 5.
+/// Of a beat in the steps: how far it swings about their usual size, and how clear it is.
 const LEAST_SWING: f32 = 0.15;
 const LEAST_CLEARNESS: f32 = 5.5;
 const NEARLY_AS_STRONG: f32 = 0.6;
@@ -75,10 +75,11 @@ fn excess_of(steps: &[f32]) -> Option<Vec<Option<f32>>> {
         let alike = times.iter().skip(place).step_by(JPEG_SIDE).flatten();
         alike.clone().sum::<f32>() / alike.count() as f32
     });
-    let excess = |(line, times): (usize, &Option<f32>)| Some((*times)? / usual[line % JPEG_SIDE] - 1.0);
-    Some(Vec::from_iter(
-        (times.iter().enumerate().map(excess)).map(|excess| excess.filter(|excess| excess.is_finite())),
-    ))
+    let excess = |(line, times): (usize, &Option<f32>)| {
+        let excess = (*times)? / usual[line % JPEG_SIDE] - 1.0;
+        excess.is_finite().then_some(excess)
+    };
+    Some(times.iter().enumerate().map(excess).collect())
 }
 
 /// By how far apart the edges lie. It tells blocks of 2 and 4 px, which keep in step with the JPEG's own.

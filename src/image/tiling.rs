@@ -33,18 +33,12 @@ impl Tiling {
         let counts = [true, false].map(|are_columns| steps_into(pair.map(|frame| Lines { frame, are_columns })));
         let edges = counts.each_ref().map(|counts| edges_by(counts));
         let usual_size = [0, 1].map(|axis| usual_side(&spans_between(&edges[axis]), &counts[axis]));
-        let spans = |axis: usize| {
+        (usual_size != [1; 2]).then_some(())?;
+        let spans = [0, 1].map(|axis| {
             let evened = evened(&edges[axis], &counts[axis], usual_size[axis]);
             spans_between(evened.as_ref().unwrap_or(&edges[axis]))
-        };
-        (usual_size != [1; 2]).then(|| {
-            (
-                Self {
-                    spans: [0, 1].map(spans),
-                },
-                usual_size,
-            )
-        })
+        });
+        Some((Self { spans }, usual_size))
     }
 
     fn size(&self) -> [usize; 2] {

@@ -103,9 +103,8 @@ fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
         TimeDoubt::MayBeOfWriting(source) => Some(source),
         _ => None,
     };
-    let (source, is_stamped) = (entries.iter().find_map(source_of)?, |entry: &Entry| {
-        source_of(entry).is_some()
-    });
+    let source = entries.iter().find_map(source_of)?;
+    let is_stamped = |entry: &Entry| source_of(entry).is_some();
     let mut stamps: Vec<_> = entries
         .iter()
         .filter(|entry| is_stamped(entry))

@@ -66,6 +66,8 @@ const AXES: [[isize; 2]; 2] = [[1, 0], [0, 1]];
 const DIRECTIONS: [[isize; 2]; 4] = [AXES[0], AXES[1], [1, 1], [1, -1]];
 /// Where plain marks cover more than one pixel in so many, their traces would pass for faint ones.
 const ONE_IN_SO_MANY: usize = 500;
+/// A figure's labels cover more than one pixel in so many.
+const LABELS_ONE_IN: usize = 500;
 /// What does not move, though this share of its slopes' energy changes, is only noise. It has no vote for or against marks.
 const NOISE_CHANGE: f64 = 1.2;
 /// With no other evidence, marks vouch for no more than so many times their own pixels. In a scene that hardly moves, a
@@ -280,7 +282,7 @@ pub fn have_labels(all: &[&Raster]) -> bool {
     Frames::of(all).is_some_and(|frames| {
         let mut labels = Vec::new();
         blank::add_marks(&frames, &mut Mask::empty(frames.size()), &mut labels);
-        labels.len() * ONE_IN_SO_MANY > frames.middle.values().len()
+        labels.len() * LABELS_ONE_IN > frames.middle.values().len()
     })
 }
 

@@ -1,5 +1,6 @@
 //! Whether a frame is a copy of another, whose brightness or contrast may have been changed.
 
+use super::mover;
 use super::raster::Raster;
 
 /// A copy may have another time stamped on it, which changes under this share of its pixels.
@@ -22,9 +23,14 @@ pub fn among(frames: &[&Raster]) -> Option<[usize; 2]> {
     first_pair(frames, are_copies)
 }
 
-/// Likewise, but for a caption or a stamp of any size. Something that moves over a fixed backdrop passes for one.
+/// Likewise, but for a caption or a stamp of any size. Something that creeps over a fixed backdrop passes for one.
 pub fn under_stamps(frames: &[&Raster]) -> Option<[usize; 2]> {
-    first_pair(frames, are_mostly_equal)
+    first_pair(frames, |pair| are_mostly_equal(pair) && !mover::is_between(pair))
+}
+
+/// Whether most of two of them is exactly the same.
+pub fn share_a_backdrop(frames: &[&Raster]) -> bool {
+    first_pair(frames, are_mostly_equal).is_some()
 }
 
 fn first_pair(frames: &[&Raster], holds: fn([&Raster; 2]) -> bool) -> Option<[usize; 2]> {
@@ -67,8 +73,9 @@ fn are_copies(frames: [&Raster; 2]) -> bool {
         let moved = pair[0].get(aside..).unwrap_or_default();
         changed_share(textured_values([pair[0], moved], all)) > CLEARLY_CHANGED
     };
-    (unequal as f32) < MOST_CHANGED * values.len() as f32
-        || (correlation(&values) > LEAST_CORRELATION && changed_share(values) < MOST_CHANGED && has_texture())
+    let are_alike = (unequal as f32) < MOST_CHANGED * values.len() as f32
+        || (correlation(&values) > LEAST_CORRELATION && changed_share(values) < MOST_CHANGED && has_texture());
+    are_alike && !(are_mostly_equal(frames) && mover::is_between(frames))
 }
 
 /// The two frames' values at about so many places, less those without texture.

@@ -19,6 +19,7 @@ pub mod lattice;
 mod lines;
 pub mod marks;
 pub mod mask;
+mod mover;
 pub mod overdrawn;
 pub mod rain;
 pub mod raster;

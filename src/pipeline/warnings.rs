@@ -1,6 +1,7 @@
 //! What a user should know about a result: above all, why it has few vectors.
 
 use super::Tracking;
+use crate::image::copies;
 use crate::motion::evidence::{Evidence, Pattern};
 use crate::winds::Status;
 
@@ -149,6 +150,9 @@ impl Tracking {
         );
         let cause = match reason {
             _ if evidence.repeated.is_some() => "a frame is repeated",
+            _ if copies::under_stamps(&self.scene.rasters()).is_some() => {
+                "most of two frames is exactly the same, so a frame may be repeated with another caption"
+            }
             Status::MissingData if self.is_mostly_off_earth() => {
                 let source = &self.scene.middle().metadata.placed_by;
                 return Some(format!("the targets lie off the Earth; check {source}"));

@@ -270,6 +270,26 @@ fn a_still_scene_keeps_its_calms_with_a_warning_and_a_small_cloud_over_one_its_m
 }
 
 #[test]
+fn a_cloud_of_any_size_over_a_fixed_backdrop_is_no_stamp() {
+    for (side, width) in [(400, 36), (700, 36), (700, 110)] {
+        let cloud = |x, y, time| match (x - 3 * time - 200, y + 2 * time - 200) {
+            (x, y) if (0..width).contains(&x) && (0..width).contains(&y) => texture(x, y, 2),
+            _ => texture(x, y, 1),
+        };
+        let tracking = track(&scene([side; 2], cloud), "default engine=cpu");
+        let warnings = tracking.warnings().join("\n");
+        assert!(warnings.contains("fixed backdrop"), "{side}, {width}: {warnings}");
+        assert!(accepted(&tracking).iter().any(|vector| vector.dx.unwrap() > 2.9));
+
+        let repeated = track(
+            &scene([side; 2], |x, y, time| cloud(x, y, time.min(0))),
+            "default engine=cpu",
+        );
+        assert!(repeated.warnings()[0].contains("frame 2 and frame 3 are the same"));
+    }
+}
+
+#[test]
 fn neither_a_blank_frame_nor_a_soft_edge_that_moves_is_a_copy() {
     for slant in [0.0, 0.4] {
         let edge = scene(SIZE, |x, y, time| {

@@ -54,11 +54,11 @@ impl Case<'_> {
         let moves = holds_of(sample, MOVING_SHARE, LEAST_JUDGED, |target| {
             self.moves_in_company(target)
         })?;
-        match (copies::under_stamps(frames), moves) {
-            (Some(pair), false) => Some(Rest::Copies(pair)),
-            (Some(_), true) => Some(Rest::Backdrop),
-            (None, false) => Some(Rest::Still),
-            (None, true) => None,
+        match (copies::share_a_backdrop(frames), moves) {
+            (true, false) => Some(copies::under_stamps(frames).map_or(Rest::Backdrop, Rest::Copies)),
+            (true, true) => Some(Rest::Backdrop),
+            (false, false) => Some(Rest::Still),
+            (false, true) => None,
         }
     }
 

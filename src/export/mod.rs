@@ -18,7 +18,9 @@ pub mod tracks;
 mod vtk;
 
 pub use gate::{Gate, Kind, check_folder};
-pub use provenance::{Input, Provenance, command_for, command_line, files_of, quoted, trace_command};
+pub use provenance::{
+    Input, Provenance, command_for, command_line, command_with_whole_paths, files_of, quoted, trace_command,
+};
 pub use table::{Cells, write_table};
 
 pub fn write_line(tracking: &Tracking, line: crate::products::line::Line, path: &Path) -> Result<()> {

@@ -123,15 +123,28 @@ pub fn command_line(tracking: &Tracking) -> String {
 
 /// `verb` is the command, with any flags of its own.
 pub fn command_for(verb: &[&str], scene: &Scene, settings: &Settings) -> String {
+    let (paths, arguments) = inputs_of(scene, settings);
+    command_on(verb, paths, arguments, scene, settings)
+}
+
+/// It names the same frames from any folder.
+pub fn command_with_whole_paths(tracking: &Tracking) -> String {
+    let (paths, arguments) = inputs_of(&tracking.scene, &tracking.settings);
+    let paths = Vec::from_iter(paths.into_iter().map(absolute).map(PathBuf::from));
+    command_on(
+        &["track"],
+        paths.iter().collect(),
+        arguments,
+        &tracking.scene,
+        &tracking.settings,
+    )
+}
+
+/// The files, and the flags that choose a scene among them.
+fn inputs_of<'a>(scene: &'a Scene, settings: &Settings) -> (Vec<&'a PathBuf>, Vec<String>) {
     match series_behind(scene, settings) {
-        Some((series, nth)) => command_on(
-            verb,
-            series.inputs().iter().collect(),
-            vec![format!("--triplet={}", nth + 1)],
-            scene,
-            settings,
-        ),
-        None => command_on(verb, own_files(scene), scene.arguments.clone(), scene, settings),
+        Some((series, nth)) => (series.inputs().iter().collect(), vec![format!("--triplet={}", nth + 1)]),
+        None => (own_files(scene), scene.arguments.clone()),
     }
 }
 

@@ -13,7 +13,8 @@ use std::io::{self, Write};
 /// Dashes fill the rest, or pandas would warn of mixed types.
 pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-    let more = tracking.more_columns();
+    let (more, time) = (tracking.more_columns(), tracking.scene.middle().metadata.time);
+    let time = Vec::from_iter(time.map(|time| time.to_string()));
     let numbers = COLUMNS
         .iter()
         .map(|column| column.name)
@@ -22,7 +23,9 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
         .into_iter()
         .chain(numbers)
         .chain(LABELS.map(|label| label.name))
-        .chain(["layer", "command"]);
+        .chain(["layer"])
+        .chain(time.iter().map(|_| "time"))
+        .chain(["command"]);
     writer.write_record(names)?;
     let mut command = Some(command_line(tracking));
     let rows = tracking.rows();
@@ -37,6 +40,7 @@ pub fn write_csv(tracking: &Tracking, out: &mut dyn Write) -> io::Result<()> {
             values,
             LABELS.map(|label| label.of(&vector)),
             vector.layer.unwrap_or(1),
+            &time,
             command.take().as_deref().unwrap_or("-"),
         ))?;
     }

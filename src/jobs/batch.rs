@@ -2,7 +2,7 @@
 
 use super::results::Results;
 use super::validation::Gathered;
-use super::{feed, ownership};
+use super::{feed, ownership, stems};
 use crate::base::ahead::{ahead, outcome_of};
 use crate::base::atomic;
 use crate::base::error::{Error, Result};
@@ -14,7 +14,7 @@ use crate::pipeline::{Begun, Prospect, Tracker, Tracking};
 use crate::products::mean::Mean;
 use crate::settings::Settings;
 use rayon::prelude::*;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::mpsc;
 
@@ -88,8 +88,8 @@ fn kind_of(warning: &str) -> String {
 impl Batch<'_> {
     pub fn run(&self, tracker: &mut Tracker, progress: &Progress) -> Result<Outcome> {
         std::fs::create_dir_all(self.folder).map_err(|cause| Error::file(self.folder, cause))?;
-        let results: Vec<_> = self
-            .stems()
+        let names = (0..self.sequence.scene_count()).map(|scene| self.name(scene));
+        let results: Vec<_> = stems::of(names)
             .iter()
             .map(|stem| Results::new(self.folder, stem))
             .collect();
@@ -259,7 +259,11 @@ impl Batch<'_> {
                 }
             };
             let write = |(nth, tracking): (usize, Result<Tracking>)| {
-                let written = |tracking: Tracking| {
+                let written = |mut tracking: Tracking| {
+                    // With no JSON beside an export, only its command says whose it is.
+                    if !self.formats.contains(&Format::Json) {
+                        tracking.command = Some(export::command_with_whole_paths(&tracking));
+                    }
                     let warnings = files[nth].write(&tracking, self.formats)?;
                     (warnings.iter()).for_each(|warning| progress.announce(format!("warning: {warning}")));
                     Ok(tracking)
@@ -298,35 +302,6 @@ impl Batch<'_> {
 
     fn name(&self, scene: usize) -> &str {
         &self.sequence.entries[self.sequence.frames_of(scene).end - 2].name
-    }
-
-    /// A result is named after its middle frame, and numbered too where that would not tell two apart.
-    fn stems(&self) -> Vec<String> {
-        let stem = |scene: usize| {
-            let (file, page) = self.name(scene).rsplit_once(" #").unwrap_or((self.name(scene), ""));
-            let stem = Path::new(file.trim_end_matches(".gz").trim_end_matches(".bz2"))
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
-            if page.is_empty() {
-                stem.into()
-            } else {
-                format!("{stem}-{page:0>4}")
-            }
-        };
-        let stems: Vec<String> = (0..self.sequence.scene_count()).map(stem).collect();
-        let mut uses = HashMap::<String, usize>::new();
-        stems
-            .iter()
-            .for_each(|stem| *uses.entry(stem.to_lowercase()).or_default() += 1);
-        let unique = |(n, stem): (usize, &String)| {
-            if uses[&stem.to_lowercase()] > 1 {
-                format!("{stem}.{:04}", n + 1)
-            } else {
-                stem.clone()
-            }
-        };
-        stems.iter().enumerate().map(unique).collect()
     }
 
     fn standing(&self, scene: usize, results: &Results) -> Result<Standing> {

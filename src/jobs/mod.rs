@@ -11,5 +11,6 @@ pub mod ownership;
 pub mod results;
 pub mod sample;
 mod stale;
+mod stems;
 pub mod trace;
 mod validation;

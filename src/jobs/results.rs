@@ -7,7 +7,6 @@ use crate::base::named::Named;
 use crate::export::{self, Format, Gate, Kind, Provenance};
 use crate::formats::ours;
 use crate::pipeline::Tracking;
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -19,6 +18,17 @@ pub const NOT_A_RESULT: &str = "it is not a result of this program's";
 /// As a file that was cut short is, which holds nothing of its own.
 fn is_start_of(part: &Path, whole: &Path) -> bool {
     matches!([part, whole].map(std::fs::read), [Ok(part), Ok(whole)] if whole.starts_with(&part))
+}
+
+fn is_whole_json(path: &Path) -> bool {
+    let read = |file| serde_json::from_reader::<_, serde::de::IgnoredAny>(std::io::BufReader::new(file));
+    std::fs::File::open(path).is_ok_and(|file| read(file).is_ok())
+}
+
+/// That of an earlier result's middle frame, if a file of the same name now holds another moment.
+fn other_time(made: &Provenance, tracking: &Tracking) -> Option<jiff::Timestamp> {
+    let (then, now) = (made.inputs.iter().nth_back(1)?, tracking.scene.middle());
+    (then.hash != now.hash && then.time? != now.metadata.time?).then_some(then.time?)
 }
 
 pub struct Results {
@@ -101,16 +111,26 @@ impl Results {
             .collect()
     }
 
-    /// Returns a warning for each export that had been edited, and so is kept.
+    /// Returns a warning for each file that is kept, since it had been edited or is of another time.
     pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<Vec<String>> {
-        // Read only if there is an export beside the JSON, which is written last.
-        let vouched = LazyCell::new(|| self.provenance().map(|made| made.exports).unwrap_or_default());
-        let mut warnings = Vec::new();
+        let (earlier, mut warnings) = (self.provenance(), Vec::new());
+        if let Some(time) = earlier.as_ref().and_then(|made| other_time(made, tracking)) {
+            self.set_aside()?;
+            let path = self.path(Format::Json);
+            warnings.push(format!(
+                "{} was the result of {time}, and is kept, renamed to end in .stale",
+                path.display()
+            ));
+        }
         for format in self.formats(asked) {
             let path = self.path(format);
             let differs = |written: &String| hash::of_file(&path).as_ref() != Some(written);
-            let has_changed =
-                format != Format::Json && self.is_ours(format) && vouched.get(format.name()).is_some_and(differs);
+            let has_changed = self.is_ours(format)
+                && match &earlier {
+                    Some(made) => made.exports.get(format.name()).is_some_and(differs),
+                    // Another program has saved it in its own layout.
+                    None => format == Format::Json && is_whole_json(&path),
+                };
             let aside = has_changed.then(|| stale::set_aside(&path)).transpose()?;
             match format {
                 Format::Json => export::save_vouching(tracking, self.hashes(asked), &path)?,

@@ -32,6 +32,66 @@ fn no_export_of_other_frames_is_replaced_unasked() {
 }
 
 #[test]
+fn nor_is_one_of_a_batch_that_was_run_in_another_folder() {
+    let folder = with_two_days();
+    for format in ["csv", "netcdf", "geojson", "vtk", "bufr"] {
+        let batch =
+            |day: &str| format!("cd {day}; nephoscope batch . --engine cpu --out ../{format} --formats {format}");
+        folder.exits(0, &batch("first"));
+        folder.exits(0, &batch("first"));
+        assert!(folder.exits(1, &batch("second")).1.contains("another frame"));
+    }
+}
+
+#[test]
+fn a_clock_that_ends_a_frames_name_stays_in_its_results() {
+    let folder = Folder::new();
+    for (hour, ending) in [(12, ""), (13, "Z"), (14, ".nc4")] {
+        for time in 0..3 {
+            folder.write(
+                &format!("{hour}/radar.20240701.{hour}{time}0{ending}"),
+                placed_frame(time, [3, -2]),
+            );
+        }
+        folder.run(&format!("batch {hour} --engine cpu --out out"));
+    }
+    let expected = ["1210", "1310Z", "1410"].map(|clock| format!("radar.20240701.{clock}.json"));
+    assert_eq!(folder.list("out"), expected);
+}
+
+#[test]
+fn a_result_of_another_time_or_one_that_was_saved_again_is_kept() {
+    let (folder, batch) = (Folder::new(), "batch in --engine cpu --out out --also csv");
+    for first in [0, 5] {
+        (0..3).for_each(|nth| _ = folder.write(&format!("in/{nth}.nc"), placed_frame(first + nth, [3, -2])));
+        assert_eq!(
+            folder.run(batch).1.contains("result of 2024-01-01T00:10:00Z"),
+            first > 0
+        );
+    }
+    assert_eq!(folder.list("out"), ["1.csv", "1.csv.stale", "1.json", "1.json.stale"]);
+
+    let mut edited = folder.read_json("out/1.json");
+    edited["remark"] = "checked".into();
+    folder.write("out/1.json", edited.to_string());
+    folder.fails(0, batch, &["had been changed"]);
+    assert_eq!(folder.read_json("out/1.json.2.stale")["remark"], "checked");
+}
+
+#[test]
+fn our_own_csv_is_a_reference_only_for_its_own_time() {
+    let folder = Folder::new();
+    for (day, first) in [("first", 0), ("second", 144)] {
+        (0..3).for_each(|nth| _ = folder.write(&format!("{day}/{nth}.nc"), placed_frame(first + nth, [1, 0])));
+    }
+    folder.run("track first --engine cpu --csv first.csv");
+    let pairs = |day: &str| {
+        folder.json(&format!("track {day} --engine cpu --reference first.csv"))["validation"]["count"].take()
+    };
+    assert!(pairs("first").as_u64() > Some(9) && pairs("second") == 0);
+}
+
+#[test]
 fn no_export_of_another_variable_is_replaced_unasked() {
     let folder = Folder::new();
     for time in 0..3 {

@@ -255,3 +255,16 @@ fn the_headings_of_archives_are_known_and_those_that_are_not_are_named() {
             .contains("1.94 times")
     );
 }
+
+#[test]
+fn a_unit_that_only_a_comment_names_is_doubted() {
+    let folder = with_winds();
+    for (heading, is_doubted) in [("speed", true), ("speed (kt)", false)] {
+        folder.write(
+            "winds.csv",
+            format!("# Speeds in knots\nlat,lon,{heading},direction\n0,102,50,240\n"),
+        );
+        let (_, said) = folder.run("track in --reference winds.csv");
+        assert_eq!(said.contains("a comment says knots"), is_doubted, "{said}");
+    }
+}

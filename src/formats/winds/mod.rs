@@ -1,10 +1,11 @@
 //! Other winds to compare with: soundings, a model, a CSV file, or any of our own exports.
 
+mod doubts;
+
 use super::row_times;
 use crate::base::csv_table::Table;
 use crate::base::error::{Error, Result};
 use crate::base::quantity::{BEARINGS, LATITUDES, LONGITUDES, PIXELS, Quantity, SPEEDS};
-use crate::base::statistics::middle_of;
 use crate::base::text::{read_small, to_text};
 use crate::geo::LatLon;
 use crate::image::raster::MAX_SIDE;
@@ -83,9 +84,6 @@ const SPEED: usize = 6;
 /// What buoys give for a speed that is missing, in m/s. Only a jet aloft reaches it.
 const BUOYS_FILL: f64 = 99.0;
 const PRESSURE: usize = COLUMNS.len() - 1;
-/// Slower winds, in m/s, are too coarsely rounded to compare with their parts.
-const LEAST_COMPARED: f64 = 2.0;
-const SAME_SPEED_SHARE: f32 = 0.1;
 const COLUMNS_NAMED: usize = 6;
 const NEEDED: &str = "a row needs lat and lon (or x and y), and u and v (or speed and direction, or dx and dy)";
 
@@ -186,6 +184,9 @@ impl References {
                     Err(why) if !paths.contains(path) => all.notes.push(format!("left out of the reference: {why}")),
                     Err(why) => return Err(why),
                 }
+            }
+            if files.len() > 1 {
+                all.notes.extend(doubts::about_several_exports(&all.winds));
             }
             if let (Some(folder), []) = (paths.first(), &all.winds[..]) {
                 let notes: String = all.notes.iter().map(|note| format!("\n{note}")).collect();
@@ -302,7 +303,7 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
         };
         table.note(&without_pressure, "given no pressure", pairing);
     }
-    let doubt_about_speeds = doubt_about_speeds(&rows);
+    let doubt_about_speeds = doubts::about_speeds(&rows);
     let timed = |(nth, row): (usize, Row)| {
         Some(ReferenceWind {
             time: times.each.get(nth).copied().flatten(),
@@ -310,12 +311,13 @@ fn from_csv(path: &Path, text: &str, notes: &mut Vec<String>) -> Result<Vec<Refe
         })
     };
     let winds: Vec<_> = rows.into_iter().enumerate().filter_map(timed).collect();
-    let unread = doubt_about_columns(&table, &winds, times.each.is_empty());
+    let unread = doubts::about_columns(&table, &winds, times.each.is_empty());
     let doubts = times
         .doubts
         .into_iter()
         .chain(unread)
-        .chain(doubt_about_units(&table))
+        .chain(doubts::about_units(&table))
+        .chain(doubts::about_comments(&table, text))
         .chain(doubt_about_speeds);
     notes.extend(table.notes);
     notes.extend(doubts.map(|doubt| format!("{}: {doubt}", path.display())));
@@ -337,58 +339,6 @@ fn check_has_motion(table: &Table) -> Result<(), String> {
         format!(". Among the columns that are not read: {unread}")
     };
     Err(format!("it holds no wind: {NEEDED}{unread}"))
-}
-
-/// A unit that only the speed's heading names is often that of u and v too.
-fn doubt_about_speeds(rows: &[Row]) -> Option<String> {
-    let ratio = |&[_, _, _, _, u, v, speed, ..]: &Row| (speed > LEAST_COMPARED).then(|| (u.hypot(v) / speed) as f32);
-    let usual = middle_of(
-        rows.iter()
-            .filter_map(ratio)
-            .filter(|ratio| ratio.is_finite())
-            .collect(),
-    )?;
-    ((usual - 1.0).abs() > SAME_SPEED_SHARE).then(|| {
-        format!("its u and v, which are used, give {usual:.2} times its speed; name the unit of each, as in u (kt)")
-    })
-}
-
-fn doubt_about_units(table: &Table) -> Option<String> {
-    let [_, _, _, _, u, v, ..] = &COLUMNS;
-    let is_one_sided = table.has(u) && table.has(v) && table.has_unit_in_heading(u) != table.has_unit_in_heading(v);
-    is_one_sided.then(|| "only one of u and v names a unit, so the other is taken to be in m/s".into())
-}
-
-/// A column under a name that is not known would otherwise change the pairing in silence.
-fn doubt_about_columns(table: &Table, winds: &[ReferenceWind], lacks_times: bool) -> Option<String> {
-    let lacks_pressures = !table.has(&COLUMNS[PRESSURE]);
-    let lacks = [
-        lacks_times.then_some("time, so its rows are taken to be of the frames' time"),
-        lacks_pressures.then_some("pressure, so its winds are paired whatever their height"),
-    ];
-    let lacks = Vec::from_iter(lacks.into_iter().flatten()).join("; and none named ");
-    let unread = (table.other_figures(&COLUMNS)).filter(|name| !row_times::is_their_heading(name));
-    let unread = Vec::from_iter(unread.take(COLUMNS_NAMED)).join(", ");
-    if lacks.is_empty() || unread.is_empty() || winds.iter().any(|wind| wind.is_of_target) {
-        return doubt_about_ascents(winds, lacks_times).map(String::from);
-    }
-    Some(format!(
-        "it has no column named {lacks}. Among those that are not read: {unread}"
-    ))
-}
-
-fn doubt_about_ascents(winds: &[ReferenceWind], lacks_times: bool) -> Option<&'static str> {
-    let is_ascent = |pair: &&[ReferenceWind]| {
-        pair[0].place.is_some()
-            && (pair[0].place, pair[0].time) == (pair[1].place, pair[1].time)
-            && !pair[0].is_of_target
-    };
-    winds.windows(2).find(is_ascent)?;
-    if winds.iter().all(|wind| wind.pressure.is_none()) {
-        Some("it has several winds at one place but no column named pressure, so they are paired whatever their height")
-    } else {
-        lacks_times.then_some("it has no column named time, so its soundings are taken to be of the frames' time")
-    }
 }
 
 fn gather(columns: &[Option<Vec<f64>>], is_wanted: impl Fn(&usize) -> bool) -> Vec<Row> {

@@ -42,7 +42,7 @@ pub fn claim(bytes: u64, what: impl std::fmt::Display) -> Result<Claim, String> 
     }
     let gibibytes = bytes as f64 / (1024 * MIB) as f64;
     Err(format!(
-        "{what} needs about {gibibytes:.1} GiB, which is past the limit of the memory that this process may use"
+        "{what} needs about {gibibytes:.1} GiB more, which is past the limit of the memory that this process may use"
     ))
 }
 

@@ -109,7 +109,7 @@ impl Nowcast {
         ))
     }
 
-    /// Against the footage's frames from `next` on: by their times if they have them, and otherwise up to a gap.
+    /// Against the footage's frames from `next` on: by their times unless `dt` overrides those, and otherwise up to a gap.
     /// With them come the reasons why any frames could not serve.
     pub fn scores(&self, footage: &Footage, next: usize, event: Option<Event>) -> (Vec<Score>, Vec<String>) {
         let (last, mut scores, mut faults) = (self.last_observed(), Vec::new(), Vec::new());
@@ -125,12 +125,13 @@ impl Nowcast {
                 }
             };
             let place = match (observed.metadata.time, self.tracking.interval_s()) {
-                (Some(time), Some(interval_s)) => self.frames.iter().position(|frame| {
-                    frame
-                        .metadata
-                        .time
-                        .is_some_and(|own| own.duration_since(time).as_secs_f64().abs() <= SAME_TIME_SHARE * interval_s)
-                }),
+                (Some(time), Some(interval_s)) if self.tracking.settings.stages.prepare.dt.is_none() => {
+                    self.frames.iter().position(|frame| {
+                        frame.metadata.time.is_some_and(|own| {
+                            own.duration_since(time).as_secs_f64().abs() <= SAME_TIME_SHARE * interval_s
+                        })
+                    })
+                }
                 _ => (!has_skipped).then_some(index - next),
             };
             let score = |place: usize| {

@@ -135,6 +135,16 @@ fn an_attribute_of_no_convention_gives_the_time_unless_it_is_that_of_writing() {
         assert_from_noon_by_ten_minutes(&result);
         assert!(result["warnings"].to_string().contains("--ignore-times"));
     }
+    let of_product = tracked_with("coordinates=product_time", |file, nth| {
+        file.variable(
+            "product_time",
+            &[],
+            &[10.0 * nth],
+            "units=minutes since 2024-07-01 12:00",
+        )
+    });
+    assert_from_noon_by_ten_minutes(&of_product);
+    assert!(of_product["warnings"].to_string().contains("--ignore-times"));
     let written = tracked(|file, nth| file.group("", &format!("timestamp=2024-07-01T12:00:0{nth}")));
     assert!(written["intervals_s"].is_null() && written["warnings"].to_string().contains("times of writing"));
 }

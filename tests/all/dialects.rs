@@ -240,3 +240,39 @@ fn a_gifs_transparent_pixels_are_missing_and_it_has_no_variables() {
     assert_eq!(folder.json("info a.gif")["valid"], 84 * 74);
     folder.fails(0, "info a.gif --variable 2", &["--variable has no effect"]);
 }
+
+#[test]
+fn a_picture_that_viewers_turn_says_so() {
+    use image::ImageEncoder;
+    let folder = Folder::new();
+    for orientation in [1u8, 6] {
+        let mut jpeg = Vec::new();
+        let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
+        let exif = [
+            b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0",
+            &[orientation, 0, 0, 0, 0, 0, 0, 0][..],
+        ];
+        encoder.set_exif_metadata(exif.concat()).unwrap();
+        encoder
+            .write_image(&[9; 64], 8, 8, image::ExtendedColorType::L8)
+            .unwrap();
+        folder.write("a.jpg", jpeg);
+
+        let mut encoder =
+            tiff::encoder::TiffEncoder::new(std::fs::File::create(folder.path("a.tif")).unwrap()).unwrap();
+        let mut page = encoder.new_image::<tiff::encoder::colortype::Gray8>(8, 8).unwrap();
+        page.encoder()
+            .write_tag(tiff::tags::Tag::Orientation, u16::from(orientation))
+            .unwrap();
+        page.write_data(&[9; 64]).unwrap();
+
+        for name in ["a.jpg", "a.tif"] {
+            let (out, errors) = folder.run(&format!("info {name}"));
+            assert_eq!(
+                (out + &errors).contains("Orientation tag, 6"),
+                orientation == 6,
+                "{name}"
+            );
+        }
+    }
+}

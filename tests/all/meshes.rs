@@ -83,6 +83,48 @@ fn places_in_radians_or_westward_mean_the_same() {
 }
 
 #[test]
+fn places_with_no_units_that_could_be_radians_are_doubted_and_overrule_nothing() {
+    let in_radians = |file: NetCdf| {
+        let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| finnish_place(x, y)[part].to_radians() as f32));
+        file.variable("lat", &SHAPE, &lats, "")
+            .variable("lon", &SHAPE, &lons, "")
+    };
+    assert_warns(
+        &tracked(&with_frames("", |file, _| in_radians(file)), ""),
+        "could be radians",
+    );
+
+    let on_map = |file: NetCdf| with_axes(file, [0.0, -3e6]).group("", &format!("projection={FINNISH_MAP}"));
+    let projected = tracked(&with_frames("", |file, _| in_radians(on_map(file))), "");
+    assert!(projected["projection"].is_string() && projected["warnings"] == json!([]));
+
+    for (first, is_doubted) in [(0.7, true), (40.0, false)] {
+        let axis = Vec::from_iter((0..SIDE).map(|nth| first + 0.001 * nth as f64));
+        let folder = with_frames("", |file, _| {
+            (file.variable("lat", &SHAPE[..1], &axis, "")).variable("lon", &SHAPE[1..], &axis, "")
+        });
+        let warnings = tracked(&folder, "")["warnings"].to_string();
+        assert_eq!(warnings.contains("could be radians"), is_doubted, "{warnings}");
+    }
+}
+
+#[test]
+fn places_with_no_attributes_are_known_by_any_usual_name() {
+    let [lats, lons] = [0, 1].map(|part| pixels([SIDE; 2], |x, y| upright(x, y)[part] as f32));
+    for [lat, lon] in [
+        ["XLAT", "XLONG"],
+        ["lat2d", "lon2d"],
+        ["gridlat_0", "gridlon_0"],
+        ["ylat", "xlon"],
+    ] {
+        let folder = with_frames("", |file, _| {
+            file.variable(lat, &SHAPE, &lats, "").variable(lon, &SHAPE, &lons, "")
+        });
+        assert_all_near(&tracked(&folder, ""), [15.0, -10.0], 0.3);
+    }
+}
+
+#[test]
 fn rounded_places_give_even_winds_or_else_none() {
     let rounded = |grain: f64| frames_on(&move |x, y| upright(x, y).map(|degrees| (degrees / grain).round() * grain));
     assert_all_near(&tracked(&rounded(0.005), ""), [15.0, -10.0], 0.3);

@@ -1,6 +1,6 @@
 //! Sequences whose names must say what their files do not.
 
-use crate::fixtures::npy;
+use crate::fixtures::{NetCdf, lat_lon_frame, npy};
 use crate::support::{Folder, accepted_values, assert_near, drifting, median};
 use jiff::{ToSpan, civil};
 
@@ -206,4 +206,59 @@ fn a_dash_that_may_be_a_sign_in_every_name_is_doubted() {
     };
     assert!(doubts(|time| format!("ir_-{}min", 30 - 10 * time)) && doubts(|time| format!("t-{}", 20 - 10 * time)));
     assert!(!doubts(|time| format!("sat-{time}")));
+}
+
+#[test]
+fn clocks_pass_an_hour_or_midnight_however_they_are_parted() {
+    fn clock(time: isize, layout: &str) -> String {
+        let start = civil::date(2024, 7, 1).at(23, 30, 0, 0);
+        (start + (10 * time as i64).minutes()).strftime(layout).to_string()
+    }
+    let jittered = |layout: &str, time: isize| format!("{}{:03}", clock(time, layout), 447 * (time + 1) % 1000);
+    let namings: [&dyn Fn(isize) -> String; 7] = [
+        &|time| clock(time, "cam1_%H-%M-%S"),
+        &|time| clock(time, "ir_%H_%M"),
+        &|time| clock(time, "ir %H:%M"),
+        &|time| clock(time, "cam_01_%Hh%M"),
+        &|time| jittered("%Y%m%d_%H%M%S_", time),
+        &|time| jittered("cam2_%Y-%m-%d_%H-%M-%S.", time),
+        &|time| jittered("ir%Y%m%d%H%M%S", time),
+    ];
+    for name in namings {
+        let pair = with_untimed(&[2, 3], name).json("track in --engine cpu");
+        assert_near(median(accepted_values(&pair, "dx")), 3.0, 0.1);
+        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
+        assert!(
+            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
+            "{}: {said}",
+            name(0)
+        );
+    }
+}
+
+#[test]
+fn a_gap_is_found_along_a_coordinate_with_no_dates_and_among_files_of_one_time() {
+    let (folder, times) = (Folder::new(), [0, 1, 2, 4, 5, 6]);
+    let frames = times.map(|time| drifting(SIZE, [3, -2], time));
+    let stack = NetCdf::default()
+        .variable(
+            "time",
+            &[("time", 6)],
+            &times.map(|time| 600.0 * time as f64),
+            "units=s",
+        )
+        .variable(
+            "bt",
+            &[("time", 6), ("y", SIZE[1]), ("x", SIZE[0])],
+            &frames.concat(),
+            "",
+        );
+    folder.write("stack.nc", stack.classic());
+    for (time, frame) in times.iter().zip(&frames) {
+        folder.write(&format!("in/f{time}.nc"), lat_lon_frame(SIZE, frame, 0.0, false));
+    }
+    for input in ["stack.nc", "in"] {
+        let batch = format!("batch {input} --dt 600 --engine cpu --out of_{input}");
+        folder.fails(0, &batch, &["2 written", "spans a gap"]);
+    }
 }

@@ -134,6 +134,8 @@ fn it_scores_itself_against_the_frames_of_the_right_times() {
         let [ours, theirs] = ["nowcast", "persistence"].map(|whose| number(&score[whose]["critical_success_index"]));
         assert!(ours > 0.93 && theirs < 0.6, "{score}");
     }
+    let overridden = folder.json("nowcast rain --triplet 1 --steps 4 --dt 300");
+    assert_eq!(overridden["scores"][0]["step"], 1);
     folder.fails(1, "nowcast rain", &["a frame is missing"]);
     std::fs::remove_file(folder.path("rain/5.nc")).unwrap();
     let latest = folder.json("nowcast rain --steps 2");

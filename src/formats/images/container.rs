@@ -64,6 +64,8 @@ pub struct Container {
     /// One for each image of the file's sequence.
     pub times: Vec<Option<Timestamp>>,
     pub doubt: TimeDoubt,
+    /// The coordinate of a sequence that has no dates, in any unit. Empty if there is none.
+    pub elapsed: Vec<f64>,
     pub segment: Option<Segment>,
     pub palette: Palette,
     decode: Decode,
@@ -77,6 +79,7 @@ impl Container {
         Self {
             times,
             doubt: TimeDoubt::None,
+            elapsed: Vec::new(),
             decode: Box::new(decode),
             segment: None,
             palette: Palette::None,
@@ -92,6 +95,10 @@ impl Container {
 
     pub fn doubting(self, doubt: TimeDoubt) -> Self {
         Self { doubt, ..self }
+    }
+
+    pub fn with_elapsed(self, elapsed: Vec<f64>) -> Self {
+        Self { elapsed, ..self }
     }
 
     pub fn with_palette(self, palette: Palette) -> Self {

@@ -193,10 +193,18 @@ fn with_years_added(names: &[&str]) -> Option<Vec<String>> {
 
 /// For names that differ only in a clock that passes midnight.
 fn with_days_counted(names: &[&str]) -> Option<Vec<String>> {
-    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(.*\D|)(([01]\d|2[0-3])([0-5]\d)(?:[0-5]\d)?)(\D.*|)$").expect("the pattern is fixed")
+    // With seconds first, since the minutes and seconds of a clock can pass for one.
+    static CLOCKS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [("", r"(?:[0-5]\d)?"), ("[-_.:]", r"[-_.:][0-5]\d"), ("[-_.:h]", "")].map(|(mark, seconds)| {
+            Regex::new(&format!(r"^(.*\D|)(([01]\d|2[0-3]){mark}([0-5]\d){seconds})(\D.*|)$"))
+                .expect("the patterns are fixed")
+        })
     });
-    let parts = (names.iter().map(|name| Some(CLOCK.captures(name)?.extract::<5>().1))).collect::<Option<Vec<_>>>()?;
+    CLOCKS.iter().find_map(|clock| with_days_counted_by(clock, names))
+}
+
+fn with_days_counted_by(clock: &Regex, names: &[&str]) -> Option<Vec<String>> {
+    let parts = (names.iter().map(|name| Some(clock.captures(name)?.extract::<5>().1))).collect::<Option<Vec<_>>>()?;
     let minutes_of =
         |[_, _, hour, minute, _]: &[&str; 5]| Some(60 * hour.parse::<u32>().ok()? + minute.parse::<u32>().ok()?);
     let mut minutes = parts.iter().map(minutes_of).collect::<Option<Vec<_>>>()?;
@@ -204,7 +212,7 @@ fn with_days_counted(names: &[&str]) -> Option<Vec<String>> {
     let dusk = minutes.windows(2).find(|pair| pair[1] - pair[0] > DAY_MINUTES / 2)?[1];
     let counted = |own @ [before, clock, .., after]: &[&str; 5]| {
         let day = if minutes_of(own) >= Some(dusk) { 1 } else { 2 };
-        format!("{before}{day}{clock}{after}")
+        format!("{before}{day}{}{after}", digits_of(clock))
     };
     (have_same_ends(&parts) && minutes[0] + DAY_MINUTES - minutes.last()? <= MOST_ACROSS_MIDNIGHT)
         .then(|| parts.iter().map(counted).collect())

@@ -13,6 +13,9 @@ pub struct Entry {
     pub time: Option<Timestamp>,
     #[serde(skip)]
     pub(super) doubt: TimeDoubt,
+    /// Its place along a coordinate that gives no dates.
+    #[serde(skip)]
+    pub(super) elapsed: Option<f64>,
     /// Several for a scan in segments, from the top down. None for a frame that its owner holds in memory.
     pub paths: Vec<PathBuf>,
     /// Why the file could not be opened. It keeps its place, so that it costs only its own triplets.

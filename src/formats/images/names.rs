@@ -25,7 +25,7 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
         return vec![values.windows(2).map(|pair| pair[1] - pair[0]).collect()];
     }
     let Some(numbers) = numbers_in(&names) else {
-        return Vec::new();
+        return Vec::from_iter(on_fine_clock(&names));
     };
     let readings: [fn(u64, u64) -> Option<u64>; 4] = [
         |from, to| Some(to - from),
@@ -37,7 +37,27 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
         let step = |pair: &[u64]| Some(read(pair[0], pair[1])? as f64);
         numbers.windows(2).map(step).collect()
     };
-    readings.iter().filter_map(steps).collect()
+    readings.iter().filter_map(steps).chain(on_fine_clock(&names)).collect()
+}
+
+/// For names that end in a clock with thousandths or millionths of a second.
+fn on_fine_clock(names: &[&str]) -> Option<Vec<f64>> {
+    const DAY_S: f64 = 86_400.0;
+    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        let date = r"^(.*(?:\d{8}|\d\d\D\d\d\D\d\d)\D+|\D*(?:\d{8})?)";
+        let clock = r"([01]\d|2[0-3])[-_.:]?([0-5]\d)[-_.:]?([0-5]\d)[-_.]?(\d{3}|\d{6})(?:\D*|\.[a-z]\w*)$";
+        Regex::new(&format!("{date}{clock}")).expect("the pattern is fixed")
+    });
+    let read = |name| {
+        let [date, hour, minute, second, fraction] = CLOCK.captures(name)?.extract().1;
+        let [hour, minute, second] = [hour, minute, &format!("{second}.{fraction}")].map(|it| it.parse::<f64>().ok());
+        Some((date, 3600.0 * hour? + 60.0 * minute? + second?))
+    };
+    let clocks = names.iter().copied().map(read).collect::<Option<Vec<_>>>()?;
+    let step = |pair: &[(&str, f64)]| {
+        Some(pair[1].1 - pair[0].1 + if pair[0].0 == pair[1].0 { 0.0 } else { DAY_S }).filter(|&step| step > 0.0)
+    };
+    clocks.windows(2).map(step).collect()
 }
 
 /// In days or months. `None` unless both end as a date does, which minutes past 31 do not.

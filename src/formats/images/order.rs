@@ -13,6 +13,8 @@ const GAP_FACTOR: f64 = 1.75;
 /// The quantile of the usual interval. It is lower without times, since one --dt must then serve for all.
 const USUAL_OF_TIMES: f64 = 0.5;
 const USUAL_OF_NAMES: f64 = 0.25;
+/// Frames of which this share have the time of the next were all given one, such as their day's.
+const MOSTLY_ALIKE: f64 = 0.75;
 /// With so many timed frames, a few without a time are strays.
 const ENOUGH_TIMED: usize = 3;
 /// Files stamped closer together than this, in seconds, were stamped as they were written.
@@ -129,10 +131,16 @@ fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
     ))
 }
 
-/// For each interval, whether it is so long that a frame must be absent. Without times, the names' numbers tell.
+/// For each interval, whether it is so long that a frame must be absent. Without times that differ, a stack's
+/// coordinate tells, or else the names' numbers.
 pub fn gaps(entries: &[Entry]) -> Vec<bool> {
-    if entries.iter().all(|entry| entry.time.is_none()) {
-        return gaps_by_name(entries, 1);
+    let alike = entries.windows(2).filter(|pair| pair[0].time == pair[1].time).count();
+    if alike as f64 >= MOSTLY_ALIKE * entries.len().saturating_sub(1) as f64 {
+        let step = |pair: &[Entry]| Some(pair[1].elapsed? - pair[0].elapsed?).filter(|&step| step > 0.0);
+        return match entries.windows(2).map(step).collect::<Option<Vec<_>>>() {
+            Some(steps) => too_long(&steps, USUAL_OF_NAMES),
+            None => gaps_by_name(entries, 1),
+        };
     }
     let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
     let steps = Vec::from_iter(entries.windows(2).map(|pair| seconds(pair).unwrap_or(0.0)));

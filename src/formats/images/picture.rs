@@ -7,6 +7,15 @@ use crate::image::frame::Metadata;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
+const UPRIGHT: u64 = 1;
+
+/// By its code in Exif and TIFF. Some libraries turn such an image and others, GDAL among them, do not.
+pub(super) fn doubt_about_orientation(code: u64) -> Option<String> {
+    (code > UPRIGHT).then(|| {
+        format!("its Orientation tag, {code}, has viewers turn or mirror it, but it is tracked as stored; directions are not those that a viewer shows")
+    })
+}
+
 pub(super) fn sniff(head: &[u8]) -> bool {
     image::guess_format(head).is_ok()
 }
@@ -28,7 +37,8 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
     };
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.no_limits();
-    let decoder = reader.into_decoder().map_err(damaged)?;
+    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    let orientation = decoder.orientation().map_or(UPRIGHT, |stated| stated.to_exif().into());
     let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
     let _room = make_room(width, height, decoder.color_type().bytes_per_pixel().into())?;
     let picture = DynamicImage::from_decoder(decoder).map_err(damaged)?;
@@ -52,6 +62,7 @@ fn decode(bytes: &[u8], format: ImageFormat) -> Result<Image, Fault> {
         values,
         metadata: Metadata {
             is_jpeg: format == ImageFormat::Jpeg,
+            warnings: Vec::from_iter(doubt_about_orientation(orientation)),
             ..Metadata::default()
         },
     })

@@ -201,6 +201,7 @@ impl Sequence {
                 name,
                 time,
                 doubt: container.doubt,
+                elapsed: container.elapsed.get(nth).copied(),
                 nth,
                 segment: container.segment.clone(),
                 palette: container.palette.clone(),
@@ -313,7 +314,7 @@ impl Sequence {
         } else {
             scene.notes.extend(entries[0].by_colour.map(ByColour::note));
         }
-        if self.has_gap(nth) && entries[0].time.is_none() {
+        if self.has_gap(nth) && entries[0].time == entries[1].time {
             let names: Vec<_> = entries.iter().map(|entry| &*entry.name).collect();
             scene.has_uneven_names = Some(names.join(", "));
         }

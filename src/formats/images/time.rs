@@ -15,7 +15,7 @@ pub const LOOSE_NAMES: [&str; 6] = [
     "datetime",
     "timestamp",
 ];
-pub const LOOSE_SOURCE: &str = "attributes named time, datetime or the like";
+pub const LOOSE_SOURCE: &str = "attributes named time, datetime, product_time or the like";
 
 /// A date and time in UTC unless it says otherwise, with or without leading zeros and a `T`.
 pub fn parse(text: &str) -> Option<Timestamp> {

@@ -44,7 +44,9 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
         _ => single_time::of(&dataset, &layer.path, &variable),
     };
     let undated = dimension.filter(|_| times.each.is_empty());
-    warnings.extend(undated.and_then(|name| times::doubt_about_order(&dataset, &layer.path, name)));
+    let undated = undated.map_or(Vec::new(), |name| times::undated(&dataset, &layer.path, name));
+    warnings.extend(times::doubt_about_order(&undated));
+    let elapsed = undated.into_iter().next().map_or(Vec::new(), |(_, values)| values);
     let mut metadata = Metadata {
         channel: Some(name),
         variables: if offered.len() > 1 { offered } else { Vec::new() },
@@ -119,7 +121,7 @@ pub(super) fn open(dataset: Dataset, options: ReadOptions) -> Result<Container, 
     } else {
         blanks
     };
-    Ok(Container::new(each, decode).doubting(times.doubt))
+    Ok(Container::new(each, decode).doubting(times.doubt).with_elapsed(elapsed))
 }
 
 /// What an image's attributes, and its file's, say in so many words.

@@ -4,6 +4,9 @@ use super::dataset::{Attributes, Dataset};
 use crate::geo::{Axis, Crs, metres_in, rounded};
 use crate::image::raster::MAX_SIDE;
 use netcdf_reader::NcVariable;
+use regex_lite::Regex;
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::sync::LazyLock;
 
 /// The Earth spans 0.152 radians each way from the geostationary orbit, and no scan is so few metres wide.
 const WIDEST_SCAN_RAD: f64 = 0.5;
@@ -24,6 +27,15 @@ fn is_named(variable: &NcVariable, names: &[&str]) -> bool {
     names.contains(&variable.name.to_lowercase().as_str())
 }
 
+/// As in WRF's `XLAT_M`, NCL's `gridlat_0`, NEMO's `nav_lat`, or `lat2d`. An `rlat` or a `grid_latitude` is of a rotated pole.
+fn is_named_like(variable: &NcVariable, stems: &[&str]) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^(?:x|y|grid|geo_?|nav_)?(lat(?:itude)?|lon(?:g|gitude)?)s?_?(?:\d|2d|m|rho)?$")
+            .expect("the pattern is fixed")
+    });
+    (NAME.captures(&variable.name.to_lowercase())).is_some_and(|found| stems.contains(&&found[1]))
+}
+
 fn is_degrees(variable: &NcVariable, endings: &[&str]) -> bool {
     let units = variable.text("units").unwrap_or_default().to_lowercase();
     let ending = units.strip_prefix("degrees").or(units.strip_prefix("degree"));
@@ -32,13 +44,13 @@ fn is_degrees(variable: &NcVariable, endings: &[&str]) -> bool {
 
 pub fn is_latitude(variable: &NcVariable) -> bool {
     is_degrees(variable, &["north", "n", "south"])
-        || is_named(variable, &["lat", "lats", "latitude", "latitudes", "nav_lat"])
+        || is_named_like(variable, &["lat", "latitude"])
         || says(variable, "standard_name", &["latitude"])
 }
 
 pub fn is_longitude(variable: &NcVariable) -> bool {
     is_degrees(variable, &["east", "e", "west"])
-        || is_named(variable, &["lon", "lons", "longitude", "longitudes", "nav_lon"])
+        || is_named_like(variable, &["lon", "long", "longitude"])
         || says(variable, "standard_name", &["longitude"])
 }
 
@@ -50,6 +62,21 @@ pub fn degrees_in(variable: &NcVariable) -> Option<f64> {
         "rad" | "radian" | "radians" => Some(1f64.to_degrees()),
         units => (UNSTATED.contains(&units) || units.contains("deg") || units.starts_with('°')).then_some(1.0),
     }
+}
+
+pub fn lacks_units(variable: &NcVariable) -> bool {
+    UNSTATED.contains(&units_of(variable).as_str())
+}
+
+/// Of a latitude and a longitude with no units. Few images lie so near to where the equator crosses Greenwich.
+pub fn may_be_radians([lat, lon]: [f64; 2]) -> bool {
+    lat.abs() <= FRAC_PI_2 && lon.abs() <= TAU
+}
+
+pub fn doubt_about_radians(names: &str) -> String {
+    format!(
+        "its {names} have no units and are taken for degrees, but could be radians; if so, give them units = radians"
+    )
 }
 
 /// In lower case, and empty if there are none.
@@ -117,6 +144,12 @@ impl<'a> Coordinate<'a> {
         if bare.is_unstated() && other.metres().is_some() && !bare.counts_pixels() {
             bare.units.clone_from(&other.units);
         }
+    }
+
+    pub fn doubt_about_units([x, y]: &[Self; 2]) -> Option<String> {
+        let farthest = [y, x].map(|axis| axis.values.iter().fold(0.0, |most, value| value.abs().max(most)));
+        (y.is_latitude() && x.is_unstated() && y.is_unstated() && may_be_radians(farthest))
+            .then(|| doubt_about_radians(&format!("{} and {}", y.name(), x.name())))
     }
 
     fn is_unstated(&self) -> bool {

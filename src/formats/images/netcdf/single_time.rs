@@ -11,7 +11,7 @@ use netcdf_reader::NcVariable;
 const LONGEST_SCAN: SignedDuration = SignedDuration::from_mins(16);
 /// By which a coordinate may lie outside the stated scan.
 const SLACK: SignedDuration = SignedDuration::from_secs(30);
-/// How words begin that say when a file was made, which is never its image's time.
+/// How words begin that say when a file was made. Only a `product_time` may instead be its image's.
 const OF_WRITING: [&str; 7] = ["creat", "proc", "product", "modif", "writ", "ingest", "generat"];
 const OF_STARTS: [&str; 4] = ["start", "begin", "obs", "acq"];
 const OF_ENDS: [&str; 2] = ["end", "stop"];
@@ -81,7 +81,8 @@ pub fn of(dataset: &Dataset, image_path: &str, image: &NcVariable) -> Times {
         };
         let of_lines = |path: &String| decoded(dataset, path).and_then(start_of_scan);
         let loosely_stated = || {
-            let start = time::LOOSE_NAMES.iter().find_map(|name| stated(name, name))?;
+            let of_product = || named("product_time")?.each[0];
+            let start = (time::LOOSE_NAMES.iter().find_map(|name| stated(name, name))).or_else(of_product)?;
             Some(Times {
                 each: vec![Some(start)],
                 doubt: TimeDoubt::MayBeOfWriting(time::LOOSE_SOURCE),

@@ -173,17 +173,21 @@ pub fn doubt_about_zone(dataset: &Dataset) -> Option<String> {
     (dataset.root.variables.iter().filter(|other| is_time(other))).find_map(zone_of)
 }
 
-/// A sequence whose coordinate gives no dates keeps its stored order, which may be backwards.
-pub fn doubt_about_order(dataset: &Dataset, image_path: &str, dimension: &str) -> Option<String> {
+/// The names and values of the coordinates of a sequence that has no dates.
+pub fn undated<'a>(dataset: &'a Dataset, image_path: &str, dimension: &'a str) -> Vec<(&'a str, Vec<f64>)> {
     let is_along = |other: &&NcVariable| matches!(&other.dimensions[..], [only] if only.name == dimension);
     let named = (dataset.root.variables.iter().filter(is_along)).filter(|other| is_named_as_time(other));
-    let falls = |name: &&str| {
-        let values = dataset
-            .resolve(image_path, name)
-            .and_then(|path| dataset.list(&path).ok());
-        values.is_some_and(|values| values.windows(2).any(|pair| pair[0] > pair[1]))
-    };
-    let name = named.map(|other| other.name.as_str()).chain([dimension]).find(falls)?;
+    let read = |name: &'a str| Some((name, dataset.list(&dataset.resolve(image_path, name)?).ok()?));
+    named
+        .map(|other| other.name.as_str())
+        .chain([dimension])
+        .filter_map(read)
+        .collect()
+}
+
+/// Such a sequence keeps its stored order, which may be backwards.
+pub fn doubt_about_order(undated: &[(&str, Vec<f64>)]) -> Option<String> {
+    let (name, _) = (undated.iter()).find(|(_, values)| values.windows(2).any(|pair| pair[0] > pair[1]))?;
     Some(format!(
         "its coordinate {name} falls but gives no dates, so the frames keep their stored order, which may reverse the motion"
     ))

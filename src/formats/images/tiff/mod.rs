@@ -7,12 +7,13 @@ mod pixels;
 mod source;
 
 use super::container::TimeDoubt;
-use super::{Bytes, Container, Fault, Image, ReadOptions, time};
+use super::{Bytes, Container, Fault, Image, ReadOptions, picture, time};
 use jiff::Timestamp;
 use pages::Selection;
 use tiff_reader::{Ifd, TiffError};
 
 const NEW_SUBFILE_TYPE: u16 = 254;
+const ORIENTATION: u16 = 274;
 const DATE_TIME: u16 = 306;
 /// Bits of a subfile's type.
 const REDUCED: u64 = 1;
@@ -85,6 +86,8 @@ pub(super) fn open(bytes: Bytes, options: ReadOptions) -> Result<Container, Faul
         // Later pages of a stack often leave their place to the first.
         let placed = if geo::has_keys(&all[page]) { &all[page] } else { &all[0] };
         metadata.placement = geo::placement(placed, &mut metadata.warnings);
+        let orientation = whole_numbers(&all[page], ORIENTATION).first().copied();
+        (metadata.warnings).extend(orientation.and_then(picture::doubt_about_orientation));
         metadata.channel = metadata.channel.take().or(channel.clone());
         metadata.variables.extend(names.iter().cloned());
         Ok(image)

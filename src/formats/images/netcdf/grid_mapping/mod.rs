@@ -38,6 +38,11 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
     metadata
         .warnings
         .extend(grid.doubt_about_axes().filter(|_| positions.is_none()));
+    (metadata.warnings).extend(
+        grid.axes
+            .as_ref()
+            .and_then(|(axes, _)| Coordinate::doubt_about_units(axes)),
+    );
     let stated = match &navigation {
         Ok(Some(found)) if found.crs.is_angular() && (grid.mapping.is_none() || grid.lacks_figure()) => Stated::Barely,
         Ok(Some(_)) if grid.lacks_figure() => Stated::WithoutFigure,

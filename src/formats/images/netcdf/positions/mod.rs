@@ -1,20 +1,21 @@
 //! A latitude and a longitude for each pixel. They place an image that has no projection, and check one that has.
 
-use super::coordinate::{degrees_in, is_latitude, is_longitude, is_named_by};
+mod north;
+mod offset;
+
+use super::coordinate::{
+    degrees_in, doubt_about_radians, is_latitude, is_longitude, is_named_by, lacks_units, may_be_radians,
+};
 use super::dataset::Dataset;
 use super::layers::Layer;
 use super::per_pixel::{PerPixel, Values};
 use crate::formats::images::Fault;
-use crate::geo::{Affine, LatLon, Mesh, Navigation, Orientation, metres_between, travel};
+use crate::geo::{LatLon, Mesh, Navigation};
 use crate::image::frame::Metadata;
 use netcdf_reader::NcVariable;
+use offset::{Offset, offset_of};
 use std::sync::OnceLock;
 
-/// Rows that are farther than this from east or from north, in degrees, would make the directions wrong.
-const MOST_SLANT: f64 = 5.0;
-/// Places may be off by this share of a pixel, since some files give those of its corner, or by so many metres.
-const MOST_OFF_PX: f64 = 0.75;
-const MOST_OFF_M: f64 = 100.0;
 /// A projection that is stated in full may be on another datum than the places, which moves them by less than this.
 const MOST_BY_DATUM_M: f64 = 1000.0;
 /// Past so many pixels a projection is wrong, unless it is by no more than a guess at the Earth's size can give.
@@ -23,12 +24,11 @@ const MOST_BY_FIGURE_M: f64 = 50e3;
 const CHECKED_IN_A_ROW: usize = 9;
 /// Longitudes that go on past a turn of the globe are still under this, and fill values such as -999 are not.
 const MOST_LONGITUDE: f64 = 720.0;
-/// North is judged between pixels this far to each side of the middle, since places may be rounded to more than one.
-const REACH_PX: usize = 8;
 
 pub struct Positions {
     /// The latitudes and the longitudes, each with the degrees north or east in its unit.
     sources: [(PerPixel, f64); 2],
+    lack_units: bool,
     /// Why the file's projection does not serve, if it has one.
     pub projection_fault: Option<String>,
     pub projection_is: Stated,
@@ -43,13 +43,6 @@ pub enum Stated {
     WithoutFigure,
     /// Axes in degrees may be those of a rotated pole, or only of a grid's middle row and column.
     Barely,
-}
-
-/// How far a navigation strays from the file's own places.
-#[derive(Clone, Copy)]
-struct Offset {
-    metres: f64,
-    pixels: f64,
 }
 
 fn on_earth(lat: f64, lon: f64) -> Option<LatLon> {
@@ -81,6 +74,7 @@ impl Positions {
         let may_move = |time: usize| sources.iter().any(|(source, _)| source.lies_along(time));
         Some(Self {
             heeded: (!layer.sequence.is_some_and(may_move)).then(OnceLock::new),
+            lack_units: (sources.iter()).all(|(source, _)| dataset.variable(&source.path).is_some_and(lacks_units)),
             projection_fault: None,
             projection_is: Stated::Barely,
             sources,
@@ -107,7 +101,15 @@ impl Positions {
         let read = |(source, degrees): &(PerPixel, f64)| source.read(dataset, indices, |value| value * degrees);
         let places = || Ok::<_, Fault>(Places([read(&self.sources[0])?, read(&self.sources[1])?]));
         match (metadata.navigation.as_deref(), self.projection_is) {
-            (None, _) => self.place(&places()?, size, &mut heeded),
+            (None, _) => {
+                let places = places()?;
+                (heeded.warnings).extend(
+                    self.may_be_radians(&places, size)
+                        .then(|| doubt_about_radians(&self.names())),
+                );
+                self.place(&places, size, &mut heeded);
+            }
+            (Some(_), _) if self.lack_units && self.may_be_radians(&places()?, size) => {}
             (Some(navigation), Stated::InFull) => {
                 // One row is enough to tell, and all of them take longer to read than the image.
                 let offset = offset_of(navigation, self.along_a_row(dataset, indices, size));
@@ -133,6 +135,13 @@ impl Positions {
             kept.get_or_init(|| heeded.clone());
         }
         Ok(heeded)
+    }
+
+    fn may_be_radians(&self, places: &Places, size: [usize; 2]) -> bool {
+        let mut known = Navigation::probes(size)
+            .filter_map(|probe| places.at(probe.map(|at| at as usize)))
+            .peekable();
+        self.lack_units && known.peek().is_some() && known.all(|place| may_be_radians([place.lat, place.lon]))
     }
 
     /// Some pixels with their places, off the middle row, which an axis that is reversed would leave where it is.
@@ -178,7 +187,7 @@ impl Positions {
         let navigation = match Mesh::new(size, |pixel| places.at(pixel)) {
             Ok(mesh) => Navigation::on_mesh(mesh).map(Some),
             Err(why) => {
-                orient(places, size, metadata);
+                north::orient(places, size, metadata);
                 match (metadata.plane.sides_m, &self.projection_fault) {
                     // Axes in metres still give winds.
                     (Some(_), _) => Ok(None),
@@ -196,65 +205,4 @@ impl Positions {
             "its grid mapping has no earth_radius or semi_major_axis, so WGS 84 is taken, by which places lie up to {kilometres:.1} km from its own {names}"
         )
     }
-}
-
-/// The greatest, of some pixels with their own places. `None` if they agree, and infinite if it has none of them on the Earth.
-fn offset_of(navigation: &Navigation, probes: impl IntoIterator<Item = ([usize; 2], LatLon)>) -> Option<Offset> {
-    let at = |(pixel, own): ([usize; 2], LatLon)| {
-        let pixel = pixel.map(|at| at as f64);
-        let metres = metres_between(navigation.locate(pixel)?, own);
-        // Near the rim of a disk, a pixel is far longer one way.
-        let [across, down] = [[1.0, 0.0], [0.0, 1.0]].map(|step| navigation.travel(pixel, step));
-        let side_m = f64::max(across?[0].hypot(across?[1]), down?[0].hypot(down?[1]));
-        let pixels = metres / side_m;
-        Some(Offset { metres, pixels })
-    };
-    let offsets = Vec::from_iter(probes.into_iter().map(at));
-    if offsets.len() > 1 && offsets.iter().all(Option::is_none) {
-        let (metres, pixels) = (f64::INFINITY, f64::INFINITY);
-        return Some(Offset { metres, pixels });
-    }
-    let is_off = |offset: &Offset| offset.metres > MOST_OFF_M && offset.pixels > MOST_OFF_PX;
-    (offsets.into_iter().flatten().filter(is_off)).max_by(|a, b| a.pixels.total_cmp(&b.pixels))
-}
-
-/// Places that are too rough for winds still say which way is up, unless the image has axes that do.
-fn orient(places: &Places, size: [usize; 2], metadata: &mut Metadata) {
-    let Some(around @ [left, right, above, below]) = about_middle(places, size) else {
-        return;
-    };
-    let on_ground = Affine {
-        origin: [0.0; 2],
-        steps: [travel(left, right), travel(above, below)],
-    };
-    if metadata.plane.grid.is_none() {
-        metadata.plane.orientation = on_ground.orientation();
-    }
-    metadata.plane.places = Some((around, 2 * REACH_PX));
-    let slant = slant_of(&on_ground, metadata.plane.orientation);
-    metadata.warnings.extend((slant > MOST_SLANT).then(|| {
-        format!("its rows are turned {slant:.0}° from east or north, so any u, v and direction are those of the image, and not of the compass")
-    }));
-}
-
-/// `None` unless all four are known, and differ.
-fn about_middle(places: &Places, size: [usize; 2]) -> Option<[LatLon; 4]> {
-    let [x, y] = size
-        .iter()
-        .all(|&side| side > 2 * REACH_PX)
-        .then(|| size.map(|side| side / 2))?;
-    let pixels = [
-        [x - REACH_PX, y],
-        [x + REACH_PX, y],
-        [x, y - REACH_PX],
-        [x, y + REACH_PX],
-    ];
-    let [left, right, above, below] = pixels.map(|pixel| places.at(pixel));
-    (left != right && above != below).then_some([left?, right?, above?, below?])
-}
-
-/// How far from north the top of the image lies when it has been turned so, in degrees.
-fn slant_of(on_ground: &Affine, orientation: Orientation) -> f64 {
-    let [east, north] = on_ground.apply(orientation.undo([0.0, -1.0]));
-    east.atan2(north).abs().to_degrees()
 }

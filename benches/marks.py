@@ -2,7 +2,7 @@
 
     python benches/marks.py [--binary PATH] [--seeds 13] [--widths 1,2,3] [--inks 255,255,0] [--jpeg QUALITY | --dither]
                             [--textures PICTURE... | --frames A B C] [--ground] [--true-mask] [--flaws [KIND...]]
-                            [--blocks SIDE...] [--compression QUALITY...]
+                            [--blocks SIDE...] [--compression QUALITY...] [--speeds LEAST MOST]
 
 It needs NumPy, SciPy and Pillow. --textures moves real pictures in place of the simulated ones. --frames names three
 real ones with their own motion, whose vectors without marks then stand for the truth. Where over 1 % are wrong without
@@ -100,11 +100,11 @@ def land_and_sea(random: Random) -> Array:
     return np.asarray(30 + is_land * (random.uniform(20, 60) + relief))[:SIDE, :SIDE]
 
 
-def simulated(random: Random, texture: Callable[[Random], Array], has_ground: bool = False) -> Sky:
-    """It moves 1 to 8 px a frame. Half are sheared too, and change as they go."""
+def simulated(random: Random, texture: Callable[[Random], Array], has_ground: bool, speeds: list[float]) -> Sky:
+    """It moves between two speeds, in pixels a frame. Half are sheared too, and change as they go."""
     is_unsteady = random.random() < 0.5
     shear, change = random.uniform(0.5, 1.5) * is_unsteady, random.uniform(0.05, 0.2) * is_unsteady
-    speed, heading, phase = random.uniform(1.1, 8), *random.uniform(0, 2 * np.pi, 2)
+    speed, heading, phase = random.uniform(*speeds), *random.uniform(0, 2 * np.pi, 2)
     y, x = np.indices((SIDE, SIDE))
     dx = speed * np.cos(heading) + shear * np.sin(y / 60 + phase)
     dy = speed * np.sin(heading) + shear * np.cos(x / 70 + phase)
@@ -246,7 +246,7 @@ def runs_of(arguments: argparse.Namespace, seed: int) -> Iterator[Run]:
         if real:
             sky = Sky([frame[:side, :side] for frame in real], None)
         else:
-            sky = simulated(random, textures[texture], arguments.ground)
+            sky = simulated(random, textures[texture], arguments.ground, arguments.speeds)
         block = random.choice(arguments.blocks) if arguments.blocks else None
         if block:
             sky.frames = in_blocks(sky.frames, block)
@@ -284,6 +284,7 @@ def main() -> None:
     parser.add_argument("--flaws", nargs="*", choices=FLAWS)
     parser.add_argument("--blocks", nargs="+", type=float, default=[])
     parser.add_argument("--compression", nargs="+", default=[])
+    parser.add_argument("--speeds", nargs=2, type=float, default=[1.1, 8])
     arguments = parser.parse_args()
     runs = [run for seed in arguments.seeds for run in runs_of(arguments, seed)]
     for run in filter(Run.misses, runs):

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 const PIXELS_SAMPLED: usize = 2000;
 /// A value is a blank if one in so many of the unmarked pixels has it in every frame.
 const ONE_IN_SO_MANY: usize = 10;
+/// And if this share of those have it all round them, as the commonest value of noise has not.
+const SOLID_SHARE: f32 = 0.4;
 /// From the middle of a line to the blank beside it, in pixels.
 const REACH: isize = 4;
 /// The side of a cell, in pixels. So many seldom all keep their values by chance.
@@ -69,5 +71,9 @@ fn blank_value(frames: &Frames, mask: &Mask) -> Option<f32> {
         .collect();
     fixed.sort_unstable_by(f32::total_cmp);
     let commonest = fixed.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
-    (ONE_IN_SO_MANY * commonest.len() >= clear.count()).then_some(commonest[0])
+    let is_blank = |pixel: Pixel| frames.fixed_value(pixel) == Some(commonest[0]);
+    let is_solid = |&pixel: &Pixel| is_blank(pixel) && STEPS.into_iter().all(|step| is_blank(moved(pixel, step, 1)));
+    let solid = clear.clone().map(|index| frames.pixel(index as u32)).filter(is_solid);
+    (ONE_IN_SO_MANY * commonest.len() >= clear.count() && solid.count() as f32 > SOLID_SHARE * commonest.len() as f32)
+        .then_some(commonest[0])
 }

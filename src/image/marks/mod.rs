@@ -6,7 +6,7 @@
 //! made of the sensor's own pixels ([`rows`], [`flicker`], [`specks`]), nor nothing but lines ([`pale`]),
 //! nor a row of letters ([`lettering`]).
 //! What those find is then trimmed and completed. [`dropouts`], [`panels`] and [`threads`] are found whole, and apart from the rest.
-//! If it all turns out to be [`lights`], or to [`creep`], it is given back.
+//! If it all turns out to be [`lights`], or to [`creep`], it is given back, and so is what creeps with a [`slow`] scene.
 
 mod blank;
 mod blanked;
@@ -18,6 +18,7 @@ mod crossing;
 pub mod dropouts;
 mod excerpt;
 mod faint;
+mod fit;
 mod flicker;
 mod follow;
 mod fringe;
@@ -40,6 +41,7 @@ mod resting;
 mod ridges;
 mod rows;
 mod ruled;
+mod slow;
 mod specks;
 mod square;
 mod still_layer;
@@ -57,6 +59,7 @@ use super::mask::Mask;
 use super::raster::Raster;
 use ground::Ground;
 pub use resting::Resting;
+pub use slow::Slow;
 use streaks::Streaks;
 
 /// To the four nearest pixels.

@@ -19,6 +19,8 @@ const SQUARES_SAMPLED: [usize; 2] = [48, 150];
 const LEAST_SQUARES: usize = 7;
 const SHARE_OF_SAMPLE: f32 = 0.04;
 const SHARE_OF_GROUND: f32 = 0.35;
+/// So many tell whether a line lies amid ground.
+const NEAREST_SQUARES: usize = 5;
 
 /// What a line needs to vouch for marks, and to be one once they are believed in.
 const VOUCHING: Needs = Needs {
@@ -86,19 +88,46 @@ pub fn find(frames: &Frames, known: Option<&Mask>, are_believed: bool) -> Vec<Pi
 /// Only lines beyond the `known` marks can vouch.
 pub fn are_believed(frames: &Frames, known: Option<&Mask>) -> bool {
     let squares = &Squares::of(frames, known);
-    let sampled = |count: usize| {
-        let sample = squares.sample(count);
-        sample.map(|nth| View::of(squares, nth).lines(VOUCHING))
-    };
-    let vouches = |seen: &[Option<Places>; 2]| seen.iter().flatten().any(|lines| lines.count() > 0);
-    if !sampled(SQUARES_SAMPLED[0]).any(|seen| vouches(&seen)) {
+    let sampled = |count: usize| squares.sample(count).map(|nth| Seen::in_square(squares, nth));
+    if !sampled(SQUARES_SAMPLED[0]).any(|seen| seen.has_line) {
         return false;
     }
     let sample: Vec<_> = sampled(SQUARES_SAMPLED[1]).collect();
-    let vouching = sample.iter().filter(|seen| vouches(seen)).count();
-    let on_ground = sample.iter().filter(|[thin, _]| thin.is_none()).count();
+    let vouching = (sample.iter())
+        .filter(|seen| seen.has_line && !seen.is_amid_ground(&sample))
+        .count();
+    let on_ground = sample.iter().filter(|seen| seen.is_ground).count();
     let least = (SHARE_OF_SAMPLE * sample.len() as f32).max(SHARE_OF_GROUND * on_ground as f32);
     vouching >= LEAST_SQUARES && vouching as f32 >= least
+}
+
+/// What a square of the sample shows.
+struct Seen {
+    corner: Pixel,
+    has_line: bool,
+    is_ground: bool,
+    moves: bool,
+}
+
+impl Seen {
+    fn in_square(squares: &Squares, nth: usize) -> Self {
+        let view = View::of(squares, nth);
+        let lines = view.lines(VOUCHING);
+        Self {
+            corner: squares.corner(nth),
+            has_line: lines.iter().flatten().any(|lines| lines.count() > 0),
+            is_ground: lines[0].is_none(),
+            moves: view.left.is_some(),
+        }
+    }
+
+    /// Whether all the nearest that show either show ground, and none motion. Small clouds at rest on a flat sea have crests too.
+    fn is_amid_ground(&self, sample: &[Self]) -> bool {
+        let mut telling = Vec::from_iter(sample.iter().filter(|other| other.moves || other.is_ground));
+        telling
+            .sort_by_key(|other| (other.corner[0] - self.corner[0]).pow(2) + (other.corner[1] - self.corner[1]).pow(2));
+        (telling.get(..NEAREST_SQUARES)).is_some_and(|nearest| nearest.iter().all(|other| !other.moves))
+    }
 }
 
 /// A square of two frames.

@@ -36,6 +36,10 @@ impl Traces<'_> {
         if !is_resting && !self.has_marks_within(row, TRACES_REACH) {
             return None;
         }
+        // A trace cannot hold back by much what hardly moves.
+        if length(matched) < HELD_PX && self.is_in_slow_scene(row) {
+            return None;
+        }
         if holds_marks && matches.legs.count as f32 * length(matched) < HELD_PX && !self.is_on_ground(row) {
             return Some(Difference::unfounded(true));
         }
@@ -82,10 +86,18 @@ impl Traces<'_> {
         all.any(|marks| self.touches(marks, row, margin))
     }
 
+    fn centre(&self, row: usize) -> [isize; 2] {
+        (self.matches.corner(row)).map(|at| (at + self.matches.side() / 2) as isize)
+    }
+
+    fn is_in_slow_scene(&self, row: usize) -> bool {
+        let slow = self.drawing.and_then(|drawing| drawing.slow.as_ref());
+        slow.is_some_and(|slow| slow.holds(self.centre(row)))
+    }
+
     fn is_on_ground(&self, row: usize) -> bool {
-        let centre = (self.matches.corner(row)).map(|at| (at + self.matches.side() / 2) as isize);
         let ground = self.drawing.and_then(|drawing| drawing.ground.as_ref());
-        ground.is_some_and(|ground| ground.holds(centre))
+        ground.is_some_and(|ground| ground.holds(self.centre(row)))
     }
 
     /// With only noise round it, the palest trace gives a calm or slides along itself. Still ground has texture all over.

@@ -13,7 +13,7 @@ use crate::image::compression::Compression;
 use crate::image::copies;
 use crate::image::dither::{self, Dither};
 use crate::image::gaps::Gaps;
-use crate::image::marks::{self, Marks, Resting};
+use crate::image::marks::{self, Marks, Resting, Slow};
 use crate::image::mask::{Mask, Ring};
 use crate::image::raster::{MAX_SIDE, Raster};
 use crate::image::scene::Scene;
@@ -79,6 +79,8 @@ pub struct Drawing {
     pub marks: Gaps<4>,
     /// Where a calm among them can be the ground's.
     pub ground: Option<Resting>,
+    /// Or that of a scene which creeps.
+    pub slow: Option<Slow>,
 }
 
 impl Drawing {
@@ -86,6 +88,7 @@ impl Drawing {
         Self {
             marks: Gaps::of(mask.size, &mask.pixels, |&is_marked| is_marked),
             ground: marks::ground_between(frames, mask),
+            slow: None,
         }
     }
 }
@@ -165,7 +168,14 @@ impl Screened {
             true => beside_the_pool(find_marks, || Blocks::blended(pair, are_jpegs)),
             false => (find_marks(), None),
         };
-        self.leave_out(scene, marks?, covered)?;
+        let mut marks = marks?;
+        // Among blocks, a motion of under a pixel cannot be told.
+        let drawn = marks.as_mut().filter(|marks| marks.are_drawn && blocks.is_none());
+        let slow = drawn.map(|marks| Slow::trimming(&frames, marks));
+        self.leave_out(scene, marks, covered)?;
+        if let Some(drawing) = &mut self.drawing {
+            drawing.slow = slow;
+        }
         // The rows of such dither differ in noise and in brightness, as a detector's do.
         let seeks_lines = dither != Some(Dither::Ordered);
         if seeks_lines {

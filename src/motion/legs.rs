@@ -10,7 +10,7 @@ use std::sync::Arc;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Placed {
-    /// The refinement diverged, so this is the correlation peak.
+    /// The refinement diverged or was overfitted, so this is the correlation peak.
     Peak,
     Refined,
     /// Refined from another start than the best peak.

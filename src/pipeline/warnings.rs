@@ -7,6 +7,8 @@ use crate::winds::Status;
 
 /// Of the targets that have something to follow. Chance alone stays under it.
 const LOW_YIELD: f64 = 0.05;
+/// Unrelated frames that pass for related ones give fewer vectors than this.
+const BEYOND_CHANCE: usize = 10;
 /// With this share of a frame missing, the search often ends at a gap.
 const GAPS_SHARE: f64 = 0.25;
 /// Faster than any wind that has been measured, in m/s.
@@ -29,6 +31,8 @@ const AT_A_GAP: &str = "the peaks lie beside offsets at which too few pixels are
      see --min-valid, and --bbox and --levels for the search's reach";
 const AMBIGUOUS: &str =
     "the peaks are ambiguous, as with stripes, straight edges, a repeating pattern or unrelated frames";
+const MOSTLY_NOISE: &str =
+    "most boxes hold only noise, or what changes too much or moves past the search's reach (see --bbox and --levels)";
 const NO_BETTER_THAN_CHANCE: &str = "the matches are no better than chance. The frames may be unrelated, or hold only \
      noise, stripes or straight edges, or the motion may pass the search's reach";
 
@@ -166,6 +170,9 @@ impl Tracking {
             _ if is_repeating || matches!(reason, Status::AmbiguousPeak | Status::Aperture) => AMBIGUOUS,
             Status::SearchEdge if !is_unrelated && self.has_many_gaps() => AT_A_GAP,
             Status::SearchEdge if !is_unrelated => AT_THE_EDGE,
+            Status::LowScore if evidence.pattern == Pattern::Moving && self.count_of(Status::Ok) >= BEYOND_CHANCE => {
+                MOSTLY_NOISE
+            }
             _ if is_unrelated || matches!(reason, Status::LowScore | Status::Chance | Status::Outlier) => {
                 let reach = self.reach().pixels;
                 return Some(format!(

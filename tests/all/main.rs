@@ -51,6 +51,7 @@ mod satellite_files;
 mod search;
 mod sequences;
 mod shaders;
+mod sparse;
 mod stages;
 mod stripes;
 mod study;

@@ -62,7 +62,7 @@ impl Case<'_> {
         }
     }
 
-    fn is_close(&self, target: usize) -> bool {
+    pub(super) fn is_close(&self, target: usize) -> bool {
         self.legs.score(target) >= Some(CLOSE_SCORE)
     }
 

@@ -3,6 +3,7 @@
 use super::agreement::Witnesses;
 use super::{Case, is_independent};
 use crate::base::plane::length;
+use crate::base::statistics::middle_of;
 use crate::stage::TARGETS_AT_ONCE;
 use rayon::prelude::*;
 
@@ -17,6 +18,9 @@ const REPEATING_SHARE: f32 = 0.85;
 /// One moves if this share have as much agreement as one witness within so many pixels gives.
 const MOVING_SHARE: f32 = 0.1;
 const AGREEING_PX: f32 = 1.0;
+/// A box holds more than noise if it has this share of the good matches' usual contrast. Lone things are related if so many such match closely.
+const TEXTURED_SHARE: f32 = 0.4;
+const FOUND_AGAIN_SHARE: f32 = 0.75;
 /// A leg that moves less than this share of what the other leads one to expect, where that is at least so many
 /// pixels, stands still. If it does in most such places, and matches no worse, its frame is a copy.
 const STILL_SHARE: f32 = 0.2;
@@ -96,11 +100,29 @@ impl Case<'_> {
         };
         if holds_of(sample, REPEATING_SHARE, LEAST_JUDGED, is_ambiguous) == Some(true) {
             Pattern::Repeating
-        } else if holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed) == Some(false) {
+        } else if holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed) == Some(false)
+            && !self.shows_lone_things(sample)
+        {
             Pattern::Unrelated
         } else {
             Pattern::Moving
         }
+    }
+
+    /// Whether a few things lie on a blank of noise, which is no witness against them, and nearly all are found again.
+    fn shows_lone_things(&self, sample: &[usize]) -> bool {
+        let contrast = |target: usize| self.legs.contrasts[target].get();
+        let Some(usual) = middle_of(sample.iter().copied().filter_map(contrast).collect()) else {
+            return false;
+        };
+        let is_textured = |target: usize| contrast(target).is_some_and(|own| own > TEXTURED_SHARE * usual);
+        let has_witness =
+            |&&target: &&usize| (self.targets.strangers(target, 1, Witnesses::Far as usize).iter()).any(is_textured);
+        if sample.iter().filter(has_witness).nth(LEAST_JUDGED).is_some() {
+            return false;
+        }
+        let textured = Vec::from_iter((0..self.targets.count()).filter(|&target| is_textured(target)));
+        holds_of(&textured, FOUND_AGAIN_SHARE, 1, |target| Some(self.is_close(target))) == Some(true)
     }
 
     /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.

@@ -6,6 +6,7 @@ pub mod fit;
 mod fitter;
 pub mod gpu;
 mod kept;
+mod overfit;
 pub mod reference;
 mod retry;
 mod self_check;
@@ -67,6 +68,7 @@ impl Stage for Refinement {
             }
             .run(engine)?;
         }
+        overfit::undo(&fitter, &mut answers.found, &chosen.found);
         Ok(Legs {
             found: answers.found,
             contrasts: chosen.contrasts.clone(),

@@ -11,6 +11,8 @@ const STROKE_SHARE: f32 = 0.6;
 /// Ground has this share of such pixels, over a square that reaches so many tiles. Text is too small for that.
 const GROUND_SHARE: f32 = 0.45;
 const REACH: usize = 2;
+/// The ringing of a JPEG's lines is fixed detail too. But the lines are over so many times as sharp as it is.
+const OVER_DETAIL: f32 = 4.0;
 /// Every so many pixels are looked at. It shares no factor with the usual spacings of lines.
 const STRIDE: usize = 7;
 /// Ground that is only [`Resting`] is smooth, and a second difference over this share of the spread is not its own.
@@ -31,22 +33,26 @@ impl Ground {
     }
 
     pub fn holds(&self, pixel: Pixel) -> bool {
-        self.resting.holds(pixel) || self.detailed.holds(pixel)
+        self.resting.holds(pixel) || self.detailed.usual_bend(pixel).is_some()
     }
 
     /// Whether what looks like a stroke there could be the ground's own.
     pub fn explains(&self, frames: &Frames, pixel: Pixel) -> bool {
-        let is_gentle = |axis| {
+        let lesser_bend = |axis| {
             let [first, last] = frames.bends(pixel, axis);
-            first.abs().min(last.abs()) <= SMOOTH_BEND_SHARE * frames.spread
+            first.abs().min(last.abs())
         };
-        self.detailed.holds(pixel) || (self.resting.holds(pixel) && AXES.into_iter().all(is_gentle))
+        let is_gentle = |axis| lesser_bend(axis) <= SMOOTH_BEND_SHARE * frames.spread;
+        let is_of_detail = |usual: f32| AXES.into_iter().all(|axis| lesser_bend(axis) <= OVER_DETAIL * usual);
+        self.detailed.usual_bend(pixel).is_some_and(is_of_detail)
+            || (self.resting.holds(pixel) && AXES.into_iter().all(is_gentle))
     }
 }
 
 /// The tiles whose finest detail stays put.
 struct Detailed {
-    tiles: Vec<bool>,
+    /// The mean size of its fixed second differences.
+    tiles: Vec<Option<f32>>,
     size: [usize; 2],
 }
 
@@ -59,29 +65,27 @@ impl Detailed {
             let bends = (0..TILE * TILE)
                 .step_by(STRIDE)
                 .flat_map(|n| AXES.map(|axis| frames.bends(pixel(n), axis)));
-            let (fixed, count) = bends
+            bends
                 .filter(|[first, last]| first.abs() + last.abs() < 2.0 * STROKE_SHARE * frames.spread)
-                .fold((0.0, 0.0), |(fixed, count), [first, last]| {
-                    (
-                        fixed + f32::from((first - last).abs() < FIXED_CHANGE * first.abs()),
-                        count + 1.0,
-                    )
-                });
-            [fixed, count]
+                .fold([0.0; 3], |[count, fixed, size], [first, last]| {
+                    let is_fixed = f32::from((first - last).abs() < FIXED_CHANGE * first.abs());
+                    [count + 1.0, fixed + is_fixed, size + is_fixed * first.abs()]
+                })
         };
-        let shares: Vec<[f32; 2]> = (0..columns * rows).into_par_iter().map(fixed_share).collect();
-        let is_ground = |tile: usize| {
+        let shares: Vec<[f32; 3]> = (0..columns * rows).into_par_iter().map(fixed_share).collect();
+        let bend_if_ground = |tile: usize| {
             let near = tiles_near(&shares, columns, tile, REACH);
-            let [fixed, count] = near.fold([0.0; 2], |sum, share| [sum[0] + share[0], sum[1] + share[1]]);
-            fixed > GROUND_SHARE * count
+            let [count, fixed, size] = near.fold([0.0; 3], |sum, own| [0, 1, 2].map(|part| sum[part] + own[part]));
+            (fixed > GROUND_SHARE * count).then(|| size / fixed)
         };
         Self {
-            tiles: (0..columns * rows).into_par_iter().map(is_ground).collect(),
+            tiles: (0..columns * rows).into_par_iter().map(bend_if_ground).collect(),
             size,
         }
     }
 
-    fn holds(&self, pixel: Pixel) -> bool {
+    /// `None` off the ground.
+    fn usual_bend(&self, pixel: Pixel) -> Option<f32> {
         let [column, row] = [0, 1].map(|axis| (pixel[axis].max(0) as usize / TILE).min(self.size[axis] - 1));
         self.tiles[row * self.size[0] + column]
     }

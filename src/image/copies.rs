@@ -17,6 +17,9 @@ const ASIDE: [usize; 2] = [2, 3];
 /// Under a larger stamp, this share of the squares of so many pixels are still equal. Rain that creeps changes a little of each.
 const EQUAL_SHARE: f32 = 0.67;
 const SQUARE: usize = 16;
+/// A caption lies within this share of a frame's height from its edge, and changes so many times as many columns as rows.
+const RIM_SHARE: f32 = 0.15;
+const CAPTION_ASPECT: usize = 5;
 
 /// The places of two frames that are copies.
 pub fn among(frames: &[&Raster]) -> Option<[usize; 2]> {
@@ -26,6 +29,11 @@ pub fn among(frames: &[&Raster]) -> Option<[usize; 2]> {
 /// Likewise, but for a caption or a stamp of any size. Something that creeps over a fixed backdrop passes for one.
 pub fn under_stamps(frames: &[&Raster]) -> Option<[usize; 2]> {
     first_pair(frames, |pair| are_mostly_equal(pair) && !mover::is_between(pair))
+}
+
+/// Likewise, but for a line of text along the top or the bottom, which may shift or scroll as a thing that moves does.
+pub fn under_captions(frames: &[&Raster]) -> Option<[usize; 2]> {
+    first_pair(frames, differ_by_a_caption)
 }
 
 /// Whether most of two of them is exactly the same.
@@ -38,6 +46,21 @@ fn first_pair(frames: &[&Raster], holds: fn([&Raster; 2]) -> bool) -> Option<[us
         .into_iter()
         .filter(|pair| pair[1] < frames.len());
     pairs.find(|pair| holds(pair.map(|nth| frames[nth])))
+}
+
+fn differ_by_a_caption([first, second]: [&Raster; 2]) -> bool {
+    let (height, rim) = (first.height(), (RIM_SHARE * first.height() as f32) as usize);
+    let differs = |x: usize, y: usize| (first.row(y)[x] - second.row(y)[x]).abs() > 0.0;
+    let row_differs = |&y: &usize| (0..first.width()).any(|x| differs(x, y));
+    let has_texture = |y: usize| first.row(y).windows(2).any(|pair| (pair[0] - pair[1]).abs() > 0.0);
+    // Rain that comes into the frame touches its edge.
+    let mut uncaptioned = (rim..height - rim).chain([0, height - 1]);
+    if uncaptioned.any(|y| row_differs(&y)) || !(rim..height - rim).any(has_texture) {
+        return false;
+    }
+    let rows = Vec::from_iter((0..height).filter(row_differs));
+    let columns = (0..first.width()).filter(|&x| rows.iter().any(|&y| differs(x, y)));
+    columns.count() > CAPTION_ASPECT * rows.len()
 }
 
 fn are_mostly_equal([first, second]: [&Raster; 2]) -> bool {

@@ -98,3 +98,46 @@ fn small_clouds_at_rest_on_a_flat_sea_are_no_marks() {
     let tracking = track(&pair(2.5, cumulus), "default engine=cpu");
     assert!(!has_marks(&tracking), "{:?}", tracking.warnings());
 }
+
+#[test]
+fn showers_over_land_and_sea_are_tracked_as_on_a_blank() {
+    let over = |map: fn(f32, f32) -> f32| {
+        pair(0.0, |x, y, time| {
+            let [across, down] = [x - 5.0 * time, y + 3.0 * time];
+            let rain = waves(across / 3.0, down / 3.0, 1) + 0.3 * waves(across, down, 2);
+            if rain > 1.5 {
+                20.0 * (4.0 * rain).floor().min(9.0) - 90.0
+            } else {
+                map(x, y)
+            }
+        })
+    };
+    let scenes = [
+        over(|_, _| 235.0),
+        over(|x, y| if waves(x / 6.0, y / 6.0, 3) > 0.0 { 235.0 } else { 195.0 }),
+    ];
+    let [blank, mapped] = scenes.map(|scene| track(&scene, "default engine=cpu"));
+    let [before, after] = [&blank, &mapped].map(|tracking| accepted(tracking).len());
+    assert!(before > 100 && 10 * after > 9 * before, "{after} of {before}");
+    assert!(50 * wrong_count(&mapped, [5.0, -3.0]) <= after && has_marks(&mapped));
+}
+
+#[test]
+fn what_changes_under_a_mask_or_in_a_caption_does_not_hide_a_repeated_frame() {
+    let with_ticker = |rows: std::ops::Range<f32>| {
+        pair(0.0, |x, y, time| match rows.contains(&y) {
+            true => 250.0 * f32::from(noise((x - 6.0 * time) as isize / 3, y as isize / 3, 4) > 0.0),
+            false => 120.0 + 30.0 * waves(x, y, 1),
+        })
+    };
+    for (rows, words) in [
+        (280.0..315.0, ""),
+        (100.0..250.0, "exclude=[[[-1,99],[321,99],[321,251],[-1,251]]]"),
+    ] {
+        let tracking = track(&with_ticker(rows), &format!("default engine=cpu {words}"));
+        assert!(
+            accepted(&tracking).is_empty() && tracking.warnings()[0].contains("the same image"),
+            "{words}"
+        );
+    }
+}

@@ -8,6 +8,7 @@
 //! What those find is then trimmed and completed. [`dropouts`], [`panels`] and [`threads`] are found whole, and apart from the rest.
 //! If it all turns out to be [`lights`], or to [`creep`], it is given back, and so is what creeps with a [`slow`] scene.
 
+mod base_map;
 mod blank;
 mod blanked;
 mod contrast;
@@ -57,6 +58,7 @@ mod window;
 
 use super::mask::Mask;
 use super::raster::Raster;
+pub use base_map::BaseMap;
 use ground::Ground;
 pub use resting::Resting;
 pub use slow::Slow;
@@ -278,6 +280,14 @@ pub fn add_those_on_blank(all: &[&Raster], marks: &mut Marks) {
     if let Some(frames) = Frames::of(all).filter(|_| marks.are_drawn) {
         blank::add_marks(&frames, &mut marks.mask, &mut Vec::new());
     }
+}
+
+/// Only those, of frames that are known to have been drawn on.
+pub fn on_blank(all: &[&Raster]) -> Marks {
+    let mask = Mask::empty([all[0].width(), all[0].height()]);
+    let mut marks = Marks { mask, are_drawn: true };
+    add_those_on_blank(all, &mut marks);
+    marks
 }
 
 /// Whether much lies on a blank and never changes, as in a figure's margin.

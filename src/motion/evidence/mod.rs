@@ -77,7 +77,7 @@ impl Stage for Survey {
         let repeated =
             (inputs.get::<Screened>().repeated).or_else(|| case.still_leg(&sample).map(|leg| [leg, leg + 1]));
         let rest = (repeated.is_none())
-            .then(|| case.rest(&sample, &inputs.scene.rasters()))
+            .then(|| case.rest(&sample, &inputs.get::<Screened>().frames_to_compare(inputs.scene)))
             .flatten();
         let repeated = match rest {
             Some(Rest::Copies(pair)) => Some(pair),

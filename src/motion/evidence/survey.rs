@@ -21,6 +21,8 @@ const AGREEING_PX: f32 = 1.0;
 /// A box holds more than noise if it has this share of the good matches' usual contrast. Lone things are related if so many such match closely.
 const TEXTURED_SHARE: f32 = 0.4;
 const FOUND_AGAIN_SHARE: f32 = 0.75;
+/// And they are not if fewer than this share do, which lie near another by chance.
+const BY_CHANCE_SHARE: f32 = 0.35;
 /// A leg that moves less than this share of what the other leads one to expect, where that is at least so many
 /// pixels, stands still. If it does in most such places, and matches no worse, its frame is a copy.
 const STILL_SHARE: f32 = 0.2;
@@ -100,29 +102,35 @@ impl Case<'_> {
         };
         if holds_of(sample, REPEATING_SHARE, LEAST_JUDGED, is_ambiguous) == Some(true) {
             Pattern::Repeating
-        } else if holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed) == Some(false)
-            && !self.shows_lone_things(sample)
-        {
-            Pattern::Unrelated
-        } else {
+        } else if self.are_related(sample, is_agreed) {
             Pattern::Moving
+        } else {
+            Pattern::Unrelated
         }
     }
 
-    /// Whether a few things lie on a blank of noise, which is no witness against them, and nearly all are found again.
-    fn shows_lone_things(&self, sample: &[usize]) -> bool {
+    /// A blank, or its noise, is no witness for or against a few things on it. They are related if they are found again.
+    fn are_related(&self, sample: &[usize], is_agreed: impl Fn(usize) -> Option<bool> + Copy) -> bool {
+        let by_all = holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed);
         let contrast = |target: usize| self.legs.contrasts[target].get();
-        let Some(usual) = middle_of(sample.iter().copied().filter_map(contrast).collect()) else {
-            return false;
+        let usual = || middle_of(sample.iter().copied().filter_map(contrast).collect());
+        let Some(usual) = (by_all != Some(true)).then(usual).flatten() else {
+            return by_all != Some(false);
         };
         let is_textured = |target: usize| contrast(target).is_some_and(|own| own > TEXTURED_SHARE * usual);
-        let has_witness =
-            |&&target: &&usize| (self.targets.strangers(target, 1, Witnesses::Far as usize).iter()).any(is_textured);
-        if sample.iter().filter(has_witness).nth(LEAST_JUDGED).is_some() {
-            return false;
-        }
         let textured = Vec::from_iter((0..self.targets.count()).filter(|&target| is_textured(target)));
-        holds_of(&textured, FOUND_AGAIN_SHARE, 1, |target| Some(self.is_close(target))) == Some(true)
+        let found_again =
+            |share: f32, least: usize| holds_of(&textured, share, least, |target| Some(self.is_close(target)));
+        if by_all.is_none() {
+            let is_sparse = 2 * textured.len() < self.targets.count();
+            return !is_sparse || found_again(BY_CHANCE_SHARE, ENOUGH_GOOD) != Some(false);
+        }
+        let has_witness =
+            |target: usize| (self.targets.strangers(target, 1, Witnesses::Far as usize).iter()).any(is_textured);
+        let by_textured = holds_of(sample, MOVING_SHARE, LEAST_JUDGED, |target| {
+            is_agreed(target).filter(|_| has_witness(target))
+        });
+        by_textured != Some(false) && found_again(FOUND_AGAIN_SHARE, 1) == Some(true)
     }
 
     /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.

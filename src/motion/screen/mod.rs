@@ -4,7 +4,7 @@ mod report;
 mod search;
 
 use crate::base::ahead::beside_the_pool;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::hash;
 use crate::base::keys::{Key, parameters};
 use crate::formats;
@@ -138,6 +138,14 @@ impl Screened {
         }
     }
 
+    /// The frames as they were given, unless the user has masked some of them.
+    pub fn frames_to_compare<'a>(&'a self, scene: &'a Scene) -> Vec<&'a Raster> {
+        match self.users_mask {
+            Some(_) => self.frames(scene),
+            None => scene.rasters(),
+        }
+    }
+
     /// Not among blocks, of which a box holds too few to spare any, nor among a JPEG's traces.
     pub fn has_dense_map(&self) -> bool {
         let is_dense = |all: &Mask| self.marked as f64 > DENSE_SHARE * all.pixels.len() as f64;
@@ -145,10 +153,11 @@ impl Screened {
         is_crisp && self.drawing.is_some() && self.left_out.as_ref().is_some_and(is_dense)
     }
 
-    /// Marks, lost lines, dither, blocks and stripes, in the order in which each would hide the next.
-    fn remove_all_that_stays(&mut self, scene: &Scene) -> Result<()> {
+    /// Marks, lost lines, dither, blocks and stripes, in the order in which each would hide the next. The frames are
+    /// `judged` without the user's mask, but marks are followed out from under it.
+    fn remove_all_that_stays(&mut self, scene: &Scene, judged: &[&Raster]) -> Result<()> {
         let (frames, are_jpegs) = (scene.rasters(), scene.middle().metadata.is_jpeg);
-        let pair = [frames[0], frames[1]];
+        let pair = [judged[0], judged[1]];
         let dither = Dither::of(pair);
         let mut blocks = dither.is_none().then(|| Blocks::of(pair, are_jpegs)).flatten();
         let seeks_blends = dither.is_none() && blocks.is_none();
@@ -159,8 +168,17 @@ impl Screened {
         {
             (self.frames, covered) = (restored.frames, Some(restored.covered));
         }
+        let base_map = seeks_blends
+            .then(|| search::without_base_map(&frames))
+            .transpose()?
+            .flatten();
+        let has_base_map = base_map.is_some();
+        if let Some(restored) = base_map {
+            (self.frames, covered) = (restored.frames, Some(restored.covered));
+        }
         let find_marks = || match &blocks {
             Some(blocks) => search::marks_on_blocks(&self.frames(scene), blocks),
+            None if has_base_map => Ok(Some(marks::on_blank(&self.frames(scene)))),
             None => search::marks_on(&frames, dither),
         };
         // Most frames lose no pixels, and then this need not wait for the marks.
@@ -321,7 +339,15 @@ impl Stage for Screen {
 
     fn run(&self, inputs: &Inputs, _: &mut Engine) -> Result<Screened> {
         let users_mask = self.users_mask(inputs.scene)?;
-        let repeated = copies::among(&inputs.scene.rasters());
+        let rasters = inputs.scene.rasters();
+        // What lies under the mask has no say in what the frames are.
+        let cut = |mask: &Mask| {
+            let _claim = claim_copies(rasters[0], rasters.len(), "leaving pixels out of these frames")?;
+            Ok::<_, Error>(Vec::from_iter(rasters.iter().map(|frame| mask.cut_from(frame))))
+        };
+        let masked: Option<Vec<Raster>> = users_mask.as_ref().map(cut).transpose()?;
+        let judged = masked.as_ref().map_or(rasters, Vec::from_iter);
+        let repeated = copies::among(&judged).or_else(|| copies::under_captions(&judged));
         let mut screened = Screened {
             masked: users_mask.as_ref().map(Mask::count),
             // In a frame that is repeated, everything stays where it is.
@@ -331,7 +357,7 @@ impl Stage for Screen {
             ..Screened::default()
         };
         match screened.sought_marks {
-            true => screened.remove_all_that_stays(inputs.scene)?,
+            true => screened.remove_all_that_stays(inputs.scene, &judged)?,
             false => screened.leave_out(inputs.scene, None, None)?,
         }
         Ok(screened)

@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::memory;
 use crate::image::blocks::Blocks;
 use crate::image::dither::{self, Dither};
-use crate::image::marks::{self, Marks, creep, dropouts, grain, hard, lights, panels, threads, truncated};
+use crate::image::marks::{self, BaseMap, Marks, creep, dropouts, grain, hard, lights, panels, threads, truncated};
 use crate::image::mask::Mask;
 use crate::image::overdrawn::{self, Restored};
 use crate::image::raster::Raster;
@@ -39,6 +39,14 @@ pub fn restored(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Restored>>
     };
     let _claim = claim_copies(frames[0], frames.len() + 1, "taking lines off these enlarged frames")?;
     Ok(overdrawn::restored(frames, tiling))
+}
+
+pub fn without_base_map(frames: &[&Raster]) -> Result<Option<Restored>> {
+    let Some(map) = BaseMap::find(frames) else {
+        return Ok(None);
+    };
+    let _claim = claim_copies(frames[0], frames.len(), "taking a map from under these frames")?;
+    Ok(Some(map.taken_from(frames)))
 }
 
 /// The blocks' own edges would pass for marks.

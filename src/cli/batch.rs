@@ -129,6 +129,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let count = outcome.strays.len();
         format!("results of other frames and other settings are left in the folder: {count}, such as {first}")
     }));
+    terminal::warn(outcome.unvouched.first().map(|first| {
+        let count = outcome.unvouched.len();
+        format!("exports that are not of this run are left in the folder, and with no JSON beside them may be out of date: {count}, such as {first}")
+    }));
     outcome
         .failed
         .iter()

@@ -199,6 +199,8 @@ pub struct Plane {
     pub sides_m: Option<[f64; 2]>,
     /// From a column and a row to the file's own coordinates, which are in metres if they are lengths.
     pub grid: Option<Affine>,
+    /// Likewise to axes with no units, which say nothing of north, but differ if the image has been cut elsewhere.
+    pub bare_grid: Option<Affine>,
     /// Of pixels to the left of its middle one, to the right, above and below, with the pixels from the first to the second.
     pub places: Option<([LatLon; 4], usize)>,
 }
@@ -231,7 +233,7 @@ impl Plane {
     }
 
     fn apart_by_grid(&self, other: &Self, [width, height]: [usize; 2]) -> Option<f64> {
-        let (own, other) = self.grid.zip(other.grid)?;
+        let (own, other) = (self.grid.zip(other.grid)).or(self.bare_grid.zip(other.bare_grid))?;
         // Such a grid says which way is north, and not where it lies on the other's map.
         let only_numbers = |grid: Affine| grid.origin == [0.0; 2] && grid.upright_sides() == Some([1.0; 2]);
         (only_numbers(own) == only_numbers(other)).then_some(())?;

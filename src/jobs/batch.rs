@@ -66,6 +66,8 @@ pub struct Outcome {
     pub old_means: Vec<String>,
     /// Results in the folder that are of no triplet of this sequence, and were made in another way.
     pub strays: Vec<String>,
+    /// Other exports there, of which no JSON says how they were made.
+    pub unvouched: Vec<String>,
     pub validation: Option<crate::products::validation::Summary>,
 }
 
@@ -165,12 +167,13 @@ impl Batch<'_> {
 
     /// Results in the folder that are of no triplet of this sequence may be those of another part of an archive. So they
     /// are left where they are, unless their frames have been written over.
-    fn judge_others(&self, own: &[Results], outcome: &mut Outcome) -> Result<()> {
-        let own: HashSet<_> = own.iter().map(|results| results.path(Format::Json)).collect();
+    fn judge_others(&self, all: &[Results], outcome: &mut Outcome) -> Result<()> {
+        let own: HashSet<_> = all.iter().map(|results| results.path(Format::Json)).collect();
         let files = std::fs::read_dir(self.folder).into_iter().flatten().flatten();
         let others = files.filter(|file| !own.contains(&file.path()));
         let mut names = Vec::from_iter(others.filter_map(|file| file.file_name().into_string().ok()));
         names.sort();
+        outcome.unvouched = self.unvouched_among(&names, all);
         let has_outlived_a_frame = ownership::outliving_a_frame_of(self.sequence);
         for name in names {
             let Some(results) = name.strip_suffix(".json").map(|stem| Results::new(self.folder, stem)) else {
@@ -185,6 +188,19 @@ impl Batch<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Of the `names` in the folder, the exports that this run has not written and that no JSON describes.
+    fn unvouched_among(&self, names: &[String], own: &[Results]) -> Vec<String> {
+        let tracked = (own.iter().enumerate()).filter(|&(nth, _)| !self.sequence.spans_gap(nth));
+        let tracked = HashSet::<_>::from_iter(tracked.map(|(_, results)| results.path(Format::Json)));
+        let is_unvouched = |name: &&String| {
+            Results::of_export(self.folder, name).is_some_and(|results| {
+                let json = results.path(Format::Json);
+                !tracked.contains(&json) && !json.exists()
+            })
+        };
+        names.iter().filter(is_unvouched).cloned().collect()
     }
 
     fn background_stamp(&self) -> Option<String> {

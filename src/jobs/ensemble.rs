@@ -63,6 +63,11 @@ pub fn run(tracker: &mut Tracker, sequence: &Sequence, asked: &Settings, progres
         .extend(is_simplified.then(|| {
             "an ensemble sums the plain search, so passes, levels, refinement and layers are not used".into()
         }));
+    let across_gaps = (0..sequence.scene_count())
+        .filter(|&nth| sequence.spans_gap(nth))
+        .count();
+    (scene.notes)
+        .extend((across_gaps > 0).then(|| format!("{across_gaps} triplets span a gap in time, and are not summed")));
     let has_blocks = first.table.get::<Screened>().compression.is_some();
     let untested = "the frames have been JPEGs, whose own 8 px blocks add up in an ensemble and can hold its matches back \
                     on smooth cloud; that is tested only without --ensemble";

@@ -13,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 /// Past the header of any result, which may hold a mask's polygons.
 const MAX_HEADER_BYTES: u64 = 16 << 20;
+/// A NetCDF export's time is read to the second.
+const SAME_TIME: jiff::SignedDuration = jiff::SignedDuration::from_secs(1);
 pub const NOT_A_RESULT: &str = "it is not a result of this program's";
 
 /// As a file that was cut short is, which holds nothing of its own.
@@ -41,6 +43,19 @@ impl Results {
         Self {
             stem: folder.join(stem),
         }
+    }
+
+    /// Those that a file in a folder is one of, if it is an export of a triplet's vectors.
+    pub fn of_export(folder: &Path, name: &str) -> Option<Self> {
+        let with_ending = |&format: &Format| {
+            let ending = Self::new(Path::new(""), "").path(format);
+            Some(Self::new(folder, name.strip_suffix(ending.to_str()?)?)).filter(|results| results.is_ours(format))
+        };
+        let (words, _) = ours::command_in(&ours::head_of(&folder.join(name)))?;
+        Format::OFFERED
+            .iter()
+            .find_map(with_ending)
+            .filter(|_| words.first().is_some_and(|verb| verb == "track"))
     }
 
     pub fn path(&self, format: Format) -> PathBuf {
@@ -114,12 +129,24 @@ impl Results {
     /// Returns a warning for each file that is kept, since it had been edited or is of another time.
     pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<Vec<String>> {
         let (earlier, mut warnings) = (self.provenance(), Vec::new());
-        if let Some(time) = earlier.as_ref().and_then(|made| other_time(made, tracking)) {
+        let of_exports = || {
+            self.time_of_exports().filter(|&then| {
+                tracking
+                    .scene
+                    .middle()
+                    .metadata
+                    .time
+                    .is_some_and(|now| then.duration_since(now).abs() >= SAME_TIME)
+            })
+        };
+        if let Some(time) = earlier
+            .as_ref()
+            .map_or_else(of_exports, |made| other_time(made, tracking))
+        {
             self.set_aside()?;
-            let path = self.path(Format::Json);
+            let stem = self.stem.display();
             warnings.push(format!(
-                "{} was the result of {time}, and is kept, renamed to end in .stale",
-                path.display()
+                "{stem} was the result of {time}, and is kept, renamed to end in .stale"
             ));
         }
         for format in self.formats(asked) {
@@ -147,6 +174,13 @@ impl Results {
             }
         }
         Ok(warnings)
+    }
+
+    fn time_of_exports(&self) -> Option<jiff::Timestamp> {
+        let timed = [Format::Csv, Format::Netcdf, Format::Geojson]
+            .into_iter()
+            .find(|&format| self.is_ours(format))?;
+        crate::formats::winds::time_of_export(&self.path(timed))
     }
 
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.

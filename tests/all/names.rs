@@ -260,5 +260,53 @@ fn a_gap_is_found_along_a_coordinate_with_no_dates_and_among_files_of_one_time()
     for input in ["stack.nc", "in"] {
         let batch = format!("batch {input} --dt 600 --engine cpu --out of_{input}");
         folder.fails(0, &batch, &["2 written", "spans a gap"]);
+        folder.fails(0, &(batch + "_summed --ensemble"), &["2 triplets span a gap"]);
     }
+    folder.fails(1, "batch stack.nc --pairs --out pairs", &["a frame is missing"]);
+}
+
+#[test]
+fn hours_days_and_weeks_have_a_gap_only_where_one_is_absent() {
+    fn dated(time: isize, hours: i64, layout: &str) -> String {
+        let start = civil::date(2022, 12, 31).at(0, 0, 0, 0) + (24 - 3 * hours).hours();
+        (start + (hours * time as i64).hours()).strftime(layout).to_string()
+    }
+    let namings: [fn(isize) -> String; 7] = [
+        |time| dated(time, 1, "era5_%Y%m%d%H"),
+        |time| dated(time, 12, "%Y-%m-%d_%H"),
+        |time| dated(time, 3, "%Y%m%d_%Hz"),
+        |time| dated(time, 24, "A%Y%j"),
+        |time| dated(time, 24, "%Y%m%d0000"),
+        |time| dated(time, 7 * 24, "sst_%Y%m%d"),
+        |time| format!("radar_{}", 1_686_735_000_000 + 600_000 * time),
+    ];
+    for name in namings {
+        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
+        assert!(
+            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
+            "{}: {said}",
+            name(0)
+        );
+    }
+}
+
+#[test]
+fn names_that_cannot_tell_a_gap_say_so_and_name_a_stray() {
+    let name = |time: isize| {
+        if time == 4 {
+            "latest".into()
+        } else {
+            format!("radar_12{time}0")
+        }
+    };
+    let folder = with_untimed(&[0, 1, 2, 3, 4], name);
+    for command in ["trace in --at 40,40", "batch in --out out"] {
+        folder.fails(
+            0,
+            command,
+            &["a missing frame cannot be told", "latest.npy is not named like"],
+        );
+    }
+    let three = with_untimed(&[0, 1, 3], |time| format!("f{time}"));
+    assert!(three.run("trace in --at 40,40 --engine cpu").0.contains("1 gap"));
 }

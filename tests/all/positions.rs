@@ -409,3 +409,19 @@ fn the_names_of_wrfs_dimensions_say_which_way_is_north() {
     folder.write("mask.nc", mask.classic());
     assert_eq!(tracked(&folder, "--mask mask.nc")["left_out"]["masked"], 100);
 }
+
+#[test]
+fn axes_with_no_units_must_not_shift_and_places_under_odd_names_are_told() {
+    let shifting = with_frames("", |file, nth| {
+        (file.axis("y", SIDE, (50.0, -0.02), "")).axis("x", SIDE, (10.0 + 0.1 * nth, 0.02), "")
+    });
+    shifting.fails(1, "track in", &["different grids"]);
+    for [lat, lon] in [["TLAT", "TLONG"], ["pixel_latitude", "pixel_longitude"]] {
+        let places = vec![1f32; SIDE * SIDE];
+        let folder = with_frames("", |file, _| {
+            file.variable(lat, &SHAPE, &places, "")
+                .variable(lon, &SHAPE, &places, "")
+        });
+        assert_warns(&tracked(&folder, ""), "taken for the north");
+    }
+}

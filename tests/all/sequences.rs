@@ -234,3 +234,35 @@ fn a_hangup_leaves_no_litter_and_spares_a_batch_that_ignores_it() {
     folder.exits(0, &hung_up("nohup", "spared"));
     assert_eq!(folder.list("spared").len(), 28);
 }
+
+#[test]
+fn exports_with_no_json_are_kept_or_told_when_their_frames_have_gone() {
+    for format in ["csv", "netcdf", "geojson"] {
+        let (folder, batch) = (
+            Folder::new(),
+            format!("batch in --engine cpu --out out --formats {format}"),
+        );
+        let write = |first: isize| {
+            (0..4).for_each(|nth| _ = folder.write(&format!("in/{nth}.nc"), placed_frame(first + nth, [1, 0])))
+        };
+        write(0);
+        (0..2).for_each(|_| assert!(!folder.run(&batch).1.contains("warning")));
+        write(144);
+        std::fs::remove_file(folder.path("in/3.nc")).unwrap();
+        folder.fails(
+            0,
+            &batch,
+            &["result of 2024-01-01T00:10:00Z", "may be out of date: 1, such as 2."],
+        );
+        assert_eq!(folder.list("out").len(), 3);
+    }
+}
+
+#[test]
+fn of_our_own_results_the_nearest_in_time_is_the_reference() {
+    let folder = Folder::new();
+    (0..5).for_each(|nth| _ = folder.write(&format!("in/{nth}.nc"), placed_frame(nth, [1, 0])));
+    folder.run("batch in --engine cpu --out out");
+    let result = folder.json("track in --triplet 2 --engine cpu --reference out");
+    assert_eq!(result["validation"]["count"], result["counts"]["ok"]);
+}

@@ -19,6 +19,7 @@ mod palette;
 mod picture;
 mod plausible;
 mod raw;
+mod readings;
 mod samples;
 mod sequence;
 mod sidecars;

@@ -1,7 +1,7 @@
 //! The steps between frames that have no times, from the numbers in their names.
 
-use super::dated_names;
 use super::entry::Entry;
+use super::{dated_names, readings};
 use regex_lite::Regex;
 use std::sync::LazyLock;
 
@@ -9,7 +9,6 @@ use std::sync::LazyLock;
 const MAX_DIGITS: usize = 18;
 pub const DATE_DIGITS: usize = "20241009".len();
 const CLOCK_DIGITS: usize = "1800".len();
-const MONTHS_AS_DIGITS: std::ops::Range<u64> = 190_001..210_001;
 /// With the day of the year, and tenths of a second.
 const GOES_TIME_DIGITS: usize = "20242831800205".len();
 
@@ -24,20 +23,8 @@ pub fn steps(entries: &[Entry]) -> Vec<Vec<f64>> {
     if let Some(values) = unsortable_values(&names).filter(|values| values.is_sorted_by(|a, b| a < b)) {
         return vec![values.windows(2).map(|pair| pair[1] - pair[0]).collect()];
     }
-    let Some(numbers) = numbers_in(&names) else {
-        return Vec::from_iter(on_fine_clock(&names));
-    };
-    let readings: [fn(u64, u64) -> Option<u64>; 4] = [
-        |from, to| Some(to - from),
-        in_calendar,
-        |from, to| on_clock(from, to, 2),
-        |from, to| on_clock(from, to, 3),
-    ];
-    let steps = |read: &fn(u64, u64) -> Option<u64>| -> Option<Vec<f64>> {
-        let step = |pair: &[u64]| Some(read(pair[0], pair[1])? as f64);
-        numbers.windows(2).map(step).collect()
-    };
-    readings.iter().filter_map(steps).chain(on_fine_clock(&names)).collect()
+    let readings = numbers_in(&names).map_or(Vec::new(), |numbers| readings::steps(&numbers));
+    readings.into_iter().chain(on_fine_clock(&names)).collect()
 }
 
 /// For names that end in a clock with thousandths or millionths of a second.
@@ -58,14 +45,6 @@ fn on_fine_clock(names: &[&str]) -> Option<Vec<f64>> {
         Some(pair[1].1 - pair[0].1 + if pair[0].0 == pair[1].0 { 0.0 } else { DAY_S }).filter(|&step| step > 0.0)
     };
     clocks.windows(2).map(step).collect()
-}
-
-/// In days or months. `None` unless both end as a date does, which minutes past 31 do not.
-fn in_calendar(from: u64, to: u64) -> Option<u64> {
-    let ends_a_year = from % 100 == 12 && MONTHS_AS_DIGITS.contains(&from);
-    let is_next = (from % 100 >= 28 || ends_a_year) && to % 100 == 1;
-    let are_dates = [from, to].iter().all(|number| (1..=31).contains(&(number % 100)));
-    are_dates.then_some(if is_next { 1 } else { to - from })
 }
 
 /// The one number in which some names differ, with any fraction.
@@ -140,6 +119,14 @@ fn decimals_in(names: &[&str]) -> Option<Vec<f64>> {
         .then_some(values)
 }
 
+/// One of the few that differ from the rest in more than their digits.
+pub fn odd_one_among(entries: &[Entry]) -> Option<&str> {
+    let words = |entry: &Entry| entry.name.replace(|letter: char| letter.is_ascii_digit(), "");
+    let usual = words(&entries[entries.len() / 2]);
+    let odd = Vec::from_iter(entries.iter().filter(|entry| words(entry) != usual));
+    (odd.first().filter(|_| 3 * odd.len() < entries.len())).map(|entry| &*entry.name)
+}
+
 /// A shell's pattern lists 10 before 2, and February before January.
 pub fn doubt_about_order(entries: &[Entry]) -> Option<String> {
     let names = Vec::from_iter(entries.iter().map(|entry| &*entry.name));
@@ -184,18 +171,6 @@ fn fall_in_numbers(names: &[&str]) -> Option<usize> {
     let is_plain = decimals_in(names).is_some() || values.iter().all(|value| !value.0.contains('.'));
     let fall = (values.windows(2)).position(|pair| pair[0].1 > pair[1].1);
     fall.filter(|_| is_plain && !values.is_sorted_by(|a, b| a.1 > b.1))
-}
-
-/// The step between numbers that end in hours and minutes, and in seconds if there are three `fields`.
-fn on_clock(from: u64, to: u64, fields: u32) -> Option<u64> {
-    let read = |number: u64| {
-        (0..fields).try_fold(0, |sum, field| {
-            let value = number / 100u64.pow(field) % 100;
-            (value < 60).then(|| sum + value * 60u64.pow(field))
-        })
-    };
-    let is_next_day = from / 100u64.pow(fields) != to / 100u64.pow(fields);
-    (read(to)? + u64::from(is_next_day) * 24 * 60u64.pow(fields - 1)).checked_sub(read(from)?)
 }
 
 fn runs_of(name: &str) -> Runs<'_> {

@@ -3,7 +3,7 @@
 use super::container::TimeDoubt;
 use super::entry::Entry;
 use super::listing::passed_over;
-use super::names;
+use super::{names, readings};
 use crate::base::error::{Error, Result};
 use jiff::Timestamp;
 use std::collections::HashSet;
@@ -134,23 +134,49 @@ fn judge_stamps(entries: &mut [Entry]) -> Option<String> {
 /// For each interval, whether it is so long that a frame must be absent. Without times that differ, a stack's
 /// coordinate tells, or else the names' numbers.
 pub fn gaps(entries: &[Entry]) -> Vec<bool> {
-    let alike = entries.windows(2).filter(|pair| pair[0].time == pair[1].time).count();
-    if alike as f64 >= MOSTLY_ALIKE * entries.len().saturating_sub(1) as f64 {
-        let step = |pair: &[Entry]| Some(pair[1].elapsed? - pair[0].elapsed?).filter(|&step| step > 0.0);
-        return match entries.windows(2).map(step).collect::<Option<Vec<_>>>() {
-            Some(steps) => too_long(&steps, USUAL_OF_NAMES),
-            None => gaps_by_name(entries, 1),
-        };
+    if lack_intervals(entries) {
+        return gaps_by_number(entries, 1);
     }
     let seconds = |pair: &[Entry]| Some(pair[1].time?.duration_since(pair[0].time?).as_secs_f64());
     let steps = Vec::from_iter(entries.windows(2).map(|pair| seconds(pair).unwrap_or(0.0)));
     too_long(&steps, USUAL_OF_TIMES)
 }
 
-/// Of one interval in so many. Only what is a gap in every reading of the names is one.
-fn gaps_by_name(entries: &[Entry], stride: usize) -> Vec<bool> {
+fn lack_intervals(entries: &[Entry]) -> bool {
+    let alike = entries.windows(2).filter(|pair| pair[0].time == pair[1].time).count();
+    alike as f64 >= MOSTLY_ALIKE * entries.len().saturating_sub(1) as f64
+}
+
+/// In each reading of a stack's coordinate, or else of the names.
+fn numbered_steps(entries: &[Entry]) -> Vec<Vec<f64>> {
+    let elapsed: Option<Vec<f64>> = entries.iter().map(|entry| entry.elapsed).collect();
+    match elapsed.filter(|elapsed| elapsed.is_sorted_by(|a, b| a < b)) {
+        Some(whole) if whole.iter().all(|&number| number as u64 as f64 == number) => {
+            readings::steps(&Vec::from_iter(whole.iter().map(|&number| number as u64)))
+        }
+        Some(elapsed) => vec![elapsed.windows(2).map(|pair| pair[1] - pair[0]).collect()],
+        None => names::steps(entries),
+    }
+}
+
+/// For a sequence of several scenes.
+pub fn doubt_about_gaps(entries: &[Entry]) -> Option<String> {
+    (lack_intervals(entries) && numbered_steps(entries).is_empty()).then(|| {
+        let stray = names::odd_one_among(entries).map(|name| format!(". {name} is not named like the rest, and may be no frame"));
+        format!(
+            "the frames have no times that differ, and their names no one number that rises, so a missing frame cannot be told; \
+            they are taken in the order from {} to {}{}",
+            entries[0].name,
+            entries[entries.len() - 1].name,
+            stray.unwrap_or_default()
+        )
+    })
+}
+
+/// Of one interval in so many. Only what is a gap in every reading is one.
+fn gaps_by_number(entries: &[Entry], stride: usize) -> Vec<bool> {
     let verdict = |steps: Vec<f64>| too_long(&Vec::from_iter(steps.into_iter().step_by(stride)), USUAL_OF_NAMES);
-    let verdicts = Vec::from_iter(names::steps(entries).into_iter().map(verdict));
+    let verdicts = Vec::from_iter(numbered_steps(entries).into_iter().map(verdict));
     let is_gap = |nth: usize| !verdicts.is_empty() && verdicts.iter().all(|gaps| gaps[nth]);
     (0..entries.len().saturating_sub(1).div_ceil(stride))
         .map(is_gap)
@@ -187,7 +213,7 @@ pub fn check_pairs(entries: &[Entry], heeds_numbers: bool) -> Result<()> {
     // Times say how far apart a pair's frames are, but numbers can only be believed to be even.
     let heeds_numbers = heeds_numbers && entries.iter().all(|entry| entry.time.is_none());
     let by_number = || {
-        gaps_by_name(entries, 2)
+        gaps_by_number(entries, 2)
             .iter()
             .position(|&is_gap| is_gap && heeds_numbers)
     };

@@ -123,6 +123,9 @@ impl Sequence {
         } else {
             order::by_time(&mut self.entries, &mut self.notes)?;
             self.gaps = order::gaps(&self.entries);
+            if self.entries.len() > ONE_SCENE && !self.options.pairs {
+                self.notes.extend(order::doubt_about_gaps(&self.entries));
+            }
         }
         if self.options.pairs {
             order::check_pairs(&self.entries, !self.options.ignore_times)?;
@@ -283,9 +286,9 @@ impl Sequence {
         !self.options.pairs && self.gaps[scene..self.frames_of(scene).end - 1].contains(&true)
     }
 
-    /// Whether a frame is missing between this one and the next.
+    /// Whether a frame is missing between this one and the next. A lone triplet with times needs no even intervals.
     pub fn has_gap_after(&self, index: usize) -> bool {
-        self.entries.len() > ONE_SCENE && self.gaps[index]
+        (self.entries.len() > ONE_SCENE || self.entries[index].time.is_none()) && self.gaps[index]
     }
 
     pub fn scene(&self, nth: usize) -> Result<Scene> {

@@ -213,6 +213,11 @@ impl References {
     }
 }
 
+/// That of its middle frame, if it has one and any vector passed.
+pub fn time_of_export(path: &Path) -> Option<jiff::Timestamp> {
+    read(path, &mut Vec::new()).ok()?.first()?.time
+}
+
 /// Rows with a status other than ok are left out.
 fn read(path: &Path, notes: &mut Vec<String>) -> Result<Vec<ReferenceWind>> {
     let (bytes, failed) = (read_small(path)?, |cause: &dyn std::fmt::Display| {

@@ -173,9 +173,13 @@ pub fn by_target(tracking: &Tracking, references: &[ReferenceWind], is_in_pixels
         };
         (away(row) <= rows.targets.spec.step as f32).then_some(pair)
     };
-    let in_time = references
+    // Of a sequence of our own results, only the nearest in time is the same wind.
+    let ours = references
         .iter()
-        .filter(|wind| seconds_from(tracking, wind) <= FARTHEST_S);
+        .filter(|wind| wind.is_of_target && wind.time.is_some());
+    let nearest_s = ours.map(|wind| seconds_from(tracking, wind)).fold(FARTHEST_S, f64::min);
+    let limit_s = |wind: &ReferenceWind| if wind.is_of_target { nearest_s } else { FARTHEST_S };
+    let in_time = (references.iter()).filter(|wind| seconds_from(tracking, wind) <= limit_s(wind));
     unless_empty(in_time.filter_map(pair).collect(), || {
         "no reference wind lies on an accepted target".into()
     })

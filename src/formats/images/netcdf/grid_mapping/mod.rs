@@ -53,6 +53,7 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
                 metadata.warnings.extend(grid.doubt_about(plane.as_ref()));
             }
             metadata.plane = plane.unwrap_or_default();
+            metadata.plane.bare_grid = grid.bare_grid();
             // Metres on an unknown map are not metres on the ground.
             if unplaced.is_err() {
                 metadata.plane.sides_m = None;

@@ -16,9 +16,20 @@ impl Grid<'_> {
             .or_else(|| self.plane_by_names())
     }
 
+    pub(super) fn bare_grid(&self) -> Option<Affine> {
+        let ([x, y], is_transposed) = self.axes.as_ref()?;
+        let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
+        let mut steps = [[across.first_step(), 0.0], [0.0, down.first_step()]];
+        steps.rotate_left(usize::from(*is_transposed));
+        let origin = [across.first(), down.first()];
+        Some(Affine { origin, steps })
+    }
+
     pub(super) fn doubt_about(&self, plane: Option<&Plane>) -> Option<String> {
         let Some(plane) = plane else {
-            return self.doubt_about_north().or_else(|| self.doubt_about_unused());
+            return (self.doubt_about_north())
+                .or_else(|| self.doubt_about_unused())
+                .or_else(|| self.doubt_about_order());
         };
         (plane.grid?.upright_sides().is_none())
             .then(|| "its rows run at a slant to its x and y, so any u, v and direction are those of the image".into())
@@ -54,12 +65,30 @@ impl Grid<'_> {
     /// Positions that are as long as a side of the image, but are neither its axes nor its pixels' latitudes.
     fn doubt_about_unused(&self) -> Option<String> {
         let sides = self.layer.sides.map(|side| self.image.shape()[side]);
-        let fits = |other: &&NcVariable| is_a_position(other) && other.shape().iter().any(|size| sides.contains(size));
         let paths = self.dataset.beside(&self.layer.path);
+        // Such as `TLAT` and `TLONG`.
+        let has_twin = |name: String| {
+            let twins = ["lon", "long"].map(|lon| name.replace("latitude", "longitude").replace("lat", lon));
+            name.contains("lat")
+                && (paths.iter()).any(|path| twins.iter().any(|twin| path.to_lowercase().ends_with(twin)))
+        };
+        let may_place = |other: &NcVariable| is_a_position(other) || has_twin(other.name.to_lowercase());
+        let fits = |other: &&NcVariable| may_place(other) && other.shape().iter().any(|size| sides.contains(size));
         let name = (paths.iter()).find(|path| self.dataset.variable(path).filter(fits).is_some())?;
         Some(format!(
             "its {name} is not one of two axes of the image, so the first row is taken for the north and the first column for the west; if they are not, give each side a coordinate"
         ))
+    }
+
+    fn doubt_about_order(&self) -> Option<String> {
+        let [rows, columns] = self
+            .layer
+            .sides
+            .map(|side| self.image.dimensions[side].name.to_lowercase());
+        let is_turned = [["x", "y"], ["lon", "lat"], ["longitude", "latitude"]].contains(&[&rows, &columns]);
+        is_turned.then(|| {
+            format!("its dimensions are in the order {rows}, {columns} but have no coordinates, so {columns} is taken to run east; give each a coordinate with units")
+        })
     }
 
     /// WRF's dimensions have no coordinates, but their names say which way they run.

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 #[derive(clap::Args)]
 #[command(
     after_help = "A result is named after its middle frame, or a pair's first. A rerun skips those already made from the same inputs and settings. \
-                  Other files, and results of another variable or other frames, are replaced only with --force.\n\n\
+                  Other files, and results of another variable or other frames, are replaced only with --force; but an earlier result of the same variable at --mean is replaced.\n\n\
                         Example:\n  parallel nephoscope batch archive/ --out winds/ --shard {}/4 ::: 1 2 3 4"
 )]
 pub struct Arguments {

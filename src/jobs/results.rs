@@ -5,7 +5,8 @@ use crate::base::error::{Error, Result};
 use crate::base::hash;
 use crate::base::named::Named;
 use crate::export::{self, Format, Gate, Kind, Provenance};
-use crate::formats::ours;
+use crate::formats::{ours, winds};
+use crate::image::frame::Frame;
 use crate::pipeline::Tracking;
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read, Seek, SeekFrom};
@@ -25,12 +26,6 @@ fn is_start_of(part: &Path, whole: &Path) -> bool {
 fn is_whole_json(path: &Path) -> bool {
     let read = |file| serde_json::from_reader::<_, serde::de::IgnoredAny>(std::io::BufReader::new(file));
     std::fs::File::open(path).is_ok_and(|file| read(file).is_ok())
-}
-
-/// That of an earlier result's middle frame, if a file of the same name now holds another moment.
-fn other_time(made: &Provenance, tracking: &Tracking) -> Option<jiff::Timestamp> {
-    let (then, now) = (made.inputs.iter().nth_back(1)?, tracking.scene.middle());
-    (then.hash != now.hash && then.time? != now.metadata.time?).then_some(then.time?)
 }
 
 pub struct Results {
@@ -129,20 +124,7 @@ impl Results {
     /// Returns a warning for each file that is kept, since it had been edited or is of another time.
     pub fn write(&self, tracking: &Tracking, asked: &[Format]) -> Result<Vec<String>> {
         let (earlier, mut warnings) = (self.provenance(), Vec::new());
-        let of_exports = || {
-            self.time_of_exports().filter(|&then| {
-                tracking
-                    .scene
-                    .middle()
-                    .metadata
-                    .time
-                    .is_some_and(|now| then.duration_since(now).abs() >= SAME_TIME)
-            })
-        };
-        if let Some(time) = earlier
-            .as_ref()
-            .map_or_else(of_exports, |made| other_time(made, tracking))
-        {
+        if let Some(time) = self.other_time(earlier.as_ref(), tracking.scene.middle()) {
             self.set_aside()?;
             let stem = self.stem.display();
             warnings.push(format!(
@@ -176,11 +158,23 @@ impl Results {
         Ok(warnings)
     }
 
-    fn time_of_exports(&self) -> Option<jiff::Timestamp> {
-        let timed = [Format::Csv, Format::Netcdf, Format::Geojson]
-            .into_iter()
-            .find(|&format| self.is_ours(format))?;
-        crate::formats::winds::time_of_export(&self.path(timed))
+    /// That of the earlier result, if a file of the same name now holds another moment. `made` is what its JSON says.
+    fn other_time(&self, made: Option<&Provenance>, middle: &Frame) -> Option<jiff::Timestamp> {
+        let now = middle.metadata.time?;
+        let then = match made {
+            Some(made) => {
+                (made.inputs.iter().nth_back(1))
+                    .filter(|input| input.hash != middle.hash)?
+                    .time?
+            }
+            None => {
+                let timed = [Format::Csv, Format::Netcdf, Format::Geojson]
+                    .into_iter()
+                    .find(|&format| self.is_ours(format))?;
+                winds::time_of_export(&self.path(timed))?
+            }
+        };
+        (then.duration_since(now).abs() >= SAME_TIME).then_some(then)
     }
 
     /// Renames what an earlier run made, so that it is neither lost nor taken for this run's. Returns whether there was any.

@@ -85,3 +85,21 @@ fn a_jpegs_blocks_are_not_taken_for_a_layer() {
     assert!(50 * wrong <= kept && kept > 150, "{wrong} of {kept}");
     assert!(tracking.warnings().concat().contains("each box gives one motion"));
 }
+
+#[test]
+fn the_ringing_of_lines_is_no_ground_that_explains_them() {
+    let cover = |x: isize, y: isize| {
+        let [x, y] = [x as f32, y as f32];
+        let across = (y + 6.0 * (x / 7.0).sin() + 4.0 * (x / 17.0 + y / 23.0).sin()).rem_euclid(14.0);
+        (1.3 - (across - 7.0).abs()).clamp(0.0, 1.0)
+    };
+    let drawn = |place @ [x, y, _]: [isize; 3]| fading_cloud(place) * (1.0 - cover(x, y)) + 255.0 * cover(x, y);
+    let inked = pixels([SIDE; 2], cover)
+        .into_iter()
+        .filter(|&cover| cover > 0.5)
+        .count();
+    let warnings = track(&compressed(drawn, 75, 0), "default engine=cpu").warnings();
+    let reported = warnings.iter().find(|warning| warning.contains("hold marks")).unwrap();
+    let marked: usize = reported.split(' ').next().unwrap().parse().unwrap();
+    assert!(10 * marked > 8 * inked, "{marked} of {inked}");
+}

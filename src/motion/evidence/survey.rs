@@ -112,25 +112,32 @@ impl Case<'_> {
     /// A blank, or its noise, is no witness for or against a few things on it. They are related if they are found again.
     fn are_related(&self, sample: &[usize], is_agreed: impl Fn(usize) -> Option<bool> + Copy) -> bool {
         let by_all = holds_of(sample, MOVING_SHARE, LEAST_JUDGED, is_agreed);
-        let contrast = |target: usize| self.legs.contrasts[target].get();
-        let usual = || middle_of(sample.iter().copied().filter_map(contrast).collect());
-        let Some(usual) = (by_all != Some(true)).then(usual).flatten() else {
-            return by_all != Some(false);
-        };
-        let is_textured = |target: usize| contrast(target).is_some_and(|own| own > TEXTURED_SHARE * usual);
-        let textured = Vec::from_iter((0..self.targets.count()).filter(|&target| is_textured(target)));
+        if by_all == Some(true) {
+            return true;
+        }
+        let textured = self.textured_like(sample);
         let found_again =
             |share: f32, least: usize| holds_of(&textured, share, least, |target| Some(self.is_close(target)));
         if by_all.is_none() {
             let is_sparse = 2 * textured.len() < self.targets.count();
             return !is_sparse || found_again(BY_CHANCE_SHARE, ENOUGH_GOOD) != Some(false);
         }
-        let has_witness =
-            |target: usize| (self.targets.strangers(target, 1, Witnesses::Far as usize).iter()).any(is_textured);
-        let by_textured = holds_of(sample, MOVING_SHARE, LEAST_JUDGED, |target| {
-            is_agreed(target).filter(|_| has_witness(target))
-        });
-        by_textured != Some(false) && found_again(FOUND_AGAIN_SHARE, 1) == Some(true)
+        let by_textured = |target: usize| {
+            let witnesses = self.targets.strangers(target, 1, Witnesses::Far as usize);
+            is_agreed(target).filter(|_| witnesses.iter().any(|other| textured.binary_search(&other).is_ok()))
+        };
+        found_again(FOUND_AGAIN_SHARE, 1) == Some(true)
+            && holds_of(sample, MOVING_SHARE, LEAST_JUDGED, by_textured) != Some(false)
+    }
+
+    /// The targets whose contrast is not far under that of a sample, in order.
+    fn textured_like(&self, sample: &[usize]) -> Vec<usize> {
+        let contrast = |target: usize| self.legs.contrasts[target].get();
+        let Some(usual) = middle_of(sample.iter().copied().filter_map(contrast).collect()) else {
+            return Vec::new();
+        };
+        let is_textured = |&target: &usize| contrast(target).is_some_and(|own| own > TEXTURED_SHARE * usual);
+        (0..self.targets.count()).filter(is_textured).collect()
     }
 
     /// A copy of a frame that was saved again, or has another caption, is not equal to it pixel for pixel.

@@ -168,17 +168,17 @@ impl Screened {
         {
             (self.frames, covered) = (restored.frames, Some(restored.covered));
         }
-        let base_map = seeks_blends
-            .then(|| search::without_base_map(&frames))
-            .transpose()?
-            .flatten();
+        let base_map = match seeks_blends && !scene.is_satellite_data() {
+            true => search::without_base_map(&frames)?,
+            false => None,
+        };
         let has_base_map = base_map.is_some();
         if let Some(restored) = base_map {
             (self.frames, covered) = (restored.frames, Some(restored.covered));
         }
         let find_marks = || match &blocks {
             Some(blocks) => search::marks_on_blocks(&self.frames(scene), blocks),
-            None if has_base_map => Ok(Some(marks::on_blank(&self.frames(scene)))),
+            None if has_base_map => search::marks_on_base_map(&self.frames(scene)),
             None => search::marks_on(&frames, dither),
         };
         // Most frames lose no pixels, and then this need not wait for the marks.

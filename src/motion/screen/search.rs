@@ -49,6 +49,12 @@ pub fn without_base_map(frames: &[&Raster]) -> Result<Option<Restored>> {
     Ok(Some(map.taken_from(frames)))
 }
 
+/// Those on the blank that it has become, and those that were drawn over the rain.
+pub fn marks_on_base_map(levelled: &[&Raster]) -> Result<Option<Marks>> {
+    let found = all_marks_in(levelled, false)?.filter(|marks| marks.are_drawn);
+    Ok(found.into_iter().chain([marks::on_blank(levelled)]).reduce(Marks::and))
+}
+
 /// The blocks' own edges would pass for marks.
 pub fn marks_on_blocks(frames: &[&Raster], blocks: &Blocks) -> Result<Option<Marks>> {
     let _claim = claim_copies(frames[0], frames.len() + 1, "looking for marks in these frames")?;

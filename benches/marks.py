@@ -104,7 +104,7 @@ def simulated(random: Random, texture: Callable[[Random], Array], has_ground: bo
     """It moves between two speeds, in pixels a frame. Half are sheared too, and change as they go."""
     is_unsteady = random.random() < 0.5
     shear, change = random.uniform(0.5, 1.5) * is_unsteady, random.uniform(0.05, 0.2) * is_unsteady
-    speed, heading, phase = random.uniform(*speeds), *random.uniform(0, 2 * np.pi, 2)
+    speed, heading, phase = random.uniform(speeds[0], speeds[1]), *random.uniform(0, 2 * np.pi, 2)
     y, x = np.indices((SIDE, SIDE))
     dx = speed * np.cos(heading) + shear * np.sin(y / 60 + phase)
     dy = speed * np.sin(heading) + shear * np.cos(x / 70 + phase)

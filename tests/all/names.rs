@@ -17,6 +17,14 @@ fn with_untimed(times: &[isize], name: impl Fn(isize) -> String) -> Folder {
     folder
 }
 
+/// Among nine frames, of which the sixth is absent.
+#[track_caller]
+fn assert_has_one_gap(name: impl Fn(isize) -> String) {
+    let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], &name).run("batch in --engine cpu --out out");
+    let is_right = said.matches("spans a gap").count() == 2 && said.contains("4 written");
+    assert!(is_right, "{}: {said}", name(0));
+}
+
 #[test]
 fn a_scan_that_is_absent_is_a_gap_whatever_else_the_names_hold() {
     fn clock(time: isize) -> String {
@@ -35,11 +43,7 @@ fn a_scan_that_is_absent_is_a_gap_whatever_else_the_names_hold() {
         |time| format!("frame{:03}_20240305_{}", time - isize::from(time > 5), clock(time)),
     ];
     for name in namings {
-        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
-        assert!(
-            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
-            "{said}"
-        );
+        assert_has_one_gap(name);
     }
     let by_five_minutes = |time: isize| format!("ir_{}", [1241, 1246, 1251, 1256, 1301, 1306, 1311][time as usize]);
     with_untimed(&[0, 1, 2, 4, 5, 6], by_five_minutes).fails(
@@ -227,12 +231,7 @@ fn clocks_pass_an_hour_or_midnight_however_they_are_parted() {
     for name in namings {
         let pair = with_untimed(&[2, 3], name).json("track in --engine cpu");
         assert_near(median(accepted_values(&pair, "dx")), 3.0, 0.1);
-        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
-        assert!(
-            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
-            "{}: {said}",
-            name(0)
-        );
+        assert_has_one_gap(name);
     }
 }
 
@@ -281,12 +280,7 @@ fn hours_days_and_weeks_have_a_gap_only_where_one_is_absent() {
         |time| format!("radar_{}", 1_686_735_000_000 + 600_000 * time),
     ];
     for name in namings {
-        let (_, said) = with_untimed(&[0, 1, 2, 3, 4, 6, 7, 8], name).run("batch in --engine cpu --out out");
-        assert!(
-            said.matches("spans a gap").count() == 2 && said.contains("4 written"),
-            "{}: {said}",
-            name(0)
-        );
+        assert_has_one_gap(name);
     }
 }
 

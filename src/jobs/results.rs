@@ -46,11 +46,9 @@ impl Results {
             let ending = Self::new(Path::new(""), "").path(format);
             Some(Self::new(folder, name.strip_suffix(ending.to_str()?)?)).filter(|results| results.is_ours(format))
         };
+        let results = Format::OFFERED.iter().find_map(with_ending)?;
         let (words, _) = ours::command_in(&ours::head_of(&folder.join(name)))?;
-        Format::OFFERED
-            .iter()
-            .find_map(with_ending)
-            .filter(|_| words.first().is_some_and(|verb| verb == "track"))
+        (words.first()? == "track").then_some(results)
     }
 
     pub fn path(&self, format: Format) -> PathBuf {

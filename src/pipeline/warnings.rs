@@ -7,7 +7,7 @@ use crate::winds::Status;
 
 /// Of the targets that have something to follow. Chance alone stays under it.
 const LOW_YIELD: f64 = 0.05;
-/// Unrelated frames that pass for related ones give fewer vectors than this.
+/// With so many vectors from frames that seem related, a low yield is not put down to chance.
 const BEYOND_CHANCE: usize = 10;
 /// With this share of a frame missing, the search often ends at a gap.
 const GAPS_SHARE: f64 = 0.25;

@@ -33,14 +33,7 @@ impl BaseMap {
                 .step_by((count / size) | 1)
                 .map(|index| frames.pixel(index))
         });
-        let flat_value = |pixel: Pixel| {
-            let is_all_round = |&value: &f32| {
-                STEPS
-                    .iter()
-                    .all(|&step| frames.fixed_value(moved(pixel, step, 1)) == Some(value))
-            };
-            frames.fixed_value(pixel).filter(is_all_round)
-        };
+        let flat_value = |pixel: Pixel| frames.flat_value(pixel);
         (glance.clone().filter_map(flat_value).count() as f32 > LEAST_AREA * glance.len() as f32).then_some(())?;
         let mut flat = Vec::from_iter(sample.clone().filter_map(flat_value));
         flat.sort_unstable_by(f32::total_cmp);
@@ -58,13 +51,8 @@ impl BaseMap {
         let mut colours = areas.iter().map(|area| area[0]).filter(is_passed_over);
         let blank = colours.next()?;
         let keeps_its_border = |&colour: &f32| {
-            let leads_to_blank = |pixel: Pixel, step| {
-                (1..=WIDEST_BORDER)
-                    .map_while(|far| frames.fixed_value(moved(pixel, step, far)))
-                    .any(|value| value == blank)
-            };
             let border = count_of(&|pixel| {
-                frames.fixed_value(pixel) == Some(colour) && STEPS.into_iter().any(|step| leads_to_blank(pixel, step))
+                frames.fixed_value(pixel) == Some(colour) && frames.leads_to(pixel, blank, WIDEST_BORDER)
             });
             let swapped = count_of(&|pixel| has(pixel, colour) && has(pixel, blank));
             border >= LEAST_BORDER && swapped as f32 <= MOST_SWAPPED * border as f32

@@ -19,15 +19,11 @@ pub fn add_marks(frames: &Frames, mask: &mut Mask, marked: &mut Vec<u32>) {
     let Some(blank) = blank_value(frames, mask) else {
         return;
     };
-    let leads_to_blank = |pixel: Pixel, step: [isize; 2]| {
-        let mut fixed = (1..=REACH).map_while(|far| frames.fixed_value(moved(pixel, step, far)));
-        fixed.any(|value| value == blank)
-    };
     let is_mark = |&index: &u32| {
         let pixel = frames.pixel(index);
         !mask.pixels[index as usize]
             && frames.fixed_value(pixel).is_some_and(|value| value != blank)
-            && STEPS.into_iter().any(|step| leads_to_blank(pixel, step))
+            && frames.leads_to(pixel, blank, REACH)
     };
     let beside: Vec<u32> = (0..mask.pixels.len() as u32).into_par_iter().filter(is_mark).collect();
     for index in beside.into_iter().chain(frozen_on(frames, blank)) {
@@ -71,8 +67,7 @@ fn blank_value(frames: &Frames, mask: &Mask) -> Option<f32> {
         .collect();
     fixed.sort_unstable_by(f32::total_cmp);
     let commonest = fixed.chunk_by(|a, b| a == b).max_by_key(|run| run.len())?;
-    let is_blank = |pixel: Pixel| frames.fixed_value(pixel) == Some(commonest[0]);
-    let is_solid = |&pixel: &Pixel| is_blank(pixel) && STEPS.into_iter().all(|step| is_blank(moved(pixel, step, 1)));
+    let is_solid = |&pixel: &Pixel| frames.flat_value(pixel) == Some(commonest[0]);
     let solid = clear.clone().map(|index| frames.pixel(index as u32)).filter(is_solid);
     (ONE_IN_SO_MANY * commonest.len() >= clear.count() && solid.count() as f32 > SOLID_SHARE * commonest.len() as f32)
         .then_some(commonest[0])

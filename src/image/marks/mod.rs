@@ -154,6 +154,24 @@ impl<'a> Frames<'a> {
         self.values(pixel).all(|other| other == value).then_some(value)
     }
 
+    /// Likewise, if the four pixels beside it have that value too.
+    fn flat_value(&self, pixel: Pixel) -> Option<f32> {
+        let is_all_round = |&value: &f32| {
+            STEPS
+                .iter()
+                .all(|&step| self.fixed_value(moved(pixel, step, 1)) == Some(value))
+        };
+        self.fixed_value(pixel).filter(is_all_round)
+    }
+
+    /// Whether pixels that never change lead from one to a value, within `reach` along a row or a column.
+    fn leads_to(&self, pixel: Pixel, value: f32, reach: isize) -> bool {
+        STEPS.into_iter().any(|step| {
+            let mut fixed = (1..=reach).map_while(|far| self.fixed_value(moved(pixel, step, far)));
+            fixed.any(|other| other == value)
+        })
+    }
+
     /// The second difference about a pixel along an axis, in the first frame and the last.
     #[inline(always)]
     fn bends(&self, pixel: Pixel, axis: [isize; 2]) -> [f32; 2] {

@@ -53,7 +53,7 @@ pub fn describe(dataset: &Dataset, layer: &Layer, image: &NcVariable, metadata: 
                 metadata.warnings.extend(grid.doubt_about(plane.as_ref()));
             }
             metadata.plane = plane.unwrap_or_default();
-            metadata.plane.bare_grid = grid.bare_grid();
+            metadata.plane.bare_grid = grid.grid_of_axes([1.0; 2]);
             // Metres on an unknown map are not metres on the ground.
             if unplaced.is_err() {
                 metadata.plane.sides_m = None;

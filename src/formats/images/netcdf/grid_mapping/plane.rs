@@ -16,12 +16,13 @@ impl Grid<'_> {
             .or_else(|| self.plane_by_names())
     }
 
-    pub(super) fn bare_grid(&self) -> Option<Affine> {
+    /// With each axis's values multiplied by its unit.
+    pub(super) fn grid_of_axes(&self, [to_x, to_y]: [f64; 2]) -> Option<Affine> {
         let ([x, y], is_transposed) = self.axes.as_ref()?;
         let [across, down] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
-        let mut steps = [[across.first_step(), 0.0], [0.0, down.first_step()]];
+        let mut steps = [[to_x * across.first_step(), 0.0], [0.0, to_y * down.first_step()]];
         steps.rotate_left(usize::from(*is_transposed));
-        let origin = [across.first(), down.first()];
+        let origin = [to_x * across.first(), to_y * down.first()];
         Some(Affine { origin, steps })
     }
 
@@ -105,19 +106,15 @@ impl Grid<'_> {
 
     /// Axes that only count pixels say nothing of which way is north.
     fn plane_by_axes(&self) -> Option<Plane> {
-        let ([x, y], transpose) = self
+        let ([x, y], _) = self
             .axes
             .as_ref()
             .filter(|([x, y], _)| x.is_declared() && y.is_declared())?;
         let [across, up] = [x.axis(None, "").ok()?, y.axis(None, "").ok()?];
         let sides_m = || Some([across.step()?.abs() * x.metres()?, up.step()?.abs() * y.metres()?]);
-        let [to_x, to_y] = [x, y].map(|axis| axis.metres().unwrap_or(1.0));
-        let mut steps = [[to_x * across.first_step(), 0.0], [0.0, to_y * up.first_step()]];
-        steps.rotate_left(usize::from(*transpose));
-        let origin = [to_x * across.first(), to_y * up.first()];
         Some(Plane {
             sides_m: sides_m(),
-            ..Plane::on(Affine { origin, steps })
+            ..Plane::on(self.grid_of_axes([x, y].map(|axis| axis.metres().unwrap_or(1.0)))?)
         })
     }
 }
